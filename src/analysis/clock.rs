@@ -1,0 +1,485 @@
+//! How much of a clock a state must remember.
+//!
+//! Every use of the clock is followed up to the operation that absorbs it. A remainder adds to the period, and a
+//! comparison with something bounded raises the threshold. Past the threshold, an absorbed value is the same one period
+//! later, so it can be treated as free of the clock. A use that nothing absorbs needs the whole clock.
+
+use rustc_hash::FxHashMap;
+
+use super::bounds::{Bounds, FAR, Line, Range, lcm};
+use crate::diagnostic::Span;
+use crate::eval::{Instance, apply};
+use crate::ir::{Clock, Expr, FoldKind, Kind, Local, Op, Place, Stmt, Type, VariableForm, each_stmt};
+use crate::kernel::Period;
+use crate::value::{Set, Value};
+
+#[derive(Clone, Debug)]
+pub struct ClockUse {
+    threshold: i128,
+    period: i128,
+    /// The threshold of the uses that only forbid things from some time on.
+    deadline: i128,
+    /// The first use that nothing absorbs.
+    pub unfolded: Option<Span>,
+    /// The uses that gave a period, a threshold and a deadline.
+    pub periodic_at: Option<Span>,
+    pub threshold_at: Option<Span>,
+    pub deadline_at: Option<Span>,
+    /// Some constant was not known, so the numbers mean nothing.
+    pub is_guess: bool,
+}
+
+impl ClockUse {
+    /// `None` if the whole clock must be kept. Deadlines can be left out if an earlier arrival is searched again.
+    pub fn period(&self, with_deadlines: bool) -> Option<Period> {
+        let start = if with_deadlines { self.threshold.max(self.deadline) } else { self.threshold };
+        (self.unfolded.is_none() && start + self.period < FAR).then_some(Period { start: start as i64, length: self.period as i64 })
+    }
+
+    /// The use to blame when `period` gives `None`.
+    pub fn culprit(&self) -> Option<Span> {
+        self.unfolded.or(if self.period >= FAR { self.periodic_at } else if self.threshold >= FAR { self.threshold_at } else { self.deadline_at })
+    }
+}
+
+/// Whether a condition's being true can only help a route, only harm it, or either.
+#[derive(Clone, Copy, PartialEq)]
+enum Sense {
+    Helps,
+    Harms,
+    Either,
+}
+
+impl Sense {
+    fn flipped(self) -> Sense {
+        match self {
+            Sense::Helps => Sense::Harms,
+            Sense::Harms => Sense::Helps,
+            Sense::Either => Sense::Either,
+        }
+    }
+}
+
+/// Bounds are worked out only for the locals that some use of the clock needs.
+#[derive(Clone)]
+enum Slot<'p> {
+    ValueOf(&'p Expr),
+    MemberOf(&'p Expr),
+    Known(Bounds),
+}
+
+struct Analysis<'p> {
+    instance: &'p Instance<'p>,
+    clock: Clock,
+    found: ClockUse,
+    locals: FxHashMap<Local, Slot<'p>>,
+    /// The locals that some statement assigns.
+    mutable: Vec<Local>,
+    /// The variables that may be outside their domain at this point.
+    unsettled: u64,
+}
+
+/// The use of `clock` in a step, in `goals` (which must hold), in `cuts` (which must not) and in `values`.
+pub fn clock_use<'p>(instance: &'p Instance<'p>, clock: Clock, goals: &[&'p Expr], cuts: &[&'p Expr], values: &[&'p Expr]) -> ClockUse {
+    let found = ClockUse { threshold: 0, period: 1, deadline: 0, unfolded: None, periodic_at: None, threshold_at: None, deadline_at: None, is_guess: false };
+    let mut analysis = Analysis { instance, clock, found, locals: FxHashMap::default(), mutable: vec![], unsettled: 0 };
+    let rules = &instance.program.rules;
+    if rules.needs().any_of(clock.needs()) {
+        analysis.unsettled = rules.moves.iter().fold(0, |all, step| all | assigned_twice(&[&step.body, &rules.arrival]));
+        for step in &rules.moves {
+            for (local, over) in &step.parameters {
+                analysis.bind_member(*local, over);
+            }
+            analysis.body(&step.body);
+        }
+        analysis.body(&rules.arrival);
+        analysis.unsettled = 0;
+    }
+    for (exprs, sense) in [(goals, Sense::Helps), (cuts, Sense::Harms), (values, Sense::Either)] {
+        exprs.iter().for_each(|expr| analysis.scan(expr, sense));
+    }
+    analysis.found
+}
+
+/// A variable that is assigned once in a step is either in its domain or about to be an error.
+fn assigned_twice(blocks: &[&[Stmt]]) -> u64 {
+    let (mut once, mut twice) = (0u64, 0u64);
+    let mut note = |stmt: &Stmt| {
+        if let Stmt::Assign(Place::Var(index), ..) = stmt {
+            twice |= once & 1 << index;
+            once |= 1 << index;
+        }
+    };
+    for block in blocks {
+        each_stmt(block, &mut |stmt| match stmt {
+            Stmt::For(_, _, body) | Stmt::While(_, body) => each_stmt(body, &mut note),
+            _ => note(stmt),
+        });
+    }
+    twice
+}
+
+impl<'p> Analysis<'p> {
+    fn body(&mut self, block: &'p [Stmt]) {
+        each_stmt(block, &mut |stmt| self.mutable.extend(if let Stmt::Assign(Place::Local(local), ..) = stmt { Some(*local) } else { None }));
+        each_stmt(block, &mut |stmt| match stmt {
+            Stmt::Let(local, value) if !self.mutable.contains(local) => self.bind(*local, value),
+            Stmt::For(local, over, _) => self.bind_member(*local, over),
+            Stmt::Require(condition, _) => self.scan(condition, Sense::Helps),
+            _ => self.scan(stmt.expr(), Sense::Either),
+        });
+    }
+
+    fn bind(&mut self, local: Local, value: &'p Expr) {
+        let slot = if self.reads_clock(value) { Slot::Known(self.bounds(value, Sense::Either)) } else { Slot::ValueOf(value) };
+        self.locals.insert(local, slot);
+    }
+
+    fn bind_member(&mut self, local: Local, over: &'p Expr) {
+        self.scan(over, Sense::Either);
+        self.locals.insert(local, Slot::MemberOf(over));
+    }
+
+    fn reads_clock(&self, expr: &Expr) -> bool {
+        expr.needs.any_of(self.clock.needs()) || expr.free.iter().any(|local| matches!(self.locals.get(local), Some(Slot::Known(bounds)) if bounds.grows()))
+    }
+
+    /// Follows the uses of the clock in an expression whose value must not grow with it.
+    fn scan(&mut self, expr: &'p Expr, sense: Sense) {
+        if self.reads_clock(expr) {
+            self.free(expr, sense);
+        }
+    }
+
+    fn free(&mut self, expr: &'p Expr, sense: Sense) -> Bounds {
+        let bounds = self.bounds(expr, sense);
+        self.settle(bounds, expr.span)
+    }
+
+    fn settle(&mut self, bounds: Bounds, span: Span) -> Bounds {
+        if !bounds.grows() {
+            return bounds;
+        }
+        self.found.unfolded.get_or_insert(span);
+        Bounds::Unknown
+    }
+
+    fn repeat_after(&mut self, ticks: i128, span: Span) {
+        self.found.period = lcm(self.found.period, ticks);
+        if ticks > 1 {
+            self.found.periodic_at.get_or_insert(span);
+        }
+    }
+
+    /// Notes that a line is only ever compared with values within `bounds`.
+    fn pass(&mut self, line: Line, bounds: Range, span: Span) {
+        if line.slope.0 <= 0 && line.slope.1 >= 0 {
+            self.repeat_after(line.ticks, span);
+        }
+        if line.leaves(bounds) > self.found.threshold {
+            (self.found.threshold, self.found.threshold_at) = (line.leaves(bounds), Some(span));
+        }
+    }
+
+    fn bounds(&mut self, expr: &'p Expr, sense: Sense) -> Bounds {
+        if expr.is_fixed() {
+            // What cannot be evaluated fails wherever it is used, so any value serves. With no input, that is most things.
+            let value = self.instance.fixed(expr).ok();
+            self.found.is_guess |= value.is_none();
+            return value.or((expr.ty == Type::Int).then_some(Value::Int(2))).map_or(Bounds::Unknown, |value| Bounds::among([value].into_iter()));
+        }
+        match &expr.kind {
+            Kind::Clock(clock) if *clock == self.clock => Bounds::Line(Line::CLOCK),
+            Kind::Clock(_) => Bounds::Within(Range(0, FAR)),
+            Kind::Pos => self.instance.shape().map_or(Bounds::Unknown, Bounds::of_grid),
+            Kind::Var(index) => match &self.instance.program.rules.variables[*index] {
+                variable if matches!(variable.form, VariableForm::Single) => self.domain(*index),
+                _ => Bounds::Unknown,
+            },
+            Kind::Local(local) => {
+                let bounds = match self.locals.get(local).cloned() {
+                    Some(Slot::Known(bounds)) => return bounds,
+                    Some(Slot::ValueOf(value)) => self.bounds(value, Sense::Either),
+                    Some(Slot::MemberOf(over)) => self.members(over),
+                    None => Bounds::Unknown,
+                };
+                self.locals.insert(*local, Slot::Known(bounds.clone()));
+                bounds
+            }
+            Kind::Let(local, parts) => {
+                self.bind(*local, &parts[0]);
+                self.bounds(&parts[1], sense)
+            }
+            Kind::If(parts) => {
+                let is = |branch: usize, truth: bool| parts[branch].literal() == Some(&Value::Bool(truth));
+                self.scan(&parts[0], if is(1, true) || is(2, false) { sense } else if is(1, false) || is(2, true) { sense.flipped() } else { Sense::Either });
+                self.either(&parts[1], &parts[2], sense, expr)
+            }
+            Kind::Else(parts) => self.either(&parts[0], &parts[1], sense, expr),
+            Kind::Fold(fold) => {
+                self.bind_member(fold.local, &fold.over);
+                fold.filter.iter().for_each(|filter| self.scan(filter, Sense::Either));
+                match fold.kind {
+                    FoldKind::Min | FoldKind::Max => return self.free(&fold.body, Sense::Either),
+                    FoldKind::Any | FoldKind::All => self.scan(&fold.body, sense),
+                    _ => self.scan(&fold.body, Sense::Either),
+                }
+                Bounds::Unknown
+            }
+            Kind::Block(block) => {
+                self.body(block);
+                Bounds::Unknown
+            }
+            Kind::Op(op, operands) => self.operation(*op, operands, sense, expr),
+            Kind::Lit(_) | Kind::Const(_) | Kind::Ask(..) => Bounds::Unknown,
+        }
+    }
+
+    fn domain(&mut self, index: usize) -> Bounds {
+        match &self.instance.program.rules.variables[index].domain {
+            Some(domain) if self.unsettled >> index & 1 == 0 => self.members(domain),
+            _ => Bounds::Unknown,
+        }
+    }
+
+    fn members(&mut self, over: &'p Expr) -> Bounds {
+        match &over.kind {
+            _ if over.is_fixed() => self.free(over, Sense::Either).members(),
+            Kind::Op(Op::Range, ends) => Bounds::Within(Range(self.free(&ends[0], Sense::Either).range().0, self.free(&ends[1], Sense::Either).range().1)),
+            Kind::Op(Op::Difference | Op::Intersect, parts) => self.members(&parts[0]),
+            Kind::Var(index) if matches!(self.instance.program.rules.variables[*index].form, VariableForm::Subset) => self.domain(*index),
+            _ => self.free(over, Sense::Either).members(),
+        }
+    }
+
+    fn either(&mut self, first: &'p Expr, second: &'p Expr, sense: Sense, whole: &Expr) -> Bounds {
+        if whole.ty == Type::Bool {
+            [first, second].into_iter().for_each(|branch| self.scan(branch, sense));
+            return Bounds::Unknown;
+        }
+        let (first, second) = (self.bounds(first, Sense::Either), self.bounds(second, Sense::Either));
+        join(first, second, whole.ty == Type::Cell)
+    }
+
+    fn operation(&mut self, op: Op, operands: &'p [Expr], sense: Sense, whole: &'p Expr) -> Bounds {
+        let span = whole.span;
+        match (op, operands) {
+            (Op::Not, [condition]) => self.scan(condition, sense.flipped()),
+            (Op::In | Op::Index, _) => return self.look_up(op, operands, span),
+            (Op::Shift | Op::Drift, [set, offset, area, ..]) => {
+                [set, area].into_iter().for_each(|part| self.scan(part, Sense::Either));
+                let offset = if self.reads_clock(offset) { self.bounds(offset, Sense::Either) } else { Bounds::Unknown };
+                let area = area.is_fixed().then(|| self.instance.fixed(area).ok()).flatten().zip(self.instance.shape().ok());
+                let sides = area.and_then(|(area, shape)| area.set()?.on_grid(shape).bounds()).map(|area| area.sides);
+                let is_on_grid = set.is_fixed() && self.instance.fixed(set).is_ok_and(|set| matches!(set.set(), Some(Set::Cells(_))));
+                let reach = if is_on_grid { None } else { Some(self.members(set)) };
+                for axis in 0..3 {
+                    let side = sides.map_or(FAR, |sides| sides[axis].into());
+                    match offset.axis(axis) {
+                        Bounds::Line(line) if op == Op::Drift || self.instance.program.wraps() => self.repeat_after(line.ticks * side, span),
+                        Bounds::Line(line) => self.pass(line, Range(0, side).plus(reach.as_ref().map_or(Range(0, side), |reach| reach.axis(axis).range()).negated()), span),
+                        _ => {}
+                    }
+                }
+            }
+            _ if is_arithmetic(op) => {
+                let parts: Vec<Bounds> = operands.iter().map(|operand| self.bounds(operand, Sense::Either)).collect();
+                let is_cell = operands.iter().any(|operand| operand.ty == Type::Cell) || parts.iter().any(|part| matches!(part, Bounds::Cell(_)));
+                return self.listed(op, &parts).unwrap_or_else(|| if is_cell || op == Op::MakeCell { self.on_cells(op, &parts, operands, span) } else { self.on_numbers(op, &parts, sense, span) });
+            }
+            _ => {
+                let parts: Vec<Bounds> = operands.iter().map(|operand| self.free(operand, Sense::Either)).collect();
+                return match (self.listed(op, &parts), op, operands.first().map(|operand| &operand.kind)) {
+                    (Some(bounds), ..) => bounds,
+                    (_, Op::Digit, _) => Bounds::Within(Range(0, 9)),
+                    (_, Op::Size, Some(Kind::Var(index))) => match self.domain(*index) {
+                        Bounds::Among(members) if matches!(operands[0].ty, Type::Set(_)) => Bounds::Within(Range(0, members.len() as i128 + 1)),
+                        _ => Bounds::Within(Range(0, FAR)),
+                    },
+                    _ => Bounds::Unknown,
+                };
+            }
+        }
+        Bounds::Unknown
+    }
+
+    /// The results over every choice of operands, if those can be listed.
+    fn listed(&self, op: Op, parts: &[Bounds]) -> Option<Bounds> {
+        let lists: Vec<&[Value]> = parts.iter().map(|part| if let Bounds::Among(values) = part { Some(&values[..]) } else { None }).collect::<Option<_>>()?;
+        let count = lists.iter().try_fold(1usize, |count, list| count.checked_mul(list.len())).filter(|&count| count <= 4096 || lists.len() == 1)?;
+        // These give a value for `none`, which the lists leave out.
+        if matches!(op, Op::Eq | Op::Ne | Op::MakeList | Op::MakeSet | Op::MakeMap | Op::Update) {
+            return None;
+        }
+        Some(Bounds::among((0..count).filter_map(|mut choice| {
+            let mut values = Vec::new();
+            for list in &lists {
+                values.push(&list[choice % list.len()]);
+                choice /= list.len();
+            }
+            apply(op, &values, self.instance).ok()
+        })))
+    }
+
+    /// Past the edge of a collection, every key gives the same.
+    fn look_up(&mut self, op: Op, operands: &'p [Expr], span: Span) -> Bounds {
+        let (key, collection) = if op == Op::In { (&operands[0], &operands[1]) } else { (&operands[1], &operands[0]) };
+        self.scan(collection, Sense::Either);
+        let key = self.bounds(key, Sense::Either);
+        if key.grows() {
+            let keys = match (&collection.ty, op) {
+                (Type::List(_), Op::Index) => match self.free(collection, Sense::Either) {
+                    Bounds::Among(lists) => Bounds::Within(Range(0, lists.iter().map(Value::size).max().unwrap_or(0) as i128)),
+                    _ => Bounds::Unknown,
+                },
+                _ => self.members(collection),
+            };
+            let torus = operands.get(2).map(|_| self.instance.shape().map_or([i32::MAX; 3], |shape| shape.sides()));
+            match key.clone() {
+                Bounds::Line(line) => self.pass(line, keys.range(), span),
+                cell => (0..3).for_each(|axis| {
+                    if let Bounds::Line(line) = cell.axis(axis) {
+                        self.pass(line, keys.axis(axis).range(), span);
+                        torus.iter().for_each(|sides| self.repeat_after(line.ticks * i128::from(sides[axis]), span));
+                    }
+                }),
+            }
+        }
+        match &collection.kind {
+            _ if op == Op::In => Bounds::Unknown,
+            Kind::Var(index) if matches!(self.instance.program.rules.variables[*index].form, VariableForm::Table(_)) => self.domain(*index),
+            _ => {
+                let collection = self.free(collection, Sense::Either);
+                self.listed(op, &[collection.clone(), key]).filter(|_| operands.len() == 2).unwrap_or_else(|| collection.entries())
+            }
+        }
+    }
+
+    fn on_cells(&mut self, op: Op, parts: &[Bounds], operands: &[Expr], span: Span) -> Bounds {
+        let along = |axis: usize| -> Vec<Bounds> { parts.iter().zip(operands).map(|(part, operand)| if operand.ty == Type::Int { part.clone() } else { part.axis(axis) }).collect() };
+        match op {
+            Op::MakeCell => Bounds::cell(|axis| parts[axis].clone()),
+            Op::Axis(axis) => parts[0].axis(axis),
+            Op::Add | Op::Sub | Op::Mul | Op::Neg => Bounds::cell(|axis| self.on_numbers(op, &along(axis), Sense::Either, span)),
+            Op::Manhattan => (0..3).fold(Bounds::Within(Range(0, 0)), |sum, axis| {
+                let apart = self.on_numbers(Op::Sub, &along(axis), Sense::Either, span);
+                let size = self.on_numbers(Op::Abs, &[apart], Sense::Either, span);
+                self.on_numbers(Op::Add, &[sum, size], Sense::Either, span)
+            }),
+            Op::Min | Op::Max => join(self.settle(parts[0].clone(), span), self.settle(parts[1].clone(), span), true),
+            _ => {
+                (0..3).for_each(|axis| drop(self.on_numbers(Op::Eq, &along(axis), Sense::Either, span)));
+                Bounds::Unknown
+            }
+        }
+    }
+
+    fn on_numbers(&mut self, op: Op, parts: &[Bounds], sense: Sense, span: Span) -> Bounds {
+        let (a, b) = (parts[0].line(), parts.last().map_or(Line::CLOCK, Bounds::line));
+        let (a_grows, b_grows) = (parts[0].grows(), parts.len() > 1 && parts[1].grows());
+        let line = match op {
+            Op::Add => sum(a, b),
+            Op::Sub => sum(a, b.times(Range(-1, -1))),
+            Op::Neg => a.times(Range(-1, -1)),
+            Op::Mul if !b_grows => a.times(b.range),
+            Op::Mul if !a_grows => b.times(a.range),
+            Op::Div if !a_grows && !b_grows => Line::flat(if a.range.0 >= 0 && b.range.0 >= 0 { Range(0, a.range.1) } else { a.range.hull(a.range.negated()) }),
+            Op::Div if let Some(by) = b.range.single().filter(|&by| !b_grows && by != 0 && a.ticks * by.abs() < FAR) => {
+                let (a, by) = (a.times(Range::exactly(by.signum())), by.abs());
+                let floor = |end: i128| if end.abs() >= FAR { end } else { end.div_euclid(by) };
+                Line { ticks: a.ticks * by, offset: a.offset.plus(Range(a.ticks * (1 - by), 0)), range: Range(floor(a.range.0), floor(a.range.1)), ..a }
+            }
+            Op::Mod if !b_grows => {
+                if a_grows {
+                    self.repeat_after((a.ticks * common_multiple(&parts[1])).min(FAR), span);
+                }
+                Line::flat(Range(0, if b.range.magnitude() >= FAR { FAR } else { (b.range.magnitude() - 1).max(0) }))
+            }
+            Op::Abs => Line { range: Range(0, a.range.magnitude()), ..self.extreme(Op::Max, a, a.times(Range(-1, -1)), a_grows, span) },
+            Op::Min | Op::Max => self.extreme(op, a, b, a_grows || b_grows, span),
+            Op::Lt | Op::Le | Op::Gt | Op::Ge | Op::Eq | Op::Ne if a_grows || b_grows => {
+                self.compare(op, sum(a, b.times(Range(-1, -1))), sense, span);
+                return Bounds::Unknown;
+            }
+            _ => {
+                parts.iter().for_each(|part| drop(self.settle(part.clone(), span)));
+                return Bounds::Unknown;
+            }
+        };
+        if line.slope != Range(0, 0) {
+            return Bounds::Line(line);
+        }
+        self.repeat_after(line.ticks, span);
+        Bounds::Within(line.range)
+    }
+
+    /// `gap` is the left side less the right.
+    fn compare(&mut self, op: Op, gap: Line, sense: Sense, span: Span) {
+        let helps_while_low = match op {
+            Op::Lt | Op::Le => sense,
+            Op::Gt | Op::Ge => sense.flipped(),
+            _ => Sense::Either,
+        };
+        let only_worsens = helps_while_low == Sense::Helps && gap.slope.0 >= 0 || helps_while_low == Sense::Harms && gap.slope.1 <= 0;
+        if !only_worsens || !gap.is_steady || gap.ticks > 1 && gap.slope.0 <= 0 && gap.slope.1 >= 0 {
+            return self.pass(gap, Range(0, 0), span);
+        }
+        self.found.deadline = self.found.deadline.max(gap.leaves(Range(0, 0)));
+        self.found.deadline_at.get_or_insert(span);
+    }
+
+    /// Once two lines have parted, the lesser or the greater is always the same one.
+    fn extreme(&mut self, op: Op, a: Line, b: Line, grows: bool, span: Span) -> Line {
+        let pick = if op == Op::Min { i128::min } else { i128::max };
+        let range = Range(pick(a.range.0, b.range.0), pick(a.range.1, b.range.1));
+        if !grows {
+            return Line::flat(range);
+        }
+        let gap = sum(a, b.times(Range(-1, -1)));
+        self.pass(gap, Range(0, 0), span);
+        let line = match (gap.slope.0 > 0, gap.slope.1 < 0) {
+            (false, false) => hull(a, b),
+            (a_is_greater, _) if a_is_greater == (op == Op::Max) => a,
+            _ => b,
+        };
+        Line { range, ..line }
+    }
+}
+
+fn is_arithmetic(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Add | Sub | Mul | Div | Mod | Neg | Abs | Min | Max | Eq | Ne | Lt | Le | Gt | Ge | MakeCell | Axis(_) | Manhattan)
+}
+
+fn sum(a: Line, b: Line) -> Line {
+    let ticks = lcm(a.ticks, b.ticks);
+    let (is_steady, a, b) = (a.is_steady && b.is_steady && (ticks == 1 || a.slope == Range(0, 0) || b.slope == Range(0, 0)), a.over(ticks), b.over(ticks));
+    let offset = if ticks >= FAR { Range::ANY } else { a.offset.plus(b.offset) };
+    Line { ticks, slope: a.slope.plus(b.slope), offset, range: a.range.plus(b.range), is_steady }
+}
+
+fn hull(a: Line, b: Line) -> Line {
+    let ticks = lcm(a.ticks, b.ticks);
+    let (a, b) = (a.over(ticks), b.over(ticks));
+    let offset = if ticks >= FAR { Range::ANY } else { a.offset.hull(b.offset) };
+    Line { ticks, slope: a.slope.hull(b.slope), offset, range: a.range.hull(b.range), is_steady: ticks == 1 }
+}
+
+fn join(first: Bounds, second: Bounds, is_cell: bool) -> Bounds {
+    match (&first, &second) {
+        (Bounds::Among(a), Bounds::Among(b)) => Bounds::among(a.iter().chain(b.iter()).cloned()),
+        _ if is_cell || matches!(first, Bounds::Cell(_)) || matches!(second, Bounds::Cell(_)) => Bounds::cell(|axis| join(first.axis(axis), second.axis(axis), false)),
+        _ if first.grows() || second.grows() => Bounds::Line(hull(first.line(), second.line())),
+        _ => Bounds::Within(first.range().hull(second.range())),
+    }
+}
+
+/// A multiple of every modulus that is possible. A modulus of 0 is an error whatever the time.
+fn common_multiple(moduli: &Bounds) -> i128 {
+    let Range(low, high) = moduli.range();
+    match moduli {
+        Bounds::Among(values) => values.iter().filter_map(Value::number).filter(|&modulus| modulus != 0).fold(1, |all, modulus| lcm(all, i128::from(modulus).abs().min(FAR))),
+        _ if high - low > 256 => FAR,
+        _ => (low..=high).filter(|&modulus| modulus != 0).fold(1, |all, modulus| lcm(all, modulus.abs())),
+    }
+}

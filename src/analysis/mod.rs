@@ -1,0 +1,162 @@
+//! What can be learnt from a program and a case before searching. Nothing here knows the engines.
+
+mod bounds;
+mod cells;
+mod classes;
+mod clock;
+mod planes;
+mod regions;
+
+use std::sync::Arc;
+
+pub use cells::cell_graph;
+pub use clock::{ClockUse, clock_use};
+pub use planes::PlaneRules;
+
+use crate::budget::Stop;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::eval::Instance;
+use crate::ir::{Asks, Clock, Expr, Needs, Place, Question, Rules, Stmt, VariableForm, each_stmt};
+use crate::value::{Cell, Map, Value};
+
+/// One question, asked of one case.
+#[derive(Clone)]
+pub struct Query<'p> {
+    /// With the question's settings in force.
+    pub instance: Arc<Instance<'p>>,
+    pub question: &'p Question,
+    /// The goal's own condition, without the `arrive` rules; `None` if no state is a goal.
+    pub goal: Option<&'p Expr>,
+    /// In reading order; empty if there is no walker.
+    pub starts: Vec<Cell>,
+    /// No state lies beyond this time.
+    pub latest: Option<i64>,
+    pub exactly_at: Option<i64>,
+}
+
+impl<'p> Query<'p> {
+    /// `arguments` are those of the question's `Kind::Ask`.
+    pub fn new(case: &Arc<Instance<'p>>, question: &'p Question, arguments: &[Value]) -> Result<Self, Stop> {
+        let instance = if question.settings.is_empty() { case.clone() } else { Arc::new(case.with_settings(&question.settings, arguments)) };
+        let rules = &instance.program.rules;
+        let (exactly_at, deadlines) = instance.with_eval(|eval| {
+            let exactly_at = rules.arrive_exactly.as_ref().map(|time| eval.int(time)).transpose()?;
+            Ok::<_, Stop>((exactly_at, rules.arrive_by.iter().map(|time| eval.int(time)).collect::<Result<Vec<_>, _>>()?))
+        })?;
+        let starts = match (&rules.start, arguments.last().filter(|_| question.has_start)) {
+            (None, _) => vec![],
+            (Some(_), Some(own)) => start_cells(&instance, own, question.span)?,
+            (Some(start), None) => start_cells(&instance, &instance.fixed(start)?, start.span)?,
+        };
+        let latest = deadlines.into_iter().chain(exactly_at).min();
+        Ok(Query { goal: question.goal.as_ref().or(rules.goal.as_ref()), instance, question, starts, latest, exactly_at })
+    }
+
+    pub fn rules(&self) -> &'p Rules {
+        &self.instance.program.rules
+    }
+
+    /// Whether routes end at the latest time, and only then.
+    pub fn is_exact(&self) -> bool {
+        self.exactly_at.is_some() && self.exactly_at == self.latest
+    }
+
+    /// The conditions that a goal state meets, apart from its time of arrival.
+    pub fn goal_conditions(&self) -> impl Iterator<Item = &'p Expr> + use<'p> {
+        self.goal.into_iter().chain(&self.rules().arrive_when)
+    }
+
+    /// Whether the moves and the goal depend on nothing but the walker's cell.
+    pub fn is_static(&self) -> bool {
+        let rules = self.rules();
+        let needs = self.goal_conditions().fold(rules.needs(), |needs, condition| needs | condition.needs);
+        let mut is_carried_on = false;
+        each_stmt(&rules.arrival, &mut |stmt| is_carried_on |= matches!(stmt, Stmt::Assign(Place::Pos, ..)));
+        rules.start.is_some() && rules.variables.is_empty() && !needs.any_of(Needs::CLOCKS) && !is_carried_on
+    }
+}
+
+fn start_cells(instance: &Instance, cells: &Value, span: crate::diagnostic::Span) -> Result<Vec<Cell>, Stop> {
+    let shape = instance.shape()?;
+    instance.budget.reserve(cells.size().saturating_mul(size_of::<Cell>()))?;
+    let place = |member: Value| {
+        member.cell().and_then(|cell| shape.place(cell, instance.program.wraps())).ok_or_else(|| {
+            let diagnostic = Diagnostic::error(Code::BadValue, format!("the start {} is not on the grid", instance.show(&member))).label(span, "this start");
+            Stop::from(diagnostic.advise(format!("the grid is {} by {}, and rows and columns count from 0", shape.rows, shape.cols)))
+        })
+    };
+    let mut starts = if cells.set().is_some() { cells.members().map(place).collect::<Result<Vec<_>, _>>()? } else { vec![place(cells.clone())?] };
+    starts.sort_unstable();
+    starts.dedup();
+    Ok(starts)
+}
+
+/// The author's `prune when` and `estimate` speak of the spec's own goal, so they lapse for a question with another.
+pub fn keeps_the_goal(rules: &Rules, question: &Question) -> bool {
+    question.goal.is_none() || rules.goal.is_none()
+}
+
+/// The clock that a question minimises or maximises, if it does.
+pub fn asked_clock(rules: &Rules, question: &Question) -> Option<Clock> {
+    match question.asks {
+        Asks::Least | Asks::Most => question.subject.as_ref()?.clock(),
+        Asks::Route | Asks::BestRoutes | Asks::AlongBest => Some(rules.cost_clock()),
+        _ => None,
+    }
+}
+
+/// What every move adds to a clock, if that is known to be the same for all.
+pub fn uniform_step(instance: &Instance, clock: Clock) -> Option<i64> {
+    let rules = &instance.program.rules;
+    let amounts = |body: &[Stmt], is_setter: fn(&Stmt) -> bool, default: Option<i64>| {
+        let mut amounts = if body.iter().any(is_setter) { vec![] } else { vec![default] };
+        each_stmt(body, &mut |stmt| amounts.extend(is_setter(stmt).then(|| instance.fixed(Some(stmt.expr()).filter(|amount| amount.is_fixed())?).ok()?.number())));
+        common(amounts)
+    };
+    common(rules.moves.iter().map(|step| {
+        let duration = || amounts(&step.body, |stmt| matches!(stmt, Stmt::Takes(_)), Some(1));
+        match clock {
+            Clock::Moves => Some(1),
+            Clock::Time => duration(),
+            Clock::Cost => amounts(&step.body, |stmt| matches!(stmt, Stmt::Costs(_)), duration()).filter(|_| rules.cost_items.is_none()),
+        }
+    }))
+}
+
+fn common(amounts: impl IntoIterator<Item = Option<i64>>) -> Option<i64> {
+    amounts.into_iter().reduce(|a, b| a.filter(|_| a == b)).unwrap_or(Some(1))
+}
+
+/// The variables' first values. A table given one value holds it at every key.
+pub fn initial_values(instance: &Instance) -> Result<Vec<Value>, Stop> {
+    let initial = |variable: &crate::ir::Variable| {
+        let value = instance.fixed(&variable.initial)?;
+        let VariableForm::Table(keys) = &variable.form else { return Ok(value) };
+        let (keys, is_whole) = (table_keys(instance, keys)?, matches!(value, Value::List(_) | Value::Map(_)));
+        Ok(match (keys, &value) {
+            (TableKeys::Count(count), _) if !is_whole => vec![value; count].into(),
+            (TableKeys::Count(_), _) => value,
+            (TableKeys::Listed(keys), Value::Map(map)) => Map::Pairs(keys.into_iter().map(|key| (key.clone(), map.get(&key))).collect()).into(),
+            (TableKeys::Listed(keys), _) => Map::Pairs(keys.into_iter().map(|key| (key, value.clone())).collect()).into(),
+        })
+    };
+    instance.program.rules.variables.iter().map(initial).collect()
+}
+
+#[derive(Clone, Debug)]
+pub enum TableKeys {
+    Count(usize),
+    Listed(Vec<Value>),
+}
+
+pub fn table_keys(instance: &Instance, keys: &Expr) -> Result<TableKeys, Stop> {
+    let value = instance.fixed(keys)?;
+    match (value.number().map_or(Ok(value.size()), usize::try_from), &value) {
+        (Ok(count @ ..=crate::limits::STATE_BITS), Value::Int(_)) => Ok(TableKeys::Count(count)),
+        (Ok(..=crate::limits::STATE_BITS), Value::Set(_)) => Ok(TableKeys::Listed(value.members().collect())),
+        _ => {
+            let diagnostic = Diagnostic::error(Code::TooLarge, format!("a table's size cannot be negative, and the limit is {}", crate::limits::STATE_BITS));
+            Err(diagnostic.label(keys.span, format!("this is {}", instance.show(&value))).advise("use fewer keys").into())
+        }
+    }
+}

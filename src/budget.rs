@@ -1,0 +1,171 @@
+//! What a run may spend, and the ways in which it can stop short of an answer.
+
+use std::fmt;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use crate::diagnostic::Diagnostic;
+
+/// Why there is no answer. "No route" is an answer, and never a `Stop`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Stop {
+    /// The spec, the input or a rule at run time is at fault.
+    Error(Diagnostic),
+    /// The budget ran out, so the answer is unknown.
+    Limit(Limit),
+}
+
+/// The part of a [`Budget`] that ran out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// The time limit.
+    Time,
+    /// The memory limit.
+    Memory,
+    /// The limit on the states of one search.
+    States,
+    /// [`Budget::interrupt`] was called.
+    Interrupted,
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Stop::Error(diagnostic)
+    }
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Stop::Error(diagnostic) => diagnostic.fmt(f),
+            Stop::Limit(Limit::Time) => f.write_str("the time limit was reached"),
+            Stop::Limit(Limit::Memory) => f.write_str("the memory limit was reached"),
+            Stop::Limit(Limit::States) => f.write_str("the limit on states was reached"),
+            Stop::Limit(Limit::Interrupted) => f.write_str("the run was interrupted"),
+        }
+    }
+}
+
+impl std::error::Error for Stop {}
+
+/// Limits on time, memory and states. Clones share one deadline and one interrupt.
+///
+/// The default limits only memory, to a share of what the machine or container allows.
+#[derive(Clone, Debug, Default)]
+pub struct Budget {
+    deadline: Option<Instant>,
+    memory: Option<usize>,
+    states: Option<u64>,
+    shared: Arc<Shared>,
+}
+
+#[derive(Debug, Default)]
+struct Shared {
+    interrupted: AtomicBool,
+    states: AtomicU64,
+    memory_read_at: AtomicU64,
+}
+
+/// Below this, the default limit cannot be in reach, and asking the system for it would only slow small runs.
+const SURELY_AVAILABLE: usize = 24 << 20;
+const MEMORY_READ_INTERVAL_MICROS: u64 = 500;
+
+impl Budget {
+    /// Stops once `limit` has passed, counted from now.
+    pub fn time(mut self, limit: Duration) -> Self {
+        self.deadline = Instant::now().checked_add(limit);
+        self
+    }
+
+    /// Stops before the whole process holds more than `bytes`.
+    pub fn memory(mut self, bytes: usize) -> Self {
+        self.memory = Some(bytes);
+        self
+    }
+
+    /// Stops any one search that visits more than `count` states.
+    pub fn states(mut self, count: u64) -> Self {
+        self.states = Some(count);
+        self
+    }
+
+    /// Asks everything that runs under this budget to stop. It may be called from any thread.
+    pub fn interrupt(&self) {
+        self.shared.interrupted.store(true, Relaxed);
+    }
+
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.shared.interrupted.load(Relaxed)
+    }
+
+    pub(crate) fn state_limit(&self) -> u64 {
+        self.states.unwrap_or(u64::MAX)
+    }
+
+    pub(crate) fn report_states(&self, count: u64) {
+        self.shared.states.fetch_add(count, Relaxed);
+    }
+
+    /// The states that all searches under this budget have reported, for a progress line.
+    pub(crate) fn states_so_far(&self) -> u64 {
+        self.shared.states.load(Relaxed)
+    }
+
+    /// Cheap enough to call every few microseconds.
+    pub(crate) fn check(&self) -> Result<(), Stop> {
+        static EPOCH: OnceLock<Instant> = OnceLock::new();
+        if self.is_interrupted() {
+            return Err(Stop::Limit(Limit::Interrupted));
+        }
+        let now = Instant::now();
+        if self.deadline.is_some_and(|deadline| now >= deadline) {
+            return Err(Stop::Limit(Limit::Time));
+        }
+        let micros = now.duration_since(*EPOCH.get_or_init(|| now)).as_micros() as u64;
+        if micros < self.shared.memory_read_at.load(Relaxed) + MEMORY_READ_INTERVAL_MICROS {
+            return Ok(());
+        }
+        self.shared.memory_read_at.store(micros, Relaxed);
+        self.fits(0)
+    }
+
+    /// Call before filling a large block, which would otherwise pass the limit between two checks.
+    pub(crate) fn reserve(&self, bytes: usize) -> Result<(), Stop> {
+        if bytes < 1 << 20 { Ok(()) } else { self.fits(bytes) }
+    }
+
+    fn fits(&self, more: usize) -> Result<(), Stop> {
+        let needed = resident_bytes().saturating_add(more);
+        let fits = match self.memory {
+            Some(limit) => needed <= limit,
+            None => needed <= SURELY_AVAILABLE || needed <= default_memory_limit(),
+        };
+        if fits { Ok(()) } else { Err(Stop::Limit(Limit::Memory)) }
+    }
+}
+
+pub(crate) fn resident_bytes() -> usize {
+    memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem)
+}
+
+fn default_memory_limit() -> usize {
+    static LIMIT: OnceLock<usize> = OnceLock::new();
+    *LIMIT.get_or_init(|| {
+        let mut system = sysinfo::System::new();
+        system.refresh_memory();
+        let machine = Some(system.total_memory()).filter(|&bytes| bytes > 0).unwrap_or(4 << 30);
+        let allowed = system.cgroup_limits().map_or(machine, |group| group.total_memory.min(machine));
+        // A growing vector holds up to three times its contents in address space.
+        let share = (allowed / 2).min(address_space_limit().map_or(u64::MAX, |bytes| bytes / 4));
+        usize::try_from(share).unwrap_or(usize::MAX / 4)
+    })
+}
+
+/// What `ulimit -v` set, on systems that list it.
+fn address_space_limit() -> Option<u64> {
+    let limits = std::fs::read_to_string("/proc/self/limits").ok()?;
+    limits.lines().find_map(|line| line.strip_prefix("Max address space"))?.split_whitespace().next()?.parse().ok()
+}

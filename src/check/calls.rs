@@ -1,0 +1,187 @@
+//! Calls: the spec's own functions, expanded in place, and the built-in ones.
+
+use super::builtins::built_in;
+use super::names::{Global, GlobalKind};
+use super::statements::Within;
+use super::{Checker, bind, cell_set, choose, op, unknown};
+use crate::diagnostic::words::{closest, counted};
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::ir::{Expr, FoldKind, Kind, Op, Stmt, Type};
+use crate::limits;
+use crate::syntax::ast;
+
+impl<'a> Checker<'a> {
+    pub(super) fn call(&mut self, name: &ast::Name, arguments: &[ast::Argument], span: Span) -> Expr {
+        if let Some(Global { kind: GlobalKind::Function(function), is_used, span: declared_at, .. }) = self.globals.get_mut(name.text.as_str()) {
+            *is_used = true;
+            let (function, declared_at) = (*function, *declared_at);
+            let parameters: Vec<&str> = function.parameters.iter().map(|parameter| parameter.text.as_str()).collect();
+            let usage = format!("{}({})", name.text, parameters.join(", "));
+            let Some(values) = self.arrange(arguments, &parameters, parameters.len(), &usage, span) else { return unknown(span) };
+            let result = self.expand(function, values.into_iter().flatten().collect(), span);
+            self.mention(name.span, Some(declared_at), "function", &result.ty);
+            return result;
+        }
+        // A tile or an input may share a built-in function's name, since neither can be called.
+        let result = self.question(name, arguments, span).or_else(|| self.built_in_call(&name.text, arguments, span));
+        match (result, built_in(&name.text)) {
+            (Some(result), _) => {
+                self.mention(name.span, None, "built in", &result.ty);
+                result
+            }
+            (None, Some(known)) if known.usage.contains('(') && !self.is_declared(&name.text) => {
+                self.fail(Diagnostic::error(Code::WrongArguments, format!("`{}` runs over a set", name.text)).label(span, "no `x in S` here").advise(format!("write it like `{}`", known.usage)))
+            }
+            (None, known) if known.is_some() || self.is_declared(&name.text) => {
+                let diagnostic = Diagnostic::error(Code::WrongArguments, format!("`{}` is not a function", name.text)).label(name.span, "called here");
+                self.fail(diagnostic.advise("a look-up goes in square brackets, as in `grid[pos]`, and a product needs its `*`"))
+            }
+            (None, _) => self.unknown_name(&name.text, name.span),
+        }
+    }
+
+    /// Puts arguments, some of which may be labelled, in the order of the parameters. The first `required` must be given.
+    fn arrange(&mut self, arguments: &[ast::Argument], parameters: &[&str], required: usize, usage: &str, span: Span) -> Option<Vec<Option<Expr>>> {
+        let mut values: Vec<Option<Expr>> = vec![None; parameters.len()];
+        let wrong = |message: String, at: Span, label: &str| Diagnostic::error(Code::WrongArguments, message).label(at, label).advise(format!("write it like `{usage}`"));
+        let miscount = || wrong(format!("this takes {}, not {}", counted(required, "argument"), arguments.len()), span, &counted(arguments.len(), "argument"));
+        for (position, argument) in arguments.iter().enumerate() {
+            let value = self.expr(&argument.value);
+            let slot = match &argument.label {
+                None => Some(position),
+                Some(label) => parameters.iter().position(|parameter| *parameter == label.text),
+            };
+            match (slot.and_then(|slot| values.get_mut(slot)), &argument.label) {
+                (Some(slot @ None), _) => *slot = Some(value),
+                (_, None) => self.report(miscount()),
+                (_, Some(label)) => {
+                    let diagnostic = wrong(format!("`{}:` is not expected here", label.text), label.span, "unknown, or given twice");
+                    self.report(closest(&label.text, parameters.iter().copied()).into_iter().fold(diagnostic, |diagnostic, guess| diagnostic.fix(label.span, guess)));
+                    return None;
+                }
+            }
+        }
+        if values[..required].iter().any(Option::is_none) || arguments.len() > parameters.len() {
+            self.report(miscount());
+            return None;
+        }
+        Some(values)
+    }
+
+    /// The function's body with these arguments.
+    pub(super) fn expand(&mut self, function: &'a ast::Function, values: Vec<Expr>, call: Span) -> Expr {
+        let name = function.name.text.as_str();
+        if self.expanding.iter().any(|(active, _)| *active == name) {
+            return self.circular(&format!("the function `{name}`"), call, function.name.span);
+        }
+        self.expanding.push((name, call));
+        let result = self.at_top_level(|this| {
+            let mut bound = Vec::new();
+            for (parameter, value) in function.parameters.iter().zip(values) {
+                // A function changes nothing, so a name of the state stays what it was at the call.
+                match value.kind {
+                    Kind::Local(_) | Kind::Pos | Kind::Clock(_) | Kind::Var(_) => this.bind_alias(parameter, value, false),
+                    _ => bound.extend(this.bind_name(parameter, value, false)),
+                }
+            }
+            let mut returned = Type::Any;
+            let body = this.block(&function.body, &mut Within::Function(&mut returned));
+            if !always_returns(&body) && this.file.unparsed.is_empty() && !this.has_errors() {
+                let diagnostic = Diagnostic::error(Code::MissingDeclaration, format!("`{name}` can end without a `return`"));
+                return this.fail(diagnostic.label(function.name.span, "this function").advise("end every path with `return VALUE`"));
+            }
+            let is_plain = body.len() < limits::BRACKET_DEPTH && is_expression(&body);
+            let body = if is_plain { to_expression(&mut body.into_iter(), &returned, call) } else { Expr::new(Kind::Block(body), returned, call) };
+            bound.into_iter().rev().fold(body, |body, (local, value)| bind(local, value, body))
+        });
+        self.expanding.pop();
+        if matches!(result.kind, Kind::Op(..)) { result } else { Expr { span: call, ..result } }
+    }
+
+    fn built_in_call(&mut self, name: &str, arguments: &[ast::Argument], span: Span) -> Option<Expr> {
+        use Type::{Cell, Glyph, Int};
+        let (operator, parameters, required, ty): (Op, Vec<(&str, Type)>, usize, Type) = match name {
+            "abs" => (Op::Abs, vec![("n", Int)], 1, Int),
+            "size" => (Op::Size, vec![("set", Type::Any)], 1, Int),
+            "lower" => (Op::Lower, vec![("glyph", Glyph)], 1, Glyph),
+            "upper" => (Op::Upper, vec![("glyph", Glyph)], 1, Glyph),
+            "digit" => (Op::Digit, vec![("glyph", Glyph)], 1, Int),
+            "turn_left" => (Op::TurnLeft, vec![("offset", Cell)], 1, Cell),
+            "turn_right" => (Op::TurnRight, vec![("offset", Cell)], 1, Cell),
+            "manhattan" => (Op::Manhattan, vec![("a", Cell), ("b", Cell)], 2, Int),
+            "decimal" => (Op::Decimal, vec![("n", Int), ("unit", Int), ("places", Int)], 3, Type::Text),
+            "distance" => (Op::Distance, vec![("from", cell_set()), ("through", cell_set()), ("by", cell_set())], 2, Type::map(Cell, Int)),
+            "drift" => (Op::Drift, vec![("cells", cell_set()), ("offset", Cell), ("within", cell_set())], 2, cell_set()),
+            "min" | "max" => return Some(self.extreme(name, arguments, span)),
+            _ => return None,
+        };
+        let names: Vec<&str> = parameters.iter().map(|parameter| parameter.0).collect();
+        let Some(values) = self.arrange(arguments, &names, required, built_in(name)?.usage, span) else { return Some(unknown(span)) };
+        let mut operands = Vec::new();
+        for (value, (_, wanted)) in values.into_iter().zip(&parameters) {
+            let value = value.unwrap_or_else(|| if operator == Op::Drift { self.cells(span) } else { self.offsets("orthogonal", span) });
+            operands.push(self.coerce(value, wanted));
+        }
+        if operator == Op::Size && operands[0].ty != Type::Text && operands[0].ty.member().is_none() {
+            return Some(self.coerce(operands.remove(0), &Type::list(Type::Any)));
+        }
+        if matches!(operator, Op::Distance | Op::Drift) {
+            operands.push(self.cells(span));
+        }
+        Some(op(operator, operands, ty, span))
+    }
+
+    /// `min(a, b, …)`, or `min(xs)` of one collection.
+    fn extreme(&mut self, name: &str, arguments: &[ast::Argument], span: Span) -> Expr {
+        let (operator, kind, question) = if name == "min" { (Op::Min, FoldKind::Min, "least") } else { (Op::Max, FoldKind::Max, "most") };
+        let mut values: Vec<Expr> = arguments.iter().take(limits::EXPRESSION_DEPTH + 1).map(|argument| self.expr(&argument.value)).collect();
+        if values.len() > limits::EXPRESSION_DEPTH {
+            return self.too_deep(span);
+        }
+        if values.len() == 1 && values[0].ty.member().is_some() {
+            return self.fold_members(kind, values.remove(0), span);
+        }
+        if values.len() < 2 || arguments.iter().any(|argument| argument.label.is_some()) {
+            let diagnostic = Diagnostic::error(Code::WrongArguments, format!("`{name}` takes two or more values, or a set or list")).label(span, "here");
+            let word = Span { end: span.start + 3, ..span };
+            return self.fail(diagnostic.advise(format!("over all routes, the question is `{question}`:")).fix(word, question));
+        }
+        let first = self.ordered(values.remove(0));
+        values.into_iter().fold(first, |best, next| {
+            let next = self.coerce(next, &best.ty);
+            let ty = best.ty.unify(&next.ty).unwrap_or(Type::Any);
+            op(operator, [best, next], ty, span)
+        })
+    }
+}
+
+fn always_returns(block: &[Stmt]) -> bool {
+    block.iter().any(|stmt| match stmt {
+        Stmt::Return(_) => true,
+        Stmt::If(_, then, otherwise) => always_returns(then) && always_returns(otherwise),
+        _ => false,
+    })
+}
+
+/// Whether the block only names values and returns early, as one expression can. Analyses see further into those.
+fn is_expression(block: &[Stmt]) -> bool {
+    match block {
+        [Stmt::Return(_), ..] => true,
+        [Stmt::Let(..), rest @ ..] => is_expression(rest),
+        [Stmt::If(_, then, otherwise), rest @ ..] => is_expression(then) && is_expression(if otherwise.is_empty() { rest } else { otherwise }),
+        _ => false,
+    }
+}
+
+fn to_expression(block: &mut std::vec::IntoIter<Stmt>, ty: &Type, span: Span) -> Expr {
+    match block.next() {
+        Some(Stmt::Return(value)) => value,
+        Some(Stmt::Let(local, value)) => bind(local, value, to_expression(block, ty, span)),
+        Some(Stmt::If(condition, then, otherwise)) => {
+            let then = to_expression(&mut then.into_iter(), ty, span);
+            let otherwise = if otherwise.is_empty() { to_expression(block, ty, span) } else { to_expression(&mut otherwise.into_iter(), ty, span) };
+            choose(condition, then, otherwise, ty.clone(), span)
+        }
+        _ => unknown(span),
+    }
+}

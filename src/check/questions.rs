@@ -1,0 +1,187 @@
+//! Questions, and what they may replace for themselves alone.
+
+use super::names::GlobalKind;
+use super::{Checker, cell_set, const_id, op, unknown};
+use crate::diagnostic::words::closest;
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::ir::{Asks, Clock, Expr, Kind, Local, Needs, Op, Question, Type};
+use crate::syntax::ast;
+
+fn asks(name: &str) -> Option<Asks> {
+    Some(match name {
+        "solvable" => Asks::Solvable,
+        "least" => Asks::Least,
+        "most" => Asks::Most,
+        "routes" => Asks::Routes,
+        "best_routes" => Asks::BestRoutes,
+        "ends" => Asks::Ends,
+        "along_best" => Asks::AlongBest,
+        "reached" => Asks::Reached,
+        "route" => Asks::Route,
+        _ => return None,
+    })
+}
+
+fn has_subject(asks: Asks) -> bool {
+    matches!(asks, Asks::Least | Asks::Most | Asks::Ends | Asks::AlongBest | Asks::Reached)
+}
+
+pub fn plain(asks: Asks, span: Span) -> Question {
+    Question { asks, span, subject: None, goal: None, settings: vec![], has_start: false, goal_key: None }
+}
+
+/// A question being put together, with the values that it will be asked with.
+struct Draft {
+    question: Question,
+    values: Vec<Expr>,
+    /// Locals below this belong to the expression around the question.
+    first_own_local: Local,
+}
+
+impl Checker<'_> {
+    /// `solvable` and the like, with no brackets.
+    pub(super) fn bare_question(&mut self, name: &str, span: Span) -> Option<Expr> {
+        asks(name).filter(|&asks| !has_subject(asks))?;
+        self.question(&ast::Name { text: name.to_string(), span }, &[], span)
+    }
+
+    pub(super) fn question(&mut self, name: &ast::Name, arguments: &[ast::Argument], span: Span) -> Option<Expr> {
+        let asks = asks(&name.text)?;
+        let mut draft = Draft { question: plain(asks, span), values: vec![], first_own_local: self.program.local_count };
+        let (mut goal, mut start, mut seen) = (None, None, Vec::<&ast::Name>::new());
+        let wrong = |message: String, at: Span| {
+            let usage = format!("{}({}goal: CELL, start: CELL)", name.text, if has_subject(asks) { "VALUE, " } else { "" });
+            Diagnostic::error(Code::WrongArguments, message).label(at, "here").advise(format!("write it like `{usage}`, with the labelled parts optional"))
+        };
+        for (position, argument) in arguments.iter().enumerate() {
+            let Some(label) = &argument.label else {
+                if position > 0 || !has_subject(asks) {
+                    return Some(self.fail(wrong(format!("`{}` does not take this value", name.text), argument.value.span)));
+                }
+                draft.question.subject = Some(self.subject(asks, &argument.value));
+                continue;
+            };
+            if let Some(first) = seen.iter().find(|first| first.text == label.text) {
+                self.declared_twice(&format!("`{}:`", label.text), first.span, label.span, "remove one of them");
+                continue;
+            }
+            seen.push(label);
+            match label.text.as_str() {
+                "goal" => goal = Some(self.expr(&argument.value)),
+                "start" => {
+                    self.pos(label.span);
+                    let cells = self.typed(&argument.value, &cell_set());
+                    start = Some(self.without_state(cells, "a question's start"));
+                }
+                _ => self.replace_param(label, &argument.value, &mut draft),
+            }
+        }
+        let ty = match (asks, draft.question.subject.take()) {
+            (Asks::Solvable, _) => Type::Bool,
+            (Asks::Routes | Asks::BestRoutes, _) => Type::Int,
+            (Asks::Route, _) => Type::list(Type::Text),
+            (_, None) => return Some(self.fail(wrong(format!("`{}` needs something to measure", name.text), span))),
+            (_, Some(subject)) => {
+                let ty = subject.ty.clone();
+                draft.question.subject = Some(self.closed(subject, &mut draft));
+                if matches!(asks, Asks::Least | Asks::Most) { ty } else { Type::set(ty) }
+            }
+        };
+        if let Some(goal) = goal {
+            self.own_goal(goal, &mut draft);
+        }
+        draft.question.has_start = start.is_some();
+        draft.values.extend(start);
+        self.program.questions.push(draft.question);
+        Some(Expr::new(Kind::Ask(self.program.questions.len() - 1, draft.values), ty, span))
+    }
+
+    fn subject(&mut self, asks: Asks, subject: &ast::Expr) -> Expr {
+        let is_extreme = matches!(asks, Asks::Least | Asks::Most);
+        if is_extreme && subject.name() == Some("cost") && self.program.rules.cost_items.is_some() {
+            return Expr::new(Kind::Clock(Clock::Cost), Type::list(Type::Int), subject.span);
+        }
+        let subject = self.expr(subject);
+        if is_extreme { self.ordered(subject) } else { subject }
+    }
+
+    fn replace_param(&mut self, label: &ast::Name, value: &ast::Expr, draft: &mut Draft) {
+        if !self.globals.get(label.text.as_str()).is_some_and(|global| matches!(global.kind, GlobalKind::Param(_))) {
+            let diagnostic = Diagnostic::error(Code::UnknownName, format!("a question cannot replace `{}`", label.text)).label(label.span, "not `goal`, `start` or a `param`");
+            if !self.doubtful.contains(label.text.as_str()) {
+                self.report(match closest(&label.text, ["goal", "start"]) {
+                    Some(guess) => diagnostic.advise(format!("with `{guess}` the line reads:")).fix(label.span, guess),
+                    None => diagnostic.advise(self.params_help(&label.text)),
+                });
+            }
+            draft.question.goal.get_or_insert(unknown(label.span));
+            return;
+        }
+        let param = self.at_top_level(|this| this.resolve(&label.text, label.span));
+        let value = self.typed(value, &param.ty);
+        draft.values.push(self.without_state(value, "a question's setting"));
+        draft.question.settings.push(const_id(&param));
+    }
+
+    /// `goal:` takes a cell, a set or a condition.
+    fn own_goal(&mut self, goal: Expr, draft: &mut Draft) {
+        let span = goal.span;
+        let condition = match goal.ty {
+            Type::Bool | Type::Any => goal,
+            _ => self.at_cells(goal),
+        };
+        let has_settings = !draft.values.is_empty();
+        let is_outer = |side: &Expr| !side.needs.any_of(Needs::STATE) && !(has_settings && side.needs.any_of(Needs::PARAM));
+        let is_own = |side: &Expr| side.free.is_empty() && side.needs.any_of(Needs::STATE) && !side.needs.any_of(Needs::ANSWER);
+        let keyed = match condition.op() {
+            Some((Op::Eq, [key, value])) if is_own(key) && is_outer(value) => Some((key.clone(), value.clone())),
+            Some((Op::Eq, [value, key])) if is_own(key) && is_outer(value) => Some((key.clone(), value.clone())),
+            _ => None,
+        };
+        draft.question.goal = Some(match keyed {
+            Some((key, value)) => {
+                draft.question.goal_key = Some(key.clone());
+                op(Op::Eq, [key, self.capture(value, draft)], Type::Bool, span)
+            }
+            None => self.closed(condition, draft),
+        });
+    }
+
+    /// The condition that the walker is on a cell, or on one of a set.
+    pub(super) fn at_cells(&mut self, cells: Expr) -> Expr {
+        let (span, pos) = (cells.span, self.pos(cells.span));
+        if cells.ty == Type::Cell {
+            return op(Op::Eq, [pos, cells], Type::Bool, span);
+        }
+        let cells = self.coerce(cells, &cell_set());
+        self.membership(pos, cells, span)
+    }
+
+    /// Passes a value into the search as one more setting.
+    fn capture(&mut self, value: Expr, draft: &mut Draft) -> Expr {
+        let setting = self.supplied("", value.ty.clone(), value.span, Needs::PARAM);
+        draft.question.settings.push(const_id(&setting));
+        draft.values.push(value);
+        setting
+    }
+
+    /// Makes an expression that the search evaluates independent of the expression around the question.
+    fn closed(&mut self, mut expr: Expr, draft: &mut Draft) -> Expr {
+        self.close(&mut expr, draft);
+        expr
+    }
+
+    fn close(&mut self, expr: &mut Expr, draft: &mut Draft) {
+        let is_outer = |local: &Local| *local < draft.first_own_local;
+        match expr.kind {
+            Kind::Local(_) if expr.free.iter().any(is_outer) => *expr = self.capture(expr.clone(), draft),
+            Kind::Const(_) | Kind::Ask(..) if expr.needs.any_of(Needs::ANSWER) => {
+                *expr = if expr.free.iter().all(is_outer) { self.capture(expr.clone(), draft) } else { self.without_questions(expr.clone(), "what a search evaluates") }
+            }
+            _ => {
+                expr.each_child_mut(&mut |child| self.close(child, draft));
+                expr.refresh();
+            }
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Commands and flags.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::budget::Budget;
+use crate::input::Rigour;
+use crate::solve::{Backend, Options};
+
+#[derive(Parser)]
+#[command(name = "mazec", version, about = "Solves maze problems that are written down as short specs")]
+#[command(after_help = "Example:\n  mazec run first-maze\n\nA SPEC is a .maze file, or the name of a bundled problem.\nExit codes: 0 answered, 1 error, 2 bad usage, 3 a limit was reached (the answer is unknown), 130 interrupted.")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Answer every case of an input
+    #[command(after_help = "Examples:\n  mazec run problems/vanishing-stones.maze input.txt\n  mazec run problems/first-maze.maze --set k=2..10")]
+    Run(RunArgs),
+    /// Report every error and warning, without searching
+    #[command(after_help = "Example:\n  mazec check problems/vanishing-stones.maze --input input.txt")]
+    Check(CheckArgs),
+    /// Say what the compiler made of a spec: state, time, engine, back end and rules
+    #[command(after_help = "Example:\n  mazec explain problems/vanishing-stones.maze")]
+    Explain(CaseArgs),
+    /// Run the examples of a spec, or of a folder of specs
+    #[command(after_help = "Example:\n  mazec test problems")]
+    Test(TestArgs),
+}
+
+impl Command {
+    pub fn wants_json(&self) -> bool {
+        match self {
+            Command::Run(RunArgs { search, .. }) | Command::Test(TestArgs { search, .. }) | Command::Explain(CaseArgs { search, .. }) => search.json,
+            Command::Check(args) => args.json,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// The spec
+    pub spec: PathBuf,
+    /// The input; standard input if absent or `-`
+    pub input: Option<PathBuf>,
+    #[command(flatten)]
+    pub search: SearchArgs,
+}
+
+/// For the commands that look at one case.
+#[derive(Args)]
+pub struct CaseArgs {
+    /// The spec
+    pub spec: PathBuf,
+    /// The input; if absent, what is piped in, or else the spec's first example
+    pub input: Option<PathBuf>,
+    /// Which case of the input, from 1
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+    pub case: u64,
+    #[command(flatten)]
+    pub search: SearchArgs,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Specs, or folders of specs
+    #[arg(required = true, value_name = "SPEC")]
+    pub specs: Vec<PathBuf>,
+    /// Validate this input too, with its ranges and requirements
+    #[arg(long, value_name = "FILE")]
+    pub input: Option<PathBuf>,
+    /// Replace a `param`
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    pub set: Vec<(String, String)>,
+    /// Treat warnings as errors
+    #[arg(long)]
+    pub strict: bool,
+    /// Print one JSON object a line
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct TestArgs {
+    /// Specs, or folders of specs
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub search: SearchArgs,
+}
+
+const RULES: [&str; 7] = ["all", "distance", "parity", "room", "when", "dominated", "estimate"];
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Searching")]
+pub struct SearchArgs {
+    /// Replace a `param`; with `run`, a range such as k=2..10 tries each value
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    pub set: Vec<(String, String)>,
+    /// Use this engine, and only the pruning rules that the spec declares
+    #[arg(long, value_name = "NAME", value_parser = crate::ir::ENGINES)]
+    pub engine: Option<String>,
+    /// Use this back end
+    #[arg(long, value_name = "NAME", default_value = "auto", hide_possible_values = false)]
+    pub backend: Backend,
+    /// Switch a pruning rule off, or all of them
+    #[arg(long, value_name = "RULE", num_args = 0..=1, default_missing_value = "all", value_delimiter = ',', value_parser = RULES)]
+    pub no_prune: Vec<String>,
+    /// How many cases to solve at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Give up after this long, such as 2s, 500ms or 1m
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    pub time_limit: Option<Duration>,
+    /// Give up before using this much memory, such as 512M or 2G [default: half of what is allowed]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub memory_limit: Option<usize>,
+    /// Give up once a search has expanded this many states
+    #[arg(long, value_name = "N")]
+    pub max_states: Option<u64>,
+    /// Treat warnings as errors, and hold the input to its ranges and requirements
+    #[arg(long)]
+    pub strict: bool,
+    /// Print the engine, the states and what each rule cut to standard error
+    #[arg(long)]
+    pub stats: bool,
+    /// Print one JSON object a line
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl SearchArgs {
+    /// The time limit runs from this call.
+    pub fn options(&self) -> Options {
+        let budget = self.time_limit.into_iter().fold(Budget::default(), Budget::time);
+        let budget = self.max_states.into_iter().fold(self.memory_limit.into_iter().fold(budget, Budget::memory), Budget::states);
+        let rigour = if self.strict { Rigour::Strict } else { Rigour::Lenient };
+        Options { engine_name: self.engine.clone(), backend: self.backend, rules_off: self.no_prune.clone(), budget, rigour, ..Options::default() }
+    }
+}
+
+pub fn setting(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').filter(|(name, value)| !name.trim().is_empty() && !value.trim().is_empty()).ok_or("write it like k=3")?;
+    Ok((name.trim().to_string(), value.trim().to_string()))
+}
+
+/// A number and the unit after it.
+fn quantity(text: &str) -> Option<(f64, String)> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    Some((number.trim().parse().ok().filter(|number| *number >= 0.0)?, unit.to_lowercase()))
+}
+
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let seconds = quantity(text).and_then(|(number, unit)| Some(number * [("", 1.0), ("s", 1.0), ("ms", 1e-3), ("m", 60.0), ("min", 60.0), ("h", 3600.0)].iter().find(|known| known.0 == unit)?.1));
+    seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or_else(|| "write it like 2s, 500ms or 1m".to_string())
+}
+
+fn size(text: &str) -> Result<usize, String> {
+    let power = |unit: &str| ["", "k", "m", "g", "t"].iter().position(|known| *known == unit.trim_end_matches("ib").trim_end_matches('b'));
+    quantity(text).and_then(|(number, unit)| Some((number * 1024f64.powi(power(&unit)? as i32)) as usize)).ok_or_else(|| "write it like 512M or 2G".to_string())
+}

@@ -1,0 +1,30 @@
+//! The command line. Names, flags, exit codes and JSON fields are a contract: see `docs/cli.md`.
+
+mod args;
+mod check;
+mod console;
+mod explain;
+mod files;
+mod progress;
+mod run;
+mod sweep;
+mod test;
+
+use std::process::ExitCode;
+
+use args::{Cli, Command};
+use clap::Parser;
+use console::{Console, Exit};
+
+/// Runs the `mazec` command. It is public only so that the binary can reach it, and is no part of the library's promise.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console::new(cli.command.wants_json());
+    let ended = crate::limits::with_stack(|| match &cli.command {
+        Command::Run(args) => run::run(args, &console),
+        Command::Check(args) => check::check(args, &console),
+        Command::Explain(args) => explain::explain(args, &console),
+        Command::Test(args) => test::test(args, &console),
+    });
+    ExitCode::from(ended.and(console.flush()).err().map_or(0, |exit: Exit| exit as u8))
+}

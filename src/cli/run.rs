@@ -1,0 +1,217 @@
+//! `mazec run`: cases are read one after another, solved side by side, and printed in order.
+
+use std::collections::BTreeMap;
+use std::sync::{Condvar, Mutex};
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use super::args::{RunArgs, SearchArgs};
+use super::console::{Console, Ended, Exit, catch_interrupts, lock};
+use super::files::{Input, SpecText};
+use super::progress::ProgressLine;
+use crate::budget::Stop;
+use crate::diagnostic::words::counted;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::ir::{CaseCount, Program};
+use crate::limits::THREAD_STACK;
+use crate::solve::{Case, Cases, Progress, Solver, Stats};
+
+/// How many cases may be finished while an earlier one is not. It keeps memory from growing with the batch.
+const MOST_AHEAD: usize = 1024;
+/// A run that is over sooner never starts a second thread.
+const ALONE_AT_FIRST: Duration = Duration::from_millis(1);
+const FLUSHED_EVERY: Duration = Duration::from_millis(50);
+
+/// All that there is to say about one case.
+pub struct Outcome {
+    pub lines: Result<Vec<String>, Stop>,
+    pub stats: Stats,
+    progress: Progress,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Outcome {
+    pub fn of(case: Result<Case, Stop>) -> Outcome {
+        match case {
+            Ok(case) => {
+                let solver = Solver::new(case.instance, case.options);
+                let lines = solver.lines().map_err(|stop| solver.located(stop));
+                Outcome { lines, stats: solver.stats.take(), progress: solver.progress.take(), warnings: solver.warnings.take() }
+            }
+            Err(stop) => Outcome { lines: Err(stop), stats: Stats::default(), progress: Progress::default(), warnings: vec![] },
+        }
+    }
+
+    pub fn to_json(&self, case: usize) -> serde_json::Value {
+        let pruned: serde_json::Map<_, _> = self.stats.pruned.iter().map(|(rule, count)| (rule.clone(), json!(count))).collect();
+        json!({
+            "case": case,
+            "status": if self.lines.is_ok() { "answered" } else { "limit" },
+            "output": self.lines.as_deref().unwrap_or_default(),
+            "stats": { "engine": self.stats.engine, "backend": self.stats.backend, "states": self.stats.states, "pruned": pruned },
+        })
+    }
+
+    /// Says why the case has no answer, and how far its search got.
+    pub fn explain_stop(&self, stop: &Stop, case: usize, program: &Program, console: &Console) -> Exit {
+        if matches!(stop, Stop::Limit(_)) && console.is_json {
+            let _ = console.json(&self.to_json(case));
+        }
+        let exit = console.stopped(stop, &format!("the answer to case {case}"));
+        if matches!(stop, Stop::Limit(_)) && self.stats.states > 0 {
+            let bound = self.progress.bound.filter(|(_, bound)| *bound > 0).map(|(clock, bound)| format!("; no route has `{}` below {bound}", clock.name()));
+            let closest = self.progress.closest.map(|(cell, steps)| format!("; the closest approach was {}, {} from the goal", cell.show(program.is_layered()), counted(steps, "step")));
+            console.note(&format!("it got through {}{}{}", counted(self.stats.states, "state"), bound.unwrap_or_default(), closest.unwrap_or_default()));
+        }
+        exit
+    }
+}
+
+pub fn stats_text(stats: &Stats) -> String {
+    let or_none = |name: &str| if name.is_empty() { "none".to_string() } else { name.to_string() };
+    let rules = stats.pruned.iter().map(|(rule, count)| format!("\npruned by {rule}: {count}"));
+    format!("engine: {}\nback end: {}\nstates: {}{}", or_none(&stats.engine), or_none(&stats.backend), stats.states, rules.collect::<String>())
+}
+
+/// The outcomes that are waiting for their turn.
+struct Sink {
+    printed: usize,
+    /// `None` for the end of the input, which may still bring warnings.
+    waiting: BTreeMap<usize, (Vec<Diagnostic>, Option<Outcome>)>,
+    totals: Stats,
+    warned: Vec<&'static str>,
+    flushed_at: Instant,
+    progress: Option<ProgressLine>,
+    ended: Option<Ended>,
+}
+
+struct Run<'a> {
+    program: &'a Program,
+    args: &'a SearchArgs,
+    console: &'a Console,
+    /// With how many have been taken; `None` after the last.
+    cases: Mutex<Option<(Cases<'a>, usize)>>,
+    sink: Mutex<Sink>,
+    /// Signalled when a case is printed.
+    turn: Condvar,
+    flushes_each: bool,
+}
+
+pub fn run(args: &RunArgs, console: &Console) -> Ended {
+    let (options, text) = (args.search.options(), SpecText::find(&args.spec, console)?);
+    catch_interrupts(&options.budget, Duration::from_millis(500));
+    if let Some(sweep) = super::sweep::Sweep::find(&text, &args.search.set, console)? {
+        return sweep.run(&text, args, &options, console);
+    }
+    let spec = text.load(&args.search.set, args.search.strict, console)?;
+    let input = Input::of(&spec, args.input.as_deref(), console)?;
+    let mut cases = spec.cases(&input.name, input.source, &options);
+    cases.reader.is_typed = input.is_typed;
+    if input.is_typed && !console.is_json {
+        console.note("reading the input from the keyboard; Ctrl-C ends it");
+    }
+    let progress = if input.is_typed { None } else { ProgressLine::start(&options.budget) };
+    let sink = Sink { printed: 0, waiting: BTreeMap::new(), totals: Stats::default(), warned: vec![], flushed_at: Instant::now(), progress, ended: None };
+    let flushes_each = input.may_block || console.is_terminal();
+    let run = Run { program: &spec.program, args: &args.search, console, cases: Mutex::new(Some((cases, 0))), sink: Mutex::new(sink), turn: Condvar::new(), flushes_each };
+    let has_many = spec.program.input.as_ref().is_some_and(|input| !matches!(input.count, CaseCount::One));
+    if !has_many || args.search.threads == Some(1) {
+        run.work(false);
+    } else {
+        std::thread::scope(|scope| {
+            // If no thread can be had, this one does all the work.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, || run.help());
+            run.work(true);
+        });
+    }
+    lock(&run.sink).ended.unwrap_or(Ok(()))
+}
+
+impl Run<'_> {
+    fn help(&self) {
+        let is_over = self.turn.wait_timeout_while(lock(&self.sink), ALONE_AT_FIRST, |sink| sink.ended.is_none()).is_ok_and(|(sink, _)| sink.ended.is_some());
+        let threads = || self.args.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from);
+        if let Some(helpers @ 1..) = (!is_over).then(|| threads() - 1)
+            && let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(helpers).stack_size(THREAD_STACK).build()
+        {
+            pool.broadcast(|_| self.work(true));
+        }
+    }
+
+    fn work(&self, has_company: bool) {
+        while let Some((number, warnings, case)) = self.next_case() {
+            let outcome = case.map(Outcome::of);
+            let mut sink = lock(&self.sink);
+            sink.waiting.insert(number, (warnings, outcome));
+            self.print_due(&mut sink);
+            match sink.ended {
+                // The others may be deep in a search, or waiting for input that will never come.
+                Some(Err(exit)) if has_company => std::process::exit(exit as i32),
+                Some(_) => return self.turn.notify_all(),
+                None if has_company => {
+                    self.turn.notify_all();
+                    drop(self.turn.wait_while(sink, |sink| sink.ended.is_none() && number > sink.printed + MOST_AHEAD));
+                }
+                None => {}
+            }
+        }
+    }
+
+    #[allow(clippy::type_complexity)]
+    fn next_case(&self) -> Option<(usize, Vec<Diagnostic>, Option<Result<Case<'_>, Stop>>)> {
+        let mut reading = lock(&self.cases);
+        let (cases, taken) = reading.as_mut()?;
+        *taken += 1;
+        let (number, case, warnings) = (*taken, cases.next(), cases.take_warnings());
+        if !matches!(case, Some(Ok(_))) {
+            *reading = None;
+        }
+        Some((number, warnings, case))
+    }
+
+    fn print_due(&self, sink: &mut Sink) {
+        while let Some((warnings, outcome)) = sink.waiting.remove(&(sink.printed + 1)).filter(|_| sink.ended.is_none()) {
+            sink.printed += 1;
+            let progress = sink.progress.take().filter(|_| outcome.as_ref().is_some_and(|outcome| outcome.lines.is_ok()));
+            let mut print = || {
+                warnings.iter().for_each(|warning| self.console.report(warning));
+                outcome.as_ref().map(|outcome| self.print(outcome, sink))
+            };
+            let printed = progress.as_ref().map_or_else(|| None, |line| Some(line.with_case(&mut print))).unwrap_or_else(print);
+            if printed == Some(Ok(())) {
+                sink.progress = progress;
+                continue;
+            }
+            drop(progress);
+            sink.ended = Some(printed.unwrap_or(Ok(())).and(self.console.flush()));
+            if self.args.stats {
+                self.console.note(&stats_text(&sink.totals));
+            }
+        }
+    }
+
+    fn print(&self, outcome: &Outcome, sink: &mut Sink) -> Ended {
+        if self.args.stats {
+            sink.totals.absorb(&outcome.stats);
+        }
+        for warning in &outcome.warnings {
+            if self.args.strict {
+                return Err(self.console.fail(&warning.clone().with_severity(Severity::Error)));
+            } else if !sink.warned.contains(&warning.code()) {
+                sink.warned.push(warning.code());
+                self.console.report(warning);
+            }
+        }
+        match &outcome.lines {
+            Err(stop) => return Err(outcome.explain_stop(stop, sink.printed, self.program, self.console)),
+            Ok(_) if self.console.is_json => self.console.json(&outcome.to_json(sink.printed))?,
+            Ok(lines) => lines.iter().try_for_each(|line| self.console.line(line))?,
+        }
+        if self.flushes_each || sink.flushed_at.elapsed() > FLUSHED_EVERY {
+            sink.flushed_at = Instant::now();
+            self.console.flush()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,193 @@
+//! The `batch` back end: the rules as branch-free code that runs each operation over many states at once.
+
+mod call;
+mod code;
+mod collections;
+mod expr;
+mod numbers;
+mod run;
+mod step;
+mod symbol;
+
+use code::Pure;
+use run::{LANES, Registers, Routine};
+use rustc_hash::FxHashMap;
+use step::Compiler;
+use symbol::Symbol;
+
+use super::{Probe, Reference};
+use crate::budget::Stop;
+use crate::graph::{Batch, Cost, Edges, Profile, States};
+use crate::ir::{Kind, Move, Needs, Place, Stmt, Type};
+
+/// Costs up to this size can be added without a test for overflow.
+const MOST_COST: i64 = (1 << 62) - 1;
+
+enum Stage<'p> {
+    /// Moves whose parameters take few enough values to compile each on its own.
+    Unrolled(Routine<'p>),
+    Listed(Box<Listed<'p>>),
+}
+
+/// A move whose first parameter runs over a large or changing collection. A lane is a state with one member of it.
+struct Listed<'p> {
+    /// Gives each state's collection, as its place in the pool.
+    collection: Routine<'p>,
+    body: Routine<'p>,
+    member: Type,
+    /// For a move that lands where its parameter says, wherever it sets out from: the least cost at which each
+    /// collection has been tried with the rest of the state. Trying it again for no less can find nothing new.
+    tried: Option<FxHashMap<(i64, Vec<u64>), Cost>>,
+}
+
+pub struct Machine<'p> {
+    stages: Vec<Stage<'p>>,
+    /// Compiled when first needed; `None` if they cannot be.
+    probes: Vec<(Probe, Option<Routine<'p>>)>,
+    registers: Registers,
+    numbering: Vec<u32>,
+    has_bailed: Vec<bool>,
+    unused: Edges,
+}
+
+/// Whether the move begins by jumping to its first parameter, and so forgets where it was.
+fn is_jump(step: &Move) -> bool {
+    let [(parameter, _)] = &step.parameters[..] else { return false };
+    matches!(step.body.first(), Some(Stmt::Assign(Place::Pos, value, _)) if matches!(value.kind, Kind::Local(local) if local == *parameter) && !value.needs.any_of(Needs::POS))
+}
+
+impl<'p> Machine<'p> {
+    /// `None` if the rules need something that only the reference has.
+    pub fn new(reference: &Reference<'p>) -> Option<Self> {
+        if reference.model.has_trail || reference.layout.words > 64 {
+            return None;
+        }
+        let (mut stages, mut unrolled) = (Vec::new(), None);
+        for step in &reference.query.rules().moves {
+            let mut compiler = unrolled.take().or_else(|| Compiler::new(reference))?;
+            if step.parameters.first().is_none_or(|(_, over)| compiler.members(over).is_some()) {
+                compiler.each_choice(step, 0)?;
+                unrolled = Some(compiler);
+            } else {
+                stages.extend([Stage::Unrolled(compiler.finish()), Stage::Listed(Box::new(Listed::new(reference, step)?))]);
+            }
+        }
+        stages.extend(unrolled.map(|compiler| Stage::Unrolled(compiler.finish())));
+        let unused = Edges { to: States::shaped(Profile::plain(1)), from: vec![] };
+        Some(Machine { stages, probes: vec![], registers: Registers::new(), numbering: vec![], has_bailed: vec![], unused })
+    }
+
+    /// Forgets which jumps were tried, for a search that starts over or drops the edges that it was given.
+    pub fn restart(&mut self) {
+        for stage in &mut self.stages {
+            if let Stage::Listed(listed) = stage {
+                listed.tried.iter_mut().for_each(FxHashMap::clear);
+            }
+        }
+    }
+
+    pub fn expand(&mut self, batch: Batch, reference: &mut Reference<'p>, out: &mut Edges) -> Result<(), Stop> {
+        let first = out.to.len();
+        let is_huge = batch.costs.iter().fold(0, |any, cost| any | cost.unsigned_abs()) > MOST_COST as u64;
+        self.numbering.extend(self.numbering.len() as u32..batch.len() as u32);
+        self.has_bailed.clear();
+        self.has_bailed.resize(batch.len(), is_huge);
+        for (part, sources) in batch.chunks(LANES).zip(self.numbering.chunks(LANES)).filter(|_| !is_huge) {
+            for stage in &mut self.stages {
+                match stage {
+                    Stage::Unrolled(routine) => run(routine, part, sources, &mut self.registers, reference, out, &mut self.has_bailed),
+                    Stage::Listed(listed) => listed.expand(part, sources, &mut self.registers, reference, out, &mut self.has_bailed)?,
+                }
+            }
+        }
+        if self.has_bailed.contains(&true) {
+            out.retain_from(first, |_, source| !self.has_bailed[source]);
+            (0..batch.len()).filter(|&index| self.has_bailed[index]).try_for_each(|index| reference.expand(batch, index, out))?;
+        }
+        Ok(())
+    }
+
+    pub fn probe(&mut self, probe: Probe, batch: Batch, reference: &mut Reference<'p>, out: &mut Vec<i64>) -> Result<(), Stop> {
+        let at = self.probes.iter().position(|known| known.0 == probe).unwrap_or_else(|| {
+            let routine = Compiler::new(reference).and_then(|mut compiler| {
+                let value = compiler.probe(probe)?;
+                compiler.output(value);
+                Some(compiler.finish())
+            });
+            self.probes.push((probe, routine));
+            self.probes.len() - 1
+        });
+        for part in batch.chunks(LANES) {
+            let (first, routine) = (out.len(), self.probes[at].1.as_mut());
+            let has_bailed = routine.map(|routine| routine.run(part, &[], &mut self.registers, reference, &mut self.unused));
+            out.extend(&self.registers.output[..part.len()]);
+            if has_bailed != Some(false) {
+                for lane in (0..part.len()).filter(|&lane| has_bailed.is_none() || self.registers.bailed[lane] != 0) {
+                    out[first + lane] = reference.probe(probe, part, lane)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn run<'p>(routine: &mut Routine<'p>, batch: Batch, sources: &[u32], registers: &mut Registers, reference: &mut Reference<'p>, out: &mut Edges, has_bailed: &mut [bool]) {
+    if routine.run(batch, sources, registers, reference, out) {
+        (0..batch.len()).for_each(|lane| has_bailed[sources[lane] as usize] |= registers.bailed[lane] != 0);
+    }
+}
+
+impl<'p> Listed<'p> {
+    fn new(reference: &Reference<'p>, step: &'p Move) -> Option<Self> {
+        let ((parameter, over), mut compiler) = (step.parameters.first()?, Compiler::new(reference)?);
+        let Symbol::Pooled(place) = compiler.call(over, compiler.inputs(over)?)? else { return None };
+        compiler.output(place);
+        let (collection, member, mut compiler) = (compiler.finish(), over.ty.member()?, Compiler::new(reference)?);
+        let (argument, _) = compiler.fresh_symbol(&member, &mut |numbers, part| numbers.pure(Pure::Argument(part)))?;
+        compiler.env.locals.insert(*parameter, argument);
+        compiler.each_choice(step, 1)?;
+        Some(Listed { collection, body: compiler.finish(), member, tried: (reference.model.wants_least_only && is_jump(step)).then(FxHashMap::default) })
+    }
+
+    fn expand(&mut self, batch: Batch, sources: &[u32], registers: &mut Registers, reference: &mut Reference<'p>, out: &mut Edges, has_bailed: &mut [bool]) -> Result<(), Stop> {
+        run(&mut self.collection, batch, sources, registers, reference, out, has_bailed);
+        let (places, mut pairs, mut owners) = (registers.output, batch.alike(), Vec::new());
+        let cell_bits = reference.layout.pos.iter().fold(0, |bits, slot| bits | slot.mask() << slot.shift);
+        registers.arguments.iter_mut().for_each(Vec::clear);
+        let mut flush = |pairs: &mut States, owners: &mut Vec<u32>, registers: &mut Registers, has_bailed: &mut [bool]| {
+            if !pairs.is_empty() {
+                run(&mut self.body, pairs.batch(), owners, registers, reference, out, has_bailed);
+            }
+            pairs.clear();
+            owners.clear();
+            registers.arguments.iter_mut().for_each(Vec::clear);
+            reference.query.instance.budget.check()
+        };
+        for (lane, &source) in sources.iter().enumerate().take(batch.len()) {
+            let collection = registers.pool.values.get(places[lane] as usize).cloned().unwrap_or_default();
+            has_bailed[source as usize] |= collection.size() > crate::limits::COLLECTION_ITEMS;
+            if has_bailed[source as usize] {
+                continue;
+            }
+            if let Some(tried) = self.tried.as_mut().filter(|_| collection.size() > 8) {
+                let mut rest = batch.state(lane).to_vec();
+                rest[0] &= !cell_bits;
+                let least = tried.entry((places[lane], rest)).or_insert(Cost::from(i64::MAX));
+                if std::mem::replace(least, batch.cost(lane).min(*least)) <= batch.cost(lane) {
+                    continue;
+                }
+            }
+            for member in collection.members() {
+                let numbers = registers.pool.numbers(member, &self.member);
+                has_bailed[source as usize] |= numbers.is_none();
+                registers.arguments.iter_mut().zip(numbers.unwrap_or_default()).for_each(|(column, number)| column.push(number));
+                pairs.push_items(batch.state(lane), batch.cost_items(lane));
+                owners.push(source);
+                if pairs.len() == LANES {
+                    flush(&mut pairs, &mut owners, registers, has_bailed)?;
+                }
+            }
+        }
+        flush(&mut pairs, &mut owners, registers, has_bailed)
+    }
+}

@@ -1,0 +1,179 @@
+//! The `reference` back end: unpack a state, interpret the rules plainly, pack what comes out.
+
+use std::rc::Rc;
+
+use super::{Layout, Model, Probe, estimate_of};
+use crate::analysis::{Query, initial_values};
+use crate::budget::Stop;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::eval::{Attempt, Choice, Eval, Flow, Frame, State, Step};
+use crate::graph::{Batch, Cost, Edges};
+use crate::ir::{Clock, Expr, Place, Stmt, VariableForm};
+use crate::value::{CellSet, Value};
+
+/// Where the search was when a rule failed.
+#[derive(Clone)]
+pub struct Failure {
+    pub state: Vec<u64>,
+    pub choice: Option<Choice>,
+}
+
+pub struct Reference<'p> {
+    pub query: Query<'p>,
+    pub model: Model<'p>,
+    pub layout: Layout,
+    pub failure: Option<Failure>,
+    pub(super) frame: Frame,
+    origin: State,
+    /// The moves, if they are the same from every state.
+    fixed_choices: Option<Rc<[Choice]>>,
+    packed: Vec<u64>,
+}
+
+impl<'p> Reference<'p> {
+    pub fn new(query: Query<'p>, model: Model<'p>) -> Result<Self, Stop> {
+        let (layout, frame) = (Layout::new(&query, &model)?, Frame::new(query.instance.program));
+        Ok(Reference { packed: vec![0; layout.words], origin: frame.state.clone(), query, model, layout, failure: None, frame, fixed_choices: None })
+    }
+
+    /// The states in which a route may begin.
+    pub fn start_states(&mut self, visit: &mut dyn FnMut(&State, &[u64])) -> Result<(), Stop> {
+        let (rules, instance) = (self.query.rules(), self.query.instance.clone());
+        let variables = initial_values(&instance)?;
+        let cells = if self.layout.has_walker { &self.query.starts[..] } else { &[Default::default()] };
+        for (count, &pos) in cells.iter().enumerate().filter(|_| self.query.latest.is_none_or(|latest| latest >= 0)) {
+            if count % 1024 == 1023 || self.layout.words > 64 {
+                instance.budget.check()?;
+            }
+            let mut trail = self.model.has_trail.then(|| CellSet::empty(self.layout.shape));
+            trail.iter_mut().for_each(|trail| trail.insert(self.layout.shape.delta(pos) as usize));
+            self.frame.state = State { pos, clocks: [0; 3], variables: variables.clone(), trail };
+            if matches!(Eval::new(&instance, &mut self.frame).run(&rules.avoid)?, Flow::Next) {
+                self.layout.pack(&self.frame.state, &mut self.packed).map_err(|index| self.outside_domain(index, None))?;
+                visit(&self.frame.state, &self.packed);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn starts(&mut self, out: &mut Edges) -> Result<(), Stop> {
+        self.start_states(&mut |_, packed| out.push(0, packed, Cost::default()))
+    }
+
+    /// The moves that may be tried from a state.
+    pub fn choices(&mut self, state: &State) -> Result<Rc<[Choice]>, Stop> {
+        if let Some(choices) = &self.fixed_choices {
+            return Ok(choices.clone());
+        }
+        let mut eval = Eval::new(&self.query.instance, &mut self.frame);
+        eval.enter(state);
+        let choices: Rc<[Choice]> = eval.choices()?.into();
+        if self.query.rules().moves.iter().flat_map(|step| &step.parameters).all(|(_, over)| !over.needs.any_of(crate::ir::Needs::STATE)) {
+            self.fixed_choices = Some(choices.clone());
+        }
+        Ok(choices)
+    }
+
+    /// Tries a move. If it is made, `arrived` gives the state that it leads to.
+    pub fn attempt(&mut self, from: &State, choice: &Choice) -> Result<Attempt, Stop> {
+        let mut eval = Eval::new(&self.query.instance, &mut self.frame);
+        eval.enter(from);
+        let attempt = eval.attempt(choice, self.query.latest.unwrap_or(i64::MAX))?;
+        if matches!(attempt, Attempt::Made(_)) {
+            self.layout.pack(&self.frame.state, &mut self.packed).map_err(|index| self.outside_domain(index, Some(choice)))?;
+        }
+        Ok(attempt)
+    }
+
+    pub fn arrived(&self) -> (&State, &[u64]) {
+        (&self.frame.state, &self.packed)
+    }
+
+    /// What a step adds to the search's measure.
+    pub fn edge_cost(&self, step: &Step) -> Cost {
+        match self.model.measure {
+            Some(Clock::Cost) => Cost(step.cost),
+            measure => measure.map_or(0, |clock| step.advance(clock)).into(),
+        }
+    }
+
+    pub(super) fn expand(&mut self, batch: Batch, index: usize, out: &mut Edges) -> Result<(), Stop> {
+        let mut origin = std::mem::take(&mut self.origin);
+        self.layout.unpack(batch.state(index), batch.spent(index), &mut origin);
+        let mut failed_at = None;
+        let expanded = self.choices(&origin).and_then(|choices| {
+            choices.iter().enumerate().try_for_each(|(tried, choice)| {
+                if tried % 1024 == 1023 || self.layout.words > 64 {
+                    self.query.instance.budget.check()?;
+                }
+                let attempt = self.attempt(&origin, choice).inspect_err(|_| failed_at = Some(choice.clone()))?;
+                if let Attempt::Made(step) = attempt {
+                    let span = self.query.rules().moves[choice.index].span;
+                    let overflow = || Diagnostic::error(Code::Overflow, "the cost of a route overflows 64 bits").label(span, "in this move").advise("use smaller units");
+                    out.push(index, &self.packed, batch.cost(index).checked_add(self.edge_cost(&step)).ok_or_else(overflow)?);
+                }
+                Ok(())
+            })
+        });
+        self.origin = origin;
+        expanded.inspect_err(|_| self.failure = Some(Failure { state: batch.state(index).to_vec(), choice: failed_at }))
+    }
+
+    /// Whether a route ends in this state.
+    pub fn is_goal(&mut self, state: &State) -> Result<bool, Stop> {
+        Eval::new(&self.query.instance, &mut self.frame).enter(state);
+        self.is_at_goal()
+    }
+
+    fn is_at_goal(&mut self) -> Result<bool, Stop> {
+        if self.query.goal.is_none() || self.query.exactly_at.is_some_and(|time| self.frame.state.clocks[Clock::Time as usize] != time) {
+            return Ok(false);
+        }
+        let mut eval = Eval::new(&self.query.instance, &mut self.frame);
+        self.query.goal_conditions().try_fold(true, |all, condition| Ok(all && eval.truth(condition)?))
+    }
+
+    fn on_state<T>(&mut self, batch: Batch, index: usize, work: impl FnOnce(&mut Self) -> Result<T, Stop>) -> Result<T, Stop> {
+        self.layout.unpack(batch.state(index), batch.spent(index), &mut self.frame.state);
+        work(self).inspect_err(|_| self.failure = Some(Failure { state: batch.state(index).to_vec(), choice: None }))
+    }
+
+    /// An expression's value on a state. With `must_exist`, `none` is an error.
+    pub fn value(&mut self, expr: &Expr, batch: Batch, index: usize, must_exist: bool) -> Result<Value, Stop> {
+        self.on_state(batch, index, |this| {
+            let mut eval = Eval::new(&this.query.instance, &mut this.frame);
+            eval.value(expr).and_then(|value| if must_exist && value == Value::None { Err(eval.unusable(expr, &value)) } else { Ok(value) })
+        })
+    }
+
+    pub(super) fn probe(&mut self, probe: Probe, batch: Batch, index: usize) -> Result<i64, Stop> {
+        self.on_state(batch, index, |this| {
+            let mut eval = Eval::new(&this.query.instance, &mut this.frame);
+            match probe {
+                Probe::Goal => this.is_at_goal().map(i64::from),
+                Probe::Estimate => estimate_of(&this.query, &this.model).map_or(Ok(0), |estimate| eval.int(estimate)),
+                Probe::PruneWhen => this.query.instance.program.hints.prune_when.iter().try_fold(false, |any, condition| Ok(any || eval.truth(condition)?)).map(i64::from),
+                Probe::Rank(rank) => eval.int(&this.model.ranks[rank].measure),
+                Probe::GoalKey => this.query.question.goal_key.as_ref().map_or(Ok(0), |key| Ok(this.layout.key_number(&eval.value(key)?).unwrap_or(i64::MIN))),
+            }
+        })
+    }
+
+    #[cold]
+    fn outside_domain(&self, index: usize, choice: Option<&Choice>) -> Stop {
+        let (rules, instance) = (self.query.rules(), &self.query.instance);
+        let (variable, value) = (&rules.variables[index], instance.show(&self.frame.state.variables[index]));
+        let domain = variable.domain.as_ref().and_then(|domain| instance.fixed(domain).ok()).map_or("int".to_string(), |domain| instance.show(&domain));
+        let mut assignments = Vec::new();
+        for block in choice.map(|choice| [&rules.moves[choice.index].body, &rules.arrival]).into_iter().flatten() {
+            crate::ir::each_stmt(block, &mut |stmt| assignments.extend(if let Stmt::Assign(Place::Var(own), _, span) = stmt { (*own == index).then_some(*span) } else { None }));
+        }
+        let (verb, help) = match (choice, &variable.form) {
+            (None, VariableForm::Table(_)) => ("starts as", "give the table one value for each of its keys, all inside the domain"),
+            (None, _) => ("starts as", "widen the domain, or change the first value"),
+            _ => ("became", "a domain does not stop a move; forbid it with `require`, cap the value with `min`, or widen the domain"),
+        };
+        let diagnostic = Diagnostic::error(Code::OutsideDomain, format!("`{}` {verb} {value}, outside its domain {domain}", variable.name));
+        assignments.into_iter().take(3).fold(diagnostic, |diagnostic, span| diagnostic.label(span, "changed here")).label(variable.span, "the domain").advise(help).into()
+    }
+}

@@ -1,0 +1,161 @@
+//! Operations on sets, lists and maps.
+
+use super::Instance;
+use super::fault::Fault;
+use crate::ir::Op;
+use crate::limits;
+use crate::value::{Area, Cell, CellSet, Map, Set, Shape, Shift, Value};
+
+pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fault> {
+    use Value::{Int, List};
+    let owned = || values.iter().map(|&value| value.clone());
+    let grid = || cells_of(values.last()?).map(CellSet::shape);
+    Ok(match (op, values) {
+        (Op::In | Op::With | Op::Without, [Value::None, ..]) => return Err(Fault::NoValue),
+        (Op::In, [member, within, torus @ ..]) => {
+            let holds = |member: &Value| contains(within, member).ok_or_else(|| Fault::of(values));
+            Value::Bool(holds(member)? || wrapped(member, torus).map_or(Ok(false), |image| holds(&image))?)
+        }
+        (Op::Index, [Value::Map(map), key, torus @ ..]) => map.find(key).or_else(|| map.find(&wrapped(key, torus)?)).unwrap_or_default(),
+        (Op::Index, [List(items), Int(index)]) => items[list_index(items, *index)?].clone(),
+        (Op::Item(index), [List(fields)]) if index < fields.len() => fields[index].clone(),
+        (Op::Size, [Value::Text(text)]) => Int(text.chars().count() as i64),
+        (Op::Size, [all @ (Value::Set(_) | List(_) | Value::Map(_))]) => Int(all.size().try_into().map_err(|_| Fault::Overflow)?),
+        (Op::The, [all @ (Value::Set(_) | List(_))]) => match (all.members().next(), all.members().nth(1)) {
+            (Some(only), None) => only,
+            _ => return Err(Fault::Bad("`the` needs a set of exactly one member", "mark the tile `once`, or pick a member with `min(x in S: x)`")),
+        },
+        (Op::MakeList, _) => owned().collect::<Vec<_>>().into(),
+        (Op::MakeSet, _) => Set::from_iter(owned()).into(),
+        (Op::MakeMap, _) => Map::from_pairs(values.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect()).into(),
+        (Op::Range, [low, high]) => match (low.scalar(), high.scalar()) {
+            (Some((kind, low)), Some((_, high))) => Set::Range(kind, low, high).into(),
+            _ => return Err(Fault::of(values)),
+        },
+        (Op::Intersect, [Value::Set(a), Value::Set(b)]) => match (&**a, &**b) {
+            (&Set::Range(kind, a, b), &Set::Range(_, c, d)) => Set::Range(kind, a.max(c), b.min(d)).into(),
+            _ => a.intersection(b).into(),
+        },
+        (Op::Union, [Value::Set(a), Value::Set(b)]) => listable(a, instance)?.union(listable(b, instance)?).into(),
+        (Op::Difference, [Value::Set(a), Value::Set(b)]) => listable(a, instance)?.difference(b).into(),
+        (Op::With | Op::Without, [Value::Set(set), member, torus @ ..]) => {
+            let member = Set::Items(vec![wrapped(member, torus).filter(|_| !set.contains(member)).unwrap_or_else(|| (*member).clone())]);
+            let set = listable(set, instance)?;
+            if op == Op::With { set.union(&member) } else { set.difference(&member) }.into()
+        }
+        (Op::Update, [List(items), Int(index), value]) => {
+            let mut changed = items.to_vec();
+            changed[list_index(items, *index)?] = (*value).clone();
+            changed.into()
+        }
+        (Op::Update, [Value::Map(map), key, value, torus @ ..]) if **key != Value::None => {
+            let key = wrapped(key, torus).filter(|_| map.find(key).is_none()).unwrap_or_else(|| (*key).clone());
+            Map::from_pairs(map.pairs().chain([(key, (*value).clone())]).collect()).into()
+        }
+        (Op::Flatten, [List(parts)]) => {
+            reserve(parts.iter().map(Value::size).sum(), instance)?;
+            parts.iter().flat_map(Value::members).collect::<Vec<_>>().into()
+        }
+        (Op::Flatten, [Value::Set(parts)]) => Set::from_iter(parts.iter().flat_map(|part| part.members().collect::<Vec<_>>())).into(),
+        (Op::Blank, [Int(layers), Int(rows), Int(cols)]) => {
+            let shape = Shape::new(*layers, *rows, *cols).ok_or(Fault::GridSize)?;
+            instance.budget.reserve(shape.size() / 8)?;
+            CellSet::full(shape).into()
+        }
+        (Op::Keys | Op::Tile(_), [Value::Map(map)]) => match (op, map.field()) {
+            (Op::Tile(index), Some(field)) => field.cells_in(&instance.program.tiles[index].ranges).into(),
+            (_, Some(field)) => CellSet::full(field.shape).into(),
+            (_, None) => return Err(Fault::of(values)),
+        },
+        (Op::Side(_) | Op::Border | Op::Shift | Op::Drift | Op::Distance, _) => on_the_grid(op, values, grid().ok_or_else(|| Fault::of(values))?, instance)?,
+        _ => return Err(Fault::of(values)),
+    })
+}
+
+fn on_the_grid(op: Op, values: &[&Value], shape: Shape, instance: &Instance) -> Result<Value, Fault> {
+    let wraps = instance.program.wraps();
+    Ok(match (op, values) {
+        (Op::Side(axis), _) => Value::Int(shape.sides()[axis].into()),
+        (Op::Border, _) => {
+            let rim = i32::from(instance.program.is_layered());
+            let inside = Area { corner: [rim, 1, 1], sides: [shape.layers - 2 * rim, shape.rows - 2, shape.cols - 2] };
+            CellSet::full(shape).without(&CellSet::of_area(shape, inside)).into()
+        }
+        (Op::Shift, [Value::Set(set), Value::Cell(offset), _]) => match &**set {
+            Set::Cells(cells) if cells.shape() == shape => cells.shifted(*offset, wraps).into(),
+            _ => Set::from_iter(set.iter().filter_map(|member| shape.place(member.cell()?.plus(*offset)?, wraps)).map(Value::Cell)).into(),
+        },
+        (Op::Shift, [Value::None, ..] | [_, Value::None, _]) => Value::None,
+        (Op::Drift, [Value::Set(set), Value::Cell(offset), Value::Set(area), _]) => {
+            let shifts = area.on_grid(shape).bounds().map_or(vec![], |area| Shift::within(shape, area, *offset, true));
+            set.on_grid(shape).spread(&shifts).into()
+        }
+        (Op::Distance, [Value::Set(from), Value::Set(through), Value::Set(offsets), _]) => {
+            instance.budget.reserve(shape.size() * size_of::<Value>())?;
+            let offsets: Vec<Cell> = offsets.iter().filter_map(|offset| offset.cell()).collect();
+            distances(from.on_grid(shape).into_owned(), &through.on_grid(shape), &offsets, instance)?.into()
+        }
+        _ => return Err(Fault::of(values)),
+    })
+}
+
+fn distances(mut reached: CellSet, through: &CellSet, offsets: &[Cell], instance: &Instance) -> Result<Map, Fault> {
+    let (shape, wraps) = (reached.shape(), instance.program.wraps());
+    let mut steps = vec![Value::None; shape.size()];
+    let mut queue: std::collections::VecDeque<(Cell, i64)> = reached.cells().map(|cell| (cell, 0)).collect();
+    while let Some((cell, distance)) = queue.pop_front() {
+        let index = shape.delta(cell) as usize;
+        if index.is_multiple_of(1024) {
+            instance.budget.check()?;
+        }
+        steps[index] = Value::Int(distance);
+        for next in offsets.iter().filter_map(|&offset| shape.place(cell.plus(offset)?, wraps)) {
+            if through.contains(next) && !reached.contains(next) {
+                reached.insert(shape.delta(next) as usize);
+                queue.push_back((next, distance + 1));
+            }
+        }
+    }
+    Ok(Map::Cells(reached, steps))
+}
+
+fn cells_of(value: &Value) -> Option<&CellSet> {
+    if let Set::Cells(cells) = value.set()? { Some(cells) } else { None }
+}
+
+#[inline]
+fn contains(within: &Value, member: &Value) -> Option<bool> {
+    Some(match within {
+        Value::Set(set) => set.contains(member),
+        Value::List(items) => items.contains(member),
+        Value::Map(map) => map.find(member).is_some(),
+        _ => return None,
+    })
+}
+
+/// On a torus, the image of a cell that is off the grid.
+#[inline]
+fn wrapped(key: &Value, torus: &[&Value]) -> Option<Value> {
+    let (shape, cell) = (cells_of(torus.first()?)?.shape(), key.cell()?);
+    shape.place(cell, true).filter(|&image| image != cell).map(Value::Cell)
+}
+
+fn list_index(items: &[Value], index: i64) -> Result<usize, Fault> {
+    let outside = Fault::Bad("this index is outside the list", "a list of n items is indexed from 0 to n - 1");
+    usize::try_from(index).ok().filter(|&index| index < items.len()).ok_or(outside)
+}
+
+/// Refuses a range that is too long to be listed member by member.
+fn listable<'s>(set: &'s Set, instance: &Instance) -> Result<&'s Set, Fault> {
+    if !matches!(set, Set::Cells(_)) {
+        reserve(set.len(), instance)?;
+    }
+    Ok(set)
+}
+
+fn reserve(items: usize, instance: &Instance) -> Result<(), Fault> {
+    if items > limits::COLLECTION_ITEMS {
+        return Err(Fault::TooMany);
+    }
+    Ok(instance.budget.reserve(items * size_of::<Value>())?)
+}

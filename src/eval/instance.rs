@@ -1,0 +1,110 @@
+//! A program with one case's constants.
+
+use std::sync::{Arc, OnceLock};
+
+use super::{Eval, Frame};
+use crate::budget::{Budget, Stop};
+use crate::diagnostic::Excerpt;
+use crate::ir::{ConstId, Expr, Needs, Program};
+use crate::value::{Field, Map, Set, Shape, Value};
+
+type Slots = Arc<[OnceLock<Value>]>;
+
+/// Each constant is kept at the earliest stage that fixes it, so that it is worked out once for all who share it.
+#[derive(Clone)]
+pub struct Instance<'p> {
+    pub program: &'p Program,
+    pub budget: Budget,
+    /// Counts from 1; 0 before the first case.
+    pub case: usize,
+    /// Where in the input some of the values were read.
+    pub origins: Vec<(ConstId, Excerpt)>,
+    for_the_run: Slots,
+    for_the_case: Slots,
+    for_the_params: Slots,
+}
+
+fn empty_slots(program: &Program) -> Slots {
+    program.constants.iter().map(|_| OnceLock::new()).collect()
+}
+
+impl<'p> Instance<'p> {
+    pub fn new(program: &'p Program, budget: Budget) -> Self {
+        let slots = empty_slots(program);
+        Instance { program, budget, case: 0, origins: vec![], for_the_run: empty_slots(program), for_the_case: slots.clone(), for_the_params: slots }
+    }
+
+    /// A fresh case that shares what was read before the cases.
+    pub fn begin_case(&self, number: usize) -> Self {
+        let slots = empty_slots(self.program);
+        let case = Instance { case: number, for_the_case: slots.clone(), for_the_params: slots, ..self.clone() };
+        case.supply(Program::CASE, Value::Int(number as i64));
+        case
+    }
+
+    pub fn with_budget(&self, budget: Budget) -> Self {
+        Instance { budget, ..self.clone() }
+    }
+
+    /// The same case, having forgotten all that depends on parameters or on answers.
+    pub fn with_fresh_params(&self) -> Self {
+        Instance { for_the_params: empty_slots(self.program), ..self.clone() }
+    }
+
+    /// The same case with some parameters replaced.
+    pub fn with_settings(&self, ids: &[ConstId], values: &[Value]) -> Self {
+        let changed = self.with_fresh_params();
+        ids.iter().zip(values).for_each(|(&id, value)| changed.supply(id, value.clone()));
+        changed
+    }
+
+    #[inline]
+    pub(super) fn slot(&self, id: ConstId) -> &OnceLock<Value> {
+        match self.program.constants[id].needs {
+            needs if needs.any_of(Needs::PARAM) => &self.for_the_params[id],
+            needs if needs.any_of(Needs::CASE) => &self.for_the_case[id],
+            _ => &self.for_the_run[id],
+        }
+    }
+
+    /// Gives a constant that has no definition its value.
+    pub fn supply(&self, id: ConstId, value: Value) {
+        self.slot(id).get_or_init(|| value);
+    }
+
+    pub fn constant(&self, id: ConstId) -> Result<&Value, Stop> {
+        let slot = self.slot(id);
+        if let Some(value) = slot.get() {
+            return Ok(value);
+        }
+        let value = Eval::new(self, &mut Frame::new(self.program)).constant(id)?.clone();
+        Ok(slot.get_or_init(|| value))
+    }
+
+    /// Evaluates an expression that reads no state.
+    pub fn with_eval<R>(&self, work: impl FnOnce(&mut Eval) -> R) -> R {
+        work(&mut Eval::new(self, &mut Frame::new(self.program)))
+    }
+
+    pub fn fixed(&self, expr: &Expr) -> Result<Value, Stop> {
+        self.with_eval(|eval| eval.value(expr))
+    }
+
+    /// The size of the grid; no cells at all if there is none.
+    pub fn shape(&self) -> Result<Shape, Stop> {
+        let Some(grid) = &self.program.grid else { return Ok(Shape::default()) };
+        Ok(if let Some(Set::Cells(cells)) = self.constant(grid.cells)?.set() { cells.shape() } else { Shape::default() })
+    }
+
+    /// The grid's glyphs or numbers.
+    pub fn field(&self) -> Option<&Field> {
+        match self.constant(self.program.grid.as_ref()?.values?).ok()? {
+            Value::Map(map) => Map::field(map),
+            _ => None,
+        }
+    }
+
+    pub fn show(&self, value: &Value) -> String {
+        value.show(self.program.is_layered())
+    }
+}

@@ -1,0 +1,302 @@
+//! The only tree interpreter: constants, outputs, and the steps that define what a spec means.
+
+mod collections;
+mod fault;
+mod instance;
+mod ops;
+mod step;
+
+use std::borrow::Cow;
+
+pub use instance::Instance;
+pub use ops::{apply, floor_div, floor_mod};
+pub use step::{Attempt, Choice, Flow, Step};
+
+use crate::budget::Stop;
+use crate::ir::{ConstId, Expr, Fold, FoldKind, Kind, Op, Program};
+use crate::limits;
+use crate::value::{Cell, CellSet, Map, Set, Value};
+use fault::Fault;
+
+/// Answers the questions in an output.
+pub trait Oracle {
+    fn ask(&self, question: usize, arguments: Vec<Value>) -> Result<Value, Stop>;
+}
+
+/// A state, unpacked.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct State {
+    pub pos: Cell,
+    /// Indexed by `Clock`.
+    pub clocks: [i64; 3],
+    pub variables: Vec<Value>,
+    /// Under `no revisits`, the cells of the route so far.
+    pub trail: Option<CellSet>,
+}
+
+/// What evaluation reads and writes. It is kept between calls, to spare allocations.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    pub state: State,
+    pub locals: Vec<Value>,
+    takes: i64,
+    costs: Option<Value>,
+    work: u32,
+}
+
+impl Frame {
+    pub fn new(program: &Program) -> Self {
+        let state = State { variables: vec![Value::None; program.rules.variables.len()], ..State::default() };
+        Frame { state, locals: vec![Value::None; program.local_count], ..Frame::default() }
+    }
+}
+
+pub struct Eval<'a> {
+    pub instance: &'a Instance<'a>,
+    pub frame: &'a mut Frame,
+    oracle: Option<&'a dyn Oracle>,
+}
+
+impl<'a> Eval<'a> {
+    pub fn new(instance: &'a Instance<'a>, frame: &'a mut Frame) -> Self {
+        Eval { instance, frame, oracle: None }
+    }
+
+    pub fn asking(self, oracle: &'a dyn Oracle) -> Self {
+        Eval { oracle: Some(oracle), ..self }
+    }
+
+    pub fn value(&mut self, expr: &Expr) -> Result<Value, Stop> {
+        Ok(match &expr.kind {
+            Kind::Lit(value) => value.clone(),
+            Kind::Const(id) => self.constant(*id)?.clone(),
+            Kind::Local(local) => self.frame.locals[*local].clone(),
+            Kind::Pos => Value::Cell(self.frame.state.pos),
+            Kind::Clock(clock) => Value::Int(self.frame.state.clocks[*clock as usize]),
+            Kind::Var(index) => self.frame.state.variables[*index].clone(),
+            Kind::Op(op, operands) => return self.operate(expr, *op, operands),
+            Kind::If(parts) => {
+                let branch = if self.truth(&parts[0])? { 1 } else { 2 };
+                return self.value(&parts[branch]);
+            }
+            Kind::Else(parts) => match self.value(&parts[0])? {
+                Value::None => return self.value(&parts[1]),
+                value => value,
+            },
+            Kind::Let(local, parts) => {
+                self.frame.locals[*local] = self.value(&parts[0])?;
+                return self.value(&parts[1]);
+            }
+            Kind::Fold(fold) => return self.fold(expr, fold),
+            Kind::Block(block) => match self.run(block)? {
+                Flow::Return(value) => value,
+                _ => Value::None,
+            },
+            Kind::Ask(question, arguments) => return self.ask(*question, arguments),
+        })
+    }
+
+    #[inline]
+    pub fn truth(&mut self, expr: &Expr) -> Result<bool, Stop> {
+        match self.value(expr)? {
+            Value::Bool(truth) => Ok(truth),
+            other => Err(self.unusable(expr, &other)),
+        }
+    }
+
+    pub fn int(&mut self, expr: &Expr) -> Result<i64, Stop> {
+        match self.value(expr)? {
+            Value::Int(number) => Ok(number),
+            other => Err(self.unusable(expr, &other)),
+        }
+    }
+
+    /// A set, list or map that is small enough to run through.
+    pub fn collection(&mut self, expr: &Expr) -> Result<Value, Stop> {
+        let value = self.value(expr)?;
+        match &value {
+            Value::Set(set) if matches!(**set, Set::Range(..)) && set.len() > limits::COLLECTION_ITEMS => Err(self.explain(Fault::TooMany, expr, &[])),
+            Value::Set(_) | Value::List(_) | Value::Map(_) => Ok(value),
+            other => Err(self.unusable(expr, other)),
+        }
+    }
+
+    /// Up to `most` values that make a false condition so: the members that fail an `all`, or the `x` of `x in S`.
+    pub fn counterexamples(&mut self, condition: &Expr, most: usize) -> Result<Vec<Value>, Stop> {
+        let mut found = Vec::new();
+        match &condition.kind {
+            Kind::Fold(fold) if fold.kind == FoldKind::All => {
+                for member in self.collection(&fold.over)?.members() {
+                    self.frame.locals[fold.local] = member.clone();
+                    if found.len() < most && fold.filter.as_ref().map_or(Ok(true), |filter| self.truth(filter))? && !self.truth(&fold.body)? {
+                        found.push(member);
+                    }
+                }
+            }
+            Kind::Op(Op::In, parts) => found.push(self.value(&parts[0])?),
+            Kind::Op(Op::Not, parts) if matches!(parts[0].kind, Kind::Op(Op::In, _)) => return self.counterexamples(&parts[0], most),
+            _ => {}
+        }
+        Ok(found)
+    }
+
+    /// The text that `output` prints for an expression.
+    pub fn printed(&mut self, expr: &Expr) -> Result<String, Stop> {
+        let value = self.value(expr)?;
+        ops::printed(&[&value], self.instance).map_err(|fault| self.explain(fault, expr, &[]))
+    }
+
+    #[inline]
+    pub fn constant(&mut self, id: ConstId) -> Result<&'a Value, Stop> {
+        let slot = self.instance.slot(id);
+        if let Some(value) = slot.get() {
+            return Ok(value);
+        }
+        let constant = &self.instance.program.constants[id];
+        let value = match &constant.definition {
+            Some(definition) => self.value(definition)?,
+            None => return Err(fault::not_read_yet(constant)),
+        };
+        Ok(slot.get_or_init(|| value))
+    }
+
+    /// Counts a step of a loop, and now and then looks at the budget.
+    #[inline]
+    fn tick(&mut self) -> Result<(), Stop> {
+        self.frame.work = self.frame.work.wrapping_add(1);
+        if self.frame.work.is_multiple_of(512) { self.instance.budget.check() } else { Ok(()) }
+    }
+
+    /// Borrows where it can: cloning a constant's collection costs two atomic operations.
+    #[inline]
+    fn operand<'e>(&mut self, expr: &'e Expr) -> Result<Cow<'e, Value>, Stop>
+    where
+        'a: 'e,
+    {
+        Ok(match &expr.kind {
+            Kind::Lit(value) => Cow::Borrowed(value),
+            Kind::Const(id) => Cow::Borrowed(self.constant(*id)?),
+            Kind::Local(local) => Cow::Owned(self.frame.locals[*local].clone()),
+            _ => Cow::Owned(self.value(expr)?),
+        })
+    }
+
+    fn operate(&mut self, expr: &Expr, op: Op, operands: &[Expr]) -> Result<Value, Stop> {
+        match operands {
+            [only] => {
+                let only = self.operand(only)?;
+                self.finish(expr, op, &[&only])
+            }
+            [member, set] if op == Op::In && matches!(set.kind, Kind::Op(Op::Drift, _)) => self.in_drift(expr, member, set),
+            [left, right] => {
+                let (left, right) = (self.operand(left)?, self.operand(right)?);
+                self.finish(expr, op, &[&left, &right])
+            }
+            [a, b, c] => {
+                let (a, b, c) = (self.operand(a)?, self.operand(b)?, self.operand(c)?);
+                self.finish(expr, op, &[&a, &b, &c])
+            }
+            _ => {
+                let values = operands.iter().map(|operand| self.value(operand)).collect::<Result<Vec<_>, _>>()?;
+                self.finish(expr, op, &values.iter().collect::<Vec<_>>())
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, expr: &Expr, op: Op, values: &[&Value]) -> Result<Value, Stop> {
+        apply(op, values, self.instance).map_err(|fault| self.explain(fault, expr, values))
+    }
+
+    /// Looks a cell up in a drifted set by moving the cell back, and not the whole set on.
+    fn in_drift(&mut self, expr: &Expr, member: &Expr, drift: &Expr) -> Result<Value, Stop> {
+        let member = self.value(member)?;
+        if let (Some(cell), Some((_, [set, offset, area, _]))) = (member.cell(), drift.op()) {
+            let (set, offset, area) = (self.operand(set)?, self.value(offset)?, self.operand(area)?);
+            if let (Some(set), Some(offset), Some(Set::Cells(area))) = (set.set(), offset.cell(), area.set()) {
+                let source = area.bounds().filter(|area| area.contains(cell)).map(|area| area.drifted(cell, offset, -1));
+                return Ok(Value::Bool(source.is_some_and(|source| set.contains(&Value::Cell(source)))));
+            }
+        }
+        let set = self.value(drift)?;
+        self.finish(expr, Op::In, &[&member, &set])
+    }
+
+    #[inline(never)]
+    fn ask(&mut self, question: usize, arguments: &[Expr]) -> Result<Value, Stop> {
+        let arguments = arguments.iter().map(|argument| self.value(argument)).collect::<Result<_, _>>()?;
+        match self.oracle {
+            Some(oracle) => oracle.ask(question, arguments),
+            None => Err(fault::asked_too_soon(self.instance.program.questions[question].span)),
+        }
+    }
+
+    #[inline(never)]
+    fn fold(&mut self, expr: &Expr, fold: &Fold) -> Result<Value, Stop> {
+        let over = self.collection(&fold.over)?;
+        let mut result = Gathered::new(fold, &over, self.instance)?;
+        for member in over.members() {
+            self.tick()?;
+            self.frame.locals[fold.local] = member;
+            if let Some(filter) = &fold.filter
+                && !self.truth(filter)?
+            {
+                continue;
+            }
+            let value = self.value(&fold.body)?;
+            let key = &self.frame.locals[fold.local];
+            match (&mut result, fold.kind) {
+                (Gathered::One(_), _) if matches!(value, Value::None) => return Err(self.unusable(&fold.body, &value)),
+                (Gathered::One(truth), FoldKind::Any | FoldKind::All) if value != *truth => return Ok(value),
+                (Gathered::One(sum), FoldKind::Sum) => *sum = self.finish(expr, Op::Add, &[sum, &value])?,
+                (Gathered::One(least), FoldKind::Min) if *least == Value::None || value < *least => *least = value,
+                (Gathered::One(most), FoldKind::Max) if value > *most => *most = value,
+                (Gathered::One(_), _) => {}
+                (Gathered::Items(items), _) => items.push(value),
+                (Gathered::Pairs(pairs), _) => pairs.push((key.clone(), value)),
+                (Gathered::Cells(cells, values), _) => {
+                    let index = key.cell().and_then(|cell| cells.shape().index(cell)).unwrap_or(0);
+                    cells.insert(index);
+                    values.get_mut(index).into_iter().for_each(|slot| *slot = value.clone());
+                }
+            }
+        }
+        Ok(match (result, fold.kind) {
+            (Gathered::One(value), _) => value,
+            (Gathered::Items(items), FoldKind::List) => items.into(),
+            (Gathered::Items(items), _) => Set::from_iter(items).into(),
+            (Gathered::Pairs(pairs), _) => Map::from_pairs(pairs).into(),
+            (Gathered::Cells(cells, values), FoldKind::Map) => Map::Cells(cells, values).into(),
+            (Gathered::Cells(cells, _), _) => cells.into(),
+        })
+    }
+}
+
+/// What a comprehension has so far.
+enum Gathered {
+    One(Value),
+    Items(Vec<Value>),
+    Pairs(Vec<(Value, Value)>),
+    /// The members taken from a set of cells, and for a map their values.
+    Cells(CellSet, Vec<Value>),
+}
+
+impl Gathered {
+    fn new(fold: &Fold, over: &Value, instance: &Instance) -> Result<Self, Stop> {
+        let cells = if let Some(Set::Cells(cells)) = over.set() { Some(cells) } else { None };
+        Ok(match (fold.kind, cells) {
+            (FoldKind::Any, _) => Gathered::One(Value::Bool(false)),
+            (FoldKind::All, _) => Gathered::One(Value::Bool(true)),
+            (FoldKind::Sum, _) if fold.body.ty == crate::ir::Type::Cell => Gathered::One(Value::Cell(Cell::default())),
+            (FoldKind::Sum, _) => Gathered::One(Value::Int(0)),
+            (FoldKind::Min | FoldKind::Max, _) => Gathered::One(Value::None),
+            (FoldKind::Set, Some(cells)) if matches!(fold.body.kind, Kind::Local(local) if local == fold.local) => Gathered::Cells(CellSet::empty(cells.shape()), vec![]),
+            (FoldKind::Map, Some(cells)) if cells.len() * 8 >= cells.shape().size() => {
+                instance.budget.reserve(cells.shape().size() * size_of::<Value>())?;
+                Gathered::Cells(CellSet::empty(cells.shape()), vec![Value::None; cells.shape().size()])
+            }
+            (FoldKind::Map, _) => Gathered::Pairs(vec![]),
+            (FoldKind::List | FoldKind::Set, _) => Gathered::Items(vec![]),
+        })
+    }
+}

@@ -1,0 +1,132 @@
+//! Operations on numbers, glyphs, cells and strings.
+
+use num_bigint::BigInt;
+
+use super::fault::Fault;
+use super::{Instance, collections};
+use crate::ir::Op;
+use crate::limits;
+use crate::value::{Cell, Set, Value};
+
+/// `None` on overflow and for a divisor of 0.
+#[inline]
+pub fn floor_div(a: i64, b: i64) -> Option<i64> {
+    let quotient = a.checked_div(b)?;
+    Some(quotient - i64::from(quotient * b != a && (a < 0) != (b < 0)))
+}
+
+/// Never negative. `None` for a divisor of 0.
+#[inline]
+pub fn floor_mod(a: i64, b: i64) -> Option<i64> {
+    (b != 0).then(|| a.wrapping_rem_euclid(b))
+}
+
+#[inline(always)]
+pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fault> {
+    if let &[&Value::Int(a), &Value::Int(b)] = values {
+        let number = |result: Option<i64>| result.map(Value::Int).ok_or(if b == 0 { Fault::DivisionByZero } else { Fault::Overflow });
+        match op {
+            Op::Add => return number(a.checked_add(b)),
+            Op::Sub => return number(a.checked_sub(b)),
+            Op::Mul => return number(a.checked_mul(b)),
+            Op::Div => return number(floor_div(a, b)),
+            Op::Mod => return number(floor_mod(a, b)),
+            Op::Eq => return Ok(Value::Bool(a == b)),
+            Op::Lt => return Ok(Value::Bool(a < b)),
+            Op::Le => return Ok(Value::Bool(a <= b)),
+            Op::Gt => return Ok(Value::Bool(a > b)),
+            Op::Ge => return Ok(Value::Bool(a >= b)),
+            _ => {}
+        }
+    }
+    general(op, values, instance)
+}
+
+fn general(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fault> {
+    use Value::{Bool, Glyph, Int};
+    let cell = |cell: Option<Cell>| cell.map(Value::Cell).ok_or(Fault::Overflow);
+    let glyph = |code: Option<i64>| code.and_then(|code| char::from_u32(code.try_into().ok()?)).map(Glyph).ok_or(Fault::Overflow);
+    Ok(match (op, values) {
+        (Op::Eq, [a, b]) => Bool(a == b),
+        (Op::Ne, [a, b]) => Bool(a != b),
+        (Op::Not, [Bool(truth)]) => Bool(!truth),
+        (Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Mod | Op::Min | Op::Max | Op::Index, [Value::None, ..] | [_, Value::None, ..]) => Value::None,
+        (Op::Neg | Op::Abs | Op::Axis(_) | Op::Item(_), [Value::None]) => Value::None,
+        (Op::Lt | Op::Le | Op::Gt | Op::Ge, [Value::None, _] | [_, Value::None]) => return Err(Fault::NoValue),
+        (Op::Lt, [a, b]) => Bool(a < b),
+        (Op::Le, [a, b]) => Bool(a <= b),
+        (Op::Gt, [a, b]) => Bool(a > b),
+        (Op::Ge, [a, b]) => Bool(a >= b),
+        (Op::Min, [a, b]) => (*a.min(b)).clone(),
+        (Op::Max, [a, b]) => (*a.max(b)).clone(),
+        (Op::Neg, [Int(a)]) => Int(a.checked_neg().ok_or(Fault::Overflow)?),
+        (Op::Abs, [Int(a)]) => Int(a.checked_abs().ok_or(Fault::Overflow)?),
+        (Op::Mod, [Value::Big(_), Int(0)]) => return Err(Fault::DivisionByZero),
+        (Op::Mod, [Value::Big(count), Int(modulus)]) => (&**count % modulus.unsigned_abs()).into(),
+        (Op::Add, [Value::Cell(a), Value::Cell(b)]) => cell(a.plus(*b))?,
+        (Op::Sub, [Value::Cell(a), Value::Cell(b)]) => cell(a.minus(*b))?,
+        (Op::Neg, [Value::Cell(a)]) => cell(Cell::default().minus(*a))?,
+        (Op::Mul, [Value::Cell(a), Int(times)] | [Int(times), Value::Cell(a)]) => cell(a.zip(*a, |a, _| i64::from(a).checked_mul(*times)?.try_into().ok()))?,
+        (Op::Axis(axis), [Value::Cell(a)]) => Int(a.axes()[axis].into()),
+        (Op::MakeCell, [Int(layer), Int(row), Int(col)]) => match [*layer, *row, *col].map(i32::try_from) {
+            [Ok(layer), Ok(row), Ok(col)] => Value::Cell(Cell { layer, row, col }),
+            _ => return Err(Fault::Overflow),
+        },
+        (Op::TurnLeft, [Value::Cell(a)]) => cell(a.col.checked_neg().map(|row| Cell { row, col: a.row, ..*a }))?,
+        (Op::TurnRight, [Value::Cell(a)]) => cell(a.row.checked_neg().map(|col| Cell { row: a.col, col, ..*a }))?,
+        (Op::Manhattan, [Value::Cell(a), Value::Cell(b)]) => Int(a.manhattan(*b)),
+        (Op::Sub, [Glyph(a), Glyph(b)]) => Int(*a as i64 - *b as i64),
+        (Op::Add, [Glyph(a), Int(b)] | [Int(b), Glyph(a)]) => glyph((*a as i64).checked_add(*b))?,
+        (Op::Sub, [Glyph(a), Int(b)]) => glyph((*a as i64).checked_sub(*b))?,
+        (Op::Lower, [Glyph(a)]) => Glyph(only(a.to_lowercase()).unwrap_or(*a)),
+        (Op::Upper, [Glyph(a)]) => Glyph(only(a.to_uppercase()).unwrap_or(*a)),
+        (Op::Digit, [Glyph(a)]) => Int(a.to_digit(10).ok_or(Fault::Bad("this glyph is not a digit", "test it first, with `in '0'..'9'`"))?.into()),
+        (Op::Format, pieces) => printed(pieces, instance)?.into(),
+        (Op::Decimal, [Int(number), Int(unit), Int(places)]) => decimal(*number, *unit, *places)?.into(),
+        _ => return collections::apply(op, values, instance),
+    })
+}
+
+fn only(mut chars: impl ExactSizeIterator<Item = char>) -> Option<char> {
+    if chars.len() == 1 { chars.next() } else { None }
+}
+
+/// The values as `output` prints them, end to end.
+pub fn printed(values: &[&Value], instance: &Instance) -> Result<String, Fault> {
+    let mut text = String::new();
+    for value in values {
+        // Lists can share their items, so a small value may print at great length.
+        let bytes = printed_bytes(value, 4 * limits::COLLECTION_ITEMS).ok_or(Fault::TooMany)?;
+        instance.budget.reserve(bytes)?;
+        value.print(instance.program.is_layered(), &mut text).ok_or(Fault::NoValue)?;
+    }
+    Ok(text)
+}
+
+/// About how long the value prints; `None` past `most`.
+fn printed_bytes(value: &Value, most: usize) -> Option<usize> {
+    let bytes = match value {
+        Value::Text(text) => text.len(),
+        Value::Set(set) if !matches!(**set, Set::Items(_)) => set.len().checked_mul(4)?,
+        Value::Set(_) | Value::List(_) => value.members().try_fold(1, |sum: usize, item| Some(sum + printed_bytes(&item, most.checked_sub(sum)?)?))?,
+        Value::Map(map) => map.pairs().try_fold(1, |sum: usize, (key, item)| Some(sum + printed_bytes(&key, most.checked_sub(sum)?)? + printed_bytes(&item, most - sum)?))?,
+        _ => 2,
+    };
+    (bytes <= most).then_some(bytes)
+}
+
+/// `number / unit` to `places` decimals, with halves rounded up.
+fn decimal(number: i64, unit: i64, places: i64) -> Result<String, Fault> {
+    if unit == 0 {
+        return Err(Fault::DivisionByZero);
+    }
+    if !(0..=limits::DECIMAL_PLACES).contains(&places) {
+        return Err(Fault::Bad("the number of places is negative, or past the limit", "ask for 0 to 100 places"));
+    }
+    let (number, unit) = (BigInt::from(number) * unit.signum(), BigInt::from(unit.unsigned_abs()));
+    let (twice, divisor): (BigInt, BigInt) = (number * BigInt::from(10).pow(places as u32) * 2 + &unit, unit * 2);
+    let scaled: BigInt = if twice < BigInt::ZERO { (twice - &divisor + 1) / divisor } else { twice / divisor };
+    let digits = format!("{:0>width$}", scaled.magnitude().to_string(), width = places as usize + 1);
+    let (whole, fraction) = digits.split_at(digits.len() - places as usize);
+    Ok(format!("{}{whole}{}{fraction}", if scaled < BigInt::ZERO { "-" } else { "" }, if places > 0 { "." } else { "" }))
+}

@@ -1,0 +1,64 @@
+//! What engines search: a graph of packed states. Nothing here knows the language.
+
+mod facts;
+mod states;
+mod table;
+
+pub use facts::{CellGraph, Facts, Link, StateView};
+pub use states::{Batch, Cost, Edges, States};
+pub use table::StateTable;
+
+use crate::budget::Stop;
+
+/// A graph whose states are a fixed number of `u64` words. Two states are the same if their words are.
+///
+/// States travel in batches, each with the cost of the route that reached it. What a state leads to may depend on
+/// that cost, but only in one way: a cheaper arrival must never be worse. So an engine must search a state again
+/// when it finds a cheaper way there, and need not otherwise.
+pub trait StateGraph {
+    /// How many words a state has.
+    fn state_words(&self) -> usize {
+        1
+    }
+
+    /// Adds the start states, at cost 0. An engine that starts over calls this again.
+    fn starts(&mut self, out: &mut States) -> Result<(), Stop>;
+
+    /// Adds the edges that leave each state. One state's edges must come in the same order every time.
+    fn expand(&mut self, batch: Batch<'_>, out: &mut Edges) -> Result<(), Stop>;
+
+    /// Pushes, for each state, whether a route ends there.
+    fn goals(&mut self, batch: Batch<'_>, out: &mut Vec<bool>) -> Result<(), Stop>;
+
+    /// Pushes, for each state, a lower bound on the cost that is left.
+    fn estimates(&mut self, batch: Batch<'_>, out: &mut Vec<i64>) -> Result<(), Stop> {
+        out.resize(out.len() + batch.len(), 0);
+        Ok(())
+    }
+
+    /// What the graph can promise about itself, which lets an engine use cheaper tables.
+    fn profile(&self) -> Profile {
+        Profile::plain(self.state_words())
+    }
+}
+
+/// What a [`StateGraph`] promises about its states and edges. A graph that wraps another passes the other's on.
+#[derive(Clone, Copy, Debug)]
+pub struct Profile {
+    pub(crate) words: usize,
+    /// The leading words, which say whether two states are "otherwise equal".
+    pub(crate) key_words: usize,
+    /// The trailing words, each an `i64` of which less is better.
+    pub(crate) ranks: usize,
+    /// A state is one word, and below two to this power: few enough for a table with a slot each.
+    pub(crate) dense_bits: Option<u32>,
+    pub(crate) cost_items: usize,
+    /// What every edge costs, if they all cost the same.
+    pub(crate) uniform_cost: Option<i64>,
+}
+
+impl Profile {
+    pub(crate) fn plain(words: usize) -> Self {
+        Profile { words, key_words: words, ranks: 0, dense_bits: None, cost_items: 1, uniform_cost: None }
+    }
+}

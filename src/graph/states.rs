@@ -1,0 +1,286 @@
+//! Costs, and buffers of states and edges.
+
+use std::ops::Range;
+
+use super::{Profile, StateGraph};
+use crate::limits::COST_ITEMS;
+
+/// The cost of a route: a number, or a short list of numbers that is compared from the left.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cost(pub(crate) [i64; COST_ITEMS]);
+
+impl From<i64> for Cost {
+    #[inline]
+    fn from(number: i64) -> Self {
+        let mut items = [0; COST_ITEMS];
+        items[0] = number;
+        Cost(items)
+    }
+}
+
+impl Cost {
+    /// The cost as a number; of a list, its first item.
+    #[inline]
+    pub fn number(self) -> i64 {
+        self.0[0]
+    }
+
+    /// Adds item by item; `None` on overflow.
+    #[inline]
+    pub fn checked_add(self, other: Cost) -> Option<Cost> {
+        let mut sum = self;
+        for (item, more) in sum.0.iter_mut().zip(other.0) {
+            *item = item.checked_add(more)?;
+        }
+        Some(sum)
+    }
+
+    #[inline]
+    pub(crate) fn from_items(items: &[i64]) -> Cost {
+        Cost(std::array::from_fn(|index| items.get(index).copied().unwrap_or(0)))
+    }
+}
+
+/// A list of states, each with the cost of the route that reached it.
+#[derive(Clone, Debug)]
+pub struct States {
+    words: usize,
+    cost_items: usize,
+    /// The vectors are longer than this, so that a filter can write first and count afterwards.
+    len: usize,
+    data: Vec<u64>,
+    costs: Vec<i64>,
+}
+
+/// A borrowed run of [`States`].
+#[derive(Clone, Copy, Debug)]
+pub struct Batch<'a> {
+    words: usize,
+    cost_items: usize,
+    len: usize,
+    pub(crate) data: &'a [u64],
+    pub(crate) costs: &'a [i64],
+}
+
+impl<'a> Batch<'a> {
+    /// The number of states.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no states.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The words of a state.
+    #[inline]
+    pub fn state(&self, index: usize) -> &'a [u64] {
+        &self.data[index * self.words..][..self.words]
+    }
+
+    /// The cost of the route that reached a state.
+    #[inline]
+    pub fn cost(&self, index: usize) -> Cost {
+        Cost::from_items(self.cost_items(index))
+    }
+
+    #[inline]
+    pub(crate) fn cost_items(&self, index: usize) -> &'a [i64] {
+        &self.costs[index * self.cost_items..][..self.cost_items]
+    }
+
+    /// The first item of a state's cost.
+    #[inline]
+    pub(crate) fn spent(&self, index: usize) -> i64 {
+        self.costs[index * self.cost_items]
+    }
+
+    #[inline]
+    pub(crate) fn slice(&self, range: Range<usize>) -> Batch<'a> {
+        let scaled = |by: usize| range.start * by..range.end * by;
+        Batch { len: range.len(), data: &self.data[scaled(self.words)], costs: &self.costs[scaled(self.cost_items)], ..*self }
+    }
+
+    /// An empty list for states like these.
+    pub(crate) fn alike(&self) -> States {
+        States { words: self.words, cost_items: self.cost_items, len: 0, data: vec![], costs: vec![] }
+    }
+
+    pub(crate) fn chunks(self, size: usize) -> impl Iterator<Item = Batch<'a>> {
+        (0..self.len).step_by(size).map(move |start| self.slice(start..self.len.min(start + size)))
+    }
+}
+
+impl States {
+    /// An empty list for the states of `graph`.
+    pub fn new(graph: &dyn StateGraph) -> Self {
+        Self::shaped(graph.profile())
+    }
+
+    pub(crate) fn shaped(profile: Profile) -> Self {
+        States { words: profile.words, cost_items: profile.cost_items, len: 0, data: vec![], costs: vec![] }
+    }
+
+    /// Adds a state.
+    ///
+    /// # Panics
+    /// If `state` does not have the graph's number of words.
+    #[inline]
+    pub fn push(&mut self, state: &[u64], cost: Cost) {
+        let items = self.cost_items;
+        self.push_items(state, &cost.0[..items]);
+    }
+
+    #[inline]
+    pub(crate) fn push_items(&mut self, state: &[u64], cost: &[i64]) {
+        match (self.spare(1), state, cost) {
+            (([word], [item]), &[state], &[cost]) => (*word, *item) = (state, cost),
+            ((words, items), ..) => {
+                words.copy_from_slice(state);
+                items.copy_from_slice(cost);
+            }
+        }
+        self.len += 1;
+    }
+
+    /// Removes every state.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// All of the states.
+    #[inline]
+    pub fn batch(&self) -> Batch<'_> {
+        Batch { words: self.words, cost_items: self.cost_items, len: self.len, data: &self.data[..self.len * self.words], costs: &self.costs[..self.len * self.cost_items] }
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Room for `count` more states, which `set_len` then admits.
+    #[inline]
+    pub(crate) fn spare(&mut self, count: usize) -> (&mut [u64], &mut [i64]) {
+        let end = self.len + count;
+        if self.costs.len() < end * self.cost_items {
+            self.grow(end);
+        }
+        (&mut self.data[self.len * self.words..end * self.words], &mut self.costs[self.len * self.cost_items..end * self.cost_items])
+    }
+
+    #[cold]
+    fn grow(&mut self, end: usize) {
+        let end = end + (end / 4).clamp(1, 1 + 4096 / self.words.max(1));
+        self.data.resize(end * self.words, 0);
+        self.costs.resize(end * self.cost_items, 0);
+    }
+
+    #[inline]
+    pub(crate) fn set_len(&mut self, len: usize) {
+        self.len = len;
+    }
+
+    pub(crate) fn append(&mut self, batch: Batch) {
+        let (data, costs) = self.spare(batch.len);
+        data.copy_from_slice(batch.data);
+        costs.copy_from_slice(batch.costs);
+        self.len += batch.len;
+    }
+
+    #[inline]
+    pub(crate) fn replace(&mut self, index: usize, state: &[u64], cost: Cost) {
+        let len = std::mem::replace(&mut self.len, index);
+        self.push(state, cost);
+        self.len = len;
+    }
+
+    #[inline]
+    pub(crate) fn state(&self, index: usize) -> &[u64] {
+        &self.data[index * self.words..][..self.words]
+    }
+
+    pub(crate) fn state_mut(&mut self, index: usize) -> &mut [u64] {
+        &mut self.data[index * self.words..][..self.words]
+    }
+
+    /// Keeps the states, from `first` on, whose index passes the test.
+    #[inline]
+    pub(crate) fn retain_from(&mut self, first: usize, mut keeps: impl FnMut(usize) -> bool) {
+        let (words, items, mut kept) = (self.words, self.cost_items, first);
+        for index in first..self.len {
+            if keeps(index) {
+                (0..words).for_each(|word| self.data[kept * words + word] = self.data[index * words + word]);
+                (0..items).for_each(|item| self.costs[kept * items + item] = self.costs[index * items + item]);
+                kept += 1;
+            }
+        }
+        self.len = kept;
+    }
+}
+
+/// The edges that leave a batch of states.
+#[derive(Clone, Debug)]
+pub struct Edges {
+    pub(crate) to: States,
+    /// At least as long as `to`.
+    pub(crate) from: Vec<u32>,
+}
+
+impl Edges {
+    /// An empty list for the edges of `graph`.
+    pub fn new(graph: &dyn StateGraph) -> Self {
+        Edges { to: States::new(graph), from: vec![] }
+    }
+
+    /// Adds an edge from the batch's state number `from`. `total` is the cost of the route with this edge, and is
+    /// never below that state's own.
+    ///
+    /// # Panics
+    /// If `to` does not have the graph's number of words.
+    #[inline]
+    pub fn push(&mut self, from: usize, to: &[u64], total: Cost) {
+        self.from.truncate(self.to.len);
+        self.from.push(from as u32);
+        self.to.push(to, total);
+    }
+
+    /// The states that the edges lead to, with their total costs.
+    #[inline]
+    pub fn targets(&self) -> Batch<'_> {
+        self.to.batch()
+    }
+
+    /// Which state of the batch an edge leaves.
+    #[inline]
+    pub fn source(&self, edge: usize) -> usize {
+        self.from[edge] as usize
+    }
+
+    /// Removes every edge.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.to.clear();
+    }
+
+    /// Keeps the edges, from `first` on, that pass the test. It is given an edge's index and source.
+    #[inline]
+    pub(crate) fn retain_from(&mut self, first: usize, mut keeps: impl FnMut(usize, usize) -> bool) {
+        let (from, mut kept) = (&mut self.from, first);
+        self.to.retain_from(first, |index| {
+            let keep = keeps(index, from[index] as usize);
+            from[kept] = from[index];
+            kept += usize::from(keep);
+            keep
+        });
+    }
+}

@@ -1,0 +1,219 @@
+//! Numbers, words, lists and records.
+
+use std::num::IntErrorKind;
+
+use super::scanner::Piece;
+use super::{Reader, place_name};
+use crate::budget::Stop;
+use crate::diagnostic::words::clip;
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::eval::Instance;
+use crate::ir::{CaseCount, ConstId, Expr, Field, Form, Token};
+use crate::limits;
+use crate::value::{Cell, Value};
+
+/// What a `read` is after, for its messages.
+pub struct Wanted<'a> {
+    pub name: &'a str,
+    pub span: Span,
+}
+
+/// Takes full-width digits and typographic minus signs too: they have only one reading.
+pub fn parse_int(word: &str) -> Result<i64, IntErrorKind> {
+    let plain = |c: char| match c {
+        '０'..='９' => char::from_digit(c as u32 - '０' as u32, 10).unwrap_or(c),
+        '−' | '–' | '－' => '-',
+        _ => c,
+    };
+    word.parse().or_else(|_| word.chars().map(plain).collect::<String>().parse::<i64>()).map_err(|error| *error.kind())
+}
+
+pub fn begins_with_text(form: &Form) -> bool {
+    match form {
+        Form::Single(token, _) => matches!(token, Token::Word | Token::Glyph),
+        Form::Repeated(_, item) => begins_with_text(item),
+        Form::Record(fields) => fields.first().is_some_and(|field| begins_with_text(&field.form)),
+    }
+}
+
+impl<'p> Reader<'p> {
+    pub(super) fn top_field(&mut self, id: ConstId, field: &Field, case: &mut Instance<'p>) -> Result<(), Stop> {
+        let value = self.form(&field.form, &Wanted { name: &field.name, span: field.span }, case)?;
+        if matches!(field.form, Form::Single(..)) {
+            case.origins.extend(self.last.and_then(|piece| Some((id, self.scanner.excerpt(piece)?))));
+        }
+        case.supply(id, value);
+        Ok(())
+    }
+
+    fn form(&mut self, form: &Form, wanted: &Wanted, case: &Instance) -> Result<Value, Stop> {
+        match form {
+            Form::Single(token, range) => {
+                let value = self.token(*token, wanted, case)?;
+                range.as_ref().map_or(Ok(()), |range| self.check_range(&value, range, wanted, self.last, case))?;
+                Ok(value)
+            }
+            Form::Record(fields) => {
+                let values = fields.iter().map(|field| self.form(&field.form, &Wanted { name: &field.name, span: field.span }, case));
+                Ok(values.collect::<Result<Vec<_>, _>>()?.into())
+            }
+            Form::Repeated(count, item) => {
+                let length = case.with_eval(|eval| eval.int(count))?;
+                if !(0..=limits::COLLECTION_ITEMS as i64).contains(&length) {
+                    let message = format!("a list cannot have {length} items; the limit is {}", limits::COLLECTION_ITEMS);
+                    let diagnostic = Diagnostic::error(Code::TooLarge, message).label_if(self.origin_of(count, case), "the length");
+                    return Err(diagnostic.label(count.span, "used here").advise("check that the input's values are in the order that the spec reads them").into());
+                }
+                // Grown as it is read: the length is only a claim.
+                let mut items = Vec::new();
+                for index in 0..length {
+                    if index % 4096 == 4095 {
+                        self.budget.check()?;
+                    }
+                    items.push(self.form(item, wanted, case)?);
+                }
+                Ok(items.into())
+            }
+        }
+    }
+
+    fn token(&mut self, token: Token, wanted: &Wanted, case: &Instance) -> Result<Value, Stop> {
+        Ok(match token {
+            Token::Int => Value::Int(self.int(wanted, case)?.0),
+            Token::Digit => match self.int(wanted, case)? {
+                (digit @ 0..=9, _) => Value::Int(digit),
+                (_, piece) => return Err(self.mismatch("a digit", piece, wanted, "write one digit, 0 to 9").into()),
+            },
+            Token::Cell => {
+                let mut axes = [0; 3];
+                let mut whole = None::<Piece>;
+                for axis in &mut axes[usize::from(!self.program.is_layered())..] {
+                    let (number, piece) = self.int(wanted, case)?;
+                    *axis = number.try_into().map_err(|_| self.mismatch("a row or a column", piece, wanted, "this is too large for any grid"))?;
+                    whole = Some(whole.filter(|first| first.start.line == piece.start.line).map_or(piece, |first| first.through(piece)));
+                }
+                self.last = whole;
+                Value::Cell(Cell::from_axes(axes))
+            }
+            Token::Word | Token::Glyph => {
+                let piece = self.any_word(wanted, case)?;
+                let text = self.scanner.text(piece).into_owned();
+                let mut glyphs = text.chars().filter(|&c| !crate::value::is_glyph_modifier(c));
+                match (token, glyphs.next(), glyphs.next(), glyphs.next()) {
+                    (Token::Word, ..) => text.into(),
+                    (_, Some(glyph), None | Some(','), None) => Value::Glyph(glyph),
+                    _ => return Err(self.mismatch("one character", piece, wanted, "put spaces between glyphs, or read a `word`").into()),
+                }
+            }
+        })
+    }
+
+    fn any_word(&mut self, wanted: &Wanted, case: &Instance) -> Result<Piece, Stop> {
+        let piece = self.scanner.word(true, false)?.ok_or_else(|| self.ended_before(wanted, case))?;
+        self.last = Some(piece);
+        Ok(piece)
+    }
+
+    fn ended_before(&self, wanted: &Wanted, case: &Instance) -> Stop {
+        let within = if case.case == 0 { String::new() } else { format!(" of {}", place_name(case)) };
+        self.ended(format!("the input ends before {}{within}", quoted(wanted)), wanted.span)
+    }
+
+    /// The next word where a number is due, past any commas.
+    pub(super) fn number_word(&mut self, across_lines: bool) -> Result<Option<Piece>, Stop> {
+        let mut comma = None;
+        while let Some(piece) = self.scanner.word(across_lines, true)? {
+            if !matches!(self.scanner.bytes(piece), b"," | b";" | [0xef, 0xbc, 0x8c]) {
+                if let Some(comma) = comma {
+                    self.allow_comma(comma, piece)?;
+                }
+                return Ok(Some(piece));
+            }
+            comma = Some(piece);
+        }
+        Ok(None)
+    }
+
+    #[cold]
+    fn allow_comma(&mut self, comma: Piece, next: Piece) -> Result<(), Stop> {
+        let (place, digits) = (self.scanner.excerpt(comma), self.scanner.bytes(next));
+        let is_tight = comma.through(next).length == comma.length + next.length && self.scanner.bytes(comma) == b",";
+        let has_bare_gap = |line: &str| line.split_whitespace().zip(line.split_whitespace().skip(1)).any(|(word, _)| word.ends_with(|c: char| c.is_ascii_digit()));
+        if is_tight && digits.len() == 3 && (digits[0] == b'0' || place.as_ref().is_some_and(|place| has_bare_gap(&place.text))) {
+            let diagnostic = Diagnostic::error(Code::InputMismatch, "this comma could group thousands, or stand between two numbers");
+            return Err(diagnostic.label_if(place, "ambiguous").advise("write numbers without commas, and put spaces between them").into());
+        }
+        self.warn("comma", Diagnostic::warning(Code::InputAllowance, "commas between values were read as spaces").label_if(place, "the first").advise("a judge's input has spaces"))
+    }
+
+    #[inline]
+    pub(super) fn int(&mut self, wanted: &Wanted, case: &Instance) -> Result<(i64, Piece), Stop> {
+        let piece = self.number_word(true)?.ok_or_else(|| self.ended_before(wanted, case))?;
+        Ok((self.int_in(piece, wanted, case)?, piece))
+    }
+
+    #[inline]
+    pub(super) fn int_in(&mut self, piece: Piece, wanted: &Wanted, case: &Instance) -> Result<i64, Stop> {
+        self.last = Some(piece);
+        let digits = self.scanner.bytes(piece);
+        if digits.len() < 19 && digits.iter().all(u8::is_ascii_digit) {
+            return Ok(digits.iter().fold(0, |number, digit| number * 10 + i64::from(digit - b'0')));
+        }
+        parse_int(&self.scanner.text(piece)).map_err(|kind| self.not_a_number(kind, piece, wanted, case))
+    }
+
+    #[cold]
+    fn not_a_number(&self, kind: IntErrorKind, piece: Piece, wanted: &Wanted, case: &Instance) -> Stop {
+        if matches!(kind, IntErrorKind::PosOverflow | IntErrorKind::NegOverflow) {
+            let diagnostic = Diagnostic::error(Code::InputMismatch, format!("the number for {} does not fit 64 bits", quoted(wanted))).label_if(self.scanner.excerpt(piece), "too large");
+            return diagnostic.label(wanted.span, "read here").advise("if this is several numbers, put spaces between them").into();
+        }
+        let count = self.announced.as_ref().and_then(|(_, place)| place.as_ref());
+        let is_counted = self.program.input.as_ref().is_some_and(|input| matches!(input.count, CaseCount::Counted));
+        let help = match () {
+            _ if is_counted && case.case == 1 && count.is_some_and(|count| case.origins.iter().any(|(_, first)| first.line == count.line)) => {
+                "the input must begin with the number of cases; is that count missing? If so, put `1` on a line before it"
+            }
+            _ if self.scanner.text(piece).parse::<f64>().is_ok() => "numbers are whole, with no decimal point or exponent",
+            _ => "a value may be missing before this, or a size may be smaller than what follows it",
+        };
+        self.mismatch("a number", piece, wanted, help).into()
+    }
+
+    pub(super) fn mismatch(&self, expected: &str, found: Piece, wanted: &Wanted, help: &str) -> Diagnostic {
+        let message = format!("expected {expected} for {}, but found `{}`", quoted(wanted), clip(&self.scanner.text(found), 40));
+        Diagnostic::error(Code::InputMismatch, message).label_if(self.scanner.excerpt(found), format!("not {expected}")).label(wanted.span, "read here").advise(help)
+    }
+
+    pub(super) fn expect_words(&mut self, words: &[String], span: Span, case: &Instance) -> Result<(), Stop> {
+        let wanted = Wanted { name: "the fixed text", span };
+        for expected in words {
+            let piece = self.any_word(&wanted, case)?;
+            match self.scanner.text(piece) {
+                found if found == *expected => {}
+                found if found.to_lowercase() == expected.to_lowercase() => self.allow_letter_case(self.scanner.excerpt(piece))?,
+                _ => return Err(self.mismatch(&format!("`{expected}`"), piece, &wanted, "the input must have these very words").into()),
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn allow_letter_case(&mut self, place: Option<crate::diagnostic::Excerpt>) -> Result<(), Stop> {
+        let warning = Diagnostic::warning(Code::InputAllowance, "some letters are in the wrong case, and were read as the spec has them");
+        self.warn("case", warning.label_if(place, "the first").advise("write them as the spec does"))
+    }
+
+    pub(super) fn check_range(&mut self, value: &Value, range: &Expr, wanted: &Wanted, piece: Option<Piece>, case: &Instance) -> Result<(), Stop> {
+        let allowed = case.fixed(range)?;
+        if allowed.set().is_some_and(|allowed| allowed.contains(value)) {
+            return Ok(());
+        }
+        let message = format!("{} is {}, outside {}", quoted(wanted), case.show(value), case.show(&allowed));
+        let warning = Diagnostic::warning(Code::OutOfRange, message).label_if(piece.and_then(|piece| self.scanner.excerpt(piece)), "out of range");
+        self.warn("range", warning.label(range.span, "the range").advise("a plain run solves it all the same; widen the range if such values are valid"))
+    }
+}
+
+fn quoted(wanted: &Wanted) -> String {
+    if wanted.name.contains(' ') { wanted.name.to_string() } else { format!("`{}`", wanted.name) }
+}

@@ -1,0 +1,294 @@
+//! Judge text to cases, as a stream, by the spec's `input` block. This stage knows nothing of search.
+
+mod decode;
+mod fields;
+mod rows;
+mod scanner;
+
+use std::io::Read;
+
+pub use decode::Decoded;
+use scanner::{Piece, Scanner};
+
+use crate::budget::{Budget, Stop};
+use crate::diagnostic::words::{clip, counted};
+use crate::diagnostic::{Code, Diagnostic, Excerpt, Severity, Span};
+use crate::eval::Instance;
+use crate::ir::{CaseCount, FoldKind, Input, Item, Kind, Program};
+
+/// How closely the input is held to the spec.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rigour {
+    /// A value outside its range is solved, with a warning.
+    #[default]
+    Lenient,
+    /// Ranges and `require`s must hold.
+    Validating,
+    /// Every warning is an error too.
+    Strict,
+}
+
+pub struct Reader<'p> {
+    program: &'p Program,
+    scanner: Scanner<'p>,
+    rigour: Rigour,
+    /// Someone is typing, so do not wait to see whether anything follows the last case.
+    pub is_typed: bool,
+    /// What was read before the cases; `None` until it has been.
+    header: Option<Instance<'p>>,
+    budget: Budget,
+    cases_read: usize,
+    /// How many cases were announced, and where.
+    announced: Option<(i64, Option<Excerpt>)>,
+    is_done: bool,
+    /// The last word or row read; `None` at the very start.
+    last: Option<Piece>,
+    warned: Vec<&'static str>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl<'p> Reader<'p> {
+    pub fn new(program: &'p Program, name: &str, source: Box<dyn Read + Send + 'p>, rigour: Rigour, budget: Budget) -> Self {
+        let scanner = Scanner::new(name, source, budget.clone());
+        Reader { program, scanner, rigour, is_typed: false, header: None, budget, cases_read: 0, announced: None, is_done: false, last: None, warned: vec![], warnings: vec![] }
+    }
+
+    pub fn next_case(&mut self) -> Result<Option<Instance<'p>>, Stop> {
+        if self.is_done {
+            return Ok(None);
+        }
+        let case = match &self.program.input {
+            Some(input) => self.read_case(input),
+            None => Ok((self.cases_read == 0).then(|| Instance::new(self.program, self.budget.clone()).begin_case(1))),
+        };
+        self.cases_read += 1;
+        self.is_done = !matches!(case, Ok(Some(_)));
+        case
+    }
+
+    fn read_case(&mut self, input: &'p Input) -> Result<Option<Instance<'p>>, Stop> {
+        self.scanner.forget_history();
+        let header = match self.header.take() {
+            Some(header) => header,
+            None => self.read_header(input)?,
+        };
+        let mut case = header.begin_case(self.cases_read + 1);
+        self.header = Some(header);
+        if !self.has_another_case(input)? {
+            return Ok(None);
+        }
+        let before = self.scanner.cursor;
+        self.items(&input.case, &mut case, matches!(input.count, CaseCount::One))?;
+        if matches!(input.count, CaseCount::UntilEnd | CaseCount::Until(_)) && self.scanner.cursor.is_at(before) {
+            let diagnostic = Diagnostic::error(Code::InputMismatch, "a case reads nothing, so the cases would never end");
+            return Err(diagnostic.label(input.count_span, "these cases").advise("`read` something in the block").into());
+        }
+        if matches!(input.count, CaseCount::One) {
+            self.expect_end(input)?;
+        }
+        if let Some(encoding) = self.scanner.guessed_encoding.take() {
+            let warning = Diagnostic::warning(Code::Encoding, format!("{} is not UTF-8, and was read as {encoding}", self.scanner.name));
+            self.warn("encoding", warning.advise("if that is wrong, save it as UTF-8"))?;
+        }
+        Ok(Some(case))
+    }
+
+    fn read_header(&mut self, input: &'p Input) -> Result<Instance<'p>, Stop> {
+        let mut header = Instance::new(self.program, self.budget.clone());
+        let first = input.header.first().or(input.case.first());
+        let start = self.scanner.cursor;
+        if let Some(first) = first.filter(|first| !matches!(first, Item::Require(_))) {
+            let is_counted = input.header.is_empty() && matches!(input.count, CaseCount::Counted);
+            if !self.scanner.skip_space(true)? {
+                let (span, what) = if is_counted { (input.count_span, "the number of cases".to_string()) } else { (item_span(first), format!("what `{}` reads", self.program.source.quote(item_span(first)))) };
+                let diagnostic = Diagnostic::error(Code::InputEnded, "the input is empty").label(span, "this comes first");
+                return Err(diagnostic.advise(format!("it should begin with {what}; give a file after the spec's name, or pipe one in")).into());
+            }
+            self.scanner.rewind(start);
+            self.skip_title(if is_counted { None } else { Some(first) })?;
+        }
+        self.items(&input.header, &mut header, false)?;
+        self.announced = match &input.count {
+            CaseCount::Counted => {
+                let (count, piece) = self.int(&fields::Wanted { name: "the number of cases", span: input.count_span }, &header)?;
+                Some((count, self.scanner.excerpt(piece)))
+            }
+            CaseCount::Times(count) => Some((header.with_eval(|eval| eval.int(count))?, self.origin_of(count, &header))),
+            _ => None,
+        };
+        match &self.announced {
+            Some((count @ ..0, place)) => {
+                let diagnostic = Diagnostic::error(Code::InputMismatch, format!("the number of cases is {count}")).label_if(place.clone(), "negative");
+                Err(diagnostic.label(input.count_span, "read here").advise("give a count of 0 or more").into())
+            }
+            _ => Ok(header),
+        }
+    }
+
+    fn has_another_case(&mut self, input: &Input) -> Result<bool, Stop> {
+        let start = self.scanner.cursor;
+        match (&input.count, self.announced.clone()) {
+            (CaseCount::One, _) => return Ok(self.cases_read == 0),
+            (_, Some((count, _))) if self.cases_read as i64 == count => return self.expect_end(input).map(|()| false),
+            (_, Some(_)) if input.case.iter().all(|item| matches!(item, Item::Require(_))) => return Ok(true),
+            _ if self.has_more()? => {}
+            (_, Some((count, place))) => {
+                let message = format!("the count says {}, and the input ends after {}", counted(count, "case"), self.cases_read);
+                let diagnostic = Diagnostic::error(Code::InputEnded, message).label_if(place, "the count").label(input.count_span, "read here");
+                return Err(diagnostic.advise(format!("add the missing cases, or change the count to {}", self.cases_read)).into());
+            }
+            (CaseCount::Until(words), _) => {
+                let warning = Diagnostic::warning(Code::InputAllowance, format!("the input ends without `{}`", words.join(" ")));
+                return self.warn("terminator", warning.label(input.count_span, "expected here").advise("add that line, unless the input was cut short")).map(|()| false);
+            }
+            _ => return Ok(false),
+        }
+        if let CaseCount::Until(words) = &input.count
+            && self.reads_as(words)?
+        {
+            if let Some(extra) = self.leftover()? {
+                let warning = Diagnostic::warning(Code::InputAllowance, format!("what follows `{}` is ignored", words.join(" ")));
+                self.warn("leftover", warning.label_if(self.scanner.excerpt(extra), "from here on").advise("remove it, or move the closing line to the end"))?;
+            }
+            return Ok(false);
+        }
+        self.scanner.rewind(start);
+        Ok(true)
+    }
+
+    fn reads_as(&mut self, words: &[String]) -> Result<bool, Stop> {
+        for expected in words {
+            let number = expected.parse::<i64>().ok();
+            let Some(word) = (if number.is_some() { self.number_word(true)? } else { self.scanner.word(true, false)? }) else { return Ok(false) };
+            let found = self.scanner.text(word);
+            if found != *expected && (number.is_none() || fields::parse_int(&found).ok() != number) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether anything follows but white space, and the fence that closes a pasted block.
+    fn has_more(&mut self) -> Result<bool, Stop> {
+        if !self.scanner.skip_space(true)? {
+            return Ok(false);
+        }
+        let start = self.scanner.cursor;
+        let is_fence = self.scanner.plain_word(3).is_some_and(|word| self.scanner.bytes(word) == b"```") && !self.is_glyph('`');
+        if !is_fence {
+            self.scanner.rewind(start);
+        }
+        self.scanner.skip_space(true)
+    }
+
+    fn leftover(&mut self) -> Result<Option<Piece>, Stop> {
+        if self.is_typed || !self.has_more()? { Ok(None) } else { self.scanner.word(true, false) }
+    }
+
+    fn expect_end(&mut self, input: &Input) -> Result<(), Stop> {
+        let Some(extra) = self.leftover()? else { return Ok(()) };
+        let (message, help) = match &self.announced {
+            Some((count, _)) => (format!("the count says {}, but more input follows at line {}", counted(count, "case"), extra.start.line), "raise the count, or remove what is left over"),
+            None => (
+                format!("the case is complete, but more input follows at line {}", extra.start.line),
+                "check the sizes, and that no blank line splits a grid; to read several cases, put the reads in `cases until end { … }`",
+            ),
+        };
+        let diagnostic = Diagnostic::error(Code::InputLeftOver, message).label_if(self.scanner.excerpt(extra), "left over");
+        Err(diagnostic.label_if(self.announced.clone().and_then(|(_, place)| place), "the count").label(input.count_span, "as read here").advise(help).into())
+    }
+
+    /// Skips lines such as "Sample Input", which are copied along with the data.
+    fn skip_title(&mut self, first: Option<&Item>) -> Result<(), Stop> {
+        const MOST_LINES: usize = 3;
+        for _ in 0..MOST_LINES {
+            let start = self.scanner.cursor;
+            let Some(word) = self.scanner.word(true, true)? else { break };
+            let rest = self.scanner.rest_of_line()?;
+            let line = word.through(rest);
+            let (word, text) = (self.scanner.text(word).into_owned(), self.scanner.text(line).into_owned());
+            let foreign = text.chars().filter(|&c| (c.is_alphabetic() || c == '`') && !self.is_glyph(c)).count();
+            let is_prose = foreign >= 2 && text.len() < 200 && 2 * foreign >= text.chars().filter(|c| c.is_alphanumeric() || self.is_glyph(*c) && *c != ' ').count();
+            let could_be_data = match first {
+                Some(Item::Words(words, _)) => words.first().is_none_or(|expected| expected.eq_ignore_ascii_case(&word)),
+                Some(Item::Map(map)) if map.token == crate::ir::Token::Glyph => self.program.tiles.is_empty() || !map.is_grid,
+                Some(Item::Field(_, field)) if fields::begins_with_text(&field.form) => true,
+                _ => word.chars().any(|c| c.is_ascii_digit()),
+            };
+            if !is_prose || could_be_data {
+                self.scanner.rewind(start);
+                break;
+            }
+            let warning = Diagnostic::warning(Code::InputAllowance, format!("`{}` was taken for a title, and skipped", clip(text.trim(), 40)));
+            self.warn("title", warning.label_if(self.scanner.excerpt(line), "not data").advise("remove the line"))?;
+            self.scanner.guessed_encoding.take();
+        }
+        Ok(())
+    }
+
+    fn is_glyph(&self, glyph: char) -> bool {
+        self.program.tiles.iter().any(|tile| tile.has(glyph as i64))
+    }
+
+    /// `is_last`: nothing in the input can follow these items.
+    fn items(&mut self, items: &[Item], case: &mut Instance<'p>, is_last: bool) -> Result<(), Stop> {
+        for (position, item) in items.iter().enumerate() {
+            match item {
+                Item::Words(words, span) => self.expect_words(words, *span, case)?,
+                Item::Field(id, field) => self.top_field(*id, field, case)?,
+                Item::Map(map) => self.map(map, case, is_last && items[position + 1..].iter().all(|item| matches!(item, Item::Require(_) | Item::Break)))?,
+                Item::Require(condition) if self.rigour >= Rigour::Validating => self.require(condition, case)?,
+                Item::Require(_) | Item::Break => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn require(&mut self, condition: &crate::ir::Expr, case: &Instance) -> Result<(), Stop> {
+        if case.with_eval(|eval| eval.truth(condition))? {
+            return Ok(());
+        }
+        let is_all = matches!(&condition.kind, Kind::Fold(fold) if fold.kind == FoldKind::All);
+        let witness = case.with_eval(|eval| eval.counterexamples(condition, 1))?.pop().filter(|_| is_all);
+        let label = witness.map_or("false".to_string(), |witness| format!("false for {}", case.show(&witness)));
+        let diagnostic = Diagnostic::error(Code::InvalidInput, format!("{} does not meet the spec's requirement", place_name(case))).label(condition.span, label);
+        Err(diagnostic.label_if(self.last.and_then(|last| self.scanner.excerpt(last)), "read up to here").advise("mend the input, or the `require`").into())
+    }
+
+    /// Warns once for each `kind` of allowance.
+    fn warn(&mut self, kind: &'static str, warning: Diagnostic) -> Result<(), Stop> {
+        if self.rigour == Rigour::Strict || self.rigour == Rigour::Validating && warning.is(Code::OutOfRange) {
+            return Err(warning.with_severity(Severity::Error).into());
+        }
+        if !self.warned.contains(&kind) {
+            self.warned.push(kind);
+            self.warnings.extend(Some(warning).filter(|warning| !warning.is_silenced(&self.program.source)));
+        }
+        Ok(())
+    }
+
+    /// Where the input gave a value that `expr` depends on.
+    fn origin_of(&self, expr: &crate::ir::Expr, case: &Instance) -> Option<Excerpt> {
+        let is_used = |id: usize| self.program.reaches(expr, &mut |part| matches!(part.kind, Kind::Const(used) if used == id));
+        case.origins.iter().find(|(id, _)| is_used(*id)).map(|(_, excerpt)| excerpt.clone())
+    }
+
+    fn ended(&self, message: String, read: Span) -> Stop {
+        let diagnostic = Diagnostic::error(Code::InputEnded, message).label_if(self.last.and_then(|last| self.scanner.excerpt(last)), "nothing follows this");
+        diagnostic.label(read, "this wanted more").advise("check that the whole input was copied, and that its sizes are right").into()
+    }
+}
+
+fn item_span(item: &Item) -> Span {
+    match item {
+        Item::Words(_, span) => *span,
+        Item::Field(_, field) => field.span,
+        Item::Map(map) => map.span,
+        Item::Require(condition) => condition.span,
+        Item::Break => Span::default(),
+    }
+}
+
+fn place_name(case: &Instance) -> String {
+    if case.case == 0 { "the input".to_string() } else { format!("case {}", case.case) }
+}

@@ -1,0 +1,213 @@
+//! `Program`: the small typed core that every later stage reads. It knows nothing of syntax.
+//!
+//! Functions are expanded where they are called, and whatever does not change during a search is a [`Constant`].
+
+mod expr;
+mod input;
+mod tiles;
+mod types;
+
+use std::sync::Arc;
+
+pub use expr::{Clock, ConstId, Expr, Fold, FoldKind, Kind, Local, Needs, Op, Place, Stmt, each_stmt};
+pub use input::{CaseCount, Field, Form, Input, Item, MapRead, Token};
+pub use tiles::{Tile, check_tiles};
+pub use types::Type;
+
+use crate::diagnostic::{Source, Span};
+
+#[derive(Debug)]
+pub struct Program {
+    pub source: Arc<Source>,
+    pub constants: Vec<Constant>,
+    pub local_count: usize,
+    pub grid: Option<Grid>,
+    pub tiles: Vec<Tile>,
+    pub input: Option<Input>,
+    pub rules: Rules,
+    pub hints: Hints,
+    pub questions: Vec<Question>,
+    pub outputs: Vec<Expr>,
+    pub examples: Vec<Example>,
+}
+
+impl Program {
+    /// Every program asks for its best route, whatever its outputs ask: pictures and `explain` need it.
+    pub const BEST_ROUTE: usize = 0;
+    pub const SOLVABLE: usize = 1;
+    /// The constant that holds the number of the case.
+    pub const CASE: ConstId = 0;
+    /// The local that holds the walker's cell at departure.
+    pub const ORIGIN: Local = 0;
+
+    pub fn is_layered(&self) -> bool {
+        self.grid.as_ref().is_some_and(|grid| grid.layered)
+    }
+
+    pub fn wraps(&self) -> bool {
+        self.grid.as_ref().is_some_and(|grid| grid.wraps)
+    }
+
+    /// Whether `test` holds anywhere in `expr`, or in the constants that it is made of.
+    pub fn reaches(&self, expr: &Expr, test: &mut dyn FnMut(&Expr) -> bool) -> bool {
+        let (mut pending, mut seen) = (vec![expr], vec![false; self.constants.len()]);
+        while let Some(expr) = pending.pop() {
+            if test(expr) {
+                return true;
+            }
+            if let Kind::Const(id) = expr.kind
+                && !std::mem::replace(&mut seen[id], true)
+            {
+                pending.extend(&self.constants[id].definition);
+            }
+            expr.each_child(&mut |child| pending.push(child));
+        }
+        false
+    }
+}
+
+/// A value that is worked out at most once, when first needed.
+#[derive(Debug)]
+pub struct Constant {
+    /// Empty for those that the checker made.
+    pub name: String,
+    pub span: Span,
+    /// `None` for a value that the input or a question supplies.
+    pub definition: Option<Expr>,
+    pub needs: Needs,
+}
+
+#[derive(Debug)]
+pub struct Grid {
+    pub cells: ConstId,
+    /// The glyphs or numbers, if it has any.
+    pub values: Option<ConstId>,
+    pub wraps: bool,
+    pub layered: bool,
+}
+
+/// What a state is, and how one leads to another.
+#[derive(Debug, Default)]
+pub struct Rules {
+    /// A set of cells; `None` if there is no walker.
+    pub start: Option<Expr>,
+    pub variables: Vec<Variable>,
+    pub moves: Vec<Move>,
+    /// What follows every move once the clocks have advanced: passability, `on` blocks, `avoid`.
+    pub arrival: Vec<Stmt>,
+    /// The passability rules alone, for pictures.
+    pub passable: Vec<Stmt>,
+    /// The `avoid` rules alone, for the start.
+    pub avoid: Vec<Stmt>,
+    pub no_revisits: Option<Span>,
+    pub goal: Option<Expr>,
+    pub arrive_when: Vec<Expr>,
+    pub arrive_by: Vec<Expr>,
+    pub arrive_exactly: Option<Expr>,
+    /// The length of a cost that is a list.
+    pub cost_items: Option<usize>,
+    /// The clock that stands for each of `t`, `cost` and `moves`: `t` wherever the two cannot differ.
+    pub clocks: [Clock; 3],
+}
+
+impl Rules {
+    pub fn cost_clock(&self) -> Clock {
+        self.clocks[Clock::Cost as usize]
+    }
+
+    /// Calls `visit` on every statement of a step, nested ones included.
+    pub fn each_stmt<'a>(&'a self, visit: &mut dyn FnMut(&'a Stmt)) {
+        self.moves.iter().map(|step| &step.body).chain([&self.arrival]).for_each(|block| each_stmt(block, visit));
+    }
+
+    /// All that a step reads.
+    pub fn needs(&self) -> Needs {
+        let mut needs = self.moves.iter().flat_map(|step| &step.parameters).fold(Needs::NOTHING, |needs, (_, over)| needs | over.needs);
+        self.each_stmt(&mut |stmt| needs = needs | stmt.expr().needs);
+        needs
+    }
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    pub name: String,
+    pub span: Span,
+    pub form: VariableForm,
+    /// `None` for `in int`.
+    pub domain: Option<Expr>,
+    pub initial: Expr,
+}
+
+#[derive(Debug)]
+pub enum VariableForm {
+    /// One member of the domain.
+    Single,
+    Subset,
+    /// A member for each key of a set, or for each index below a number.
+    Table(Expr),
+}
+
+#[derive(Debug)]
+pub struct Move {
+    /// Empty for `move SET`, which its offset names well enough.
+    pub name: String,
+    pub span: Span,
+    pub parameters: Vec<(Local, Expr)>,
+    pub body: Vec<Stmt>,
+}
+
+/// What the spec says about searching. None of it may change an answer.
+#[derive(Debug, Default)]
+pub struct Hints {
+    pub engine: Option<(String, Span)>,
+    pub rules: Vec<(String, Span)>,
+    pub prune_when: Vec<Expr>,
+    pub ranks: Vec<Rank>,
+    pub estimate: Option<Expr>,
+}
+
+pub const ENGINES: [&str; 5] = ["bfs", "dfs", "dijkstra", "astar", "idastar"];
+pub const BUILT_IN_RULES: [&str; 3] = ["distance", "parity", "room"];
+
+/// One measure of `prune dominated by`.
+#[derive(Debug)]
+pub struct Rank {
+    pub more_is_better: bool,
+    pub measure: Expr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Asks {
+    Solvable,
+    Least,
+    Most,
+    Routes,
+    BestRoutes,
+    Ends,
+    AlongBest,
+    Reached,
+    Route,
+}
+
+/// A question. Its `Kind::Ask` brings a value for each of `settings`, and then its own start if it has one.
+#[derive(Debug)]
+pub struct Question {
+    pub asks: Asks,
+    pub span: Span,
+    /// The `E` of `least(E)` and the like.
+    pub subject: Option<Expr>,
+    /// A condition in place of the spec's goal.
+    pub goal: Option<Expr>,
+    /// Parameters that it replaces, then what its subject and goal take from the expression around it.
+    pub settings: Vec<ConstId>,
+    pub has_start: bool,
+    /// Present when the goal is `key == v`, with `v` the last setting and used nowhere else.
+    pub goal_key: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub struct Example {
+    pub span: Span,
+    pub input: String,
+    pub output: String,
+}

@@ -1,0 +1,293 @@
+//! Breadth-first search by tiles of 8×8 cells, for a large grid or many modes: only tiles on the front are touched.
+//!
+//! Layers are stacked as further rows. A tile's bit `8 * row + col` is that cell of it.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Flood, Halt, Hop, Period, Planes};
+use crate::search::Meter;
+use crate::simd::wide;
+use crate::value::{CellSet, Shape};
+
+const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
+
+/// Tiles are numbered row by row, with one empty tile after each row and an empty row above and below.
+#[derive(Clone, Copy)]
+struct Tiling {
+    shape: Shape,
+    stride: usize,
+    count: usize,
+}
+
+type Plane = Rc<[u64]>;
+
+impl Tiling {
+    fn new(shape: Shape) -> Self {
+        let stride = (shape.cols as usize).div_ceil(8) + 1;
+        Tiling { shape, stride, count: (((shape.layers * shape.rows) as usize).div_ceil(8) + 2) * stride + 1 }
+    }
+
+    fn tile(&self, cells: &CellSet) -> Vec<u64> {
+        let (mut tiles, words, cols) = (vec![0; self.count], cells.words(), self.shape.cols as usize);
+        for line in 0..(self.shape.layers * self.shape.rows) as usize {
+            let row = &mut tiles[(line / 8 + 1) * self.stride..][..self.stride - 1];
+            for (group, tiles) in row.chunks_mut(8).enumerate() {
+                let (at, width) = (line * cols + group * 64, (cols - group * 64).min(64));
+                let pair = u128::from(words[at / 64]) | u128::from(words.get(at / 64 + 1).copied().unwrap_or(0)) << 64;
+                let bits = (pair >> (at % 64)) as u64 & !0 >> (64 - width);
+                if bits != 0 {
+                    tiles.iter_mut().zip(bits.to_le_bytes()).for_each(|(tile, byte)| *tile |= u64::from(byte) << (line % 8 * 8));
+                }
+            }
+        }
+        tiles
+    }
+
+    fn add_cells(&self, (tile, mut bits): (u32, u64), cells: &mut CellSet) {
+        while bits != 0 {
+            let (tile, bit) = (tile as usize, bits.trailing_zeros() as usize);
+            cells.insert(((tile / self.stride - 1) * 8 + bit / 8) * self.shape.cols as usize + tile % self.stride * 8 + bit % 8);
+            bits &= bits - 1;
+        }
+    }
+}
+
+/// The part of a shift that lands in one neighbouring tile.
+struct Piece {
+    tiles_on: isize,
+    keep: u64,
+    rotation: u32,
+    onto: Plane,
+}
+
+enum Stencil {
+    /// All four side steps wherever the grid allows, and perhaps a wait.
+    Sides { waits: bool },
+    Pieces(Vec<Piece>),
+}
+
+/// A mode at a phase.
+struct Node {
+    mode: usize,
+    phase: i64,
+    /// Empty until the node is reached.
+    seen: Vec<u64>,
+    /// The goal cells, unless there are none.
+    goals: Option<Plane>,
+    /// The tiles reached at the present tick, and at the next. A tile may be listed twice.
+    front: Vec<(u32, u64)>,
+    next: Vec<(u32, u64)>,
+    exits: Option<Rc<Vec<Exit>>>,
+}
+
+/// One hop from a node, and where it lands.
+struct Exit {
+    stencil: Rc<Stencil>,
+    /// The node that most cells lead to, and those cells.
+    main: (usize, Plane),
+    others: Vec<(usize, Plane)>,
+    /// The union of `others`' cells.
+    elsewhere: Plane,
+}
+
+struct Search<'a> {
+    tiling: Tiling,
+    period: Period,
+    planes: &'a mut dyn Planes,
+    nodes: Vec<Node>,
+    numbers: FxHashMap<(usize, i64), usize>,
+    tiled: FxHashMap<Rc<CellSet>, Plane>,
+    stencils: Vec<(Rc<Vec<Hop>>, Vec<Rc<Stencil>>)>,
+}
+
+impl Search<'_> {
+    fn node(&mut self, mode: usize, phase: i64) -> usize {
+        *self.numbers.entry((mode, phase)).or_insert_with(|| {
+            self.nodes.push(Node { mode, phase, seen: vec![], goals: None, front: vec![], next: vec![], exits: None });
+            self.nodes.len() - 1
+        })
+    }
+
+    fn plane(&mut self, cells: &Rc<CellSet>) -> Plane {
+        let tiling = self.tiling;
+        self.tiled.entry(cells.clone()).or_insert_with(|| tiling.tile(cells).into()).clone()
+    }
+
+    fn open(&mut self, node: usize, meter: &Meter) -> Result<(), Halt> {
+        if self.nodes[node].seen.is_empty() {
+            meter.budget.reserve(self.tiling.count * size_of::<u64>())?;
+            let goals = self.planes.goals(self.nodes[node].mode, self.nodes[node].phase)?;
+            self.nodes[node].goals = (!goals.is_empty()).then(|| self.plane(&goals));
+            self.nodes[node].seen = vec![0; self.tiling.count];
+        }
+        Ok(())
+    }
+
+    fn stencil(&mut self, hop: &Hop) -> Stencil {
+        let shape = self.tiling.shape;
+        let is_free = |shift: &&crate::value::Shift| {
+            let sides = shape.area().pieces(shift.offset, false).first().map_or([0; 3], |(_, area)| area.sides);
+            shift.offset.layer == 0 && shift.offset.manhattan(Default::default()) <= 1 && shift.onto.len() == sides.iter().map(|&side| side as usize).product::<usize>()
+        };
+        let waits = hop.shifts.iter().any(|shift| shift.offset == Default::default());
+        if shape.layers == 1 && hop.shifts.len() == 4 + usize::from(waits) && hop.shifts.iter().all(|shift| is_free(&shift)) {
+            return Stencil::Sides { waits };
+        }
+        let mut pieces = Vec::new();
+        for shift in hop.shifts.iter() {
+            let onto = self.plane(&Rc::new(shift.onto.clone()));
+            let (down, across) = (shift.offset.layer * shape.rows + shift.offset.row, shift.offset.col);
+            let (rows, cols) = (down.rem_euclid(8) as u32, across.rem_euclid(8) as u32);
+            let (top, left) = (!0u64 >> (8 * rows), FIRST_COLUMN * (0xff >> cols));
+            for (lower, further) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+                let keep = if lower == 0 { top } else { !top } & if further == 0 { left } else { !left };
+                let tiles_on = (down.div_euclid(8) + lower) as isize * self.tiling.stride as isize + (across.div_euclid(8) + further) as isize;
+                pieces.extend((keep != 0).then(|| Piece { tiles_on, keep, rotation: (8 * rows + cols + 64 - 8 * further as u32) % 64, onto: onto.clone() }));
+            }
+        }
+        Stencil::Pieces(pieces)
+    }
+
+    fn exits(&mut self, node: usize) -> Result<Rc<Vec<Exit>>, Halt> {
+        if let Some(exits) = &self.nodes[node].exits {
+            return Ok(exits.clone());
+        }
+        let (hops, arrival) = (self.planes.hops(self.nodes[node].mode, self.nodes[node].phase)?, self.period.fold(self.nodes[node].phase + 1));
+        let is_alike = |known: &Vec<Hop>| known.len() == hops.len() && known.iter().zip(hops.iter()).all(|(a, b)| Rc::ptr_eq(&a.shifts, &b.shifts));
+        let stencils = match self.stencils.iter().rev().take(8).find(|(known, _)| is_alike(known)) {
+            Some((_, stencils)) => stencils.clone(),
+            None => {
+                let stencils: Vec<_> = hops.iter().map(|hop| Rc::new(self.stencil(hop))).collect();
+                self.stencils.push((hops.clone(), stencils.clone()));
+                stencils
+            }
+        };
+        let mut exits = Vec::new();
+        for (hop, stencil) in hops.iter().zip(stencils) {
+            let landings = self.planes.landings(hop.mode, arrival)?;
+            let Some(main) = landings.iter().max_by_key(|landing| landing.cells.len()) else { continue };
+            let rest = || landings.iter().filter(|landing| landing.mode != main.mode);
+            let elsewhere = Rc::new(rest().fold(CellSet::empty(self.tiling.shape), |all, landing| all.or(&landing.cells)));
+            let others = rest().map(|landing| (self.node(landing.mode, arrival), self.plane(&landing.cells))).collect();
+            exits.push(Exit { stencil, main: (self.node(main.mode, arrival), self.plane(&main.cells)), others, elsewhere: self.plane(&elsewhere) });
+        }
+        Ok(self.nodes[node].exits.insert(Rc::new(exits)).clone())
+    }
+}
+
+/// Gathers the bits that land on each tile, and lists the tiles that got any.
+struct Scatter {
+    bits: Vec<u64>,
+    touched: Vec<u32>,
+    count: usize,
+}
+
+impl Scatter {
+    #[inline(always)]
+    fn spread(&mut self, front: &[(u32, u64)], stencil: &Stencil, stride: usize) {
+        let (gathered, touched, mut count) = (&mut self.bits[..], &mut self.touched[..], 0);
+        let mut put = |tile: usize, bits: u64| {
+            let before = gathered[tile];
+            gathered[tile] = before | bits;
+            touched[count] = tile as u32;
+            count += usize::from((before == 0) & (bits != 0));
+        };
+        for &(tile, bits) in front {
+            let tile = tile as usize;
+            match stencil {
+                Stencil::Sides { waits } => {
+                    let (first, last) = (bits & FIRST_COLUMN, bits & FIRST_COLUMN << 7);
+                    put(tile, bits << 8 | bits >> 8 | (bits ^ last) << 1 | (bits ^ first) >> 1 | if *waits { bits } else { 0 });
+                    put(tile - 1, first << 7);
+                    put(tile + 1, last >> 7);
+                    put(tile - stride, bits << 56);
+                    put(tile + stride, bits >> 56);
+                }
+                Stencil::Pieces(pieces) => {
+                    for piece in pieces {
+                        let target = tile.wrapping_add_signed(piece.tiles_on);
+                        if let Some(onto) = piece.onto.get(target) {
+                            put(target, (bits & piece.keep).rotate_left(piece.rotation) & onto);
+                        }
+                    }
+                }
+            }
+        }
+        self.count = count;
+    }
+
+    /// Moves the new bits onto `node`'s next front, and those that lead elsewhere to `strays`. Leaves itself clear.
+    #[inline(always)]
+    fn land(&mut self, exit: &Exit, node: &mut Node, strays: &mut Vec<(u32, u64)>) {
+        let (mut filled, open) = (node.next.len(), &exit.main.1[..]);
+        node.next.resize(filled + self.count, (0, 0));
+        for &tile in &self.touched[..self.count] {
+            let bits = std::mem::take(&mut self.bits[tile as usize]);
+            let fresh = bits & open[tile as usize] & !node.seen[tile as usize];
+            node.seen[tile as usize] |= fresh;
+            node.next[filled] = (tile, fresh);
+            filled += usize::from(fresh != 0);
+            if !exit.others.is_empty() && bits & exit.elsewhere[tile as usize] != 0 {
+                strays.push((tile, bits));
+            }
+        }
+        node.next.truncate(filled);
+    }
+}
+
+pub fn run(flood: &Flood, period: Period, planes: &mut dyn Planes, meter: &mut Meter, reached: &mut Option<CellSet>) -> Result<Option<i64>, Halt> {
+    let tiling = Tiling::new(flood.starts.shape());
+    let mut search = Search { tiling, period, planes, nodes: vec![], numbers: FxHashMap::default(), tiled: FxHashMap::default(), stencils: vec![] };
+    let mut scatter = Scatter { bits: vec![0; tiling.count], touched: vec![0; tiling.count + 1], count: 0 };
+    let (mut active, mut coming, mut strays) = (vec![search.node(0, 0)], Vec::new(), Vec::new());
+    search.open(0, meter)?;
+    search.nodes[0].seen = tiling.tile(&flood.starts);
+    search.nodes[0].front = (0..).zip(search.nodes[0].seen.iter().copied()).filter(|&(_, bits)| bits != 0).collect();
+    for time in 0..=flood.latest {
+        let mut size = 0;
+        for node in active.iter().map(|&node| &search.nodes[node]) {
+            if node.goals.as_ref().is_some_and(|goals| node.front.iter().any(|&(tile, bits)| goals[tile as usize] & bits != 0)) {
+                return Ok(Some(time));
+            }
+            size += wide(#[inline(always)] || node.front.iter().map(|(_, bits)| bits.count_ones() as usize).sum::<usize>());
+        }
+        meter.bound = Some(time);
+        if let Err(stop) = meter.visit(size) {
+            let cells = reached.insert(CellSet::empty(tiling.shape));
+            active.iter().flat_map(|&node| &search.nodes[node].front).for_each(|&entry| tiling.add_cells(entry, cells));
+            return Err(stop.into());
+        }
+        if size == 0 || time == flood.latest {
+            break;
+        }
+        for &node in &active {
+            for exit in search.exits(node)?.iter() {
+                search.open(exit.main.0, meter)?;
+                scatter.spread(&search.nodes[node].front, &exit.stencil, tiling.stride);
+                let target = &mut search.nodes[exit.main.0];
+                let was_idle = target.next.is_empty();
+                scatter.land(exit, target, &mut strays);
+                coming.extend((was_idle && !target.next.is_empty()).then_some(exit.main.0));
+                for (tile, bits) in strays.drain(..) {
+                    for (other, cells) in exit.others.iter().filter(|(_, cells)| bits & cells[tile as usize] != 0) {
+                        search.open(*other, meter)?;
+                        let target = &mut search.nodes[*other];
+                        let fresh = bits & cells[tile as usize] & !target.seen[tile as usize];
+                        target.seen[tile as usize] |= fresh;
+                        coming.extend((fresh != 0 && target.next.is_empty()).then_some(*other));
+                        target.next.extend((fresh != 0).then_some((tile, fresh)));
+                    }
+                }
+            }
+        }
+        active.drain(..).for_each(|node| search.nodes[node].front.clear());
+        std::mem::swap(&mut active, &mut coming);
+        for &node in &active {
+            let Node { front, next, .. } = &mut search.nodes[node];
+            std::mem::swap(front, next);
+        }
+    }
+    Ok(None)
+}

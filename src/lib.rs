@@ -1,0 +1,69 @@
+//! A state-space search engine with a small language for maze problems.
+//!
+//! Load a [`Spec`], read its [`Case`]s, and ask each for its [`Answer`], its best [`Route`] or its graph.
+//!
+//! ```
+//! use mazec::{Options, Spec};
+//!
+//! let text = "
+//!     input { read R, C; read grid R by C }
+//!     tiles { floor '.', wall '#', you 'Y' once, friend 'G' once }
+//!     start at you
+//!     move orthogonal
+//!     wall passable when t % 3 == 0
+//!     goal friend
+//!     output least(t) else -1
+//! ";
+//! let spec = Spec::load("stones.maze", text).expect("the spec has no errors");
+//! let options = Options::default();
+//! let case = spec.case("1 4\nY.#G", &options)?;
+//! assert_eq!(case.answer()?.lines, ["7"]);
+//! assert_eq!(case.best_route()?.map(|route| route.steps.len()), Some(8));
+//! # Ok::<(), mazec::Stop>(())
+//! ```
+//!
+//! To search in a way of your own, or a graph of your own, see [`engine`].
+
+mod analysis;
+mod budget;
+mod check;
+mod cli;
+mod compile;
+mod diagnostic;
+mod eval;
+mod graph;
+mod input;
+mod ir;
+mod kernel;
+mod limits;
+mod search;
+mod simd;
+mod solve;
+mod syntax;
+mod value;
+
+pub use budget::{Budget, Limit, Stop};
+#[doc(hidden)]
+pub use cli::main as cli_main;
+pub use diagnostic::{Diagnostic, Severity};
+pub use graph::Cost;
+pub use solve::{Answer, Case, Cases, MoveInfo, Options, Route, RouteStep, Spec, StateInfo, Stats};
+pub use value::Cell;
+
+/// The version of petgraph that [`Case::graph`] speaks.
+pub use petgraph;
+
+/// Engines, pruning rules and the graphs that they search.
+///
+/// Give an [`Engine`](engine::Engine) or a [`Prune`](engine::Prune) of your own to [`Options`], or run the stock
+/// engines on a [`StateGraph`](engine::StateGraph) of your own.
+pub mod engine {
+    pub use crate::graph::{Batch, Edges, Facts, Profile, StateGraph, StateView, States};
+    pub use crate::search::{AStar, Aim, Bfs, Cut, Dfs, Dijkstra, Engine, IdaStar, Meter, Prune, best_route};
+}
+
+/// Formats a spec's text, with `\n` for every line end; or says why the text does not parse.
+pub fn format(name: &str, text: &str) -> Result<String, Vec<Diagnostic>> {
+    let source = diagnostic::Source::new(name, text);
+    limits::with_stack(|| syntax::format(&source.text)).map_err(|errors| errors.into_iter().map(|error| error.in_spec(&source)).collect())
+}

@@ -1,0 +1,178 @@
+//! A graph written out in full, and what needs all of it: counting, longest routes, cycles, searching backwards.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use num_bigint::BigUint;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::{BATCH, Meter};
+use crate::budget::Stop;
+use crate::graph::{Cost, Edges, StateGraph, StateTable, States};
+
+pub struct Recorded {
+    pub states: StateTable,
+    /// In the graph's order.
+    pub starts: Vec<u32>,
+    pub is_goal: Vec<bool>,
+    /// From and to. One state's edges are in the graph's order.
+    pub edges: Vec<(u32, u32)>,
+    cost_items: usize,
+    costs: Vec<i64>,
+}
+
+/// A cycle that routes can repeat at will: its states, the first again at the end.
+pub struct Endless(pub Vec<u32>);
+
+/// For each state, the numbers of its edges.
+pub struct Adjacency {
+    first: Vec<u32>,
+    edges: Vec<u32>,
+}
+
+impl Adjacency {
+    fn new(states: usize, ends: impl DoubleEndedIterator<Item = u32> + ExactSizeIterator + Clone) -> Self {
+        let mut first = vec![0u32; states + 1];
+        ends.clone().for_each(|state| first[state as usize] += 1);
+        (1..=states).for_each(|state| first[state] += first[state - 1]);
+        let mut edges = vec![0; ends.len()];
+        for (edge, state) in ends.enumerate().rev() {
+            first[state as usize] -= 1;
+            edges[first[state as usize] as usize] = edge as u32;
+        }
+        Adjacency { first, edges }
+    }
+
+    pub fn of(&self, state: usize) -> impl Iterator<Item = usize> + '_ {
+        self.edges[self.first[state] as usize..self.first[state + 1] as usize].iter().map(|&edge| edge as usize)
+    }
+}
+
+impl Recorded {
+    pub(super) fn empty(graph: &dyn StateGraph) -> Self {
+        let profile = graph.profile();
+        Recorded { states: StateTable::new(profile.words), starts: vec![], is_goal: vec![], edges: vec![], cost_items: profile.cost_items, costs: vec![] }
+    }
+
+    /// Every reachable state and edge. Routes end at goals. The graph must not depend on the cost so far.
+    pub fn whole(graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Self, Stop> {
+        let (mut recorded, mut batch, mut edges) = (Self::empty(graph), States::new(graph), Edges::new(graph));
+        graph.starts(&mut batch)?;
+        recorded.states.reserve(batch.len(), &meter.budget)?;
+        recorded.starts = (0..batch.len()).map(|index| recorded.states.intern(batch.batch().state(index)).0 as u32).collect();
+        while recorded.is_goal.len() < recorded.states.len() {
+            let ids = recorded.is_goal.len()..recorded.states.len().min(recorded.is_goal.len() + BATCH);
+            batch.clear();
+            ids.clone().for_each(|id| batch.push(recorded.states.state(id), Cost::default()));
+            meter.visit(batch.len())?;
+            graph.goals(batch.batch(), &mut recorded.is_goal)?;
+            batch.retain_from(0, |index| !recorded.is_goal[ids.start + index]);
+            let sources: Vec<usize> = ids.filter(|&id| !recorded.is_goal[id]).collect();
+            edges.clear();
+            graph.expand(batch.batch(), &mut edges)?;
+            let targets = edges.targets();
+            recorded.states.reserve(targets.len(), &meter.budget)?;
+            recorded.edges.extend((0..targets.len()).map(|edge| (sources[edges.source(edge)] as u32, recorded.states.intern(targets.state(edge)).0 as u32)));
+            recorded.costs.extend(targets.costs);
+        }
+        // The algorithms below take about this much more.
+        meter.budget.reserve(recorded.edges.len() * 24 + recorded.states.len() * 64)?;
+        Ok(recorded)
+    }
+
+    pub fn cost(&self, edge: usize) -> Cost {
+        Cost::from_items(&self.costs[edge * self.cost_items..][..self.cost_items])
+    }
+
+    pub fn outgoing(&self) -> Adjacency {
+        Adjacency::new(self.states.len(), self.edges.iter().map(|edge| edge.0))
+    }
+
+    fn incoming(&self) -> Adjacency {
+        Adjacency::new(self.states.len(), self.edges.iter().map(|edge| edge.1))
+    }
+
+    /// For each state, the fewest edges to a goal; `u32::MAX` if none can be reached.
+    pub fn steps_to_goal(&self) -> Vec<u32> {
+        let (incoming, mut steps) = (self.incoming(), vec![u32::MAX; self.states.len()]);
+        let mut queue: std::collections::VecDeque<usize> = (0..steps.len()).filter(|&state| self.is_goal[state]).collect();
+        queue.iter().for_each(|&goal| steps[goal] = 0);
+        while let Some(state) = queue.pop_front() {
+            for from in incoming.of(state).map(|edge| self.edges[edge].0 as usize) {
+                if steps[from] == u32::MAX {
+                    steps[from] = steps[state] + 1;
+                    queue.push_back(from);
+                }
+            }
+        }
+        steps
+    }
+
+    /// For each state, the least cost to a goal, of costs that are single numbers. Saturates at `i64::MAX`.
+    pub fn costs_to_goal(&self) -> Vec<Option<i64>> {
+        let (incoming, mut costs) = (self.incoming(), vec![None; self.states.len()]);
+        let mut queue: BinaryHeap<_> = (0..costs.len()).filter(|&state| self.is_goal[state]).map(|goal| Reverse((0i64, goal))).collect();
+        queue.iter().for_each(|top| costs[top.0.1] = Some(0));
+        while let Some(Reverse((cost, state))) = queue.pop() {
+            for edge in incoming.of(state).filter(|_| costs[state] == Some(cost)).collect::<Vec<_>>() {
+                let (from, total) = (self.edges[edge].0 as usize, cost.saturating_add(self.costs[edge]));
+                if costs[from].is_none_or(|known| total < known) {
+                    costs[from] = Some(total);
+                    queue.push(Reverse((total, from)));
+                }
+            }
+        }
+        costs
+    }
+
+    /// The strongly connected parts of what lies on some route, goals first. Fails if an edge that passes
+    /// `is_endless` lies on a cycle there.
+    fn parts_on_routes(&self, is_endless: impl Fn(usize) -> bool) -> Result<(Vec<Vec<NodeIndex>>, Vec<u32>), Endless> {
+        let steps = self.steps_to_goal();
+        let is_on_route = |edge: &usize| steps[self.edges[*edge].1 as usize] != u32::MAX;
+        let mut graph = DiGraph::<(), ()>::with_capacity(steps.len(), self.edges.len());
+        steps.iter().for_each(|_| drop(graph.add_node(())));
+        graph.extend_with_edges((0..self.edges.len()).filter(is_on_route).map(|edge| self.edges[edge]));
+        let (parts, mut part_of) = (petgraph::algo::kosaraju_scc(&graph), vec![0; steps.len()]);
+        for (index, part) in parts.iter().enumerate() {
+            part.iter().for_each(|state| part_of[state.index()] = index as u32);
+        }
+        let is_on_cycle = |edge: &usize| part_of[self.edges[*edge].0 as usize] == part_of[self.edges[*edge].1 as usize];
+        let Some(edge) = (0..self.edges.len()).filter(is_on_route).filter(is_on_cycle).find(|&edge| is_endless(edge)) else { return Ok((parts, part_of)) };
+        let (from, to) = self.edges[edge];
+        let back = petgraph::algo::astar(&graph, to.into(), |state| state == from.into(), |_| 1u32, |_| 0).map_or(vec![], |(_, path)| path);
+        Err(Endless([from].into_iter().chain(back.iter().map(|state| state.index() as u32)).collect()))
+    }
+
+    pub fn count_routes(&self, meter: &mut Meter) -> Result<Result<BigUint, Endless>, Stop> {
+        let parts = match self.parts_on_routes(|_| true) {
+            Ok((parts, _)) => parts,
+            Err(endless) => return Ok(Err(endless)),
+        };
+        let (outgoing, mut counts) = (self.outgoing(), vec![BigUint::ZERO; self.states.len()]);
+        for (done, state) in parts.iter().flatten().map(|state| state.index()).enumerate() {
+            if done.is_multiple_of(1024) {
+                meter.poll()?;
+            }
+            counts[state] = if self.is_goal[state] { 1u8.into() } else { outgoing.of(state).map(|edge| &counts[self.edges[edge].1 as usize]).sum() };
+        }
+        Ok(Ok(self.starts.iter().map(|&start| &counts[start as usize]).sum()))
+    }
+
+    /// The greatest cost of any route. The inner `None` is for an overflow.
+    pub fn longest_route(&self) -> Result<Option<Option<Cost>>, Endless> {
+        let (parts, part_of) = self.parts_on_routes(|edge| self.cost(edge) > Cost::default())?;
+        let (outgoing, mut longest) = (self.outgoing(), vec![None::<Cost>; parts.len()]);
+        for (index, part) in parts.iter().enumerate() {
+            for state in part.iter().map(|state| state.index()) {
+                longest[index] = longest[index].max(self.is_goal[state].then(Cost::default));
+                for edge in outgoing.of(state) {
+                    let Some(rest) = longest[part_of[self.edges[edge].1 as usize] as usize] else { continue };
+                    let Some(total) = rest.checked_add(self.cost(edge)) else { return Ok(Some(None)) };
+                    longest[index] = longest[index].max(Some(total));
+                }
+            }
+        }
+        Ok(self.starts.iter().filter_map(|&start| longest[part_of[start as usize] as usize]).max().map(Some))
+    }
+}

@@ -1,0 +1,212 @@
+//! Remembers states, and lets through only those that are new, cheaper than before, or not dominated.
+
+use super::Meter;
+use crate::budget::{Budget, Stop};
+use crate::graph::{Batch, Cost, Profile, StateTable, States};
+
+pub struct Visited(Table);
+
+enum Table {
+    /// A bit for every possible state.
+    Bits(Vec<u64>),
+    /// For every possible state, the complement of its least cost: so 0, which costs nothing to allocate, is "unseen".
+    SmallCosts(Vec<u32>),
+    Costs(Vec<u64>),
+    Keys(KeySet),
+    Fronts(Fronts),
+}
+
+impl Visited {
+    /// `in_cost_order`: no state will be offered at a lower cost than an earlier one.
+    pub fn new(profile: Profile, in_cost_order: bool) -> Self {
+        let is_first_best = profile.ranks == 0 && (in_cost_order || profile.uniform_cost == Some(0));
+        Visited(match profile.dense_bits {
+            Some(bits) if is_first_best && profile.cost_items == 1 => Table::Bits(vec![0; (1usize << bits).div_ceil(64)]),
+            Some(bits) if profile.ranks == 0 && profile.cost_items == 1 => Table::SmallCosts(vec![0; 1 << bits]),
+            _ if is_first_best && profile.words == 1 && profile.cost_items == 1 => Table::Keys(KeySet { slots: vec![0; 256], len: 0, has_zero: false }),
+            _ => Table::Fronts(Fronts { profile, keys: StateTable::new(profile.key_words), heads: vec![], entries: vec![] }),
+        })
+    }
+
+    /// Appends to `fresh` the offered states that are worth searching.
+    pub fn admit(&mut self, offered: Batch, fresh: &mut States, meter: &mut Meter) -> Result<(), Stop> {
+        if let Table::SmallCosts(small) = &self.0
+            && offered.costs.iter().fold(0, |any, cost| any | cost) >> 31 != 0
+        {
+            meter.budget.reserve(small.len() * size_of::<u64>())?;
+            let mut wide = vec![0; small.len()];
+            small.iter().zip(&mut wide).filter(|(mark, _)| **mark != 0).for_each(|(mark, wide)| *wide = !u64::from(!mark));
+            self.0 = Table::Costs(wide);
+        }
+        match &mut self.0 {
+            Table::Bits(bits) => filter(offered, fresh, |state, _| {
+                let (word, bit) = (&mut bits[(state / 64) as usize], 1 << (state % 64));
+                std::mem::replace(word, *word | bit) & bit == 0
+            }),
+            Table::SmallCosts(marks) => filter(offered, fresh, |state, cost| improve(&mut marks[state as usize], !(cost as u32))),
+            Table::Costs(marks) => filter(offered, fresh, |state, cost| improve(&mut marks[state as usize], !(cost as u64))),
+            Table::Keys(keys) => {
+                keys.reserve(offered.len(), &meter.budget)?;
+                for part in offered.chunks(128) {
+                    part.data.iter().for_each(|&state| crate::simd::prefetch(&keys.slots[keys.home(state)]));
+                    filter(part, fresh, |state, _| keys.insert(state));
+                }
+            }
+            Table::Fronts(fronts) => {
+                fronts.keys.reserve(offered.len(), &meter.budget)?;
+                for part in offered.chunks(64) {
+                    (0..part.len()).for_each(|index| fronts.keys.prefetch(&part.state(index)[..fronts.profile.key_words]));
+                    for index in 0..part.len() {
+                        if fronts.offer(part.state(index), part.cost_items(index), &mut meter.dominated) {
+                            fresh.push_items(part.state(index), part.cost_items(index));
+                        }
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Appends to `current` the admitted states that nothing has bettered since.
+    pub fn still_best(&self, admitted: Batch, current: &mut States) {
+        match &self.0 {
+            Table::Bits(_) | Table::Keys(_) => current.append(admitted),
+            Table::SmallCosts(marks) => filter(admitted, current, |state, cost| marks[state as usize] == !(cost as u32)),
+            Table::Costs(marks) => filter(admitted, current, |state, cost| marks[state as usize] == !(cost as u64)),
+            Table::Fronts(fronts) => {
+                for index in (0..admitted.len()).filter(|&index| fronts.holds(admitted.state(index), admitted.cost_items(index))) {
+                    current.push_items(admitted.state(index), admitted.cost_items(index));
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn improve<T: Ord + Copy>(mark: &mut T, offered: T) -> bool {
+    std::mem::replace(mark, offered.max(*mark)) < offered
+}
+
+/// For states of one word and costs of one item. It has no branch on the test, which is as good as random.
+#[inline(always)]
+fn filter(offered: Batch, kept: &mut States, mut keeps: impl FnMut(u64, i64) -> bool) {
+    let (before, mut count) = (kept.len(), 0);
+    let (states, costs) = kept.spare(offered.len());
+    for (&state, &cost) in offered.data.iter().zip(offered.costs) {
+        (states[count], costs[count]) = (state, cost);
+        count += usize::from(keeps(state, cost));
+    }
+    kept.set_len(before + count);
+}
+
+/// A set of one-word states, by open addressing.
+struct KeySet {
+    slots: Vec<u64>,
+    len: usize,
+    /// 0 marks an empty slot, so the state 0 is kept apart.
+    has_zero: bool,
+}
+
+impl KeySet {
+    #[inline]
+    fn home(&self, state: u64) -> usize {
+        (StateTable::hash(&[state]) >> (64 - self.slots.len().trailing_zeros())) as usize
+    }
+
+    fn reserve(&mut self, more: usize, budget: &Budget) -> Result<(), Stop> {
+        let needed = (self.len + more) * 8 / 5 + 1;
+        if needed > self.slots.len() {
+            budget.reserve(needed.next_power_of_two() * size_of::<u64>())?;
+            let old = std::mem::replace(&mut self.slots, vec![0; needed.next_power_of_two()]);
+            self.len = 0;
+            for part in old.chunks(1 << 16) {
+                part.iter().filter(|&&state| state != 0).for_each(|&state| drop(self.insert(state)));
+                budget.check()?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn insert(&mut self, state: u64) -> bool {
+        if state == 0 {
+            return !std::mem::replace(&mut self.has_zero, true);
+        }
+        let mut at = self.home(state);
+        while self.slots[at] != 0 {
+            if self.slots[at] == state {
+                return false;
+            }
+            at = (at + 1) & (self.slots.len() - 1);
+        }
+        self.slots[at] = state;
+        self.len += 1;
+        true
+    }
+}
+
+/// For each key, the costs and ranks that no other is as good as. Without ranks that is just the least cost.
+struct Fronts {
+    profile: Profile,
+    keys: StateTable,
+    /// For each key, the offset of its first entry.
+    heads: Vec<usize>,
+    /// Each entry is the offset of the next or `END`, then the cost's items, then the ranks.
+    entries: Vec<i64>,
+}
+
+const END: i64 = -1;
+
+impl Fronts {
+    #[inline]
+    fn ranks<'s>(&self, state: &'s [u64]) -> &'s [u64] {
+        &state[self.profile.words - self.profile.ranks..]
+    }
+
+    /// Whether the entry is at least as good as the offer, and whether the offer is at least as good as the entry.
+    #[inline]
+    fn compare(&self, entry: usize, cost: &[i64], ranks: &[u64]) -> (bool, bool) {
+        let (held_cost, held_ranks) = self.entries[entry + 1..][..cost.len() + ranks.len()].split_at(cost.len());
+        let order = if let ([held], [cost]) = (held_cost, cost) { held.cmp(cost) } else { Cost::from_items(held_cost).cmp(&Cost::from_items(cost)) };
+        held_ranks.iter().zip(ranks).fold((order.is_le(), order.is_ge()), |(covers, yields), (&held, &rank)| (covers & (held <= rank as i64), yields & (held >= rank as i64)))
+    }
+
+    #[inline]
+    fn offer(&mut self, state: &[u64], cost: &[i64], dominated: &mut u64) -> bool {
+        let (id, is_new) = self.keys.intern(&state[..self.profile.key_words]);
+        let ranks = self.ranks(state);
+        if is_new {
+            self.heads.push(self.entries.len());
+            self.entries.extend([END].into_iter().chain(cost.iter().copied()).chain(ranks.iter().map(|&rank| rank as i64)));
+            return true;
+        }
+        // The first entry that the offer betters takes its values, and later ones are unlinked.
+        let (mut at, mut previous, mut reused) = (self.heads[id] as i64, None, None);
+        while at != END {
+            let (entry, next) = (at as usize, self.entries[at as usize]);
+            match (self.compare(entry, cost, ranks), previous.filter(|_| reused.is_some())) {
+                ((true, is_equal), _) => {
+                    *dominated += u64::from(!is_equal && !ranks.is_empty());
+                    return false;
+                }
+                ((_, true), Some(previous)) => self.entries[previous] = next,
+                ((_, is_bettered), _) => (previous, reused) = (Some(entry), reused.or(is_bettered.then_some(entry))),
+            }
+            at = next;
+        }
+        let entry = reused.unwrap_or_else(|| {
+            let entry = self.entries.len();
+            self.entries.resize(entry + 1 + cost.len() + ranks.len(), std::mem::replace(&mut self.heads[id], entry) as i64);
+            entry
+        });
+        let values = cost.iter().copied().chain(ranks.iter().map(|&rank| rank as i64));
+        self.entries[entry + 1..].iter_mut().zip(values).for_each(|(slot, value)| *slot = value);
+        true
+    }
+
+    fn holds(&self, state: &[u64], cost: &[i64]) -> bool {
+        let first = self.keys.find(&state[..self.profile.key_words]).map(|id| self.heads[id]);
+        let mut entries = std::iter::successors(first, |&entry| usize::try_from(self.entries[entry]).ok());
+        entries.any(|entry| self.compare(entry, cost, self.ranks(state)) == (true, true))
+    }
+}

@@ -1,0 +1,75 @@
+//! Vector instructions, chosen at run time. All of the crate's `unsafe` is in this file.
+//!
+//! `MAZEC_PORTABLE=1` forces the portable path, so that the tests can run it on any machine.
+#![allow(unsafe_code)]
+
+#[cfg(target_arch = "x86_64")]
+fn has_avx2() -> bool {
+    static FOUND: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+        std::env::var_os("MAZEC_PORTABLE").is_none()
+            && is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("lzcnt")
+            && is_x86_feature_detected!("popcnt")
+    });
+    *FOUND
+}
+
+/// Runs `work` compiled for the widest vectors at hand. Mark the closure and what it calls `#[inline(always)]`.
+#[inline(always)]
+pub fn wide<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    if has_avx2() {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: `has_avx2` found every feature that the function enables.
+        return unsafe { with_avx2(work) };
+    }
+    work()
+}
+
+/// Hints that `item` will soon be read.
+#[inline(always)]
+pub fn prefetch<T>(item: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of x86-64, and a prefetch changes nothing that a program can see.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::from_ref(item).cast());
+    }
+    let _ = item;
+}
+
+/// Sets bit `i` of `bits` wherever `low <= bytes[i] <= high`.
+pub fn mark_bytes_between(bytes: &[u8], low: u8, high: u8, bits: &mut [u64]) {
+    let mut done = 0;
+    #[cfg(target_arch = "x86_64")]
+    if has_avx2() {
+        // SAFETY: `has_avx2` found the feature that the function enables.
+        done = unsafe { mark_whole_words(bytes, low, high, bits) };
+    }
+    for (chunk, word) in bytes[done * 64..].chunks(64).zip(&mut bits[done..]) {
+        *word |= chunk.iter().rev().fold(0, |word, &byte| word << 1 | u64::from((low..=high).contains(&byte)));
+    }
+}
+
+/// Returns how many words it filled.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+fn mark_whole_words(bytes: &[u8], low: u8, high: u8, bits: &mut [u64]) -> usize {
+    use std::arch::x86_64::*;
+    let (base, width) = (_mm256_set1_epi8(low as i8), _mm256_set1_epi8(high.wrapping_sub(low) as i8));
+    let (chunks, _) = bytes.as_chunks::<64>();
+    for (chunk, word) in chunks.iter().zip(bits) {
+        for half in 0..2 {
+            // SAFETY: the slice holds at least 32 bytes, and the load needs no alignment.
+            let loaded = unsafe { _mm256_loadu_si256(chunk[half * 32..].as_ptr().cast()) };
+            let above = _mm256_sub_epi8(loaded, base);
+            let inside = _mm256_cmpeq_epi8(_mm256_min_epu8(above, width), above);
+            *word |= u64::from(_mm256_movemask_epi8(inside) as u32) << (half * 32);
+        }
+    }
+    chunks.len()
+}

@@ -1,0 +1,20 @@
+//! Plans and runs the searches that a case's outputs ask for. This is the library's front door; it does no I/O of its own.
+
+mod explain;
+mod export;
+mod fast;
+mod options;
+mod plan;
+mod route;
+mod shared;
+mod solver;
+mod spec;
+mod stats;
+
+pub use explain::{Explanation, describe_clock, explain};
+pub use export::{MoveInfo, StateInfo};
+pub use options::{Backend, Options};
+pub use route::{Route, RouteStep, plain_reference};
+pub use solver::{Progress, Solver};
+pub use spec::{Answer, Case, Cases, Spec};
+pub use stats::Stats;

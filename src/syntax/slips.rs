@@ -1,0 +1,431 @@
+//! The slips that people make, each with its message and the edit that would mend it.
+
+use std::ops::Range;
+
+use super::scan::{Token, TokenKind, scan};
+use super::{Failure, Rule};
+use crate::diagnostic::Code;
+use crate::diagnostic::words::{clip, closest, one_of};
+
+pub const DECLARATION_WORDS: [&str; 20] = [
+    "move", "goal", "start", "input", "grid", "tiles", "let", "param", "fn", "state", "no", "on", "after", "avoid", "arrive", "search", "prune", "estimate", "output", "example",
+];
+pub const STATEMENT_WORDS: [&str; 12] = ["if", "else", "for", "while", "var", "add", "remove", "require", "takes", "costs", "return", "read"];
+pub const KEYWORDS: [&str; 32] = [
+    "impassable", "passable", "when", "where", "then", "and", "or", "not", "in", "the", "at", "by", "of", "to", "from", "exactly", "each", "revisits", "wraps", "once", "most",
+    "least", "subset", "cases", "counted", "until", "end", "times", "dominated", "less", "more", "gives",
+];
+const RESERVED: [&str; 21] = [
+    "t", "pos", "cost", "moves", "grid", "case", "none", "true", "false", "if", "then", "else", "in", "not", "and", "or", "the", "where", "when", "impassable", "passable",
+];
+
+/// What other languages, or plain English, write for one of ours.
+const TRANSLATIONS: &[(&str, &[&str])] = &[
+    ("==", &["=", "===", "is", "equals"]),
+    ("=", &["==", ":=", ":"]),
+    ("and", &["&&"]),
+    ("or", &["||"]),
+    ("not", &["!", "~"]),
+    ("!=", &["<>", "!==", "≠", "/="]),
+    ("<=", &["=<", "≤"]),
+    (">=", &["=>", "≥"]),
+    ("..", &["...", "..=", "…", "to", "-"]),
+    ("%", &["mod"]),
+    ("/", &["div", "÷"]),
+    ("by", &["x", "X", "×", "*", ",", "within", "before"]),
+    ("*", &["×"]),
+    ("+= 1", &["++"]),
+    ("-= 1", &["--"]),
+    ("when", &["if", "where", "while"]),
+    ("where", &["if", "when", "|"]),
+    ("else if", &["elif", "elsif", "elseif"]),
+    ("fn", &["def", "function", "func"]),
+    ("let", &["const", "int", "var", "val", "auto"]),
+    ("output", &["print", "answer", "return"]),
+    ("impassable", &["blocked", "solid"]),
+    ("move", &["moves"]),
+    ("costs", &["cost"]),
+    ("require", &["assert"]),
+    ("at", &["on", "in", "from", "="]),
+    ("exactly at", &["at", "exactly"]),
+];
+
+/// Tokens that are easily left out, the likeliest first.
+const OMISSIONS: [&str; 22] = [
+    "at", "then", "when", "where", "by", "in", "=", ",", ":", "of", "to", "from", "each", "move", "once", "times", "gives", "read", "let", "until", "revisits", "{",
+];
+
+pub struct Slip {
+    pub code: Code,
+    pub message: String,
+    pub at: Range<usize>,
+    pub label: String,
+    pub help: String,
+    pub edit: Option<(Range<usize>, String)>,
+    /// The token is wrong wherever it stands, so the edit need not mend the whole line.
+    pub is_sure: bool,
+}
+
+impl Slip {
+    fn new(code: Code, message: impl Into<String>, at: Range<usize>, label: impl Into<String>) -> Self {
+        Slip { code, message: message.into(), at, label: label.into(), help: String::new(), edit: None, is_sure: false }
+    }
+
+    fn edit(self, help: impl Into<String>, range: Range<usize>, with: impl Into<String>) -> Self {
+        Slip { help: help.into(), edit: Some((range, with.into())), ..self }
+    }
+
+    fn replace(self, help: impl Into<String>, with: impl Into<String>) -> Self {
+        let at = self.at.clone();
+        self.edit(help, at, with)
+    }
+
+    fn sure(self, is_sure: bool) -> Self {
+        Slip { is_sure, ..self }
+    }
+}
+
+pub fn line_around(text: &str, at: usize) -> Range<usize> {
+    text[..at].rfind('\n').map_or(0, |newline| newline + 1)..text[at..].find('\n').map_or(text.len(), |length| at + length)
+}
+
+fn range(token: &Token) -> Range<usize> {
+    token.start..token.end()
+}
+
+/// The tokens around a fault.
+struct Scene<'a> {
+    text: &'a str,
+    fault: usize,
+    /// From the start of the declaration to the end of the fault's line, without comments or line ends.
+    tokens: Vec<Token<'a>>,
+    /// The tokens of that line which may be to blame, nearest the fault first.
+    suspects: Vec<Token<'a>>,
+}
+
+impl<'a> Scene<'a> {
+    fn new(text: &'a str, failure: &Failure) -> Self {
+        let line = line_around(text, failure.at);
+        let is_code = |token: &Token| !matches!(token.kind, TokenKind::Comment | TokenKind::Newline);
+        let tokens: Vec<Token> = scan(text).take_while(|token| token.start < line.end).filter(is_code).collect();
+        let before = tokens.iter().rev().filter(|token| token.start <= failure.at && token.end() > line.start);
+        let mut suspects: Vec<Token> = before.take(6).copied().collect();
+        suspects.extend(tokens.iter().find(|token| token.start >= line.start));
+        suspects.extend(tokens.iter().find(|token| token.start > failure.at));
+        Scene { text, fault: failure.at, tokens, suspects }
+    }
+
+    fn culprit(&self) -> Option<&Token<'a>> {
+        self.tokens.iter().find(|token| token.end() > self.fault)
+    }
+
+    fn previous(&self, at: usize) -> Option<&Token<'a>> {
+        self.tokens.iter().rev().find(|token| token.end() <= at)
+    }
+
+    /// The place just after the last token before `at`.
+    fn gap_before(&self, at: usize) -> usize {
+        self.previous(at).map_or(at, Token::end)
+    }
+
+    fn unclosed(&self) -> Option<&Token<'a>> {
+        let mut open = Vec::new();
+        for token in self.tokens.iter().filter(|token| token.start < self.fault) {
+            match token.kind {
+                TokenKind::Open => open.push(token),
+                TokenKind::Close => drop(open.pop()),
+                _ => {}
+            }
+        }
+        open.pop()
+    }
+
+    /// `word`, with the spaces that it needs to stand in place of `range`.
+    fn spaced(&self, range: &Range<usize>, word: &str) -> String {
+        let joins = |c: Option<char>| c.is_some_and(|c| !c.is_whitespace() && !"()[],".contains(c));
+        let is_word = word.starts_with(char::is_alphabetic) || word.contains('=') || word == "{";
+        let before = is_word && joins(self.text[..range.start].chars().next_back());
+        let after = (is_word || word == "," || word == ":") && self.text[range.end..].starts_with(|c: char| !c.is_whitespace() && !")],".contains(c));
+        format!("{}{word}{}", if before { " " } else { "" }, if after { " " } else { "" })
+    }
+}
+
+/// Edits that might mend the fault, the likeliest first.
+pub fn guesses(text: &str, failure: &Failure) -> Vec<Slip> {
+    let scene = Scene::new(text, failure);
+    let mut slips = Vec::new();
+    slips.extend(look_alikes(&scene));
+    slips.extend(scene.culprit().and_then(|token| foreign_comment(&scene, token)));
+    slips.extend(scene.suspects.iter().flat_map(|token| quoting(&scene, token)));
+    for token in scene.suspects.iter().filter(|token| token.kind == TokenKind::Word) {
+        slips.extend(misspellings(token));
+    }
+    for token in &scene.suspects {
+        for (ours, _) in TRANSLATIONS.iter().filter(|(_, theirs)| theirs.contains(&token.text)) {
+            let message = format!("a spec says `{ours}` here, not `{}`", token.text);
+            let slip = Slip::new(Code::ForeignSyntax, message, range(token), format!("write `{ours}`"));
+            let is_sure = token.kind == TokenKind::Symbol && token.start == scene.fault && !matches!(token.text, "," | "-" | "*" | ":" | "|");
+            slips.push(slip.replace("this reads as meant:", scene.spaced(&range(token), ours)).sure(is_sure));
+        }
+    }
+    slips.extend(closers(&scene));
+    slips.extend(omissions(&scene));
+    for token in scene.suspects.iter().take(2).filter(|token| token.kind != TokenKind::Quoted && token.start > 0) {
+        let is_repeat = scene.previous(token.start).is_some_and(|previous| previous.text == token.text);
+        if is_repeat || token.start == scene.fault && (token.kind != TokenKind::Word || KEYWORDS.contains(&token.text)) && token.kind != TokenKind::Number {
+            let slip = Slip::new(Code::Syntax, format!("`{}` does not belong here", clip(token.text, 30)), range(token), "not expected");
+            slips.push(slip.edit("without it the line reads:", scene.gap_before(token.start).max(line_around(text, token.start).start)..token.end(), ""));
+        }
+    }
+    slips
+}
+
+fn plain_twin(c: char) -> Option<char> {
+    Some(match c {
+        '“' | '”' | '„' | '「' | '」' => '"',
+        '‘' | '’' | '`' | '´' => '\'',
+        '–' | '—' | '−' => '-',
+        '。' => '.',
+        '、' => ',',
+        '【' => '[',
+        '】' => ']',
+        '\u{ff01}'..='\u{ff5e}' => char::from_u32(c as u32 - 0xfee0)?,
+        _ => return None,
+    })
+}
+
+/// Curly quotes and full-width punctuation: all of those on the line are one slip.
+fn look_alikes(scene: &Scene) -> Option<Slip> {
+    let first = scene.text[scene.fault..].chars().next()?;
+    let twin = plain_twin(first)?;
+    let mut mended = String::new();
+    let mut end = scene.fault;
+    for token in scene.tokens.iter().filter(|token| token.end() > scene.fault) {
+        let start = token.start.max(scene.fault);
+        mended += &scene.text[end..start];
+        let keeps = token.kind == TokenKind::Quoted && token.start > scene.fault;
+        mended.extend(scene.text[start..token.end()].chars().map(|c| plain_twin(c).filter(|_| !keeps).unwrap_or(c)));
+        end = token.end();
+    }
+    let slip = Slip::new(Code::LookAlike, format!("`{first}` only looks like `{twin}`"), scene.fault..scene.fault + first.len_utf8(), format!("write a plain `{twin}`"));
+    Some(slip.edit("word processors and Chinese keyboards put these in; with plain punctuation the line reads:", scene.fault..end, mended).sure(true))
+}
+
+fn foreign_comment(scene: &Scene, token: &Token) -> Option<Slip> {
+    let begins_line = scene.text[line_around(scene.text, token.start).start..token.start].trim().is_empty();
+    let in_tiles = scene.text.starts_with("tiles") && !begins_line;
+    (matches!(token.text, "#" | "/*") && !in_tiles || matches!(token.text, "--" | "%") && begins_line).then(|| {
+        let message = format!("a comment begins with `//`, not `{}`", token.text);
+        Slip::new(Code::ForeignSyntax, message, range(token), "write `//`").replace("`#` is kept free for walls; as a comment the line reads:", "//").sure(true)
+    })
+}
+
+fn quoting(scene: &Scene, token: &Token) -> Vec<Slip> {
+    let (at, text) = (range(token), token.text);
+    let inner = text.trim_matches(['"', '\'']);
+    let unclosed = |what: &str| Slip::new(Code::Unclosed, format!("this {what} is never closed"), token.start..token.start + 1, "opened here");
+    let mut slips = Vec::new();
+    if text == "'" {
+        let after = scene.text[at.end..].chars().next().map_or(at.end, |glyph| at.end + glyph.len_utf8());
+        slips.push(unclosed("glyph").edit("close it with `'`:", after..after, "'"));
+        let before = scene.text[..at.start].chars().next_back().map_or(at.start, |glyph| at.start - glyph.len_utf8());
+        let slip = Slip::new(Code::Unclosed, "this glyph has no opening quote", before..at.end, "closed, but never opened");
+        slips.push(slip.edit("open it with `'`:", before..before, "'"));
+    } else if text.starts_with('\'') && inner.chars().count() > 1 {
+        let slip = || Slip::new(Code::BadLiteral, "a glyph is one character", at.clone(), format!("{} characters", inner.chars().count()));
+        slips.push(slip().replace("text goes in double quotes:", format!("\"{inner}\"")).sure(true));
+        slips.push(slip().replace("give each glyph its own quotes:", inner.chars().map(|c| format!("'{c}'")).collect::<Vec<_>>().join(" ")).sure(true));
+    } else if text.starts_with('"') && (text.len() == 1 || !text.ends_with('"')) {
+        let end = token.start + text.trim_end().len();
+        slips.push(unclosed("string").edit("close it with `\"`:", end..end, "\""));
+    } else if text.starts_with('"') && text.matches('{').count() > text.matches('}').count() {
+        let hole = token.start + text.rfind('{').unwrap_or(0);
+        let slip = || Slip::new(Code::Unclosed, "this `{` in a string is never closed", hole..hole + 1, "opened here");
+        slips.push(slip().edit("close it with `}`, or write `\\{` for a plain brace:", scene.fault..scene.fault, "}"));
+        slips.push(slip().replace("write `\\{` for a plain brace:", "\\{"));
+    } else if scene.text.starts_with("tiles") && inner.chars().count() == 1 && !text.starts_with('\'') && token.start == scene.fault && !matches!(text, "," | "}" | "{" | "=" | ":") {
+        let slip = Slip::new(Code::BadLiteral, "a glyph goes in single quotes", at, format!("write `'{inner}'`"));
+        slips.push(slip.replace("this reads as meant:", format!("'{inner}'")).sure(true));
+    }
+    slips
+}
+
+fn misspellings(token: &Token) -> Vec<Slip> {
+    let mut words: Vec<&str> = DECLARATION_WORDS.iter().chain(&STATEMENT_WORDS).chain(&KEYWORDS).copied().collect();
+    let mut slips = Vec::new();
+    let is_keyword = words.contains(&token.text) || RESERVED.contains(&token.text);
+    while let Some(word) = closest(token.text, words.iter().copied()).filter(|_| slips.len() < 4 && !is_keyword) {
+        let slip = Slip::new(Code::MisspeltKeyword, format!("`{}` is not a word of the language", token.text), range(token), format!("did you mean `{word}`?"));
+        slips.push(slip.replace(format!("with `{word}` the line reads:"), word).sure(token.text.len() > 3));
+        words.retain(|other| *other != word);
+    }
+    slips
+}
+
+fn closers(scene: &Scene) -> Vec<Slip> {
+    let Some(open) = scene.unclosed() else { return vec![] };
+    let closer = match open.text {
+        "(" => ")",
+        "[" => "]",
+        _ => "}",
+    };
+    let slip = || Slip::new(Code::Unclosed, format!("this `{}` is never closed", open.text), range(open), "opened here");
+    let mut slips = Vec::new();
+    if let Some(wrong) = scene.culprit().filter(|token| token.kind == TokenKind::Close && token.text != closer) {
+        slips.push(slip().edit(format!("close it with `{closer}`:"), range(wrong), closer));
+    }
+    // The bracket belongs before the first line that is indented no deeper than the one which opened it.
+    let indent = |at: usize| scene.text[line_around(scene.text, at)].chars().take_while(|c| c.is_whitespace()).count();
+    let open_line = line_around(scene.text, open.start);
+    let is_outside = |token: &&Token| token.start > open_line.end && indent(token.start) <= indent(open.start) && token.kind != TokenKind::Close;
+    let outside = scene.tokens.iter().find(is_outside).map(|token| token.start);
+    for before in outside.into_iter().chain([scene.fault, open_line.end]) {
+        let at = scene.gap_before(before);
+        let text = match closer {
+            "}" if at > open_line.end => format!("\n{}}}", " ".repeat(indent(open.start))),
+            "}" if scene.text[open.end()..].starts_with(' ') => " }".to_string(),
+            _ => closer.to_string(),
+        };
+        slips.push(slip().edit(format!("close it with `{closer}`:"), at..at, text));
+    }
+    slips
+}
+
+fn omissions(scene: &Scene) -> Vec<Slip> {
+    let line = line_around(scene.text, scene.fault);
+    let starts = scene.suspects.iter().map(|token| token.start).filter(|&start| start < scene.fault);
+    let mut slips = Vec::new();
+    for before in [scene.fault].into_iter().chain(starts) {
+        let next = scene.tokens.iter().find(|token| token.start == before);
+        let previous = scene.previous(before).filter(|previous| previous.end() > line.start);
+        let at = previous.map_or(before, Token::end);
+        for word in OMISSIONS.iter().chain(&["("]) {
+            let (marked, label) = match (next, previous) {
+                (Some(next), _) => (range(next), format!("`{word}` goes before this")),
+                (None, Some(previous)) => (range(previous), format!("`{word}` goes after this")),
+                (None, None) => continue,
+            };
+            let at = if *word == "(" { before } else { at };
+            let slip = Slip::new(Code::Syntax, format!("`{word}` is missing"), marked, label);
+            slips.push(slip.edit(format!("with `{word}` the line reads:"), at..at, scene.spaced(&(at..at), word)));
+        }
+    }
+    slips
+}
+
+/// The message for a fault that no guess mends.
+pub fn unexpected(text: &str, failure: &Failure) -> Slip {
+    let scene = Scene::new(text, failure);
+    let (culprit, previous) = (scene.culprit(), scene.previous(failure.at));
+    let expects = |rule| failure.expected.contains(&rule);
+    let advised = |slip: Slip, help: &str| Slip { help: help.to_string(), ..slip };
+    let line = line_around(text, failure.at);
+    let opener = scene.tokens.iter().rev().filter(|token| token.start >= line.start).find_map(|token| usage(token.text).filter(|_| token.start < failure.at));
+    let form = opener.or_else(|| usage(scene.tokens.first()?.text));
+    let help = form.map_or_else(
+        || format!("a declaration begins with {}, or is `SET impassable` or `SET passable when CONDITION`", one_of(DECLARATION_WORDS)),
+        |form| format!("write it like {form}"),
+    );
+    if let Some(block) = scene.tokens.iter().find(|token| token.text == "\"\"\"") {
+        let slip = Slip::new(Code::Unclosed, "this block of text is never closed", range(block), "opened here");
+        return advised(slip, "end it with a line that holds `\"\"\"`");
+    }
+    if let (Some(before), true) = (previous, text[failure.at..].starts_with(|c: char| c.is_ascii_digit()))
+        && before.text == "."
+    {
+        let slip = Slip::new(Code::BadLiteral, "numbers are whole", range(before), "a decimal point");
+        return advised(slip, "count in smaller units, and print with `decimal(n, unit, places)`; a range is `1..5`");
+    }
+    let wants_value = [Rule::expr, Rule::chain, Rule::number, Rule::argument, Rule::entry].into_iter().any(expects);
+    let wanted = match () {
+        _ if wants_value => "a value".to_string(),
+        _ if expects(Rule::k_else) && !expects(Rule::line_end) && scene.tokens.iter().any(|token| token.text == "then") => "`else` and a value".to_string(),
+        _ => expected_words(&failure.expected),
+    };
+    let is_reserved_name = |token: &&Token| RESERVED.contains(&token.text) && !wants_value && [Rule::name, Rule::tile, Rule::binder, Rule::field, Rule::read_map].into_iter().any(expects);
+    if let Some(token) = culprit.filter(is_reserved_name) {
+        let slip = Slip::new(Code::Syntax, format!("`{}` is a reserved word, and cannot be a name", token.text), range(token), "reserved");
+        return advised(slip, &format!("choose another name, such as `{}`", if token.text == "t" { "T" } else { "limit" }));
+    }
+    let ends_line = |before: &&Token| culprit.is_none_or(|token| token.start == line.start && before.end() < line.start);
+    let slip = match (culprit, previous.filter(ends_line)) {
+        (_, Some(last)) => Slip::new(Code::Syntax, "this line stops too soon", range(last), format!("expected {wanted} after this")),
+        (Some(token), None) if form.is_none() => {
+            let first = scene.tokens.first().unwrap_or(token);
+            Slip::new(Code::Syntax, format!("a declaration cannot begin with `{}` like this", clip(first.text, 30)), range(first), "not understood from here")
+        }
+        (Some(token), None) => Slip::new(Code::Syntax, format!("`{}` was not expected here", clip(token.text, 30)), range(token), format!("expected {wanted}")),
+        (None, None) => Slip::new(Code::Syntax, "this was not understood", failure.at..failure.at, "here"),
+    };
+    advised(slip, &help)
+}
+
+fn expected_words(expected: &[Rule]) -> String {
+    let mut words: Vec<String> = Vec::new();
+    for rule in expected {
+        let word = match rule {
+            Rule::name | Rule::binder | Rule::tile | Rule::field | Rule::read_map => "a name",
+            Rule::literal | Rule::tile_value => "a glyph or a number",
+            Rule::block | Rule::block_open | Rule::brace_open | Rule::input_block => "`{`",
+            Rule::block_close | Rule::brace_close => "`}`",
+            Rule::paren_close => "`)`",
+            Rule::square_close => "`]`",
+            Rule::comma => "`,`",
+            Rule::colon => "`:`",
+            Rule::assign => "`=`",
+            Rule::operator => "an operator",
+            Rule::line_end => "the end of the line",
+            Rule::raw => "text in `\"\"\"`",
+            Rule::form => "what to read, such as `int`",
+            Rule::rank => "`less` or `more`",
+            Rule::k_and | Rule::k_or | Rule::k_not | Rule::k_else | Rule::k_impassable | Rule::k_passable => continue,
+            Rule::k_in if expected.contains(&Rule::operator) => continue,
+            other => &format!("{other:?}").strip_prefix("k_").map_or(String::new(), |keyword| format!("`{keyword}`")),
+        };
+        if !word.is_empty() && !words.iter().any(|seen| seen == word) {
+            words.push(word.to_string());
+        }
+    }
+    match words.split_last() {
+        Some((last, [])) => last.clone(),
+        Some((last, rest)) if rest.len() < 5 => format!("{} or {last}", rest.join(", ")),
+        _ => "something else".to_string(),
+    }
+}
+
+fn usage(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "input" => "`input { read R, C; read grid R by C }`",
+        "read" => "`read R in 1..100, C in 1..100` or `read grid R by C`",
+        "cases" => "`cases counted { … }`, `cases until 0 0 { … }` or `cases until end { … }`",
+        "grid" => "`grid 8 by 8`, `grid wraps`, or `grid \"\"\"` with the rows below it",
+        "tiles" => "`tiles { wall '#', key 'a'..'j', you 'Y' once }`",
+        "let" | "var" => "`let limit = 10`",
+        "param" => "`param k = 2`",
+        "fn" => "`fn double(x) = 2 * x`",
+        "state" => "`state fuel in 0..9 = 9` or `state keys subset of 'a'..'j' = {}`",
+        "start" => "`start at you`",
+        "move" => "`move orthogonal` or `move step(d in orthogonal) { pos += d }`",
+        "no" => "`no revisits`",
+        "on" => "`on key { add grid[pos] to keys }`",
+        "after" => "`after each move { fuel -= 1 }`",
+        "avoid" => "`avoid pos == guard`",
+        "goal" => "`goal exit` or `goal when coins == 3`",
+        "arrive" => "`arrive by 10`, `arrive exactly at T` or `arrive when fuel > 0`",
+        "search" => "`search bfs`",
+        "prune" => "`prune distance, parity`, `prune when CONDITION` or `prune dominated by less t`",
+        "estimate" => "`estimate manhattan(pos, the exit)`",
+        "output" => "`output least(t) else -1`",
+        "example" => "`example \"\"\"input\"\"\" gives \"\"\"output\"\"\"`",
+        "passable" => "`wall passable when t % 2 == 0`",
+        "impassable" => "`wall impassable`",
+        "require" => "`require pos not in wall`",
+        "add" => "`add pos to boxes`",
+        "remove" => "`remove pos from boxes`",
+        "takes" => "`takes 2`",
+        "costs" => "`costs 2`",
+        "while" => "`while pos + d in ice { pos += d }`",
+        "for" => "`for d in orthogonal { … }`",
+        _ => return None,
+    })
+}

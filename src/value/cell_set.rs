@@ -1,0 +1,248 @@
+//! A set of a grid's cells, one bit each, in reading order.
+
+use std::sync::OnceLock;
+
+use super::{Area, Cell, Shape};
+use crate::simd::wide;
+
+#[derive(Clone, Debug)]
+pub struct CellSet {
+    shape: Shape,
+    /// Bits past the last cell are always clear.
+    words: Vec<u64>,
+    bounds: OnceLock<Option<Area>>,
+}
+
+/// One plain shift of a set, and the cells on which it may land.
+#[derive(Clone, Debug)]
+pub struct Shift {
+    pub offset: Cell,
+    pub onto: CellSet,
+}
+
+impl Shift {
+    /// The shifts that together move every cell of `area` by `offset`.
+    pub fn within(shape: Shape, area: Area, offset: Cell, wraps: bool) -> Vec<Shift> {
+        let shift = |(offset, onto)| Shift { offset, onto: CellSet::of_area(shape, onto) };
+        area.pieces(offset, wraps).into_iter().map(shift).collect()
+    }
+}
+
+impl PartialEq for CellSet {
+    fn eq(&self, other: &Self) -> bool {
+        self.shape == other.shape && self.words == other.words
+    }
+}
+
+impl Eq for CellSet {}
+
+impl std::hash::Hash for CellSet {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.words.hash(hasher);
+    }
+}
+
+impl CellSet {
+    pub fn empty(shape: Shape) -> Self {
+        CellSet { shape, words: vec![0; shape.size().div_ceil(64)], bounds: OnceLock::new() }
+    }
+
+    pub fn full(shape: Shape) -> Self {
+        let mut set = Self::empty(shape);
+        set.fill(0, shape.size());
+        set
+    }
+
+    pub fn of_area(shape: Shape, area: Area) -> Self {
+        let mut set = Self::empty(shape);
+        if area.is_empty() {
+            return set;
+        }
+        let (rows, cols, stride) = (area.sides[1] as usize, area.sides[2] as usize, shape.cols as usize);
+        for layer in 0..area.sides[0] {
+            let first = shape.delta(Cell::from_axes([area.corner[0] + layer, area.corner[1], area.corner[2]])) as usize;
+            if cols == stride {
+                set.fill(first, first + rows * cols);
+            } else {
+                (0..rows).for_each(|row| set.fill(first + row * stride, first + row * stride + cols));
+            }
+        }
+        set
+    }
+
+    fn fill(&mut self, from: usize, to: usize) {
+        if from >= to {
+            return;
+        }
+        let (first, last) = (from / 64, (to - 1) / 64);
+        let (head, tail) = (!0 << (from % 64), !0 >> (63 - (to - 1) % 64));
+        if first == last {
+            self.words[first] |= head & tail;
+        } else {
+            self.words[first] |= head;
+            self.words[first + 1..last].fill(!0);
+            self.words[last] |= tail;
+        }
+    }
+
+    #[inline]
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    #[inline]
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    #[inline]
+    pub fn words_mut(&mut self) -> &mut [u64] {
+        self.bounds.take();
+        &mut self.words
+    }
+
+    #[inline]
+    pub fn has(&self, index: usize) -> bool {
+        self.words[index / 64] >> (index % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub fn contains(&self, cell: Cell) -> bool {
+        self.shape.index(cell).is_some_and(|index| self.has(index))
+    }
+
+    #[inline]
+    pub fn insert(&mut self, index: usize) {
+        self.words_mut()[index / 64] |= 1 << (index % 64);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, index: usize) {
+        self.words_mut()[index / 64] &= !(1 << (index % 64));
+    }
+
+    pub fn len(&self) -> usize {
+        wide(#[inline(always)] || self.words.iter().map(|word| word.count_ones() as usize).sum())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.chunks(16).all(|chunk| chunk.iter().fold(0, |any, word| any | word) == 0)
+    }
+
+    pub fn meets(&self, other: &CellSet) -> bool {
+        wide(#[inline(always)] || self.words.iter().zip(&other.words).fold(0, |any, (a, b)| any | a & b) != 0)
+    }
+
+    /// The first member that `other` has too.
+    pub fn first_in(&self, other: &CellSet) -> Option<usize> {
+        let mut common = self.words.iter().zip(&other.words).map(|(a, b)| a & b).enumerate();
+        self.meets(other).then(|| common.find(|&(_, bits)| bits != 0).map(|(word, bits)| word * 64 + bits.trailing_zeros() as usize))?
+    }
+
+    pub fn indices(&self) -> Indices<'_> {
+        Indices { words: &self.words, next: 0, bits: 0 }
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = Cell> + '_ {
+        self.indices().map(|index| self.shape.cell(index))
+    }
+
+    #[inline(always)]
+    fn combine(mut self, other: &CellSet, combine: impl Fn(u64, u64) -> u64) -> Self {
+        let words = self.words_mut();
+        wide(#[inline(always)] || words.iter_mut().zip(&other.words).for_each(|(a, &b)| *a = combine(*a, b)));
+        self
+    }
+
+    pub fn or(self, other: &CellSet) -> Self {
+        self.combine(other, |a, b| a | b)
+    }
+
+    pub fn and(self, other: &CellSet) -> Self {
+        self.combine(other, |a, b| a & b)
+    }
+
+    pub fn without(self, other: &CellSet) -> Self {
+        self.combine(other, |a, b| a & !b)
+    }
+
+    /// Adds every member of `other`, in place.
+    pub fn absorb(&mut self, other: &CellSet) {
+        let taken = CellSet { shape: self.shape, words: std::mem::take(&mut self.words), bounds: OnceLock::new() };
+        *self = taken.or(other);
+    }
+
+    /// The smallest box around the members.
+    pub fn bounds(&self) -> Option<Area> {
+        *self.bounds.get_or_init(|| {
+            let mut cells = self.cells().map(Cell::axes);
+            let first = cells.next()?;
+            let widen = |(low, high): ([i32; 3], [i32; 3]), cell: [i32; 3]| {
+                (std::array::from_fn(|a| low[a].min(cell[a])), std::array::from_fn(|a| high[a].max(cell[a])))
+            };
+            let (low, high) = cells.fold((first, first), widen);
+            Some(Area { corner: low, sides: std::array::from_fn(|a| high[a] - low[a] + 1) })
+        })
+    }
+
+    /// Every member moved by `offset`. What leaves the grid wraps or is dropped.
+    pub fn shifted(&self, offset: Cell, wraps: bool) -> Self {
+        if offset == Cell::default() {
+            return self.clone();
+        }
+        self.spread(&Shift::within(self.shape, self.shape.area(), offset, wraps))
+    }
+
+    /// The union of the set's images under `shifts`.
+    pub fn spread(&self, shifts: &[Shift]) -> Self {
+        let mut out = Self::empty(self.shape);
+        for shift in shifts {
+            let delta = self.shape.delta(shift.offset);
+            wide(#[inline(always)] || or_shifted(&mut out.words, &self.words, delta, &shift.onto.words));
+        }
+        out
+    }
+}
+
+/// `out |= (from moved up by delta bits) & onto`.
+#[inline(always)]
+fn or_shifted(out: &mut [u64], from: &[u64], delta: isize, onto: &[u64]) {
+    let (count, back, bits) = (from.len() as isize, delta.div_euclid(64), delta.rem_euclid(64) as u32);
+    let join = |high: u64, low: u64| high << bits | (low >> 1) >> (63 - bits);
+    // Word `i` reads words `i - back` and the one before it; only two words lack one of them.
+    let (first, end) = ((back + 1).clamp(0, count) as usize, (back + count).clamp(0, count) as usize);
+    if first < end {
+        let source = (first as isize - back) as usize;
+        let pairs = from[source..].iter().zip(&from[source - 1..]);
+        for ((out, onto), (&high, &low)) in out[first..end].iter_mut().zip(&onto[first..end]).zip(pairs) {
+            *out |= join(high, low) & onto;
+        }
+    }
+    if (0..count).contains(&back) {
+        out[back as usize] |= join(from[0], 0) & onto[back as usize];
+    }
+    if (0..count).contains(&(back + count)) {
+        out[(back + count) as usize] |= join(0, from[count as usize - 1]) & onto[(back + count) as usize];
+    }
+}
+
+pub struct Indices<'a> {
+    words: &'a [u64],
+    next: usize,
+    bits: u64,
+}
+
+impl Iterator for Indices<'_> {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        while self.bits == 0 {
+            self.bits = *self.words.get(self.next)?;
+            self.next += 1;
+        }
+        let bit = self.bits.trailing_zeros() as usize;
+        self.bits &= self.bits - 1;
+        Some((self.next - 1) * 64 + bit)
+    }
+}

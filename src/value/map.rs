@@ -1,0 +1,165 @@
+//! Maps, among them the grid itself.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+
+use super::{CellSet, Scalar, Shape, Value};
+
+#[derive(Clone, Debug)]
+pub enum Map {
+    Field(Field),
+    /// Keyed by some of a grid's cells, with a slot for every cell.
+    Cells(CellSet, Vec<Value>),
+    /// Ascending by key.
+    Pairs(Vec<(Value, Value)>),
+}
+
+/// A glyph or a number on every cell of a grid.
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub shape: Shape,
+    pub kind: Scalar,
+    pub data: FieldData,
+}
+
+#[derive(Clone, Debug)]
+pub enum FieldData {
+    Narrow(Vec<u8>),
+    Wide(Vec<i64>),
+}
+
+impl FieldData {
+    pub fn len(&self) -> usize {
+        match self {
+            FieldData::Narrow(bytes) => bytes.len(),
+            FieldData::Wide(numbers) => numbers.len(),
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> i64 {
+        match self {
+            FieldData::Narrow(bytes) => bytes[index].into(),
+            FieldData::Wide(numbers) => numbers[index],
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, number: i64) {
+        match (&mut *self, u8::try_from(number)) {
+            (FieldData::Narrow(bytes), Ok(byte)) => bytes.push(byte),
+            (FieldData::Narrow(bytes), Err(_)) => *self = FieldData::Wide(bytes.iter().map(|&byte| byte.into()).chain([number]).collect()),
+            (FieldData::Wide(numbers), _) => numbers.push(number),
+        }
+    }
+}
+
+impl FromIterator<i64> for FieldData {
+    fn from_iter<I: IntoIterator<Item = i64>>(numbers: I) -> Self {
+        let mut data = FieldData::Narrow(Vec::new());
+        numbers.into_iter().for_each(|number| data.push(number));
+        data
+    }
+}
+
+impl Field {
+    /// The cells whose value lies in one of the ranges.
+    pub fn cells_in(&self, ranges: &[(i64, i64)]) -> CellSet {
+        let mut cells = CellSet::empty(self.shape);
+        for &(low, high) in ranges {
+            match &self.data {
+                FieldData::Narrow(_) if low.max(0) > high.min(255) => {}
+                FieldData::Narrow(bytes) => crate::simd::mark_bytes_between(bytes, low.max(0) as u8, high.min(255) as u8, cells.words_mut()),
+                FieldData::Wide(numbers) => {
+                    for (chunk, word) in numbers.chunks(64).zip(cells.words_mut()) {
+                        *word |= chunk.iter().rev().fold(0, |word, number| word << 1 | u64::from((low..=high).contains(number)));
+                    }
+                }
+            }
+        }
+        cells
+    }
+
+    /// The least and the greatest value.
+    pub fn extent(&self) -> (i64, i64) {
+        let ends = match &self.data {
+            FieldData::Narrow(bytes) => bytes.iter().copied().min().map(i64::from).zip(bytes.iter().copied().max().map(i64::from)),
+            FieldData::Wide(numbers) => numbers.iter().copied().min().zip(numbers.iter().copied().max()),
+        };
+        ends.unwrap_or((0, 0))
+    }
+}
+
+impl Map {
+    /// A later pair replaces an earlier one with the same key.
+    pub fn from_pairs(mut pairs: Vec<(Value, Value)>) -> Map {
+        pairs.reverse();
+        pairs.sort_by(|a, b| a.0.cmp(&b.0));
+        pairs.dedup_by(|a, b| a.0 == b.0);
+        Map::Pairs(pairs)
+    }
+
+    pub fn len(&self) -> usize {
+        match self {
+            Map::Field(field) => field.shape.size(),
+            Map::Cells(keys, _) => keys.len(),
+            Map::Pairs(pairs) => pairs.len(),
+        }
+    }
+
+    #[inline]
+    pub fn find(&self, key: &Value) -> Option<Value> {
+        match self {
+            Map::Field(field) => Some(field.kind.value(field.data.get(field.shape.index(key.cell()?)?))),
+            Map::Cells(keys, values) => keys.shape().index(key.cell()?).filter(|&index| keys.has(index)).map(|index| values[index].clone()),
+            Map::Pairs(pairs) => pairs.binary_search_by(|pair| pair.0.cmp(key)).ok().map(|index| pairs[index].1.clone()),
+        }
+    }
+
+    /// `none` for a missing key.
+    pub fn get(&self, key: &Value) -> Value {
+        self.find(key).unwrap_or_default()
+    }
+
+    pub fn keys(&self) -> Box<dyn Iterator<Item = Value> + '_> {
+        match self {
+            Map::Field(field) => Box::new((0..field.shape.size()).map(|index| Value::Cell(field.shape.cell(index)))),
+            Map::Cells(keys, _) => Box::new(keys.cells().map(Value::Cell)),
+            Map::Pairs(pairs) => Box::new(pairs.iter().map(|pair| pair.0.clone())),
+        }
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = (Value, Value)> + '_ {
+        self.keys().map(|key| (key.clone(), self.get(&key)))
+    }
+
+    pub fn field(&self) -> Option<&Field> {
+        if let Map::Field(field) = self { Some(field) } else { None }
+    }
+}
+
+impl Ord for Map {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.pairs().cmp(other.pairs())
+    }
+}
+
+impl PartialOrd for Map {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Map {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Map {}
+
+impl Hash for Map {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.pairs().take(256).for_each(|pair| pair.hash(hasher));
+    }
+}

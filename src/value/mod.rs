@@ -1,0 +1,193 @@
+//! The values that a spec computes with. They know nothing of the language's syntax or types.
+
+mod cell;
+mod cell_set;
+mod map;
+mod set;
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+pub use cell::{Area, Cell, Shape};
+pub use cell_set::{CellSet, Shift};
+pub use map::{Field, FieldData, Map};
+use num_bigint::BigUint;
+pub use set::Set;
+
+use crate::diagnostic::words::clip;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Value {
+    #[default]
+    None,
+    Int(i64),
+    /// A count too large for `Int`. It follows `Int` here so that the derived order is numeric.
+    Big(Arc<BigUint>),
+    Bool(bool),
+    Glyph(char),
+    Cell(Cell),
+    Text(Arc<String>),
+    Set(Arc<Set>),
+    /// Also a record, with its fields in the order declared.
+    List(Arc<Vec<Value>>),
+    Map(Arc<Map>),
+}
+
+/// Which kind of value a plain number stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    Int,
+    Glyph,
+    Bool,
+}
+
+impl Scalar {
+    #[inline]
+    pub fn value(self, number: i64) -> Value {
+        match self {
+            Scalar::Int => Value::Int(number),
+            Scalar::Bool => Value::Bool(number != 0),
+            Scalar::Glyph => Value::Glyph(char::from_u32(number as u32).unwrap_or(char::REPLACEMENT_CHARACTER)),
+        }
+    }
+}
+
+/// Emoji are often followed by a selector that picks how they are drawn. It is no glyph of its own.
+pub fn is_glyph_modifier(c: char) -> bool {
+    matches!(c, '\u{fe0e}' | '\u{fe0f}')
+}
+
+impl From<Set> for Value {
+    fn from(set: Set) -> Self {
+        Value::Set(Arc::new(set))
+    }
+}
+
+impl From<CellSet> for Value {
+    fn from(cells: CellSet) -> Self {
+        Set::Cells(cells).into()
+    }
+}
+
+impl From<Vec<Value>> for Value {
+    fn from(items: Vec<Value>) -> Self {
+        Value::List(Arc::new(items))
+    }
+}
+
+impl From<Map> for Value {
+    fn from(map: Map) -> Self {
+        Value::Map(Arc::new(map))
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Self {
+        Value::Text(Arc::new(text))
+    }
+}
+
+impl From<BigUint> for Value {
+    fn from(count: BigUint) -> Self {
+        i64::try_from(&count).map_or_else(|_| Value::Big(Arc::new(count)), Value::Int)
+    }
+}
+
+impl Value {
+    #[inline]
+    pub fn scalar(&self) -> Option<(Scalar, i64)> {
+        match *self {
+            Value::Int(number) => Some((Scalar::Int, number)),
+            Value::Glyph(glyph) => Some((Scalar::Glyph, glyph as i64)),
+            Value::Bool(truth) => Some((Scalar::Bool, truth as i64)),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn number(&self) -> Option<i64> {
+        self.scalar().map(|(_, number)| number)
+    }
+
+    #[inline]
+    pub fn cell(&self) -> Option<Cell> {
+        if let Value::Cell(cell) = self { Some(*cell) } else { None }
+    }
+
+    pub fn set(&self) -> Option<&Set> {
+        if let Value::Set(set) = self { Some(set) } else { None }
+    }
+
+    /// How many values `members` gives.
+    pub fn size(&self) -> usize {
+        match self {
+            Value::Set(set) => set.len(),
+            Value::List(items) => items.len(),
+            Value::Map(map) => map.len(),
+            _ => 0,
+        }
+    }
+
+    /// What a loop over this value runs through: a set's members, a list's items or a map's keys.
+    pub fn members(&self) -> Box<dyn Iterator<Item = Value> + '_> {
+        match self {
+            Value::Set(set) => Box::new(set.iter()),
+            Value::List(items) => Box::new(items.iter().cloned()),
+            Value::Map(map) => map.keys(),
+            _ => Box::new(std::iter::empty()),
+        }
+    }
+
+    /// Appends the value as `output` prints it. Fails on `none`, at any depth.
+    pub fn print(&self, layered: bool, out: &mut String) -> Option<()> {
+        match self {
+            Value::None => return None,
+            Value::Int(number) => write!(out, "{number}").ok()?,
+            Value::Big(count) => write!(out, "{count}").ok()?,
+            Value::Bool(truth) => write!(out, "{truth}").ok()?,
+            Value::Glyph(glyph) => out.push(*glyph),
+            Value::Cell(cell) => out.push_str(&cell.show(layered)),
+            Value::Text(text) => out.push_str(text),
+            Value::Map(_) => out.push_str(&self.literal(layered, usize::MAX)),
+            Value::Set(_) | Value::List(_) => {
+                for (index, item) in self.members().enumerate() {
+                    if index > 0 {
+                        out.push(if matches!(item, Value::List(_) | Value::Set(_)) { '\n' } else { ' ' });
+                    }
+                    item.print(layered, out)?;
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// The value as a spec would write it, shortened for a message.
+    pub fn show(&self, layered: bool) -> String {
+        clip(&self.literal(layered, 12), 200)
+    }
+
+    fn literal(&self, layered: bool, most: usize) -> String {
+        let items = |show: &dyn Fn(Value) -> String| {
+            let mut shown: Vec<String> = self.members().take(most).map(show).collect();
+            shown.extend((self.size() > most).then(|| "…".to_string()));
+            shown.join(", ")
+        };
+        let plain = |item: Value| item.literal(layered, most);
+        match self {
+            Value::None => "none".to_string(),
+            Value::Glyph(glyph) => format!("'{glyph}'"),
+            Value::Text(text) => format!("{text:?}"),
+            Value::List(_) => format!("[{}]", items(&plain)),
+            Value::Map(map) => format!("{{{}}}", items(&|key| format!("{}: {}", plain(key.clone()), plain(map.get(&key))))),
+            Value::Set(set) => match **set {
+                Set::Range(kind, low, high) => format!("{}..{}", plain(kind.value(low)), plain(kind.value(high))),
+                _ => format!("{{{}}}", items(&plain)),
+            },
+            _ => {
+                let mut text = String::new();
+                self.print(layered, &mut text);
+                text
+            }
+        }
+    }
+}
