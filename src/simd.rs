@@ -31,6 +31,13 @@ pub fn wide<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
+/// Call once in each round of a loop whose body works on a small array. The compiler then makes vectors of that
+/// array, where it would otherwise gather them from several rounds at far greater cost.
+#[inline(always)]
+pub fn keep_rounds_apart() {
+    std::hint::black_box(());
+}
+
 /// Hints that `item` will soon be read.
 #[inline(always)]
 pub fn prefetch<T>(item: &T) {

@@ -77,12 +77,14 @@ struct Analysis<'p> {
     mutable: Vec<Local>,
     /// The variables that may be outside their domain at this point.
     unsettled: u64,
+    /// The expression last scanned, whose own bounds nobody needs.
+    scanned: *const Expr,
 }
 
 /// The use of `clock` in a step, in `goals` (which must hold), in `cuts` (which must not) and in `values`.
 pub fn clock_use<'p>(instance: &'p Instance<'p>, clock: Clock, goals: &[&'p Expr], cuts: &[&'p Expr], values: &[&'p Expr]) -> ClockUse {
     let found = ClockUse { threshold: 0, period: 1, deadline: 0, unfolded: None, periodic_at: None, threshold_at: None, deadline_at: None, is_guess: false };
-    let mut analysis = Analysis { instance, clock, found, locals: FxHashMap::default(), mutable: vec![], unsettled: 0 };
+    let mut analysis = Analysis { instance, clock, found, locals: FxHashMap::default(), mutable: vec![], unsettled: 0, scanned: std::ptr::null() };
     let rules = &instance.program.rules;
     if rules.needs().any_of(clock.needs()) {
         analysis.unsettled = rules.moves.iter().fold(0, |all, step| all | assigned_twice(&[&step.body, &rules.arrival]));
@@ -147,6 +149,7 @@ impl<'p> Analysis<'p> {
     /// Follows the uses of the clock in an expression whose value must not grow with it.
     fn scan(&mut self, expr: &'p Expr, sense: Sense) {
         if self.reads_clock(expr) {
+            self.scanned = expr;
             self.free(expr, sense);
         }
     }
@@ -265,7 +268,7 @@ impl<'p> Analysis<'p> {
         let span = whole.span;
         match (op, operands) {
             (Op::Not, [condition]) => self.scan(condition, sense.flipped()),
-            (Op::In | Op::Index, _) => return self.look_up(op, operands, span),
+            (Op::In | Op::Index, _) => return self.look_up(op, operands, whole),
             (Op::Shift | Op::Drift, [set, offset, area, ..]) => {
                 [set, area].into_iter().for_each(|part| self.scan(part, Sense::Either));
                 let offset = if self.reads_clock(offset) { self.bounds(offset, Sense::Either) } else { Bounds::Unknown };
@@ -322,7 +325,8 @@ impl<'p> Analysis<'p> {
     }
 
     /// Past the edge of a collection, every key gives the same.
-    fn look_up(&mut self, op: Op, operands: &'p [Expr], span: Span) -> Bounds {
+    fn look_up(&mut self, op: Op, operands: &'p [Expr], whole: &Expr) -> Bounds {
+        let (span, is_needed) = (whole.span, op == Op::Index && !std::ptr::eq(self.scanned, whole));
         let (key, collection) = if op == Op::In { (&operands[0], &operands[1]) } else { (&operands[1], &operands[0]) };
         self.scan(collection, Sense::Either);
         let key = self.bounds(key, Sense::Either);
@@ -346,7 +350,7 @@ impl<'p> Analysis<'p> {
             }
         }
         match &collection.kind {
-            _ if op == Op::In => Bounds::Unknown,
+            _ if !is_needed => Bounds::Unknown,
             Kind::Var(index) if matches!(self.instance.program.rules.variables[*index].form, VariableForm::Table(_)) => self.domain(*index),
             _ => {
                 let collection = self.free(collection, Sense::Either);

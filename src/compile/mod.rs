@@ -144,7 +144,12 @@ impl StateGraph for SpecGraph<'_> {
         let (first, layout) = (out.to.len(), &self.reference.layout);
         if layout.has_walker {
             let words = self.touched.words_mut();
-            batch.data.iter().step_by(layout.words).map(|&word| layout.cell_index(word)).for_each(|cell| words[cell / 64] |= 1 << (cell % 64));
+            let ([layer, row, col], shape) = (layout.pos.map(|slot| (slot.shift, slot.mask())), layout.shape);
+            for index in 0..batch.len() {
+                let word = batch.data[index * layout.words];
+                let cell = (((word >> layer.0 & layer.1) * shape.rows as u64 + (word >> row.0 & row.1)) * shape.cols as u64 + (word >> col.0 & col.1)) as usize;
+                words[cell / 64] |= 1 << (cell % 64);
+            }
         }
         if let Some(log) = &mut self.log {
             log.extend((0..batch.len()).filter_map(|index| Some((layout.cell(batch.state(index))?, None))));

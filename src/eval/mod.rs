@@ -183,6 +183,7 @@ impl<'a> Eval<'a> {
 
     fn operate(&mut self, expr: &Expr, op: Op, operands: &[Expr]) -> Result<Value, Stop> {
         match operands {
+            [Expr { kind: Kind::Local(local), .. }] if let (Op::Item(field), Value::List(record)) = (op, &self.frame.locals[*local]) && field < record.len() => Ok(record[field].clone()),
             [only] => {
                 let only = self.operand(only)?;
                 self.finish(expr, op, &[&only])

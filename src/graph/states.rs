@@ -134,16 +134,27 @@ impl States {
         self.push_items(state, &cost.0[..items]);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_items(&mut self, state: &[u64], cost: &[i64]) {
-        match (self.spare(1), state, cost) {
-            (([word], [item]), &[state], &[cost]) => (*word, *item) = (state, cost),
-            ((words, items), ..) => {
-                words.copy_from_slice(state);
-                items.copy_from_slice(cost);
-            }
+        match (state, cost, self.data.get_mut(self.len), self.costs.get_mut(self.len)) {
+            (&[state], &[cost], Some(word), Some(item)) if self.words == 1 => (*word, *item) = (state, cost),
+            _ => self.write_next(state, cost),
         }
         self.len += 1;
+    }
+
+    fn write_next(&mut self, state: &[u64], cost: &[i64]) {
+        let (words, items) = self.spare(1);
+        words.copy_from_slice(state);
+        items.copy_from_slice(cost);
+    }
+
+    /// Empties the list, and makes it one for states like those of `batch`.
+    pub(crate) fn reset_for(&mut self, batch: Batch) {
+        if (self.words, self.cost_items) != (batch.words, batch.cost_items) {
+            *self = batch.alike();
+        }
+        self.len = 0;
     }
 
     /// Removes every state.
@@ -217,12 +228,18 @@ impl States {
     #[inline]
     pub(crate) fn retain_from(&mut self, first: usize, mut keeps: impl FnMut(usize) -> bool) {
         let (words, items, mut kept) = (self.words, self.cost_items, first);
+        let (data, costs) = (&mut self.data[..], &mut self.costs[..]);
         for index in first..self.len {
-            if keeps(index) {
-                (0..words).for_each(|word| self.data[kept * words + word] = self.data[index * words + word]);
-                (0..items).for_each(|item| self.costs[kept * items + item] = self.costs[index * items + item]);
-                kept += 1;
+            // The usual widths are spelt out, so that they need neither a loop nor a branch on the test.
+            match (words, items) {
+                (1, 1) => (data[kept], costs[kept]) = (data[index], costs[index]),
+                (2, 1) => (data[2 * kept], data[2 * kept + 1], costs[kept]) = (data[2 * index], data[2 * index + 1], costs[index]),
+                _ => {
+                    data.copy_within(index * words..(index + 1) * words, kept * words);
+                    costs.copy_within(index * items..(index + 1) * items, kept * items);
+                }
             }
+            kept += usize::from(keeps(index));
         }
         self.len = kept;
     }

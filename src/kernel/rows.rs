@@ -4,16 +4,19 @@ use std::rc::Rc;
 
 use super::{Flood, Halt, Hop, Period, Planes};
 use crate::search::Meter;
-use crate::simd::wide;
-use crate::value::CellSet;
+use crate::simd::{keep_rounds_apart, wide};
+use crate::value::{CellSet, Shift};
+
+/// Zero words after a plane, so that it can be worked through four words at a time.
+const PADDING: usize = 4;
 
 struct Phase {
     /// The cells that are open at this phase and have not been reached at it.
-    unseen: CellSet,
+    unseen: Vec<u64>,
     goals: Rc<CellSet>,
     /// The words of `goals` that hold any.
     goal_words: std::ops::Range<usize>,
-    hops: Rc<Vec<Hop>>,
+    stencil: Rc<Stencil>,
 }
 
 /// A plane with zero words on either side, so that a shift needs no test at the ends.
@@ -24,6 +27,7 @@ struct Front {
     live: std::ops::Range<usize>,
 }
 
+#[inline(always)]
 fn occupied(words: &[u64]) -> std::ops::Range<usize> {
     let start = words.iter().position(|&word| word != 0).unwrap_or(0);
     start..words.iter().rposition(|&word| word != 0).map_or(start, |last| last + 1)
@@ -31,15 +35,18 @@ fn occupied(words: &[u64]) -> std::ops::Range<usize> {
 
 pub fn run(flood: &Flood, period: Period, planes: &mut dyn Planes, meter: &mut Meter, reached: &mut Option<CellSet>) -> Result<Option<i64>, Halt> {
     let (shape, count) = (flood.starts.shape(), flood.starts.words().len());
-    let blank = || Front { words: vec![0; 3 * count + 2], margin: count + 1, live: 0..0 };
+    let blank = || Front { words: vec![0; 3 * count + 2 + PADDING], margin: count + 1, live: 0..0 };
     let (mut front, mut next) = (blank(), blank());
     front.words[front.margin..][..count].copy_from_slice(flood.starts.words());
     front.live = occupied(flood.starts.words());
     let mut phases: Vec<Phase> = Vec::new();
-    let prepare = |planes: &mut dyn Planes, time: i64| -> Result<Phase, Halt> {
-        let unseen = planes.landings(0, time)?.first().map_or_else(|| CellSet::empty(shape), |landing| (*landing.cells).clone());
-        let goals = planes.goals(0, time)?;
-        Ok(Phase { unseen, goal_words: occupied(goals.words()), goals, hops: planes.hops(0, time)? })
+    let mut last: Option<(Rc<Vec<Hop>>, Rc<Stencil>)> = None;
+    let mut prepare = |planes: &mut dyn Planes, time: i64| -> Result<Phase, Halt> {
+        let unseen = planes.landings(0, time)?.first().map_or_else(|| vec![0; count + PADDING], |landing| padded(&landing.cells));
+        let (goals, hops) = (planes.goals(0, time)?, planes.hops(0, time)?);
+        let stencil = last.take().filter(|(known, _)| Rc::ptr_eq(known, &hops)).map_or_else(|| Rc::new(Stencil::new(&hops)), |(_, stencil)| stencil);
+        last = Some((hops, stencil.clone()));
+        Ok(Phase { unseen, goal_words: occupied(goals.words()), goals, stencil })
     };
     phases.push(prepare(planes, 0)?);
     let (mut phase, mut size) = (0, flood.starts.len());
@@ -55,13 +62,15 @@ pub fn run(flood: &Flood, period: Period, planes: &mut dyn Planes, meter: &mut M
             *reached = Some(cells);
             return Err(stop.into());
         }
-        let hops = phases[phase].hops.clone();
+        let stencil = phases[phase].stencil.clone();
         phase = if phase as i64 + 1 == period.phases() { period.start as usize } else { phase + 1 };
         if phase == phases.len() {
             phases.push(prepare(planes, phase as i64)?);
         }
-        let Some(hop) = hops.first() else { break };
-        size = wide(#[inline(always)] || advance(&front, hop, phases[phase].unseen.words_mut(), &mut next));
+        if stencil.shifts.is_empty() {
+            break;
+        }
+        size = wide(#[inline(always)] || advance(&front, &stencil, &mut phases[phase].unseen, &mut next));
         if size == 0 {
             break;
         }
@@ -70,44 +79,99 @@ pub fn run(flood: &Flood, period: Period, planes: &mut dyn Planes, meter: &mut M
     Ok(None)
 }
 
+type Group = [u64; 4];
+
+#[inline(always)]
+fn groups(words: &[u64], from: usize, count: usize) -> &[Group] {
+    &words[from..].as_chunks().0[..count]
+}
+
 /// Fills `next` from `front`, and returns how many cells it has.
 #[inline(always)]
-fn advance(front: &Front, hop: &Hop, unseen: &mut [u64], next: &mut Front) -> usize {
-    let shape = hop.shifts.first().map(|shift| shift.onto.shape()).unwrap_or_default();
-    let reach = hop.shifts.iter().map(|shift| shape.delta(shift.offset).unsigned_abs() / 64 + 1).max().unwrap_or(0);
+fn advance(front: &Front, stencil: &Stencil, unseen: &mut [u64], next: &mut Front) -> usize {
     // It covers what `next` held two ticks ago as well, and so overwrites it.
-    let start = front.live.start.saturating_sub(reach).min(if next.live.is_empty() { usize::MAX } else { next.live.start });
-    let end = (front.live.end + reach).min(unseen.len()).max(next.live.end);
-    let out = &mut next.words[next.margin + start..next.margin + end];
-    let length = out.len();
-    let source = |index: usize| {
-        let shift = &hop.shifts[index];
-        let delta = shape.delta(shift.offset);
-        let at = (front.margin + start).wrapping_add_signed(-delta.div_euclid(64));
-        (&front.words[at..][..length], &front.words[at - 1..][..length], &shift.onto.words()[start..][..length], delta.rem_euclid(64) as u32)
-    };
-    let moved = |(high, low, onto, bits): (&[u64], &[u64], &[u64], u32), word: usize| (high[word] << bits | (low[word] >> 1) >> (63 - bits)) & onto[word];
-    let unseen = &mut unseen[start..][..length];
-    // The last four shifts share one pass with the test against `unseen`; for side steps that is the only pass.
-    let fused = hop.shifts.len().saturating_sub(4);
-    out.fill(0);
-    for index in 0..fused {
-        let from = source(index);
-        (0..length).for_each(|word| out[word] |= moved(from, word));
+    let start = front.live.start.saturating_sub(stencil.reach).min(if next.live.is_empty() { usize::MAX } else { next.live.start });
+    let end = (front.live.end + stencil.reach).min(unseen.len() - PADDING).max(next.live.end);
+    let count = (end - start).div_ceil(4);
+    let out = &mut next.words[next.margin + start..].as_chunks_mut::<4>().0[..count];
+    let unseen = &mut unseen[start..].as_chunks_mut::<4>().0[..count];
+    // Four shifts share a pass, so side steps need only one.
+    for (pass, [a, b, c, d]) in stencil.shifts.as_chunks::<4>().0.iter().enumerate() {
+        let (a, b, c, d) = (a.over(front, start, count), b.over(front, start, count), c.over(front, start, count), d.over(front, start, count));
+        let earlier = if pass == 0 { 0 } else { !0 };
+        for group in 0..count {
+            let (a, b, c, d) = (a.moved(group), b.moved(group), c.moved(group), d.moved(group));
+            let (mut open, mut reached) = (unseen[group], out[group]);
+            for word in 0..4 {
+                let fresh = (a[word] | b[word] | c[word] | d[word]) & open[word];
+                open[word] ^= fresh;
+                reached[word] = reached[word] & earlier | fresh;
+            }
+            (unseen[group], out[group]) = (open, reached);
+            keep_rounds_apart();
+        }
     }
-    if hop.shifts.is_empty() {
-        return 0;
-    }
-    let last = hop.shifts.len() - 1;
-    let (a, b, c, d) = (source(fused), source(last.min(fused + 1)), source(last.min(fused + 2)), source(last));
-    let mut size = 0;
-    for word in 0..length {
-        let fresh = (out[word] | moved(a, word) | moved(b, word) | moved(c, word) | moved(d, word)) & unseen[word];
-        unseen[word] ^= fresh;
-        out[word] = fresh;
-    }
-    out.iter().for_each(|word| size += word.count_ones() as usize);
+    let out = out.as_flattened();
     let live = occupied(out);
     next.live = start + live.start..start + live.end;
+    let mut size = 0;
+    for word in &out[live] {
+        size += word.count_ones() as usize;
+    }
     size
+}
+
+/// The shifts of a hop, repeated as needed to make a multiple of four.
+struct Stencil {
+    shifts: Vec<WordShift>,
+    /// How many words a cell can move.
+    reach: usize,
+}
+
+struct WordShift {
+    words: isize,
+    bits: u32,
+    onto: Vec<u64>,
+}
+
+struct Source<'a> {
+    high: &'a [Group],
+    low: &'a [Group],
+    onto: &'a [Group],
+    bits: u32,
+}
+
+fn padded(cells: &CellSet) -> Vec<u64> {
+    [cells.words(), &[0; PADDING]].concat()
+}
+
+impl Stencil {
+    fn new(hops: &[Hop]) -> Self {
+        let all = hops.first().map_or(&[][..], |hop| &hop.shifts);
+        let convert = |shift: &Shift| {
+            let delta = shift.onto.shape().delta(shift.offset);
+            WordShift { words: delta.div_euclid(64), bits: delta.rem_euclid(64) as u32, onto: padded(&shift.onto) }
+        };
+        let shifts: Vec<WordShift> = all.iter().cycle().take(all.len().next_multiple_of(4)).map(convert).collect();
+        Stencil { reach: shifts.iter().map(|shift| shift.words.max(-shift.words - 1) as usize + 1).max().unwrap_or(0), shifts }
+    }
+}
+
+impl WordShift {
+    #[inline(always)]
+    fn over<'a>(&'a self, front: &'a Front, start: usize, count: usize) -> Source<'a> {
+        let at = (front.margin + start).wrapping_add_signed(-self.words);
+        Source { high: groups(&front.words, at, count), low: groups(&front.words, at - 1, count), onto: groups(&self.onto, start, count), bits: self.bits % 64 }
+    }
+}
+
+impl Source<'_> {
+    #[inline(always)]
+    fn moved(&self, group: usize) -> Group {
+        let (high, low, mut moved) = (self.high[group], self.low[group], self.onto[group]);
+        for word in 0..4 {
+            moved[word] &= high[word] << self.bits | (low[word] >> 1) >> (63 - self.bits);
+        }
+        moved
+    }
 }

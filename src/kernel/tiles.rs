@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Flood, Halt, Hop, Period, Planes};
 use crate::search::Meter;
-use crate::simd::wide;
+use crate::simd::{prefetch, wide};
 use crate::value::{CellSet, Shape};
 
 const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
@@ -43,6 +43,12 @@ impl Tiling {
             }
         }
         tiles
+    }
+
+    /// The tile that holds a cell, and its bit there.
+    fn locate(&self, index: usize) -> (u32, u64) {
+        let (line, col) = (index / self.shape.cols as usize, index % self.shape.cols as usize);
+        (((line / 8 + 1) * self.stride + col / 8) as u32, 1 << (line % 8 * 8 + col % 8))
     }
 
     fn add_cells(&self, (tile, mut bits): (u32, u64), cells: &mut CellSet) {
@@ -87,9 +93,10 @@ struct Exit {
     stencil: Rc<Stencil>,
     /// The node that most cells lead to, and those cells.
     main: (usize, Plane),
-    others: Vec<(usize, Plane)>,
-    /// The union of `others`' cells.
-    elsewhere: Plane,
+    /// The cells that lead to other nodes, as tile, node and bits, ascending.
+    others: Vec<(u32, usize, u64)>,
+    /// A bit for each tile that `others` lists.
+    has_others: Vec<u64>,
 }
 
 struct Search<'a> {
@@ -98,7 +105,8 @@ struct Search<'a> {
     planes: &'a mut dyn Planes,
     nodes: Vec<Node>,
     numbers: FxHashMap<(usize, i64), usize>,
-    tiled: FxHashMap<Rc<CellSet>, Plane>,
+    /// The planes last tiled. Most modes and phases share theirs with a recent one.
+    tiled: Vec<(Rc<CellSet>, Plane)>,
     stencils: Vec<(Rc<Vec<Hop>>, Vec<Rc<Stencil>>)>,
 }
 
@@ -111,8 +119,12 @@ impl Search<'_> {
     }
 
     fn plane(&mut self, cells: &Rc<CellSet>) -> Plane {
-        let tiling = self.tiling;
-        self.tiled.entry(cells.clone()).or_insert_with(|| tiling.tile(cells).into()).clone()
+        let known = self.tiled.iter().position(|(known, _)| Rc::ptr_eq(known, cells) || known == cells);
+        let entry = known.map_or_else(|| (cells.clone(), self.tiling.tile(cells).into()), |at| self.tiled[at].clone());
+        self.tiled.retain(|other| !Rc::ptr_eq(&other.1, &entry.1));
+        self.tiled.truncate(7);
+        self.tiled.insert(0, entry);
+        self.tiled[0].1.clone()
     }
 
     fn open(&mut self, node: usize, meter: &Meter) -> Result<(), Halt> {
@@ -168,10 +180,20 @@ impl Search<'_> {
         for (hop, stencil) in hops.iter().zip(stencils) {
             let landings = self.planes.landings(hop.mode, arrival)?;
             let Some(main) = landings.iter().max_by_key(|landing| landing.cells.len()) else { continue };
-            let rest = || landings.iter().filter(|landing| landing.mode != main.mode);
-            let elsewhere = Rc::new(rest().fold(CellSet::empty(self.tiling.shape), |all, landing| all.or(&landing.cells)));
-            let others = rest().map(|landing| (self.node(landing.mode, arrival), self.plane(&landing.cells))).collect();
-            exits.push(Exit { stencil, main: (self.node(main.mode, arrival), self.plane(&main.cells)), others, elsewhere: self.plane(&elsewhere) });
+            let (mut others, mut has_others) = (Vec::<(u32, usize, u64)>::new(), vec![0; self.tiling.count.div_ceil(64)]);
+            for landing in landings.iter().filter(|landing| landing.mode != main.mode) {
+                let target = self.node(landing.mode, arrival);
+                others.extend(landing.cells.indices().map(|index| self.tiling.locate(index)).map(|(tile, bit)| (tile, target, bit)));
+            }
+            others.sort_unstable();
+            others.dedup_by(|next, kept| {
+                let is_same = (next.0, next.1) == (kept.0, kept.1);
+                kept.2 |= if is_same { next.2 } else { 0 };
+                is_same
+            });
+            others.shrink_to_fit();
+            others.iter().for_each(|&(tile, ..)| has_others[tile as usize / 64] |= 1 << (tile % 64));
+            exits.push(Exit { stencil, main: (self.node(main.mode, arrival), self.plane(&main.cells)), others, has_others });
         }
         Ok(self.nodes[node].exits.insert(Rc::new(exits)).clone())
     }
@@ -182,10 +204,11 @@ struct Scatter {
     bits: Vec<u64>,
     touched: Vec<u32>,
     count: usize,
+    fresh: Vec<(u32, u64)>,
 }
 
 impl Scatter {
-    #[inline(always)]
+    #[inline(never)]
     fn spread(&mut self, front: &[(u32, u64)], stencil: &Stencil, stride: usize) {
         let (gathered, touched, mut count) = (&mut self.bits[..], &mut self.touched[..], 0);
         let mut put = |tile: usize, bits: u64| {
@@ -194,20 +217,22 @@ impl Scatter {
             touched[count] = tile as u32;
             count += usize::from((before == 0) & (bits != 0));
         };
-        for &(tile, bits) in front {
-            let tile = tile as usize;
-            match stencil {
-                Stencil::Sides { waits } => {
-                    let (first, last) = (bits & FIRST_COLUMN, bits & FIRST_COLUMN << 7);
-                    put(tile, bits << 8 | bits >> 8 | (bits ^ last) << 1 | (bits ^ first) >> 1 | if *waits { bits } else { 0 });
+        match stencil {
+            Stencil::Sides { waits } => {
+                let stays = if *waits { !0 } else { 0 };
+                for &(tile, bits) in front {
+                    let (tile, first, last) = (tile as usize, bits & FIRST_COLUMN, bits & FIRST_COLUMN << 7);
+                    put(tile, bits << 8 | bits >> 8 | (bits ^ last) << 1 | (bits ^ first) >> 1 | bits & stays);
                     put(tile - 1, first << 7);
                     put(tile + 1, last >> 7);
                     put(tile - stride, bits << 56);
                     put(tile + stride, bits >> 56);
                 }
-                Stencil::Pieces(pieces) => {
-                    for piece in pieces {
-                        let target = tile.wrapping_add_signed(piece.tiles_on);
+            }
+            Stencil::Pieces(pieces) => {
+                for piece in pieces {
+                    for &(tile, bits) in front {
+                        let target = (tile as usize).wrapping_add_signed(piece.tiles_on);
                         if let Some(onto) = piece.onto.get(target) {
                             put(target, (bits & piece.keep).rotate_left(piece.rotation) & onto);
                         }
@@ -219,28 +244,29 @@ impl Scatter {
     }
 
     /// Moves the new bits onto `node`'s next front, and those that lead elsewhere to `strays`. Leaves itself clear.
-    #[inline(always)]
+    #[inline(never)]
     fn land(&mut self, exit: &Exit, node: &mut Node, strays: &mut Vec<(u32, u64)>) {
-        let (mut filled, open) = (node.next.len(), &exit.main.1[..]);
-        node.next.resize(filled + self.count, (0, 0));
+        self.fresh.resize(self.fresh.len().max(self.count), (0, 0));
+        let (open, gathered, fresh_tiles, mut filled) = (&exit.main.1[..], &mut self.bits[..], &mut self.fresh[..], 0);
+        let seen = &mut node.seen[..];
         for &tile in &self.touched[..self.count] {
-            let bits = std::mem::take(&mut self.bits[tile as usize]);
-            let fresh = bits & open[tile as usize] & !node.seen[tile as usize];
-            node.seen[tile as usize] |= fresh;
-            node.next[filled] = (tile, fresh);
+            let bits = std::mem::take(&mut gathered[tile as usize]);
+            let fresh = bits & open[tile as usize] & !seen[tile as usize];
+            seen[tile as usize] |= fresh;
+            fresh_tiles[filled] = (tile, fresh);
             filled += usize::from(fresh != 0);
-            if !exit.others.is_empty() && bits & exit.elsewhere[tile as usize] != 0 {
+            if exit.has_others[tile as usize / 64] >> (tile % 64) & 1 == 1 {
                 strays.push((tile, bits));
             }
         }
-        node.next.truncate(filled);
+        node.next.extend_from_slice(&fresh_tiles[..filled]);
     }
 }
 
 pub fn run(flood: &Flood, period: Period, planes: &mut dyn Planes, meter: &mut Meter, reached: &mut Option<CellSet>) -> Result<Option<i64>, Halt> {
     let tiling = Tiling::new(flood.starts.shape());
-    let mut search = Search { tiling, period, planes, nodes: vec![], numbers: FxHashMap::default(), tiled: FxHashMap::default(), stencils: vec![] };
-    let mut scatter = Scatter { bits: vec![0; tiling.count], touched: vec![0; tiling.count + 1], count: 0 };
+    let mut search = Search { tiling, period, planes, nodes: vec![], numbers: FxHashMap::default(), tiled: vec![], stencils: vec![] };
+    let mut scatter = Scatter { bits: vec![0; tiling.count], touched: vec![0; tiling.count + 1], count: 0, fresh: vec![] };
     let (mut active, mut coming, mut strays) = (vec![search.node(0, 0)], Vec::new(), Vec::new());
     search.open(0, meter)?;
     search.nodes[0].seen = tiling.tile(&flood.starts);
@@ -265,16 +291,22 @@ pub fn run(flood: &Flood, period: Period, planes: &mut dyn Planes, meter: &mut M
         for &node in &active {
             for exit in search.exits(node)?.iter() {
                 search.open(exit.main.0, meter)?;
+                let (seen, open) = (&search.nodes[exit.main.0].seen[..], &exit.main.1[..]);
+                for &(tile, _) in &search.nodes[node].front {
+                    prefetch(&seen[tile as usize]);
+                    prefetch(&open[tile as usize]);
+                }
                 scatter.spread(&search.nodes[node].front, &exit.stencil, tiling.stride);
                 let target = &mut search.nodes[exit.main.0];
                 let was_idle = target.next.is_empty();
                 scatter.land(exit, target, &mut strays);
                 coming.extend((was_idle && !target.next.is_empty()).then_some(exit.main.0));
                 for (tile, bits) in strays.drain(..) {
-                    for (other, cells) in exit.others.iter().filter(|(_, cells)| bits & cells[tile as usize] != 0) {
+                    let here = exit.others[exit.others.partition_point(|other| other.0 < tile)..].iter().take_while(|other| other.0 == tile);
+                    for (_, other, cells) in here.filter(|other| bits & other.2 != 0) {
                         search.open(*other, meter)?;
                         let target = &mut search.nodes[*other];
-                        let fresh = bits & cells[tile as usize] & !target.seen[tile as usize];
+                        let fresh = bits & cells & !target.seen[tile as usize];
                         target.seen[tile as usize] |= fresh;
                         coming.extend((fresh != 0 && target.next.is_empty()).then_some(*other));
                         target.next.extend((fresh != 0).then_some((tile, fresh)));

@@ -9,7 +9,9 @@ use crate::budget::Stop;
 use crate::graph::{Cost, Edges, StateGraph, States};
 
 /// Each round remembers this many states, which spares a small graph from being walked along every path.
-const REMEMBERED: usize = 1 << 18;
+const REMEMBERED: usize = 1 << 14;
+/// Past that, whole routes are searched for repeats only at every so many levels, which still ends every cycle.
+const CHECKED_EVERY: usize = 16;
 
 /// Searches depth first, again and again, each time a little further.
 #[derive(Clone, Copy, Debug, Default)]
@@ -101,11 +103,15 @@ impl Round {
         self.keep.clear();
         let targets = edges.targets();
         for index in 0..targets.len() {
+            let number = targets.spent(index).saturating_add(self.estimates[index].max(0));
+            if self.beyond.is_some_and(|beyond| number > beyond.number()) {
+                self.keep.push(false);
+                continue;
+            }
             let mut promise = targets.cost(index);
-            promise.0[0] = promise.0[0].saturating_add(self.estimates[index].max(0));
-            // Walking the whole route is dear, so do it only where the answer matters.
-            let matters = self.beyond.is_none_or(|beyond| promise < beyond);
-            let is_new = matters && (is_remembering || !self.is_on_route(targets.state(index), parents_at + edges.source(index), usize::MAX));
+            promise.0[0] = number;
+            let is_checked = !is_remembering && self.levels.len().is_multiple_of(CHECKED_EVERY);
+            let is_new = !(is_checked && self.is_on_route(targets.state(index), parents_at + edges.source(index), usize::MAX));
             if is_new && promise > self.bound {
                 self.beyond = lesser(self.beyond, Some(promise));
             }

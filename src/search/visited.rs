@@ -10,7 +10,8 @@ enum Table {
     /// A bit for every possible state.
     Bits(Vec<u64>),
     /// For every possible state, the complement of its least cost: so 0, which costs nothing to allocate, is "unseen".
-    SmallCosts(Vec<u32>),
+    /// It is widened when a cost no longer fits: the narrower, the more of it stays in the cache.
+    SmallCosts(Vec<u16>),
     Costs(Vec<u64>),
     Keys(KeySet),
     Fronts(Fronts),
@@ -31,7 +32,7 @@ impl Visited {
     /// Appends to `fresh` the offered states that are worth searching.
     pub fn admit(&mut self, offered: Batch, fresh: &mut States, meter: &mut Meter) -> Result<(), Stop> {
         if let Table::SmallCosts(small) = &self.0
-            && offered.costs.iter().fold(0, |any, cost| any | cost) >> 31 != 0
+            && offered.costs.iter().fold(0, |any, cost| any | cost) >> 15 != 0
         {
             meter.budget.reserve(small.len() * size_of::<u64>())?;
             let mut wide = vec![0; small.len()];
@@ -43,7 +44,7 @@ impl Visited {
                 let (word, bit) = (&mut bits[(state / 64) as usize], 1 << (state % 64));
                 std::mem::replace(word, *word | bit) & bit == 0
             }),
-            Table::SmallCosts(marks) => filter(offered, fresh, |state, cost| improve(&mut marks[state as usize], !(cost as u32))),
+            Table::SmallCosts(marks) => filter(offered, fresh, |state, cost| improve(&mut marks[state as usize], !(cost as u16))),
             Table::Costs(marks) => filter(offered, fresh, |state, cost| improve(&mut marks[state as usize], !(cost as u64))),
             Table::Keys(keys) => {
                 keys.reserve(offered.len(), &meter.budget)?;
@@ -71,7 +72,7 @@ impl Visited {
     pub fn still_best(&self, admitted: Batch, current: &mut States) {
         match &self.0 {
             Table::Bits(_) | Table::Keys(_) => current.append(admitted),
-            Table::SmallCosts(marks) => filter(admitted, current, |state, cost| marks[state as usize] == !(cost as u32)),
+            Table::SmallCosts(marks) => filter(admitted, current, |state, cost| marks[state as usize] == !(cost as u16)),
             Table::Costs(marks) => filter(admitted, current, |state, cost| marks[state as usize] == !(cost as u64)),
             Table::Fronts(fronts) => {
                 for index in (0..admitted.len()).filter(|&index| fronts.holds(admitted.state(index), admitted.cost_items(index))) {

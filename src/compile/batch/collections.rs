@@ -98,7 +98,16 @@ impl Compiler<'_, '_> {
                     let (is_key, place) = self.numbers.find(&key, &keys)?;
                     (is_key, self.numbers.pick(&values, place)?)
                 }
-                Map::Cells(..) => return None,
+                Map::Cells(keys, values) => {
+                    // No value but this stands for a missing one, so a lane that truly has it merely bails.
+                    const MISSING: i64 = i64::MIN;
+                    let numbers = values.iter().map(|value| if let Value::Int(number) = value { Some(*number) } else { (*value == Value::None).then_some(MISSING) });
+                    let ((inside, index), numbers) = (self.numbers.place_on(key.axes()?, keys.shape()), numbers.collect::<Option<Vec<i64>>>()?);
+                    let low = numbers.iter().copied().filter(|&number| number != MISSING).min()?;
+                    let number = self.numbers.look_up(numbers, index);
+                    let is_there = self.numbers.less(Num::constant(MISSING), number);
+                    (self.numbers.and(inside, is_there), Symbol::int(number.within(low, i64::MAX)))
+                }
             },
             _ => return None,
         };

@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 use step::Compiler;
 use symbol::Symbol;
 
+use super::layout::{Form, Packing, Slot};
 use super::{Probe, Reference};
 use crate::budget::Stop;
 use crate::graph::{Batch, Cost, Edges, Profile, States};
@@ -22,6 +23,8 @@ use crate::ir::{Kind, Move, Needs, Place, Stmt, Type};
 
 /// Costs up to this size can be added without a test for overflow.
 const MOST_COST: i64 = (1 << 62) - 1;
+
+const MOST_VARIANTS: u64 = 6;
 
 enum Stage<'p> {
     /// Moves whose parameters take few enough values to compile each on its own.
@@ -40,8 +43,18 @@ struct Listed<'p> {
     tried: Option<FxHashMap<(i64, Vec<u64>), Cost>>,
 }
 
-pub struct Machine<'p> {
+struct Variant<'p> {
     stages: Vec<Stage<'p>>,
+    /// Its share of the batch, and where in the batch each state came from.
+    states: States,
+    sources: Vec<u32>,
+}
+
+pub struct Machine<'p> {
+    /// The moves, compiled once for each value of the `pivot`; or just once.
+    variants: Vec<Variant<'p>>,
+    /// A variable with few values that decides which moves there are, such as a facing.
+    pivot: Option<Slot>,
     /// Compiled when first needed; `None` if they cannot be.
     probes: Vec<(Probe, Option<Routine<'p>>)>,
     registers: Registers,
@@ -62,24 +75,19 @@ impl<'p> Machine<'p> {
         if reference.model.has_trail || reference.layout.words > 64 {
             return None;
         }
-        let (mut stages, mut unrolled) = (Vec::new(), None);
-        for step in &reference.query.rules().moves {
-            let mut compiler = unrolled.take().or_else(|| Compiler::new(reference))?;
-            if step.parameters.first().is_none_or(|(_, over)| compiler.members(over).is_some()) {
-                compiler.each_choice(step, 0)?;
-                unrolled = Some(compiler);
-            } else {
-                stages.extend([Stage::Unrolled(compiler.finish()), Stage::Listed(Box::new(Listed::new(reference, step)?))]);
-            }
-        }
-        stages.extend(unrolled.map(|compiler| Stage::Unrolled(compiler.finish())));
-        let unused = Edges { to: States::shaped(Profile::plain(1)), from: vec![] };
-        Some(Machine { stages, probes: vec![], registers: Registers::new(), numbering: vec![], has_bailed: vec![], unused })
+        let deciding = reference.query.rules().moves.iter().flat_map(|step| &step.parameters).fold(Needs::NOTHING, |needs, (_, over)| needs | over.needs);
+        let is_pivot = |(index, packing): &(usize, &Packing)| deciding.any_of(Needs::variable(*index)) && matches!(packing.form, Form::Single) && packing.domain.last_code() < MOST_VARIANTS;
+        let pivot = reference.layout.variables.iter().enumerate().find(is_pivot).filter(|_| reference.layout.shape.size() >= 1 << 10);
+        let pins: Vec<_> = pivot.map_or(vec![None], |(index, packing)| (0..=packing.domain.last_code()).map(|code| Some((index, code))).collect());
+        let nothing = States::shaped(Profile::plain(1));
+        let variants = pins.into_iter().map(|pinned| Some(Variant { stages: stages(reference, pinned)?, states: nothing.clone(), sources: vec![] })).collect::<Option<_>>()?;
+        let (pivot, unused) = (pivot.map(|(_, packing)| packing.chunks[0]), Edges { to: nothing, from: vec![] });
+        Some(Machine { variants, pivot, probes: vec![], registers: Registers::new(), numbering: vec![], has_bailed: vec![], unused })
     }
 
     /// Forgets which jumps were tried, for a search that starts over or drops the edges that it was given.
     pub fn restart(&mut self) {
-        for stage in &mut self.stages {
+        for stage in self.variants.iter_mut().flat_map(|variant| &mut variant.stages) {
             if let Stage::Listed(listed) = stage {
                 listed.tried.iter_mut().for_each(FxHashMap::clear);
             }
@@ -92,11 +100,25 @@ impl<'p> Machine<'p> {
         self.numbering.extend(self.numbering.len() as u32..batch.len() as u32);
         self.has_bailed.clear();
         self.has_bailed.resize(batch.len(), is_huge);
-        for (part, sources) in batch.chunks(LANES).zip(self.numbering.chunks(LANES)).filter(|_| !is_huge) {
-            for stage in &mut self.stages {
-                match stage {
-                    Stage::Unrolled(routine) => run(routine, part, sources, &mut self.registers, reference, out, &mut self.has_bailed),
-                    Stage::Listed(listed) => listed.expand(part, sources, &mut self.registers, reference, out, &mut self.has_bailed)?,
+        if let Some(pivot) = self.pivot {
+            for variant in &mut self.variants {
+                variant.states.reset_for(batch);
+                variant.sources.clear();
+            }
+            for index in 0..batch.len() {
+                let variant = &mut self.variants[pivot.get(batch.state(index)) as usize];
+                variant.states.push_items(batch.state(index), batch.cost_items(index));
+                variant.sources.push(index as u32);
+            }
+        }
+        for Variant { stages, states, sources } in self.variants.iter_mut().filter(|_| !is_huge) {
+            let (share, sources) = if self.pivot.is_some() { (states.batch(), &*sources) } else { (batch, &self.numbering) };
+            for (part, sources) in share.chunks(LANES).zip(sources.chunks(LANES)) {
+                for stage in stages.iter_mut() {
+                    match stage {
+                        Stage::Unrolled(routine) => run(routine, part, sources, &mut self.registers, reference, out, &mut self.has_bailed),
+                        Stage::Listed(listed) => listed.expand(part, sources, &mut self.registers, reference, out, &mut self.has_bailed)?,
+                    }
                 }
             }
         }
@@ -109,7 +131,7 @@ impl<'p> Machine<'p> {
 
     pub fn probe(&mut self, probe: Probe, batch: Batch, reference: &mut Reference<'p>, out: &mut Vec<i64>) -> Result<(), Stop> {
         let at = self.probes.iter().position(|known| known.0 == probe).unwrap_or_else(|| {
-            let routine = Compiler::new(reference).and_then(|mut compiler| {
+            let routine = Compiler::new(reference, None).and_then(|mut compiler| {
                 let value = compiler.probe(probe)?;
                 compiler.output(value);
                 Some(compiler.finish())
@@ -131,6 +153,21 @@ impl<'p> Machine<'p> {
     }
 }
 
+fn stages<'p>(reference: &Reference<'p>, pinned: Option<(usize, u64)>) -> Option<Vec<Stage<'p>>> {
+    let (mut stages, mut unrolled) = (Vec::new(), None);
+    for step in &reference.query.rules().moves {
+        let mut compiler = unrolled.take().or_else(|| Compiler::new(reference, pinned))?;
+        if step.parameters.first().is_none_or(|(_, over)| compiler.members(over).is_some()) {
+            compiler.each_choice(step, 0)?;
+            unrolled = Some(compiler);
+        } else {
+            stages.extend([Stage::Unrolled(compiler.finish()), Stage::Listed(Box::new(Listed::new(reference, step)?))]);
+        }
+    }
+    stages.extend(unrolled.map(|compiler| Stage::Unrolled(compiler.finish())));
+    Some(stages)
+}
+
 fn run<'p>(routine: &mut Routine<'p>, batch: Batch, sources: &[u32], registers: &mut Registers, reference: &mut Reference<'p>, out: &mut Edges, has_bailed: &mut [bool]) {
     if routine.run(batch, sources, registers, reference, out) {
         (0..batch.len()).for_each(|lane| has_bailed[sources[lane] as usize] |= registers.bailed[lane] != 0);
@@ -139,10 +176,10 @@ fn run<'p>(routine: &mut Routine<'p>, batch: Batch, sources: &[u32], registers: 
 
 impl<'p> Listed<'p> {
     fn new(reference: &Reference<'p>, step: &'p Move) -> Option<Self> {
-        let ((parameter, over), mut compiler) = (step.parameters.first()?, Compiler::new(reference)?);
+        let ((parameter, over), mut compiler) = (step.parameters.first()?, Compiler::new(reference, None)?);
         let Symbol::Pooled(place) = compiler.call(over, compiler.inputs(over)?)? else { return None };
         compiler.output(place);
-        let (collection, member, mut compiler) = (compiler.finish(), over.ty.member()?, Compiler::new(reference)?);
+        let (collection, member, mut compiler) = (compiler.finish(), over.ty.member()?, Compiler::new(reference, None)?);
         let (argument, _) = compiler.fresh_symbol(&member, &mut |numbers, part| numbers.pure(Pure::Argument(part)))?;
         compiler.env.locals.insert(*parameter, argument);
         compiler.each_choice(step, 1)?;

@@ -4,6 +4,7 @@ use super::call::{Call, Pool};
 use super::code::{Binary, Code, Instruction, Pure, Reg, Table, TableData, with_meaning};
 use crate::compile::Reference;
 use crate::graph::{Batch, Edges};
+use crate::simd::keep_rounds_apart;
 
 pub const LANES: usize = 128;
 /// Lanes are worked in groups of this many, so that the loops need no tail.
@@ -80,9 +81,19 @@ impl<'p> Routine<'p> {
                     out.from.resize(out.from.len().max(first + count), 0);
                     let ((data, totals), from, mut kept) = (out.to.spare(count), &mut out.from[first..first + count], 0);
                     if let ([(word, word_add)], [(cost, cost_add)]) = (&words[..], &costs[..]) {
-                        for (((&mask, &word), &cost), &source) in mask.iter().zip(lanes(*word)).zip(lanes(*cost)).zip(sources) {
-                            (data[kept], totals[kept], from[kept]) = (word.wrapping_add(*word_add) as u64, cost.wrapping_add(*cost_add), source);
-                            kept += (mask & 1) as usize;
+                        let (word_add, cost_add, words, costs, sources) = (*word_add, *cost_add, lanes(*word), lanes(*cost), &sources[..count]);
+                        let (data, totals) = (&mut data[..count], &mut totals[..count]);
+                        if mask.iter().fold(1, |all, mask| all & mask) == 1 {
+                            for lane in 0..count {
+                                (data[lane], totals[lane]) = (words[lane].wrapping_add(word_add) as u64, costs[lane].wrapping_add(cost_add));
+                            }
+                            from.copy_from_slice(sources);
+                            kept = count;
+                        } else {
+                            for lane in 0..count {
+                                (data[kept], totals[kept], from[kept]) = (words[lane].wrapping_add(word_add) as u64, costs[lane].wrapping_add(cost_add), sources[lane]);
+                                kept += (mask[lane] & 1) as usize;
+                            }
                         }
                     } else {
                         let mut living = [0u8; LANES];
@@ -143,7 +154,7 @@ fn call_each<'p>(call: &mut Call<'p>, mask: Reg, inputs: &[Reg], outputs: &[Reg]
 #[inline(always)]
 fn compute(pure: Pure, target: &mut Lanes, all: &[Box<Register>], tables: &[Table], arguments: &[Vec<i64>; 3], batch: Batch, count: usize) {
     let groups = count.div_ceil(GROUP);
-    let (target, read) = (&mut target[..groups], |reg: Reg| &all[reg as usize].0[..groups]);
+    let (target, read) = (&mut target[..groups], |reg: Reg| &all[reg as usize].0);
     match pure {
         Pure::Fill(number) => target.fill([number; GROUP]),
         Pure::Word(word) => column(&mut target.as_flattened_mut()[..count], batch.data, word, |word| word as i64),
@@ -154,7 +165,10 @@ fn compute(pure: Pure, target: &mut Lanes, all: &[Box<Register>], tables: &[Tabl
                 ($meaning:expr) => {
                     for ((target, a), b) in target.iter_mut().zip(read(a)).zip(read(b)) {
                         let (a, b) = (*a, *b);
-                        (0..GROUP).for_each(|lane| target[lane] = ($meaning)(a[lane], b[lane]));
+keep_rounds_apart();
+                        for lane in 0..GROUP {
+ target[lane] = ($meaning)(a[lane], b[lane]);
+ }
                     }
                 };
             }
@@ -165,7 +179,10 @@ fn compute(pure: Pure, target: &mut Lanes, all: &[Box<Register>], tables: &[Tabl
                 ($meaning:expr) => {
                     for (target, a) in target.iter_mut().zip(read(a)) {
                         let a = *a;
-                        (0..GROUP).for_each(|lane| target[lane] = ($meaning)(a[lane], number));
+keep_rounds_apart();
+                        for lane in 0..GROUP {
+ target[lane] = ($meaning)(a[lane], number);
+ }
                     }
                 };
             }
@@ -174,18 +191,28 @@ fn compute(pure: Pure, target: &mut Lanes, all: &[Box<Register>], tables: &[Tabl
         Pure::Select(condition, a, b) => {
             for (((target, condition), a), b) in target.iter_mut().zip(read(condition)).zip(read(a)).zip(read(b)) {
                 let (condition, a, b) = (*condition, *a, *b);
-                (0..GROUP).for_each(|lane| target[lane] = b[lane] ^ (a[lane] ^ b[lane]) & condition[lane].wrapping_neg());
+keep_rounds_apart();
+                for lane in 0..GROUP {
+ target[lane] = b[lane] ^ (a[lane] ^ b[lane]) & condition[lane].wrapping_neg();
+ }
             }
         }
         Pure::Gather(table, index, add) => {
-            let pairs = target.as_flattened_mut()[..count].iter_mut().zip(read(index).as_flattened()).map(|(target, index)| (target, index.wrapping_add(add) as usize));
+            let (target, index) = (&mut target.as_flattened_mut()[..count], read(index).as_flattened());
             match tables[table].data() {
-                TableData::Bits(words @ [_, ..]) => pairs.for_each(|(target, index)| *target = (words[(index / 64).min(words.len() - 1)] >> (index % 64) & 1) as i64),
-                TableData::Bytes(bytes @ [_, ..]) => pairs.for_each(|(target, index)| *target = bytes[index.min(bytes.len() - 1)].into()),
-                TableData::Numbers(numbers @ [_, ..]) => pairs.for_each(|(target, index)| *target = numbers[index.min(numbers.len() - 1)]),
-                _ => pairs.for_each(|(target, _)| *target = 0),
+                TableData::Bits(words @ [_, ..]) => gather(target, index, add, |at| (words[(at / 64).min(words.len() - 1)] >> (at % 64) & 1) as i64),
+                TableData::Bytes(bytes @ [_, ..]) => gather(target, index, add, |at| bytes[at.min(bytes.len() - 1)].into()),
+                TableData::Numbers(numbers @ [_, ..]) => gather(target, index, add, |at| numbers[at.min(numbers.len() - 1)]),
+                _ => target.fill(0),
             }
         }
+    }
+}
+
+#[inline(always)]
+fn gather(target: &mut [i64], index: &[i64], add: i64, entry: impl Fn(usize) -> i64) {
+    for (target, index) in target.iter_mut().zip(index) {
+        *target = entry(index.wrapping_add(add) as usize);
     }
 }
 

@@ -44,8 +44,8 @@ pub struct Compiler<'a, 'p> {
 }
 
 impl<'a, 'p> Compiler<'a, 'p> {
-    /// Begins a routine by unpacking the state.
-    pub fn new(reference: &'a Reference<'p>) -> Option<Self> {
+    /// Begins a routine by unpacking the state. `pinned` is a variable, and the code that it has in every lane.
+    pub fn new(reference: &'a Reference<'p>, pinned: Option<(usize, u64)>) -> Option<Self> {
         let (layout, instance, mut numbers) = (&reference.layout, &*reference.query.instance, Numbers::new());
         let field = |numbers: &mut Numbers, slot: Slot| {
             let word = Num::of(numbers.pure(Pure::Word(slot.word)), i64::MIN, i64::MAX);
@@ -64,7 +64,8 @@ impl<'a, 'p> Compiler<'a, 'p> {
         });
         let mut unpacked = Vec::new();
         for (index, packing) in layout.variables.iter().enumerate() {
-            let chunks: Vec<Num> = packing.chunks.iter().map(|&slot| field(&mut numbers, slot)).collect();
+            let known = pinned.filter(|pinned| pinned.0 == index).map(|pinned| Num::constant(pinned.1 as i64));
+            let chunks: Vec<Num> = packing.chunks.iter().map(|&slot| known.unwrap_or_else(|| field(&mut numbers, slot))).collect();
             unpacked.push(match packing.form {
                 Form::Single => (numbers.decode(chunks[0], &packing.domain)?, chunks[0]),
                 _ => (Symbol::Packed(index, chunks), Num::FALSE),
