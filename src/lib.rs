@@ -36,11 +36,14 @@ mod input;
 mod ir;
 mod kernel;
 mod limits;
+mod lsp;
 mod search;
 mod simd;
 mod solve;
+mod stress;
 mod syntax;
 mod value;
+mod view;
 
 pub use budget::{Budget, Limit, Stop};
 #[doc(hidden)]

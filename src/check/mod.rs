@@ -15,7 +15,7 @@ mod statements;
 
 use std::sync::Arc;
 
-pub use builtins::{BUILT_INS, BuiltIn};
+pub use builtins::BUILT_INS;
 pub use names::Mention;
 use names::{Binding, Global};
 use rustc_hash::{FxHashMap, FxHashSet};

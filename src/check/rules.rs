@@ -38,7 +38,8 @@ impl Checker<'_> {
             let message = format!("a cost has at least one item, and the limit is {}", limits::COST_ITEMS);
             self.report(Diagnostic::error(Code::TooLarge, message).label(span, "this list").advise("fold items together, as in `1000 * a + b`"));
         }
-        self.program.questions = vec![questions::plain(Asks::Route, Span::default()), questions::plain(Asks::Solvable, Span::default())];
+        self.program.questions = [Asks::Route, Asks::Solvable, Asks::Least].map(|asks| questions::plain(asks, Span::default())).into();
+        self.program.questions[Program::LEAST_COST].subject = Some(self.clock(Clock::Cost, Span::default()));
     }
 
     pub(super) fn state_variable(&mut self, state: &ast::State, index: usize) -> Expr {
@@ -257,7 +258,7 @@ impl Checker<'_> {
     /// What is missing, and what contradicts.
     pub(super) fn check_completeness(&mut self) {
         let end = self.file.declarations.iter().rev().find(|last| !matches!(last.kind, Decl::Example { .. })).map_or(Span::default(), |last| last.span);
-        let asked = &self.program.questions[Program::SOLVABLE + 1..];
+        let asked = &self.program.questions[Program::FIRST_ASKED..];
         let searches = self.program.outputs.is_empty() || !asked.is_empty();
         let first_asked = asked.first().map_or(end, |question| question.span);
         let goalless = asked.iter().find(|question| question.goal.is_none() && question.asks != Asks::Reached).map(|question| question.span);

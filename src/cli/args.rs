@@ -31,13 +31,56 @@ pub enum Command {
     /// Run the examples of a spec, or of a folder of specs
     #[command(after_help = "Example:\n  mazec test problems")]
     Test(TestArgs),
+    /// Draw the route on the maze, or say why there is none
+    #[command(after_help = "Examples:\n  mazec show first-maze --animate\n  mazec show problems/sokoban.maze level.txt -o route.html")]
+    Show(ShowArgs),
+    /// Walk the maze by hand under the spec's rules
+    #[command(after_help = "Example:\n  mazec play first-maze")]
+    Play(CaseArgs),
+    /// Print the state graph as DOT, or with --json as JSON; up to 5000 states unless --max-states says otherwise
+    #[command(after_help = "Example:\n  mazec graph river-crossing | dot -Tsvg > graph.svg")]
+    Graph(GraphArgs),
+    /// Print a random valid input
+    #[command(after_help = "Example:\n  mazec gen vanishing-stones --seed 1 --cases 5 --set k=2..3 --where solvable")]
+    Gen(GenArgs),
+    /// Hunt for the smallest input on which a program, or the spec's own pruning, gives a wrong answer
+    #[command(after_help = "Examples:\n  mazec stress vanishing-stones -o failing.txt -- python3 solution.py\n  mazec stress wall-breaker\n\nThe hunt lasts 10s, or as long as --time-limit says.")]
+    Stress(StressArgs),
+    /// Format specs in place; `-` formats standard input
+    #[command(after_help = "Example:\n  mazec fmt --check problems")]
+    Fmt(FmtArgs),
+    /// Run the language server on standard input and output
+    #[command(after_help = "Example:\n  mazec lsp    (an editor starts it: see docs/editors.md)")]
+    Lsp {
+        /// Accepted because editors pass it; there is no other transport
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Start a new spec from a template or a bundled problem
+    #[command(after_help = "Example:\n  mazec new my-maze --from keys-and-doors")]
+    New(NewArgs),
+    /// List the bundled problems, or print one
+    #[command(after_help = "Example:\n  mazec problems sokoban")]
+    Problems {
+        /// The problem to print
+        name: Option<String>,
+    },
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  mazec completions bash > ~/.local/share/bash-completion/completions/mazec")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Command {
     pub fn wants_json(&self) -> bool {
         match self {
             Command::Run(RunArgs { search, .. }) | Command::Test(TestArgs { search, .. }) | Command::Explain(CaseArgs { search, .. }) => search.json,
+            Command::Show(ShowArgs { case, .. }) | Command::Graph(GraphArgs { case, .. }) => case.search.json,
+            Command::Stress(args) => args.search.json,
             Command::Check(args) => args.json,
+            _ => false,
         }
     }
 }
@@ -94,6 +137,96 @@ pub struct TestArgs {
     pub search: SearchArgs,
 }
 
+#[derive(Args)]
+pub struct ShowArgs {
+    /// Draw into this .svg or .html file
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Replay the route tick by tick
+    #[arg(long, conflicts_with_all = ["output", "json"])]
+    pub animate: bool,
+    #[command(flatten)]
+    pub case: CaseArgs,
+}
+
+#[derive(Args)]
+pub struct GraphArgs {
+    /// Write to this file
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub case: CaseArgs,
+}
+
+#[derive(Args)]
+pub struct GenArgs {
+    /// The spec
+    pub spec: PathBuf,
+    /// The same seed gives the same input [default: a random one, which is printed]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// How many cases [default: 1]
+    #[arg(long, value_name = "N")]
+    pub cases: Option<usize>,
+    /// About how long a side of the grid, or a list, may be
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    pub size: u32,
+    /// Pin or narrow a value of the input, such as R=3 or k=2..4; or replace a `param`
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    pub set: Vec<(String, String)>,
+    /// Keep only cases that meet a condition, such as `solvable` or `(least(t) else 0) > 20`
+    #[arg(long = "where", value_name = "CONDITION")]
+    pub condition: Option<String>,
+    /// Draw many more cases, and keep those whose search expands the most states
+    #[arg(long)]
+    pub hardest: bool,
+    /// With --where or --hardest, pass over a case whose search needs more states than this
+    #[arg(long, value_name = "N", default_value_t = 10_000_000)]
+    pub max_states: u64,
+    /// Write to this file
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct StressArgs {
+    /// The spec
+    pub spec: PathBuf,
+    /// The program to test and its arguments, after `--`
+    #[arg(last = true, value_name = "PROGRAM")]
+    pub program: Vec<std::ffi::OsString>,
+    /// The seed of the hunt [default: a random one, which is printed]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// How long one run of the program may take
+    #[arg(long, value_name = "TIME", default_value = "2s", value_parser = duration)]
+    pub timeout: Duration,
+    /// Save the failing input here
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub search: SearchArgs,
+}
+
+#[derive(Args)]
+pub struct FmtArgs {
+    /// Specs, or folders of specs
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Change nothing, and fail if any file is not formatted
+    #[arg(long)]
+    pub check: bool,
+}
+
+#[derive(Args)]
+pub struct NewArgs {
+    /// The file to write; `.maze` is added
+    pub name: PathBuf,
+    /// `inline`, `judge`, `state`, `gridless`, or any bundled problem
+    #[arg(long, visible_alias = "template", value_name = "TEMPLATE", default_value = "inline")]
+    pub from: String,
+}
+
 const RULES: [&str; 7] = ["all", "distance", "parity", "room", "when", "dominated", "estimate"];
 
 #[derive(Args, Clone)]
@@ -106,7 +239,7 @@ pub struct SearchArgs {
     #[arg(long, value_name = "NAME", value_parser = crate::ir::ENGINES)]
     pub engine: Option<String>,
     /// Use this back end
-    #[arg(long, value_name = "NAME", default_value = "auto", hide_possible_values = false)]
+    #[arg(long, value_name = "NAME", default_value = "auto")]
     pub backend: Backend,
     /// Switch a pruning rule off, or all of them
     #[arg(long, value_name = "RULE", num_args = 0..=1, default_missing_value = "all", value_delimiter = ',', value_parser = RULES)]

@@ -53,6 +53,11 @@ impl SpecText {
         Ok(SpecText { warning: file.is_guess.then(warning), name, text: file.text })
     }
 
+    /// The spec with one more declaration.
+    pub fn with_line(&self, line: &str) -> SpecText {
+        SpecText { name: self.name.clone(), text: format!("{}\n{line}\n", self.text), warning: None }
+    }
+
     /// Checks the spec, and reports whatever is found.
     pub fn load(&self, settings: &[(String, String)], is_strict: bool, console: &Console) -> Result<Spec, Exit> {
         let loaded = self.load_quietly(settings);

@@ -1,12 +1,17 @@
 //! The command line. Names, flags, exit codes and JSON fields are a contract: see `docs/cli.md`.
 
 mod args;
+mod authoring;
 mod check;
 mod console;
 mod explain;
 mod files;
+mod play;
 mod progress;
 mod run;
+mod screen;
+mod show;
+mod stress;
 mod sweep;
 mod test;
 
@@ -25,6 +30,16 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::check(args, &console),
         Command::Explain(args) => explain::explain(args, &console),
         Command::Test(args) => test::test(args, &console),
+        Command::Show(args) => show::show(args, &console),
+        Command::Play(args) => play::play(args, &console),
+        Command::Graph(args) => show::graph(args, &console),
+        Command::Gen(args) => stress::generate(args, &console),
+        Command::Stress(args) => stress::stress(args, &console),
+        Command::Fmt(args) => authoring::fmt(args, &console),
+        Command::New(args) => authoring::new(args, &console),
+        Command::Problems { name } => authoring::problems(name.as_deref(), &console),
+        Command::Completions { shell } => authoring::completions(*shell, &console),
+        Command::Lsp { .. } => crate::lsp::serve().map_err(|error| console.note(&format!("error: the language server stopped: {error}"))).map_err(|()| Exit::Error),
     });
     ExitCode::from(ended.and(console.flush()).err().map_or(0, |exit: Exit| exit as u8))
 }

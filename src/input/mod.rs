@@ -22,6 +22,8 @@ pub enum Rigour {
     /// A value outside its range is solved, with a warning.
     #[default]
     Lenient,
+    /// `require`s must hold, but values may have been pinned outside their ranges.
+    Pinned,
     /// Ranges and `require`s must hold.
     Validating,
     /// Every warning is an error too.
@@ -237,7 +239,7 @@ impl<'p> Reader<'p> {
                 Item::Words(words, span) => self.expect_words(words, *span, case)?,
                 Item::Field(id, field) => self.top_field(*id, field, case)?,
                 Item::Map(map) => self.map(map, case, is_last && items[position + 1..].iter().all(|item| matches!(item, Item::Require(_) | Item::Break)))?,
-                Item::Require(condition) if self.rigour >= Rigour::Validating => self.require(condition, case)?,
+                Item::Require(condition) if self.rigour >= Rigour::Pinned => self.require(condition, case)?,
                 Item::Require(_) | Item::Break => {}
             }
         }

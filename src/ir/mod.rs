@@ -35,6 +35,9 @@ impl Program {
     /// Every program asks for its best route, whatever its outputs ask: pictures and `explain` need it.
     pub const BEST_ROUTE: usize = 0;
     pub const SOLVABLE: usize = 1;
+    pub const LEAST_COST: usize = 2;
+    /// The questions from here on are the spec's own.
+    pub const FIRST_ASKED: usize = 3;
     /// The constant that holds the number of the case.
     pub const CASE: ConstId = 0;
     /// The local that holds the walker's cell at departure.

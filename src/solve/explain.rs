@@ -127,7 +127,7 @@ fn kept_text(program: &Program, clock: Clock, period: Option<Period>, used: &Clo
 /// What a state keeps of a clock, as far as can be told with no input.
 pub fn describe_clock(program: &Program, clock: Clock) -> String {
     let instance = Instance::new(program, crate::budget::Budget::default().time(std::time::Duration::from_millis(200)));
-    let used = use_of(&instance, program.questions.get(Program::SOLVABLE + 1).unwrap_or(&program.questions[Program::SOLVABLE]), None, program.rules.clocks[clock as usize], true);
+    let used = use_of(&instance, program.questions.get(Program::FIRST_ASKED).unwrap_or(&program.questions[Program::SOLVABLE]), None, program.rules.clocks[clock as usize], true);
     let place = |span: Span| format!("`{}`", program.source.quote(span));
     match (used.is_guess && used.unfolded.is_none(), used.periodic_at, used.threshold_at) {
         (true, Some(period), None) => format!("keeps it modulo a period that the input decides, because of {}", place(period)),

@@ -3,6 +3,7 @@
 mod explain;
 mod export;
 mod fast;
+mod hint;
 mod options;
 mod plan;
 mod route;
@@ -11,10 +12,11 @@ mod solver;
 mod spec;
 mod stats;
 
-pub use explain::{Explanation, describe_clock, explain};
+pub use explain::{Explanation, describe_clock, explain, questions_asked};
 pub use export::{MoveInfo, StateInfo};
 pub use options::{Backend, Options};
-pub use route::{Route, RouteStep, plain_reference};
+pub use route::{Route, RouteStep, closest, goal_cells, plain_reference};
+pub use hint::first_move_from;
 pub use solver::{Progress, Solver};
 pub use spec::{Answer, Case, Cases, Spec};
 pub use stats::Stats;

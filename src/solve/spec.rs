@@ -81,7 +81,7 @@ fn search_faults(program: &Program) -> Vec<Diagnostic> {
     let (rules, mut faults) = (&program.rules, Vec::<Diagnostic>::new());
     let mut steps_await_input = false;
     rules.each_stmt(&mut |stmt| steps_await_input |= matches!(stmt, Stmt::Takes(amount) | Stmt::Costs(amount) if amount.is_fixed() && (amount.needs.items_read > 0 || amount.needs.any_of(Needs::CASE | Needs::PARAM))));
-    let questions = if program.outputs.is_empty() { &program.questions[..=Program::BEST_ROUTE] } else { &program.questions[Program::SOLVABLE + 1..] };
+    let questions = if program.outputs.is_empty() { &program.questions[..=Program::BEST_ROUTE] } else { &program.questions[Program::FIRST_ASKED..] };
     for question in questions.iter().take(64) {
         let least = asked_clock(rules, question).filter(|&clock| question.asks == Asks::Least && !(clock == Clock::Time && rules.arrive_exactly.is_some()));
         if program.hints.engine.as_ref().is_some_and(|(name, _)| name == "bfs") && !steps_await_input && least.is_some_and(|clock| uniform_step(&instance, clock).is_none()) {

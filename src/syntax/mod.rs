@@ -12,7 +12,7 @@ pub use format::format;
 use pest::Parser;
 use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::Pair;
-pub use scan::{Token, TokenKind, scan};
+pub use scan::{TokenKind, scan};
 pub use slips::{DECLARATION_WORDS, KEYWORDS, STATEMENT_WORDS};
 
 use crate::diagnostic::{Code, Diagnostic, Span};

@@ -1,0 +1,186 @@
+//! Feeds inputs, tiny ones first, to a suspect until it answers one wrongly; then shrinks that one.
+
+use std::time::{Duration, Instant};
+
+use super::Generator;
+use super::child::{Ending, Program};
+use super::draft::Draft;
+use super::shrink::shrink;
+use crate::budget::{Limit, Stop};
+use crate::diagnostic::Span;
+use crate::diagnostic::words::first_difference;
+use crate::input::Rigour;
+use crate::solve::{Options, Spec};
+
+/// A case that takes the spec more than this is passed over: a hunt needs many cases more than hard ones.
+const MOST_STATES: u64 = 300_000;
+const MOST_SIZE: i64 = 24;
+const SHRINKING_TIME: Duration = Duration::from_secs(20);
+
+pub enum Suspect {
+    Program(Program),
+    /// The rules that the spec's author vouches for, by name and place.
+    Claims(Vec<(&'static str, Span)>),
+}
+
+pub struct Finding {
+    pub input: String,
+    /// What went wrong, as the end of a sentence about the suspect.
+    pub fault: String,
+    /// For a claim, the rule that is to blame.
+    pub rule: Option<Span>,
+    pub expected: String,
+    pub found: String,
+    pub errors: String,
+    /// The first case whose answer differs, from 1.
+    pub case: usize,
+    kind: u8,
+}
+
+pub struct Hunt<'p> {
+    pub spec: &'p Spec,
+    /// `None` for a spec that reads no input.
+    pub generator: Option<Generator<'p>>,
+    pub suspect: Suspect,
+    pub trusted: Options,
+    pub cases: usize,
+    pub skipped: usize,
+    pub most_cells: usize,
+    pub answers: rustc_hash::FxHashSet<String>,
+}
+
+/// What the spec prints for each case of a valid input; `None` if it is not valid, or too hard.
+fn answers(spec: &Spec, input: &str, options: &Options) -> Result<Option<Vec<String>>, Stop> {
+    let mut answers = Vec::new();
+    for case in spec.cases("the generated input", input.as_bytes(), options) {
+        match case.map(|case| case.answer()) {
+            Ok(Ok(answer)) => answers.push(answer.lines.iter().map(|line| format!("{line}\n")).collect()),
+            Err(Stop::Error(_)) | Ok(Err(Stop::Limit(Limit::States | Limit::Memory))) => return Ok(None),
+            Ok(Err(Stop::Error(error))) => return Err(error.note(format!("on this generated input:\n{}", crate::diagnostic::words::clip(input, 600))).into()),
+            Err(stop) | Ok(Err(stop)) => return Err(stop),
+        }
+    }
+    Ok(Some(answers))
+}
+
+impl Hunt<'_> {
+    /// The options under which the spec is trusted: for claims, with all of them switched off.
+    pub fn trusting(options: &Options, suspect: &Suspect, generator: Option<&Generator>) -> Options {
+        let rigour = if generator.is_some_and(Generator::has_pins) { Rigour::Pinned } else { Rigour::Validating };
+        let mut options = Options { budget: options.budget.clone().states(MOST_STATES.min(options.budget.state_limit())), rigour, ..options.clone() };
+        if let Suspect::Claims(claims) = suspect {
+            options.rules_off.extend(claims.iter().map(|(rule, _)| rule.to_string()));
+        }
+        options
+    }
+
+    fn judge(&self, input: String, right: &[String]) -> Result<Option<Finding>, Stop> {
+        let expected = right.concat();
+        let finding = |kind: u8, fault: String, found: String| {
+            let line = first_difference(&expected, &found).map_or(1, |difference| difference.0);
+            let ends = right.iter().scan(0, |lines, answer| {
+                *lines += answer.lines().count();
+                Some(*lines)
+            });
+            let case = (ends.take_while(|&end| end < line).count() + 1).min(right.len());
+            Finding { input: input.clone(), fault, rule: None, expected: expected.clone(), found, errors: String::new(), case, kind }
+        };
+        match &self.suspect {
+            Suspect::Claims(claims) => {
+                for (kind, (rule, span)) in (0..).zip(claims) {
+                    let mut claiming = self.trusted.clone();
+                    claiming.rules_off.retain(|off| off != rule);
+                    if let Some(found) = answers(self.spec, &input, &claiming)?.filter(|found| found != right) {
+                        return Ok(Some(Finding { rule: Some(*span), ..finding(kind, "changes the answer".to_string(), found.concat()) }));
+                    }
+                }
+                Ok(None)
+            }
+            Suspect::Program(program) => {
+                let report = program.run(&input, expected.len(), &self.trusted.budget)?;
+                let (kind, fault) = match report.ending {
+                    Ending::Finished if first_difference(&expected, &report.output).is_none() => return Ok(None),
+                    Ending::Crashed(status) => (0, format!("crashed ({status})")),
+                    Ending::Flooded => (1, "printed endless output".to_string()),
+                    Ending::TimedOut => (2, format!("timed out after {:?}{}", program.patience, if report.has_read { "" } else { ", and never read its input" })),
+                    Ending::Finished if !report.has_read => (3, "never read its input".to_string()),
+                    Ending::Finished => (4, "gave a wrong answer".to_string()),
+                };
+                Ok(Some(Finding { errors: report.errors, ..finding(kind, fault, report.output) }))
+            }
+        }
+    }
+
+    /// `None` if nothing is found within `time`.
+    pub fn run(&mut self, time: Duration) -> Result<Option<Finding>, Stop> {
+        let (began, trusted) = (Instant::now(), self.trusted.clone());
+        let Some(mut generator) = self.generator.take() else {
+            let right = answers(self.spec, "", &trusted)?;
+            (self.cases, self.skipped) = (usize::from(right.is_some()), usize::from(right.is_none()));
+            return right.map_or(Ok(None), |right| self.judge(String::new(), &right));
+        };
+        let is_batched = generator.takes_many_cases() && matches!(self.suspect, Suspect::Program(_));
+        let within_time = Options { budget: trusted.budget.clone().time(time), ..trusted.clone() };
+        for round in (0..).take_while(|_| began.elapsed() < time) {
+            // Most faults show on a few cells, so sizes keep coming back to the smallest as they grow.
+            let grown = 2 + (MOST_SIZE as f64 * began.elapsed().as_secs_f64() / time.as_secs_f64()) as i64;
+            generator.size = 1 + round % (grown + 2).min(1 + round);
+            let (mut draft, batch) = (generator.draft(1)?, if is_batched { (8 << round.min(6)).min(2000 / generator.size as usize) } else { 1 });
+            let mut pending = std::mem::take(&mut draft.cases);
+            (1..batch).try_for_each(|_| generator.another_case(&draft).map(|case| pending.push(case)))?;
+            let groups = if is_batched { pending.into_iter().map(|case| vec![case]).collect() } else { vec![pending] };
+            for cases in groups {
+                let alone = Draft { header: draft.header.clone(), cases };
+                match answers(self.spec, &alone.text(generator.program), &within_time) {
+                    Ok(Some(right)) => self.answers.extend(right),
+                    Err(Stop::Limit(Limit::Time)) => break,
+                    outcome => {
+                        self.skipped += outcome.map(|_| 1)?;
+                        continue;
+                    }
+                }
+                self.most_cells = self.most_cells.max(alone.cells());
+                draft.cases.extend(alone.cases);
+            }
+            let text = draft.text(generator.program);
+            let Some(right) = answers(self.spec, &text, &trusted)?.filter(|_| !draft.cases.is_empty()) else { continue };
+            self.cases += draft.cases.len();
+            if let Some(finding) = self.judge(text, &right)? {
+                return self.smallest(generator, draft, finding, &trusted).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    fn smallest(&self, mut generator: Generator, draft: Draft, mut finding: Finding, trusted: &Options) -> Result<Finding, Stop> {
+        let (began, kind, program) = (Instant::now(), finding.kind, generator.program);
+        generator.budget = generator.budget.clone().time(SHRINKING_TIME);
+        let budget = generator.budget.clone();
+        let failure = |draft: &Draft| {
+            let text = draft.text(program);
+            let right = budget.check().ok().and_then(|()| answers(self.spec, &text, trusted).ok().flatten())?;
+            self.judge(text, &right).ok().flatten().filter(|again| again.kind == kind)
+        };
+        let mut fails = |draft: &Draft| failure(draft).map(|again| finding = again).is_some();
+        let first = Draft { cases: draft.cases[..1.min(draft.cases.len())].to_vec(), ..draft.clone() };
+        let mut best = if first != draft && fails(&first) { first } else { draft };
+        best = shrink(&generator, best, &mut fails);
+        // Shrinking can stall well above the smallest failure, so look for a while among inputs smaller than this one.
+        let patience = began.elapsed() + Duration::from_millis(1500);
+        while best.cells() > 4 && best.cases.len() == 1 && kind != 2 && began.elapsed() < patience {
+            let mut smaller = Draft { header: best.header.clone(), cases: vec![] };
+            for _ in 0..if generator.takes_many_cases() { 400 } else { 1 } {
+                generator.size = generator.dice.i64(1..=(best.cells() as i64).min(8));
+                let Ok(case) = generator.another_case(&smaller) else { break };
+                let alone = Draft { header: smaller.header.clone(), cases: vec![case] };
+                smaller.cases.extend(if alone.cells() < best.cells() { alone.cases } else { vec![] });
+            }
+            let Some(case) = failure(&smaller).and_then(|found| smaller.cases.get(found.case - 1).cloned()) else { continue };
+            smaller.cases = vec![case];
+            if fails(&smaller) {
+                best = shrink(&generator, smaller, &mut fails);
+            }
+        }
+        if self.trusted.budget.is_interrupted() { Err(Stop::Limit(Limit::Interrupted)) } else { Ok(finding) }
+    }
+}
