@@ -68,5 +68,6 @@ pub mod engine {
 /// Formats a spec's text, with `\n` for every line end; or says why the text does not parse.
 pub fn format(name: &str, text: &str) -> Result<String, Vec<Diagnostic>> {
     let source = diagnostic::Source::new(name, text);
-    limits::with_stack(|| syntax::format(&source.text)).map_err(|errors| errors.into_iter().map(|error| error.in_spec(&source)).collect())
+    limits::with_stack(|| syntax::format(&source.text))
+        .map_err(|errors| errors.into_iter().map(|error| error.in_spec(&source)).collect())
 }

@@ -64,7 +64,8 @@ pub struct Line {
 }
 
 impl Line {
-    pub const CLOCK: Line = Line { ticks: 1, slope: Range(1, 1), offset: Range(0, 0), range: Range(0, FAR), is_steady: true };
+    pub const CLOCK: Line =
+        Line { ticks: 1, slope: Range(1, 1), offset: Range(0, 0), range: Range(0, FAR), is_steady: true };
 
     pub fn flat(range: Range) -> Line {
         Line { ticks: 1, slope: Range(0, 0), offset: range, range, is_steady: true }
@@ -126,7 +127,11 @@ impl Bounds {
 
     pub fn range(&self) -> Range {
         match self {
-            Bounds::Among(values) => values.iter().map(|value| value.number().map_or(Range::ANY, |number| Range::exactly(number.into()))).reduce(Range::hull).unwrap_or(Range(0, 0)),
+            Bounds::Among(values) => values
+                .iter()
+                .map(|value| value.number().map_or(Range::ANY, |number| Range::exactly(number.into())))
+                .reduce(Range::hull)
+                .unwrap_or(Range(0, 0)),
             Bounds::Within(range) => *range,
             Bounds::Line(line) => line.range,
             _ => Range::ANY,
@@ -140,7 +145,9 @@ impl Bounds {
     pub fn axis(&self, axis: usize) -> Bounds {
         match self {
             Bounds::Cell(axes) => axes[axis].clone(),
-            Bounds::Among(values) => Bounds::among(values.iter().filter_map(|value| Some(Value::Int(value.cell()?.axes()[axis].into())))),
+            Bounds::Among(values) => {
+                Bounds::among(values.iter().filter_map(|value| Some(Value::Int(value.cell()?.axes()[axis].into()))))
+            }
             _ => Bounds::Unknown,
         }
     }
@@ -180,13 +187,25 @@ impl Bounds {
         if let [Value::Map(map)] = &collections[..] {
             let numbers: Option<rustc_hash::FxHashSet<i64>> = match &**map {
                 Map::Field(field) => Some((0..field.data.len()).map(|index| field.data.get(index)).collect()),
-                Map::Cells(_, values) if values.iter().any(|value| matches!(value, Value::Int(_))) => Some(values.iter().filter_map(Value::number).collect()),
+                Map::Cells(_, values) if values.iter().any(|value| matches!(value, Value::Int(_))) => {
+                    Some(values.iter().filter_map(Value::number).collect())
+                }
                 _ => None,
             };
             if let Some(numbers) = numbers {
                 let kind = map.field().map_or(crate::value::Scalar::Int, |field| field.kind);
-                let extent = || numbers.iter().map(|&number| Range::exactly(number.into())).reduce(Range::hull).unwrap_or(Range(0, 0));
-                return if numbers.len() > 4096 { Bounds::Within(extent()) } else { Bounds::among(numbers.iter().map(|&number| kind.value(number))) };
+                let extent = || {
+                    numbers
+                        .iter()
+                        .map(|&number| Range::exactly(number.into()))
+                        .reduce(Range::hull)
+                        .unwrap_or(Range(0, 0))
+                };
+                return if numbers.len() > 4096 {
+                    Bounds::Within(extent())
+                } else {
+                    Bounds::among(numbers.iter().map(|&number| kind.value(number)))
+                };
             }
         }
         Bounds::among(collections.iter().flat_map(entries))

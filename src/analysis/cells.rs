@@ -37,9 +37,22 @@ pub fn cell_graph(query: &Query) -> Result<Option<CellGraph>, Stop> {
     }
     instance.budget.reserve(shape.size() * 64)?;
     let mut follower = Follower { instance, is_exact: query.is_static() };
-    let mut unknown = World { frame: Frame::new(instance.program), unknown_variables: !0, unknown_locals: vec![], duration: Some(1), cost: None };
+    let mut unknown = World {
+        frame: Frame::new(instance.program),
+        unknown_variables: !0,
+        unknown_locals: vec![],
+        duration: Some(1),
+        cost: None,
+    };
     let worlds = steering_values(instance, &unknown);
-    let mut graph = CellGraph { shape, starts: vec![], goals: CellSet::empty(shape), runs: vec![(0, 0); shape.size()], links: vec![], is_exact: false };
+    let mut graph = CellGraph {
+        shape,
+        starts: vec![],
+        goals: CellSet::empty(shape),
+        runs: vec![(0, 0); shape.size()],
+        links: vec![],
+        is_exact: false,
+    };
     for &start in &query.starts {
         unknown.frame.state.pos = start;
         if query.rules().avoid.iter().all(|rule| follower.truth(rule.expr(), &mut unknown) != Some(false)) {
@@ -52,7 +65,9 @@ pub fn cell_graph(query: &Query) -> Result<Option<CellGraph>, Stop> {
         instance.budget.check()?;
         let first = graph.links.len();
         unknown.frame.state.pos = shape.cell(cell as usize);
-        if query.goal.is_some() && query.goal_conditions().all(|condition| follower.truth(condition, &mut unknown) != Some(false)) {
+        if query.goal.is_some()
+            && query.goal_conditions().all(|condition| follower.truth(condition, &mut unknown) != Some(false))
+        {
             graph.goals.insert(cell as usize);
         }
         for (step, world) in query.rules().moves.iter().flat_map(|step| worlds.iter().map(move |world| (step, world))) {
@@ -71,18 +86,35 @@ pub fn cell_graph(query: &Query) -> Result<Option<CellGraph>, Stop> {
     }
     // Sums along a route must not overflow.
     let is_small = |amount: i64| (0..1 << 32).contains(&amount);
-    graph.is_exact = follower.is_exact && graph.links.iter().all(|link| link.duration.is_some_and(is_small) && is_small(link.cost));
+    graph.is_exact =
+        follower.is_exact && graph.links.iter().all(|link| link.duration.is_some_and(is_small) && is_small(link.cost));
     instance.budget.check().map(|()| Some(graph))
 }
 
 /// A world for each value of the few variables, such as a facing, that decide where a move goes.
 fn steering_values(instance: &Instance, unknown: &World) -> Vec<World> {
     let rules = &instance.program.rules;
-    let mut steering = rules.moves.iter().flat_map(|step| &step.parameters).fold(0, |all, (_, over)| all | over.needs.variables);
-    rules.each_stmt(&mut |stmt| steering |= if matches!(stmt, Stmt::Assign(Place::Pos, ..) | Stmt::Takes(_)) { stmt.expr().needs.variables } else { 0 });
+    let mut steering =
+        rules.moves.iter().flat_map(|step| &step.parameters).fold(0, |all, (_, over)| all | over.needs.variables);
+    rules.each_stmt(&mut |stmt| {
+        steering |=
+            if matches!(stmt, Stmt::Assign(Place::Pos, ..) | Stmt::Takes(_)) { stmt.expr().needs.variables } else { 0 }
+    });
     let mut worlds = vec![unknown.clone()];
-    for (index, variable) in rules.variables.iter().enumerate().filter(|(index, variable)| steering >> index & 1 == 1 && matches!(variable.form, VariableForm::Single)) {
-        let Some(domain) = variable.domain.as_ref().and_then(|domain| instance.fixed(domain).ok()).filter(|domain| domain.size().saturating_mul(worlds.len()) <= 32) else { continue };
+    for (index, variable) in rules
+        .variables
+        .iter()
+        .enumerate()
+        .filter(|(index, variable)| steering >> index & 1 == 1 && matches!(variable.form, VariableForm::Single))
+    {
+        let Some(domain) = variable
+            .domain
+            .as_ref()
+            .and_then(|domain| instance.fixed(domain).ok())
+            .filter(|domain| domain.size().saturating_mul(worlds.len()) <= 32)
+        else {
+            continue;
+        };
         let with = |world: &World, value: Value| {
             let mut world = World { unknown_variables: world.unknown_variables & !(1 << index), ..world.clone() };
             world.frame.state.variables[index] = value;
@@ -95,7 +127,9 @@ fn steering_values(instance: &Instance, unknown: &World) -> Vec<World> {
 
 impl Follower<'_> {
     fn value(&mut self, expr: &Expr, world: &mut World) -> Option<Value> {
-        let is_unknown = expr.needs.any_of(Needs::CLOCKS) || expr.needs.variables & world.unknown_variables != 0 || expr.free.iter().any(|local| world.unknown_locals.contains(local));
+        let is_unknown = expr.needs.any_of(Needs::CLOCKS)
+            || expr.needs.variables & world.unknown_variables != 0
+            || expr.free.iter().any(|local| world.unknown_locals.contains(local));
         let value = if is_unknown { None } else { Eval::new(self.instance, &mut world.frame).value(expr).ok() };
         self.is_exact &= value.is_some();
         value
@@ -137,7 +171,9 @@ impl Follower<'_> {
     /// A collection that holds at least the members of `over`.
     fn members(&mut self, over: &Expr, world: &mut World) -> Result<Value, Lost> {
         match (self.value(over, world), over.op()) {
-            (Some(all @ (Value::Set(_) | Value::List(_) | Value::Map(_))), _) if all.size() <= MOST_LOOP_STEPS => Ok(all),
+            (Some(all @ (Value::Set(_) | Value::List(_) | Value::Map(_))), _) if all.size() <= MOST_LOOP_STEPS => {
+                Ok(all)
+            }
             (None, Some((Op::Difference | Op::Intersect, [whole, _]))) => self.members(whole, world),
             _ => Err(Lost),
         }
@@ -167,7 +203,8 @@ impl Follower<'_> {
             }
             Stmt::Assign(Place::Pos, value, _) => {
                 self.value(value, &mut world).as_ref().and_then(Value::cell).ok_or(Lost)?;
-                if !matches!(Eval::new(self.instance, &mut world.frame).run(std::slice::from_ref(stmt)), Ok(Flow::Next)) {
+                if !matches!(Eval::new(self.instance, &mut world.frame).run(std::slice::from_ref(stmt)), Ok(Flow::Next))
+                {
                     return Ok(());
                 }
             }
@@ -179,7 +216,10 @@ impl Follower<'_> {
                 return Ok(());
             }
             Stmt::For(local, over, body) => {
-                let all = self.value(over, &mut world).filter(|all| *all != Value::None && all.size() <= MOST_LOOP_STEPS).ok_or(Lost)?;
+                let all = self
+                    .value(over, &mut world)
+                    .filter(|all| *all != Value::None && all.size() <= MOST_LOOP_STEPS)
+                    .ok_or(Lost)?;
                 let mut worlds = vec![world];
                 for member in all.members() {
                     worlds.iter_mut().for_each(|world| world.frame.locals[*local] = member.clone());
@@ -199,8 +239,15 @@ impl Follower<'_> {
                 return Err(Lost);
             }
             Stmt::Require(condition, _) if self.truth(condition, &mut world) == Some(false) => return Ok(()),
-            Stmt::Takes(duration) => world.duration = self.value(duration, &mut world).and_then(|duration| duration.number()).filter(|&duration| duration >= 0),
-            Stmt::Costs(cost) => world.cost = Some(self.value(cost, &mut world).and_then(|cost| cost.number()).unwrap_or(-1)),
+            Stmt::Takes(duration) => {
+                world.duration = self
+                    .value(duration, &mut world)
+                    .and_then(|duration| duration.number())
+                    .filter(|&duration| duration >= 0)
+            }
+            Stmt::Costs(cost) => {
+                world.cost = Some(self.value(cost, &mut world).and_then(|cost| cost.number()).unwrap_or(-1))
+            }
             Stmt::Require(..) | Stmt::Visit(..) | Stmt::Return(_) => {}
         }
         after.push(world);

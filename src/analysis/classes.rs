@@ -60,10 +60,14 @@ pub fn classify(expr: &Expr, instance: &Instance, shape: Shape) -> Result<Classe
         return Ok(Classes::Many);
     }
     let field = match parts[..] {
-        [part] if let Some((Op::Index, [map, Expr { kind: Kind::Pos, .. }, ..])) = part.op() => Some(map).filter(|map| map.is_fixed()).map(|map| instance.fixed(map)).transpose()?,
+        [part] if let Some((Op::Index, [map, Expr { kind: Kind::Pos, .. }, ..])) = part.op() => {
+            Some(map).filter(|map| map.is_fixed()).map(|map| instance.fixed(map)).transpose()?
+        }
         _ => None,
     };
-    let field = field.as_ref().and_then(|map| if let Value::Map(map) = map { map.field().filter(|field| field.shape == shape) } else { None });
+    let field = field.as_ref().and_then(|map| {
+        if let Value::Map(map) = map { map.field().filter(|field| field.shape == shape) } else { None }
+    });
     let mut frame = Frame::new(instance.program);
     let mut read = |index: usize, values: &mut Vec<Option<Value>>| {
         values.clear();
@@ -109,6 +113,10 @@ pub fn classify(expr: &Expr, instance: &Instance, shape: Shape) -> Result<Classe
 
 /// Whether it compares something of the cell alone with something that does not depend on the cell.
 fn is_threshold(expr: &Expr) -> bool {
-    let is_ordered = |own: &Expr, other: &Expr| reads_only_pos(own) && !other.needs.any_of(Needs::POS) && matches!(own.ty, crate::ir::Type::Int | crate::ir::Type::Glyph);
+    let is_ordered = |own: &Expr, other: &Expr| {
+        reads_only_pos(own)
+            && !other.needs.any_of(Needs::POS)
+            && matches!(own.ty, crate::ir::Type::Int | crate::ir::Type::Glyph)
+    };
     matches!(expr.op(), Some((Op::Lt | Op::Le | Op::Gt | Op::Ge, [a, b])) if is_ordered(a, b) || is_ordered(b, a))
 }

@@ -33,12 +33,19 @@ impl ClockUse {
     /// `None` if the whole clock must be kept. Deadlines can be left out if an earlier arrival is searched again.
     pub fn period(&self, with_deadlines: bool) -> Option<Period> {
         let start = if with_deadlines { self.threshold.max(self.deadline) } else { self.threshold };
-        (self.unfolded.is_none() && start + self.period < FAR).then_some(Period { start: start as i64, length: self.period as i64 })
+        (self.unfolded.is_none() && start + self.period < FAR)
+            .then_some(Period { start: start as i64, length: self.period as i64 })
     }
 
     /// The use to blame when `period` gives `None`.
     pub fn culprit(&self) -> Option<Span> {
-        self.unfolded.or(if self.period >= FAR { self.periodic_at } else if self.threshold >= FAR { self.threshold_at } else { self.deadline_at })
+        self.unfolded.or(if self.period >= FAR {
+            self.periodic_at
+        } else if self.threshold >= FAR {
+            self.threshold_at
+        } else {
+            self.deadline_at
+        })
     }
 }
 
@@ -82,12 +89,36 @@ struct Analysis<'p> {
 }
 
 /// The use of `clock` in a step, in `goals` (which must hold), in `cuts` (which must not) and in `values`.
-pub fn clock_use<'p>(instance: &'p Instance<'p>, clock: Clock, goals: &[&'p Expr], cuts: &[&'p Expr], values: &[&'p Expr]) -> ClockUse {
-    let found = ClockUse { threshold: 0, period: 1, deadline: 0, unfolded: None, periodic_at: None, threshold_at: None, deadline_at: None, is_guess: false };
-    let mut analysis = Analysis { instance, clock, found, locals: FxHashMap::default(), mutable: vec![], unsettled: 0, scanned: std::ptr::null() };
+pub fn clock_use<'p>(
+    instance: &'p Instance<'p>,
+    clock: Clock,
+    goals: &[&'p Expr],
+    cuts: &[&'p Expr],
+    values: &[&'p Expr],
+) -> ClockUse {
+    let found = ClockUse {
+        threshold: 0,
+        period: 1,
+        deadline: 0,
+        unfolded: None,
+        periodic_at: None,
+        threshold_at: None,
+        deadline_at: None,
+        is_guess: false,
+    };
+    let mut analysis = Analysis {
+        instance,
+        clock,
+        found,
+        locals: FxHashMap::default(),
+        mutable: vec![],
+        unsettled: 0,
+        scanned: std::ptr::null(),
+    };
     let rules = &instance.program.rules;
     if rules.needs().any_of(clock.needs()) {
-        analysis.unsettled = rules.moves.iter().fold(0, |all, step| all | assigned_twice(&[&step.body, &rules.arrival]));
+        analysis.unsettled =
+            rules.moves.iter().fold(0, |all, step| all | assigned_twice(&[&step.body, &rules.arrival]));
         for step in &rules.moves {
             for (local, over) in &step.parameters {
                 analysis.bind_member(*local, over);
@@ -123,7 +154,9 @@ fn assigned_twice(blocks: &[&[Stmt]]) -> u64 {
 
 impl<'p> Analysis<'p> {
     fn body(&mut self, block: &'p [Stmt]) {
-        each_stmt(block, &mut |stmt| self.mutable.extend(if let Stmt::Assign(Place::Local(local), ..) = stmt { Some(*local) } else { None }));
+        each_stmt(block, &mut |stmt| {
+            self.mutable.extend(if let Stmt::Assign(Place::Local(local), ..) = stmt { Some(*local) } else { None })
+        });
         each_stmt(block, &mut |stmt| match stmt {
             Stmt::Let(local, value) if !self.mutable.contains(local) => self.bind(*local, value),
             Stmt::For(local, over, _) => self.bind_member(*local, over),
@@ -133,7 +166,8 @@ impl<'p> Analysis<'p> {
     }
 
     fn bind(&mut self, local: Local, value: &'p Expr) {
-        let slot = if self.reads_clock(value) { Slot::Known(self.bounds(value, Sense::Either)) } else { Slot::ValueOf(value) };
+        let slot =
+            if self.reads_clock(value) { Slot::Known(self.bounds(value, Sense::Either)) } else { Slot::ValueOf(value) };
         self.locals.insert(local, slot);
     }
 
@@ -143,7 +177,11 @@ impl<'p> Analysis<'p> {
     }
 
     fn reads_clock(&self, expr: &Expr) -> bool {
-        expr.needs.any_of(self.clock.needs()) || expr.free.iter().any(|local| matches!(self.locals.get(local), Some(Slot::Known(bounds)) if bounds.grows()))
+        expr.needs.any_of(self.clock.needs())
+            || expr
+                .free
+                .iter()
+                .any(|local| matches!(self.locals.get(local), Some(Slot::Known(bounds)) if bounds.grows()))
     }
 
     /// Follows the uses of the clock in an expression whose value must not grow with it.
@@ -189,7 +227,9 @@ impl<'p> Analysis<'p> {
             // What cannot be evaluated fails wherever it is used, so any value serves. With no input, that is most things.
             let value = self.instance.fixed(expr).ok();
             self.found.is_guess |= value.is_none();
-            return value.or((expr.ty == Type::Int).then_some(Value::Int(2))).map_or(Bounds::Unknown, |value| Bounds::among([value].into_iter()));
+            return value
+                .or((expr.ty == Type::Int).then_some(Value::Int(2)))
+                .map_or(Bounds::Unknown, |value| Bounds::among([value].into_iter()));
         }
         match &expr.kind {
             Kind::Clock(clock) if *clock == self.clock => Bounds::Line(Line::CLOCK),
@@ -215,7 +255,16 @@ impl<'p> Analysis<'p> {
             }
             Kind::If(parts) => {
                 let is = |branch: usize, truth: bool| parts[branch].literal() == Some(&Value::Bool(truth));
-                self.scan(&parts[0], if is(1, true) || is(2, false) { sense } else if is(1, false) || is(2, true) { sense.flipped() } else { Sense::Either });
+                self.scan(
+                    &parts[0],
+                    if is(1, true) || is(2, false) {
+                        sense
+                    } else if is(1, false) || is(2, true) {
+                        sense.flipped()
+                    } else {
+                        Sense::Either
+                    },
+                );
                 self.either(&parts[1], &parts[2], sense, expr)
             }
             Kind::Else(parts) => self.either(&parts[0], &parts[1], sense, expr),
@@ -248,9 +297,14 @@ impl<'p> Analysis<'p> {
     fn members(&mut self, over: &'p Expr) -> Bounds {
         match &over.kind {
             _ if over.is_fixed() => self.free(over, Sense::Either).members(),
-            Kind::Op(Op::Range, ends) => Bounds::Within(Range(self.free(&ends[0], Sense::Either).range().0, self.free(&ends[1], Sense::Either).range().1)),
+            Kind::Op(Op::Range, ends) => Bounds::Within(Range(
+                self.free(&ends[0], Sense::Either).range().0,
+                self.free(&ends[1], Sense::Either).range().1,
+            )),
             Kind::Op(Op::Difference | Op::Intersect, parts) => self.members(&parts[0]),
-            Kind::Var(index) if matches!(self.instance.program.rules.variables[*index].form, VariableForm::Subset) => self.domain(*index),
+            Kind::Var(index) if matches!(self.instance.program.rules.variables[*index].form, VariableForm::Subset) => {
+                self.domain(*index)
+            }
             _ => self.free(over, Sense::Either).members(),
         }
     }
@@ -271,24 +325,42 @@ impl<'p> Analysis<'p> {
             (Op::In | Op::Index, _) => return self.look_up(op, operands, whole),
             (Op::Shift | Op::Drift, [set, offset, area, ..]) => {
                 [set, area].into_iter().for_each(|part| self.scan(part, Sense::Either));
-                let offset = if self.reads_clock(offset) { self.bounds(offset, Sense::Either) } else { Bounds::Unknown };
-                let area = area.is_fixed().then(|| self.instance.fixed(area).ok()).flatten().zip(self.instance.shape().ok());
+                let offset =
+                    if self.reads_clock(offset) { self.bounds(offset, Sense::Either) } else { Bounds::Unknown };
+                let area =
+                    area.is_fixed().then(|| self.instance.fixed(area).ok()).flatten().zip(self.instance.shape().ok());
                 let sides = area.and_then(|(area, shape)| area.set()?.on_grid(shape).bounds()).map(|area| area.sides);
-                let is_on_grid = set.is_fixed() && self.instance.fixed(set).is_ok_and(|set| matches!(set.set(), Some(Set::Cells(_))));
+                let is_on_grid = set.is_fixed()
+                    && self.instance.fixed(set).is_ok_and(|set| matches!(set.set(), Some(Set::Cells(_))));
                 let reach = if is_on_grid { None } else { Some(self.members(set)) };
                 for axis in 0..3 {
                     let side = sides.map_or(FAR, |sides| sides[axis].into());
                     match offset.axis(axis) {
-                        Bounds::Line(line) if op == Op::Drift || self.instance.program.wraps() => self.repeat_after(line.ticks * side, span),
-                        Bounds::Line(line) => self.pass(line, Range(0, side).plus(reach.as_ref().map_or(Range(0, side), |reach| reach.axis(axis).range()).negated()), span),
+                        Bounds::Line(line) if op == Op::Drift || self.instance.program.wraps() => {
+                            self.repeat_after(line.ticks * side, span)
+                        }
+                        Bounds::Line(line) => self.pass(
+                            line,
+                            Range(0, side).plus(
+                                reach.as_ref().map_or(Range(0, side), |reach| reach.axis(axis).range()).negated(),
+                            ),
+                            span,
+                        ),
                         _ => {}
                     }
                 }
             }
             _ if is_arithmetic(op) => {
                 let parts: Vec<Bounds> = operands.iter().map(|operand| self.bounds(operand, Sense::Either)).collect();
-                let is_cell = operands.iter().any(|operand| operand.ty == Type::Cell) || parts.iter().any(|part| matches!(part, Bounds::Cell(_)));
-                return self.listed(op, &parts).unwrap_or_else(|| if is_cell || op == Op::MakeCell { self.on_cells(op, &parts, operands, span) } else { self.on_numbers(op, &parts, sense, span) });
+                let is_cell = operands.iter().any(|operand| operand.ty == Type::Cell)
+                    || parts.iter().any(|part| matches!(part, Bounds::Cell(_)));
+                return self.listed(op, &parts).unwrap_or_else(|| {
+                    if is_cell || op == Op::MakeCell {
+                        self.on_cells(op, &parts, operands, span)
+                    } else {
+                        self.on_numbers(op, &parts, sense, span)
+                    }
+                });
             }
             _ => {
                 let parts: Vec<Bounds> = operands.iter().map(|operand| self.free(operand, Sense::Either)).collect();
@@ -296,7 +368,9 @@ impl<'p> Analysis<'p> {
                     (Some(bounds), ..) => bounds,
                     (_, Op::Digit, _) => Bounds::Within(Range(0, 9)),
                     (_, Op::Size, Some(Kind::Var(index))) => match self.domain(*index) {
-                        Bounds::Among(members) if matches!(operands[0].ty, Type::Set(_)) => Bounds::Within(Range(0, members.len() as i128 + 1)),
+                        Bounds::Among(members) if matches!(operands[0].ty, Type::Set(_)) => {
+                            Bounds::Within(Range(0, members.len() as i128 + 1))
+                        }
                         _ => Bounds::Within(Range(0, FAR)),
                     },
                     _ => Bounds::Unknown,
@@ -308,8 +382,14 @@ impl<'p> Analysis<'p> {
 
     /// The results over every choice of operands, if those can be listed.
     fn listed(&self, op: Op, parts: &[Bounds]) -> Option<Bounds> {
-        let lists: Vec<&[Value]> = parts.iter().map(|part| if let Bounds::Among(values) = part { Some(&values[..]) } else { None }).collect::<Option<_>>()?;
-        let count = lists.iter().try_fold(1usize, |count, list| count.checked_mul(list.len())).filter(|&count| count <= 4096 || lists.len() == 1)?;
+        let lists: Vec<&[Value]> = parts
+            .iter()
+            .map(|part| if let Bounds::Among(values) = part { Some(&values[..]) } else { None })
+            .collect::<Option<_>>()?;
+        let count = lists
+            .iter()
+            .try_fold(1usize, |count, list| count.checked_mul(list.len()))
+            .filter(|&count| count <= 4096 || lists.len() == 1)?;
         // These give a value for `none`, which the lists leave out.
         if matches!(op, Op::Eq | Op::Ne | Op::MakeList | Op::MakeSet | Op::MakeMap | Op::Update) {
             return None;
@@ -333,7 +413,9 @@ impl<'p> Analysis<'p> {
         if key.grows() {
             let keys = match (&collection.ty, op) {
                 (Type::List(_), Op::Index) => match self.free(collection, Sense::Either) {
-                    Bounds::Among(lists) => Bounds::Within(Range(0, lists.iter().map(Value::size).max().unwrap_or(0) as i128)),
+                    Bounds::Among(lists) => {
+                        Bounds::Within(Range(0, lists.iter().map(Value::size).max().unwrap_or(0) as i128))
+                    }
                     _ => Bounds::Unknown,
                 },
                 _ => self.members(collection),
@@ -351,20 +433,34 @@ impl<'p> Analysis<'p> {
         }
         match &collection.kind {
             _ if !is_needed => Bounds::Unknown,
-            Kind::Var(index) if matches!(self.instance.program.rules.variables[*index].form, VariableForm::Table(_)) => self.domain(*index),
+            Kind::Var(index)
+                if matches!(self.instance.program.rules.variables[*index].form, VariableForm::Table(_)) =>
+            {
+                self.domain(*index)
+            }
             _ => {
                 let collection = self.free(collection, Sense::Either);
-                self.listed(op, &[collection.clone(), key]).filter(|_| operands.len() == 2).unwrap_or_else(|| collection.entries())
+                self.listed(op, &[collection.clone(), key])
+                    .filter(|_| operands.len() == 2)
+                    .unwrap_or_else(|| collection.entries())
             }
         }
     }
 
     fn on_cells(&mut self, op: Op, parts: &[Bounds], operands: &[Expr], span: Span) -> Bounds {
-        let along = |axis: usize| -> Vec<Bounds> { parts.iter().zip(operands).map(|(part, operand)| if operand.ty == Type::Int { part.clone() } else { part.axis(axis) }).collect() };
+        let along = |axis: usize| -> Vec<Bounds> {
+            parts
+                .iter()
+                .zip(operands)
+                .map(|(part, operand)| if operand.ty == Type::Int { part.clone() } else { part.axis(axis) })
+                .collect()
+        };
         match op {
             Op::MakeCell => Bounds::cell(|axis| parts[axis].clone()),
             Op::Axis(axis) => parts[0].axis(axis),
-            Op::Add | Op::Sub | Op::Mul | Op::Neg => Bounds::cell(|axis| self.on_numbers(op, &along(axis), Sense::Either, span)),
+            Op::Add | Op::Sub | Op::Mul | Op::Neg => {
+                Bounds::cell(|axis| self.on_numbers(op, &along(axis), Sense::Either, span))
+            }
             Op::Manhattan => (0..3).fold(Bounds::Within(Range(0, 0)), |sum, axis| {
                 let apart = self.on_numbers(Op::Sub, &along(axis), Sense::Either, span);
                 let size = self.on_numbers(Op::Abs, &[apart], Sense::Either, span);
@@ -387,11 +483,22 @@ impl<'p> Analysis<'p> {
             Op::Neg => a.times(Range(-1, -1)),
             Op::Mul if !b_grows => a.times(b.range),
             Op::Mul if !a_grows => b.times(a.range),
-            Op::Div if !a_grows && !b_grows => Line::flat(if a.range.0 >= 0 && b.range.0 >= 0 { Range(0, a.range.1) } else { a.range.hull(a.range.negated()) }),
-            Op::Div if let Some(by) = b.range.single().filter(|&by| !b_grows && by != 0 && a.ticks * by.abs() < FAR) => {
+            Op::Div if !a_grows && !b_grows => Line::flat(if a.range.0 >= 0 && b.range.0 >= 0 {
+                Range(0, a.range.1)
+            } else {
+                a.range.hull(a.range.negated())
+            }),
+            Op::Div
+                if let Some(by) = b.range.single().filter(|&by| !b_grows && by != 0 && a.ticks * by.abs() < FAR) =>
+            {
                 let (a, by) = (a.times(Range::exactly(by.signum())), by.abs());
                 let floor = |end: i128| if end.abs() >= FAR { end } else { end.div_euclid(by) };
-                Line { ticks: a.ticks * by, offset: a.offset.plus(Range(a.ticks * (1 - by), 0)), range: Range(floor(a.range.0), floor(a.range.1)), ..a }
+                Line {
+                    ticks: a.ticks * by,
+                    offset: a.offset.plus(Range(a.ticks * (1 - by), 0)),
+                    range: Range(floor(a.range.0), floor(a.range.1)),
+                    ..a
+                }
             }
             Op::Mod if !b_grows => {
                 if a_grows {
@@ -399,7 +506,10 @@ impl<'p> Analysis<'p> {
                 }
                 Line::flat(Range(0, if b.range.magnitude() >= FAR { FAR } else { (b.range.magnitude() - 1).max(0) }))
             }
-            Op::Abs => Line { range: Range(0, a.range.magnitude()), ..self.extreme(Op::Max, a, a.times(Range(-1, -1)), a_grows, span) },
+            Op::Abs => Line {
+                range: Range(0, a.range.magnitude()),
+                ..self.extreme(Op::Max, a, a.times(Range(-1, -1)), a_grows, span)
+            },
             Op::Min | Op::Max => self.extreme(op, a, b, a_grows || b_grows, span),
             Op::Lt | Op::Le | Op::Gt | Op::Ge | Op::Eq | Op::Ne if a_grows || b_grows => {
                 self.compare(op, sum(a, b.times(Range(-1, -1))), sense, span);
@@ -424,7 +534,8 @@ impl<'p> Analysis<'p> {
             Op::Gt | Op::Ge => sense.flipped(),
             _ => Sense::Either,
         };
-        let only_worsens = helps_while_low == Sense::Helps && gap.slope.0 >= 0 || helps_while_low == Sense::Harms && gap.slope.1 <= 0;
+        let only_worsens =
+            helps_while_low == Sense::Helps && gap.slope.0 >= 0 || helps_while_low == Sense::Harms && gap.slope.1 <= 0;
         if !only_worsens || !gap.is_steady || gap.ticks > 1 && gap.slope.0 <= 0 && gap.slope.1 >= 0 {
             return self.pass(gap, Range(0, 0), span);
         }
@@ -452,12 +563,35 @@ impl<'p> Analysis<'p> {
 
 fn is_arithmetic(op: Op) -> bool {
     use Op::*;
-    matches!(op, Add | Sub | Mul | Div | Mod | Neg | Abs | Min | Max | Eq | Ne | Lt | Le | Gt | Ge | MakeCell | Axis(_) | Manhattan)
+    matches!(
+        op,
+        Add | Sub
+            | Mul
+            | Div
+            | Mod
+            | Neg
+            | Abs
+            | Min
+            | Max
+            | Eq
+            | Ne
+            | Lt
+            | Le
+            | Gt
+            | Ge
+            | MakeCell
+            | Axis(_)
+            | Manhattan
+    )
 }
 
 fn sum(a: Line, b: Line) -> Line {
     let ticks = lcm(a.ticks, b.ticks);
-    let (is_steady, a, b) = (a.is_steady && b.is_steady && (ticks == 1 || a.slope == Range(0, 0) || b.slope == Range(0, 0)), a.over(ticks), b.over(ticks));
+    let (is_steady, a, b) = (
+        a.is_steady && b.is_steady && (ticks == 1 || a.slope == Range(0, 0) || b.slope == Range(0, 0)),
+        a.over(ticks),
+        b.over(ticks),
+    );
     let offset = if ticks >= FAR { Range::ANY } else { a.offset.plus(b.offset) };
     Line { ticks, slope: a.slope.plus(b.slope), offset, range: a.range.plus(b.range), is_steady }
 }
@@ -472,7 +606,9 @@ fn hull(a: Line, b: Line) -> Line {
 fn join(first: Bounds, second: Bounds, is_cell: bool) -> Bounds {
     match (&first, &second) {
         (Bounds::Among(a), Bounds::Among(b)) => Bounds::among(a.iter().chain(b.iter()).cloned()),
-        _ if is_cell || matches!(first, Bounds::Cell(_)) || matches!(second, Bounds::Cell(_)) => Bounds::cell(|axis| join(first.axis(axis), second.axis(axis), false)),
+        _ if is_cell || matches!(first, Bounds::Cell(_)) || matches!(second, Bounds::Cell(_)) => {
+            Bounds::cell(|axis| join(first.axis(axis), second.axis(axis), false))
+        }
         _ if first.grows() || second.grows() => Bounds::Line(hull(first.line(), second.line())),
         _ => Bounds::Within(first.range().hull(second.range())),
     }
@@ -482,7 +618,11 @@ fn join(first: Bounds, second: Bounds, is_cell: bool) -> Bounds {
 fn common_multiple(moduli: &Bounds) -> i128 {
     let Range(low, high) = moduli.range();
     match moduli {
-        Bounds::Among(values) => values.iter().filter_map(Value::number).filter(|&modulus| modulus != 0).fold(1, |all, modulus| lcm(all, i128::from(modulus).abs().min(FAR))),
+        Bounds::Among(values) => values
+            .iter()
+            .filter_map(Value::number)
+            .filter(|&modulus| modulus != 0)
+            .fold(1, |all, modulus| lcm(all, i128::from(modulus).abs().min(FAR))),
         _ if high - low > 256 => FAR,
         _ => (low..=high).filter(|&modulus| modulus != 0).fold(1, |all, modulus| lcm(all, modulus.abs())),
     }

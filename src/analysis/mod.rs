@@ -37,11 +37,18 @@ pub struct Query<'p> {
 impl<'p> Query<'p> {
     /// `arguments` are those of the question's `Kind::Ask`.
     pub fn new(case: &Arc<Instance<'p>>, question: &'p Question, arguments: &[Value]) -> Result<Self, Stop> {
-        let instance = if question.settings.is_empty() { case.clone() } else { Arc::new(case.with_settings(&question.settings, arguments)) };
+        let instance = if question.settings.is_empty() {
+            case.clone()
+        } else {
+            Arc::new(case.with_settings(&question.settings, arguments))
+        };
         let rules = &instance.program.rules;
         let (exactly_at, deadlines) = instance.with_eval(|eval| {
             let exactly_at = rules.arrive_exactly.as_ref().map(|time| eval.int(time)).transpose()?;
-            Ok::<_, Stop>((exactly_at, rules.arrive_by.iter().map(|time| eval.int(time)).collect::<Result<Vec<_>, _>>()?))
+            Ok::<_, Stop>((
+                exactly_at,
+                rules.arrive_by.iter().map(|time| eval.int(time)).collect::<Result<Vec<_>, _>>()?,
+            ))
         })?;
         let starts = match (&rules.start, arguments.last().filter(|_| question.has_start)) {
             (None, _) => vec![],
@@ -49,7 +56,14 @@ impl<'p> Query<'p> {
             (Some(start), None) => start_cells(&instance, &instance.fixed(start)?, start.span)?,
         };
         let latest = deadlines.into_iter().chain(exactly_at).min();
-        Ok(Query { goal: question.goal.as_ref().or(rules.goal.as_ref()), instance, question, starts, latest, exactly_at })
+        Ok(Query {
+            goal: question.goal.as_ref().or(rules.goal.as_ref()),
+            instance,
+            question,
+            starts,
+            latest,
+            exactly_at,
+        })
     }
 
     pub fn rules(&self) -> &'p Rules {
@@ -81,11 +95,20 @@ fn start_cells(instance: &Instance, cells: &Value, span: crate::diagnostic::Span
     instance.budget.reserve(cells.size().saturating_mul(size_of::<Cell>()))?;
     let place = |member: Value| {
         member.cell().and_then(|cell| shape.place(cell, instance.program.wraps())).ok_or_else(|| {
-            let diagnostic = Diagnostic::error(Code::BadValue, format!("the start {} is not on the grid", instance.show(&member))).label(span, "this start");
-            Stop::from(diagnostic.advise(format!("the grid is {} by {}, and rows and columns count from 0", shape.rows, shape.cols)))
+            let diagnostic =
+                Diagnostic::error(Code::BadValue, format!("the start {} is not on the grid", instance.show(&member)))
+                    .label(span, "this start");
+            Stop::from(
+                diagnostic
+                    .advise(format!("the grid is {} by {}, and rows and columns count from 0", shape.rows, shape.cols)),
+            )
         })
     };
-    let mut starts = if cells.set().is_some() { cells.members().map(place).collect::<Result<Vec<_>, _>>()? } else { vec![place(cells.clone())?] };
+    let mut starts = if cells.set().is_some() {
+        cells.members().map(place).collect::<Result<Vec<_>, _>>()?
+    } else {
+        vec![place(cells.clone())?]
+    };
     starts.sort_unstable();
     starts.dedup();
     Ok(starts)
@@ -110,7 +133,12 @@ pub fn uniform_step(instance: &Instance, clock: Clock) -> Option<i64> {
     let rules = &instance.program.rules;
     let amounts = |body: &[Stmt], is_setter: fn(&Stmt) -> bool, default: Option<i64>| {
         let mut amounts = if body.iter().any(is_setter) { vec![] } else { vec![default] };
-        each_stmt(body, &mut |stmt| amounts.extend(is_setter(stmt).then(|| instance.fixed(Some(stmt.expr()).filter(|amount| amount.is_fixed())?).ok()?.number())));
+        each_stmt(body, &mut |stmt| {
+            amounts.extend(
+                is_setter(stmt)
+                    .then(|| instance.fixed(Some(stmt.expr()).filter(|amount| amount.is_fixed())?).ok()?.number()),
+            )
+        });
         common(amounts)
     };
     common(rules.moves.iter().map(|step| {
@@ -118,7 +146,8 @@ pub fn uniform_step(instance: &Instance, clock: Clock) -> Option<i64> {
         match clock {
             Clock::Moves => Some(1),
             Clock::Time => duration(),
-            Clock::Cost => amounts(&step.body, |stmt| matches!(stmt, Stmt::Costs(_)), duration()).filter(|_| rules.cost_items.is_none()),
+            Clock::Cost => amounts(&step.body, |stmt| matches!(stmt, Stmt::Costs(_)), duration())
+                .filter(|_| rules.cost_items.is_none()),
         }
     }))
 }
@@ -136,8 +165,12 @@ pub fn initial_values(instance: &Instance) -> Result<Vec<Value>, Stop> {
         Ok(match (keys, &value) {
             (TableKeys::Count(count), _) if !is_whole => vec![value; count].into(),
             (TableKeys::Count(_), _) => value,
-            (TableKeys::Listed(keys), Value::Map(map)) => Map::Pairs(keys.into_iter().map(|key| (key.clone(), map.get(&key))).collect()).into(),
-            (TableKeys::Listed(keys), _) => Map::Pairs(keys.into_iter().map(|key| (key, value.clone())).collect()).into(),
+            (TableKeys::Listed(keys), Value::Map(map)) => {
+                Map::Pairs(keys.into_iter().map(|key| (key.clone(), map.get(&key))).collect()).into()
+            }
+            (TableKeys::Listed(keys), _) => {
+                Map::Pairs(keys.into_iter().map(|key| (key, value.clone())).collect()).into()
+            }
         })
     };
     instance.program.rules.variables.iter().map(initial).collect()
@@ -155,8 +188,14 @@ pub fn table_keys(instance: &Instance, keys: &Expr) -> Result<TableKeys, Stop> {
         (Ok(count @ ..=crate::limits::STATE_BITS), Value::Int(_)) => Ok(TableKeys::Count(count)),
         (Ok(..=crate::limits::STATE_BITS), Value::Set(_)) => Ok(TableKeys::Listed(value.members().collect())),
         _ => {
-            let diagnostic = Diagnostic::error(Code::TooLarge, format!("a table's size cannot be negative, and the limit is {}", crate::limits::STATE_BITS));
-            Err(diagnostic.label(keys.span, format!("this is {}", instance.show(&value))).advise("use fewer keys").into())
+            let diagnostic = Diagnostic::error(
+                Code::TooLarge,
+                format!("a table's size cannot be negative, and the limit is {}", crate::limits::STATE_BITS),
+            );
+            Err(diagnostic
+                .label(keys.span, format!("this is {}", instance.show(&value)))
+                .advise("use fewer keys")
+                .into())
         }
     }
 }

@@ -31,7 +31,7 @@ struct Branch {
 pub struct PlaneRules<'a> {
     query: &'a Query<'a>,
     regions: Regions<'a>,
-    everywhere: CellSet,
+
     domains: Vec<Value>,
     modes: Vec<Vec<Value>>,
     mode_numbers: FxHashMap<Vec<Value>, usize>,
@@ -46,7 +46,9 @@ pub struct PlaneRules<'a> {
 fn block_needs(block: &[Stmt]) -> Needs {
     let mut needs = Needs::NOTHING;
     crate::ir::each_stmt(block, &mut |stmt| {
-        needs = needs | stmt.expr().needs | if let Stmt::Assign(Place::Var(index), ..) = stmt { Needs::variable(*index) } else { Needs::NOTHING };
+        needs = needs
+            | stmt.expr().needs
+            | if let Stmt::Assign(Place::Var(index), ..) = stmt { Needs::variable(*index) } else { Needs::NOTHING };
     });
     needs
 }
@@ -69,10 +71,27 @@ impl<'a> PlaneRules<'a> {
             return Err(Halt::Unfit);
         }
         instance.budget.reserve(shape.size() * 2)?;
-        let moves = rules.moves.iter().fold(Needs::NOTHING, |needs, step| step.parameters.iter().fold(needs | block_needs(&step.body), |needs, (_, over)| needs | over.needs));
-        let needs = [moves, block_needs(&rules.arrival), query.goal_conditions().fold(Needs::NOTHING, |needs, condition| needs | condition.needs)];
+        let moves = rules.moves.iter().fold(Needs::NOTHING, |needs, step| {
+            step.parameters.iter().fold(needs | block_needs(&step.body), |needs, (_, over)| needs | over.needs)
+        });
+        let needs = [
+            moves,
+            block_needs(&rules.arrival),
+            query.goal_conditions().fold(Needs::NOTHING, |needs, condition| needs | condition.needs),
+        ];
         let (mode_numbers, hops, landings, goals) = Default::default();
-        let mut planes = PlaneRules { query, regions: Regions::new(instance, shape), everywhere: CellSet::full(shape), domains, modes: vec![], mode_numbers, needs, hops, landings, goals };
+        let mut planes = PlaneRules {
+            query,
+            regions: Regions::new(instance, shape),
+
+            domains,
+            modes: vec![],
+            mode_numbers,
+            needs,
+            hops,
+            landings,
+            goals,
+        };
         planes.mode(initial_values(instance)?)?;
         planes.check_domains(0)?;
         Ok(planes)
@@ -83,7 +102,10 @@ impl<'a> PlaneRules<'a> {
         let mut branch = self.begin(0, 0);
         branch.cells = CellSet::empty(self.regions.shape);
         self.query.starts.iter().for_each(|&start| branch.cells.insert(self.regions.shape.delta(start) as usize));
-        Ok(self.run(&self.query.rules().avoid, vec![branch])?.pop().map_or_else(|| CellSet::empty(self.regions.shape), |branch| branch.cells))
+        Ok(self
+            .run(&self.query.rules().avoid, vec![branch])?
+            .pop()
+            .map_or_else(|| CellSet::empty(self.regions.shape), |branch| branch.cells))
     }
 
     fn mode(&mut self, variables: Vec<Value>) -> Result<usize, Halt> {
@@ -98,17 +120,33 @@ impl<'a> PlaneRules<'a> {
 
     /// A mode outside the domains is an error if a route gets there, which is for a plain search to find.
     fn check_domains(&self, mode: usize) -> Result<(), Halt> {
-        let fits = |((value, domain), variable): ((&Value, &Value), &crate::ir::Variable)| match (domain.set(), value.set(), &variable.form) {
-            (Some(domain), Some(members), VariableForm::Subset) => members.iter().all(|member| domain.contains(&member)),
+        let fits = |((value, domain), variable): ((&Value, &Value), &crate::ir::Variable)| match (
+            domain.set(),
+            value.set(),
+            &variable.form,
+        ) {
+            (Some(domain), Some(members), VariableForm::Subset) => {
+                members.iter().all(|member| domain.contains(&member))
+            }
             (Some(domain), _, VariableForm::Single) => domain.contains(value),
             _ => false,
         };
-        if self.modes[mode].iter().zip(&self.domains).zip(&self.query.rules().variables).all(fits) { Ok(()) } else { Err(Halt::Unfit) }
+        if self.modes[mode].iter().zip(&self.domains).zip(&self.query.rules().variables).all(fits) {
+            Ok(())
+        } else {
+            Err(Halt::Unfit)
+        }
     }
 
     fn begin(&mut self, mode: usize, time: i64) -> Branch {
         self.regions.frame.state.clocks = [time; 3];
-        Branch { cells: self.everywhere.clone(), offset: Cell::default(), variables: self.modes[mode].clone(), locals: vec![], anchors: vec![] }
+        Branch {
+            cells: CellSet::full(self.regions.shape),
+            offset: Cell::default(),
+            variables: self.modes[mode].clone(),
+            locals: vec![],
+            anchors: vec![],
+        }
     }
 
     fn load(&mut self, branch: &Branch) {
@@ -128,9 +166,17 @@ impl<'a> PlaneRules<'a> {
     }
 
     /// One branch for each value that the expression has.
-    fn split(&mut self, expr: &crate::ir::Expr, mut branch: Branch) -> Result<impl Iterator<Item = (Value, Branch)> + use<>, Halt> {
+    fn split(
+        &mut self,
+        expr: &crate::ir::Expr,
+        mut branch: Branch,
+    ) -> Result<impl Iterator<Item = (Value, Branch)> + use<>, Halt> {
         let cells = std::mem::replace(&mut branch.cells, CellSet::empty(Default::default()));
-        Ok(self.regions.split(expr, cells)?.into_iter().map(move |(value, cells)| (value, Branch { cells, ..branch.clone() })))
+        Ok(self
+            .regions
+            .split(expr, cells)?
+            .into_iter()
+            .map(move |(value, cells)| (value, Branch { cells, ..branch.clone() })))
     }
 
     fn statement(&mut self, stmt: &Stmt, mut branch: Branch, after: &mut Vec<Branch>) -> Result<(), Halt> {
@@ -145,33 +191,62 @@ impl<'a> PlaneRules<'a> {
                     after.extend(self.split(value, branch)?.map(|(value, branch)| branch.with_local(*local, value)));
                 }
             }
-            Stmt::Assign(Place::Var(index), value, _) => after.extend(self.split(value, branch)?.map(|(value, mut branch)| {
-                branch.variables[*index] = value;
-                branch
-            })),
+            Stmt::Assign(Place::Var(index), value, _) => {
+                after.extend(self.split(value, branch)?.map(|(value, mut branch)| {
+                    branch.variables[*index] = value;
+                    branch
+                }))
+            }
             Stmt::Assign(Place::Pos, value, _) => {
-                let (offset, wraps) = (self.regions.offset(value)?.ok_or(Halt::Unfit)?, self.query.instance.program.wraps());
+                let (offset, wraps) =
+                    (self.regions.offset(value)?.ok_or(Halt::Unfit)?, self.query.instance.program.wraps());
                 // Across the seam of a torus, an earlier cell is no longer the present one plus an offset.
                 if wraps && !branch.anchors.is_empty() {
                     return Err(Halt::Unfit);
                 }
-                branch.anchors.iter_mut().try_for_each(|anchor| anchor.1.minus(offset).map(|moved| anchor.1 = moved)).ok_or(Halt::Unfit)?;
-                after.push(Branch { cells: branch.cells.shifted(offset, wraps), offset: branch.offset.plus(offset).ok_or(Halt::Unfit)?, ..branch });
+                branch
+                    .anchors
+                    .iter_mut()
+                    .try_for_each(|anchor| anchor.1.minus(offset).map(|moved| anchor.1 = moved))
+                    .ok_or(Halt::Unfit)?;
+                after.push(Branch {
+                    cells: branch.cells.shifted(offset, wraps),
+                    offset: branch.offset.plus(offset).ok_or(Halt::Unfit)?,
+                    ..branch
+                });
             }
             Stmt::If(condition, then, otherwise) => {
                 let taken = Branch { cells: self.regions.holds(condition, branch.cells.clone())?, ..branch.clone() };
                 let passed = Branch { cells: branch.cells.without(&taken.cells), ..branch };
-                for (block, branch) in [(then, taken), (otherwise, passed)].into_iter().filter(|(_, branch)| !branch.cells.is_empty()) {
+                for (block, branch) in
+                    [(then, taken), (otherwise, passed)].into_iter().filter(|(_, branch)| !branch.cells.is_empty())
+                {
                     after.extend(self.run(block, vec![branch])?);
                 }
             }
             Stmt::For(local, over, body) if self.regions.is_uniform(over) => {
-                let over = Some(Eval::new(self.regions.instance, &mut self.regions.frame).collection(over)?).filter(|over| over.size() <= MOST_BRANCHES).ok_or(Halt::Unfit)?;
-                let each = |branches: Vec<Branch>, member: Value| self.run(body, branches.into_iter().map(|branch| branch.with_local(*local, member.clone())).collect());
+                let over = Some(Eval::new(self.regions.instance, &mut self.regions.frame).collection(over)?)
+                    .filter(|over| over.size() <= MOST_BRANCHES)
+                    .ok_or(Halt::Unfit)?;
+                let each = |branches: Vec<Branch>, member: Value| {
+                    self.run(
+                        body,
+                        branches.into_iter().map(|branch| branch.with_local(*local, member.clone())).collect(),
+                    )
+                };
                 after.extend(over.members().try_fold(vec![branch], each)?);
             }
-            Stmt::Require(condition, _) => after.push(Branch { cells: self.regions.holds(condition, branch.cells)?, ..branch }),
-            Stmt::Costs(cost) if !matches!(self.regions.is_uniform(cost).then(|| self.regions.value(cost)), Some(Ok(Value::Int(0..)))) => return Err(Halt::Unfit),
+            Stmt::Require(condition, _) => {
+                after.push(Branch { cells: self.regions.holds(condition, branch.cells)?, ..branch })
+            }
+            Stmt::Costs(cost)
+                if !matches!(
+                    self.regions.is_uniform(cost).then(|| self.regions.value(cost)),
+                    Some(Ok(Value::Int(0..)))
+                ) =>
+            {
+                return Err(Halt::Unfit);
+            }
             Stmt::Visit(..) | Stmt::Takes(_) | Stmt::Costs(_) => after.push(branch),
             Stmt::For(..) | Stmt::While(..) | Stmt::Return(_) => return Err(Halt::Unfit),
         }
@@ -198,7 +273,8 @@ impl<'a> PlaneRules<'a> {
     }
 
     fn find_hops(&mut self, mode: usize, departure: i64) -> Result<Vec<Hop>, Halt> {
-        let (start, shape, mut hops) = (self.begin(mode, departure), self.regions.shape, Vec::<(usize, Vec<Shift>)>::new());
+        let (start, shape, mut hops) =
+            (self.begin(mode, departure), self.regions.shape, Vec::<(usize, Vec<Shift>)>::new());
         for step in &self.query.rules().moves {
             for branch in self.moved(step, &start)? {
                 let mode = self.mode(branch.variables)?;
@@ -207,7 +283,10 @@ impl<'a> PlaneRules<'a> {
                     hops.len() - 1
                 });
                 let pieces = match self.query.instance.program.wraps() {
-                    true => Shift::within(shape, shape.area(), branch.offset, true).into_iter().map(|piece| Shift { onto: piece.onto.and(&branch.cells), ..piece }).collect(),
+                    true => Shift::within(shape, shape.area(), branch.offset, true)
+                        .into_iter()
+                        .map(|piece| Shift { onto: piece.onto.and(&branch.cells), ..piece })
+                        .collect(),
                     false => vec![Shift { offset: branch.offset, onto: branch.cells }],
                 };
                 for piece in pieces {
@@ -276,7 +355,9 @@ impl Planes for PlaneRules<'_> {
         let branch = self.begin(mode, time);
         self.load(&branch);
         let cells = if self.query.goal.is_some() { branch.cells } else { CellSet::empty(self.regions.shape) };
-        let goals = Rc::new(self.query.goal_conditions().try_fold(cells, |cells, condition| self.regions.holds(condition, cells))?);
+        let goals = Rc::new(
+            self.query.goal_conditions().try_fold(cells, |cells, condition| self.regions.holds(condition, cells))?,
+        );
         if !self.needs[2].any_of(Needs::CLOCKS) {
             self.goals.insert(key, goals.clone());
         }

@@ -36,7 +36,16 @@ pub struct Regions<'a> {
 impl<'a> Regions<'a> {
     pub fn new(instance: &'a Instance<'a>, shape: Shape) -> Self {
         let (shifted, drifts, classes) = Default::default();
-        Regions { instance, shape, frame: Frame::new(instance.program), anchors: vec![], fuel: 12 * shape.size() + 1024, shifted, drifts, classes }
+        Regions {
+            instance,
+            shape,
+            frame: Frame::new(instance.program),
+            anchors: vec![],
+            fuel: 12 * shape.size() + 1024,
+            shifted,
+            drifts,
+            classes,
+        }
     }
 
     fn anchor(&self, local: Local) -> Option<Cell> {
@@ -67,7 +76,11 @@ impl<'a> Regions<'a> {
         };
         let Some(base) = self.offset(base)? else { return Ok(None) };
         // Near the limit, adding it to some cell would overflow.
-        let offset = self.value(by)?.cell().and_then(|by| combine(base, by)).filter(|offset| offset.manhattan(Cell::default()) < 1 << 30);
+        let offset = self
+            .value(by)?
+            .cell()
+            .and_then(|by| combine(base, by))
+            .filter(|offset| offset.manhattan(Cell::default()) < 1 << 30);
         offset.map(Some).ok_or(Halt::Unfit)
     }
 
@@ -83,11 +96,19 @@ impl<'a> Regions<'a> {
             return Ok(care);
         }
         match (&condition.kind, condition.op()) {
-            (_, Some((Op::Not, [inner]))) => return Ok(care.clone().without(&self.holds(inner, care)?)),
+            (_, Some((Op::Not, [inner]))) => return self.fails(inner, care),
             (Kind::If(parts), _) => {
                 if let Some(Value::Bool(false)) = parts[2].literal() {
                     let first = self.holds(&parts[0], care)?;
                     return self.holds(&parts[1], first);
+                }
+                if parts[2].literal() == Some(&Value::Bool(true))
+                    && self.is_uniform(&parts[1])
+                    && let Some(cells) = self.tested_cells(&parts[0])?
+                    && cells.meets(&care)
+                {
+                    let holds_there = Eval::new(self.instance, &mut self.frame).truth(&parts[1])?;
+                    return Ok(if holds_there { care } else { care.without(&cells) });
                 }
                 let first = self.holds(&parts[0], care.clone())?;
                 let otherwise = self.holds(&parts[2], care.without(&first))?;
@@ -103,24 +124,32 @@ impl<'a> Regions<'a> {
                 self.anchors.pop();
                 return held;
             }
-            (Kind::Fold(fold), _) if matches!(fold.kind, FoldKind::Any | FoldKind::All) && self.is_uniform(&fold.over) => {
+            (Kind::Fold(fold), _)
+                if matches!(fold.kind, FoldKind::Any | FoldKind::All) && self.is_uniform(&fold.over) =>
+            {
                 // `open` keeps the cells on which no member has settled the answer yet.
-                let (over, mut open) = (Eval::new(self.instance, &mut self.frame).collection(&fold.over)?, care.clone());
+                let (over, mut open) =
+                    (Eval::new(self.instance, &mut self.frame).collection(&fold.over)?, care.clone());
                 self.burn(over.size().saturating_sub(MOST_CLASSES).saturating_mul(care.words().len()))?;
                 for member in over.members() {
                     self.frame.locals[fold.local] = member;
-                    let tested = fold.filter.iter().try_fold(open.clone(), |cells, filter| self.holds(filter, cells))?;
+                    let tested =
+                        fold.filter.iter().try_fold(open.clone(), |cells, filter| self.holds(filter, cells))?;
                     let held = self.holds(&fold.body, tested.clone())?;
                     open = open.without(&if fold.kind == FoldKind::Any { held } else { tested.without(&held) });
                 }
                 return Ok(if fold.kind == FoldKind::Any { care.without(&open) } else { open });
             }
-            (_, Some((Op::In, [cell, set, ..]))) if self.is_uniform(set) && let Some(offset) = self.offset(cell)? && let Some(cells) = self.reaching(set, offset)? => return Ok(care.and(&cells)),
+            _ if let Some(cells) = self.tested_cells(condition)? => return Ok(care.and(&cells)),
             (_, Some((op @ (Op::Eq | Op::Ne), [a, b]))) if self.is_uniform(a) != self.is_uniform(b) => {
                 let (moving, fixed) = if self.is_uniform(a) { (b, a) } else { (a, b) };
                 if let Some(offset) = self.offset(moving)? {
                     let mut only = CellSet::empty(self.shape);
-                    self.value(fixed)?.cell().and_then(|cell| self.shape.index(cell.minus(offset)?)).into_iter().for_each(|index| only.insert(index));
+                    self.value(fixed)?
+                        .cell()
+                        .and_then(|cell| self.shape.index(cell.minus(offset)?))
+                        .into_iter()
+                        .for_each(|index| only.insert(index));
                     return Ok(if op == Op::Eq { care.and(&only) } else { care.without(&only) });
                 }
             }
@@ -134,21 +163,48 @@ impl<'a> Regions<'a> {
         Ok(held)
     }
 
+    fn fails(&mut self, condition: &Expr, care: CellSet) -> Result<CellSet, Halt> {
+        Ok(match self.tested_cells(condition)? {
+            Some(cells) => care.without(&cells),
+            None => care.clone().without(&self.holds(condition, care)?),
+        })
+    }
+
+    /// For a condition such as `pos + d in wall`, every cell on which it holds.
+    fn tested_cells(&mut self, condition: &Expr) -> Result<Option<Rc<CellSet>>, Halt> {
+        match condition.op() {
+            Some((Op::In, [cell, set, ..]))
+                if self.is_uniform(set)
+                    && let Some(offset) = self.offset(cell)? =>
+            {
+                self.reaching(set, offset)
+            }
+            _ => Ok(None),
+        }
+    }
+
     /// The cells from which `offset` leads into the set; `None` if the set has members off the grid.
     fn reaching(&mut self, set: &Expr, offset: Cell) -> Result<Option<Rc<CellSet>>, Halt> {
         if let Some(cells) = self.shifted.get(&(set as Site, offset)) {
             return Ok(Some(cells.clone()));
         }
         let cells = match set.op() {
-            Some((Op::Drift, [members, by, area, _])) if members.is_fixed() && area.is_fixed() => self.drifted(set, by, area)?,
+            Some((Op::Drift, [members, by, area, _])) if members.is_fixed() && area.is_fixed() => {
+                self.drifted(set, by, area)?
+            }
             _ => match self.value(set)?.set() {
                 Some(Set::Cells(cells)) if cells.shape() == self.shape => Rc::new(cells.clone()),
-                Some(set @ Set::Items(_)) if set.iter().all(|member| member.cell().is_some_and(|cell| self.shape.index(cell).is_some())) => Rc::new(set.on_grid(self.shape).into_owned()),
+                Some(set @ Set::Items(_))
+                    if set.iter().all(|member| member.cell().is_some_and(|cell| self.shape.index(cell).is_some())) =>
+                {
+                    Rc::new(set.on_grid(self.shape).into_owned())
+                }
                 _ => return Ok(None),
             },
         };
         let back = Cell::default().minus(offset).ok_or(Halt::Unfit)?;
-        let cells = if back == Cell::default() { cells } else { Rc::new(cells.shifted(back, self.instance.program.wraps())) };
+        let cells =
+            if back == Cell::default() { cells } else { Rc::new(cells.shifted(back, self.instance.program.wraps())) };
         if set.is_fixed() && self.shifted.len() < 256 {
             self.shifted.insert((set, offset), cells.clone());
         }
@@ -167,7 +223,11 @@ impl<'a> Regions<'a> {
         if step != Cell::default() {
             let shifts = match drift.step.take().filter(|known| known.0 == step) {
                 Some((_, shifts)) => shifts,
-                None => self.value(area)?.set().and_then(|area| area.on_grid(shape).bounds()).map_or(vec![], |area| Shift::within(shape, area, step, true)),
+                None => self
+                    .value(area)?
+                    .set()
+                    .and_then(|area| area.on_grid(shape).bounds())
+                    .map_or(vec![], |area| Shift::within(shape, area, step, true)),
             };
             drift = Drift { offset, cells: Rc::new(drift.cells.spread(&shifts)), step: Some((step, shifts)) };
         }
@@ -207,7 +267,12 @@ impl<'a> Regions<'a> {
     }
 
     /// Evaluates once for each class of cells if it can, and otherwise once for each cell.
-    fn each_value(&mut self, expr: &Expr, care: &CellSet, take: &mut dyn FnMut(Value, Part) -> Result<(), Halt>) -> Result<(), Halt> {
+    fn each_value(
+        &mut self,
+        expr: &Expr,
+        care: &CellSet,
+        take: &mut dyn FnMut(Value, Part) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
         let mut classes = match self.classes.remove(&(expr as Site)) {
             _ if self.is_anchored(expr) => Classes::Many,
             Some(classes) => classes,
@@ -259,6 +324,9 @@ impl Part<'_> {
             Part::Outside(class, care) => (class, care, !0),
         };
         let words = cells.words_mut().iter_mut().zip(class.words()).zip(care.words());
-        crate::simd::wide(#[inline(always)] || words.for_each(|((word, class), care)| *word |= (class ^ flip) & care));
+        crate::simd::wide(
+            #[inline(always)]
+            || words.for_each(|((word, class), care)| *word |= (class ^ flip) & care),
+        );
     }
 }

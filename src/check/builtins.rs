@@ -90,7 +90,14 @@ impl Checker<'_> {
             "cost" => self.clock(Clock::Cost, span),
             "pos" => self.pos(span),
             "grid" => self.grid_values(span),
-            "case" => Expr { kind: Kind::Const(Program::CASE), ty: Type::Int, span, needs: Needs::CASE, free: vec![], depth: 1 },
+            "case" => Expr {
+                kind: Kind::Const(Program::CASE),
+                ty: Type::Int,
+                span,
+                needs: Needs::CASE,
+                free: vec![],
+                depth: 1,
+            },
             "none" => unknown(span),
             "true" | "false" => super::truth(name == "true", span),
             "cells" => self.cells(span),
@@ -119,7 +126,8 @@ impl Checker<'_> {
             (_, sizes) => sizes.iter().max() == Some(&1),
         };
         let depth = i32::from(self.grid.layered);
-        let near = (-depth..=depth).flat_map(|layer| (0..25).map(move |index| Cell { layer, row: index / 5 - 2, col: index % 5 - 2 }));
+        let near = (-depth..=depth)
+            .flat_map(|layer| (0..25).map(move |index| Cell { layer, row: index / 5 - 2, col: index % 5 - 2 }));
         literal(Set::from_iter(near.filter(belongs).map(Value::Cell)).into(), cell_set(), span)
     }
 }

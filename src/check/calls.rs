@@ -12,12 +12,16 @@ use crate::syntax::ast;
 
 impl<'a> Checker<'a> {
     pub(super) fn call(&mut self, name: &ast::Name, arguments: &[ast::Argument], span: Span) -> Expr {
-        if let Some(Global { kind: GlobalKind::Function(function), is_used, span: declared_at, .. }) = self.globals.get_mut(name.text.as_str()) {
+        if let Some(Global { kind: GlobalKind::Function(function), is_used, span: declared_at, .. }) =
+            self.globals.get_mut(name.text.as_str())
+        {
             *is_used = true;
             let (function, declared_at) = (*function, *declared_at);
             let parameters: Vec<&str> = function.parameters.iter().map(|parameter| parameter.text.as_str()).collect();
             let usage = format!("{}({})", name.text, parameters.join(", "));
-            let Some(values) = self.arrange(arguments, &parameters, parameters.len(), &usage, span) else { return unknown(span) };
+            let Some(values) = self.arrange(arguments, &parameters, parameters.len(), &usage, span) else {
+                return unknown(span);
+            };
             let result = self.expand(function, values.into_iter().flatten().collect(), span);
             self.mention(name.span, Some(declared_at), "function", &result.ty);
             return result;
@@ -29,22 +33,43 @@ impl<'a> Checker<'a> {
                 self.mention(name.span, None, "built in", &result.ty);
                 result
             }
-            (None, Some(known)) if known.usage.contains('(') && !self.is_declared(&name.text) => {
-                self.fail(Diagnostic::error(Code::WrongArguments, format!("`{}` runs over a set", name.text)).label(span, "no `x in S` here").advise(format!("write it like `{}`", known.usage)))
-            }
+            (None, Some(known)) if known.usage.contains('(') && !self.is_declared(&name.text) => self.fail(
+                Diagnostic::error(Code::WrongArguments, format!("`{}` runs over a set", name.text))
+                    .label(span, "no `x in S` here")
+                    .advise(format!("write it like `{}`", known.usage)),
+            ),
             (None, known) if known.is_some() || self.is_declared(&name.text) => {
-                let diagnostic = Diagnostic::error(Code::WrongArguments, format!("`{}` is not a function", name.text)).label(name.span, "called here");
-                self.fail(diagnostic.advise("a look-up goes in square brackets, as in `grid[pos]`, and a product needs its `*`"))
+                let diagnostic = Diagnostic::error(Code::WrongArguments, format!("`{}` is not a function", name.text))
+                    .label(name.span, "called here");
+                self.fail(
+                    diagnostic
+                        .advise("a look-up goes in square brackets, as in `grid[pos]`, and a product needs its `*`"),
+                )
             }
             (None, _) => self.unknown_name(&name.text, name.span),
         }
     }
 
     /// Puts arguments, some of which may be labelled, in the order of the parameters. The first `required` must be given.
-    fn arrange(&mut self, arguments: &[ast::Argument], parameters: &[&str], required: usize, usage: &str, span: Span) -> Option<Vec<Option<Expr>>> {
+    fn arrange(
+        &mut self,
+        arguments: &[ast::Argument],
+        parameters: &[&str],
+        required: usize,
+        usage: &str,
+        span: Span,
+    ) -> Option<Vec<Option<Expr>>> {
         let mut values: Vec<Option<Expr>> = vec![None; parameters.len()];
-        let wrong = |message: String, at: Span, label: &str| Diagnostic::error(Code::WrongArguments, message).label(at, label).advise(format!("write it like `{usage}`"));
-        let miscount = || wrong(format!("this takes {}, not {}", counted(required, "argument"), arguments.len()), span, &counted(arguments.len(), "argument"));
+        let wrong = |message: String, at: Span, label: &str| {
+            Diagnostic::error(Code::WrongArguments, message).label(at, label).advise(format!("write it like `{usage}`"))
+        };
+        let miscount = || {
+            wrong(
+                format!("this takes {}, not {}", counted(required, "argument"), arguments.len()),
+                span,
+                &counted(arguments.len(), "argument"),
+            )
+        };
         for (position, argument) in arguments.iter().enumerate() {
             let value = self.expr(&argument.value);
             let slot = match &argument.label {
@@ -55,8 +80,13 @@ impl<'a> Checker<'a> {
                 (Some(slot @ None), _) => *slot = Some(value),
                 (_, None) => self.report(miscount()),
                 (_, Some(label)) => {
-                    let diagnostic = wrong(format!("`{}:` is not expected here", label.text), label.span, "unknown, or given twice");
-                    self.report(closest(&label.text, parameters.iter().copied()).into_iter().fold(diagnostic, |diagnostic, guess| diagnostic.fix(label.span, guess)));
+                    let diagnostic =
+                        wrong(format!("`{}:` is not expected here", label.text), label.span, "unknown, or given twice");
+                    self.report(
+                        closest(&label.text, parameters.iter().copied())
+                            .into_iter()
+                            .fold(diagnostic, |diagnostic, guess| diagnostic.fix(label.span, guess)),
+                    );
                     return None;
                 }
             }
@@ -80,18 +110,27 @@ impl<'a> Checker<'a> {
             for (parameter, value) in function.parameters.iter().zip(values) {
                 // A function changes nothing, so a name of the state stays what it was at the call.
                 match value.kind {
-                    Kind::Local(_) | Kind::Pos | Kind::Clock(_) | Kind::Var(_) => this.bind_alias(parameter, value, false),
+                    Kind::Local(_) | Kind::Pos | Kind::Clock(_) | Kind::Var(_) => {
+                        this.bind_alias(parameter, value, false)
+                    }
                     _ => bound.extend(this.bind_name(parameter, value, false)),
                 }
             }
             let mut returned = Type::Any;
             let body = this.block(&function.body, &mut Within::Function(&mut returned));
             if !always_returns(&body) && this.file.unparsed.is_empty() && !this.has_errors() {
-                let diagnostic = Diagnostic::error(Code::MissingDeclaration, format!("`{name}` can end without a `return`"));
-                return this.fail(diagnostic.label(function.name.span, "this function").advise("end every path with `return VALUE`"));
+                let diagnostic =
+                    Diagnostic::error(Code::MissingDeclaration, format!("`{name}` can end without a `return`"));
+                return this.fail(
+                    diagnostic.label(function.name.span, "this function").advise("end every path with `return VALUE`"),
+                );
             }
             let is_plain = body.len() < limits::BRACKET_DEPTH && is_expression(&body);
-            let body = if is_plain { to_expression(&mut body.into_iter(), &returned, call) } else { Expr::new(Kind::Block(body), returned, call) };
+            let body = if is_plain {
+                to_expression(&mut body.into_iter(), &returned, call)
+            } else {
+                Expr::new(Kind::Block(body), returned, call)
+            };
             bound.into_iter().rev().fold(body, |body, (local, value)| bind(local, value, body))
         });
         self.expanding.pop();
@@ -110,16 +149,27 @@ impl<'a> Checker<'a> {
             "turn_right" => (Op::TurnRight, vec![("offset", Cell)], 1, Cell),
             "manhattan" => (Op::Manhattan, vec![("a", Cell), ("b", Cell)], 2, Int),
             "decimal" => (Op::Decimal, vec![("n", Int), ("unit", Int), ("places", Int)], 3, Type::Text),
-            "distance" => (Op::Distance, vec![("from", cell_set()), ("through", cell_set()), ("by", cell_set())], 2, Type::map(Cell, Int)),
-            "drift" => (Op::Drift, vec![("cells", cell_set()), ("offset", Cell), ("within", cell_set())], 2, cell_set()),
+            "distance" => (
+                Op::Distance,
+                vec![("from", cell_set()), ("through", cell_set()), ("by", cell_set())],
+                2,
+                Type::map(Cell, Int),
+            ),
+            "drift" => {
+                (Op::Drift, vec![("cells", cell_set()), ("offset", Cell), ("within", cell_set())], 2, cell_set())
+            }
             "min" | "max" => return Some(self.extreme(name, arguments, span)),
             _ => return None,
         };
         let names: Vec<&str> = parameters.iter().map(|parameter| parameter.0).collect();
-        let Some(values) = self.arrange(arguments, &names, required, built_in(name)?.usage, span) else { return Some(unknown(span)) };
+        let Some(values) = self.arrange(arguments, &names, required, built_in(name)?.usage, span) else {
+            return Some(unknown(span));
+        };
         let mut operands = Vec::new();
         for (value, (_, wanted)) in values.into_iter().zip(&parameters) {
-            let value = value.unwrap_or_else(|| if operator == Op::Drift { self.cells(span) } else { self.offsets("orthogonal", span) });
+            let value = value.unwrap_or_else(|| {
+                if operator == Op::Drift { self.cells(span) } else { self.offsets("orthogonal", span) }
+            });
             operands.push(self.coerce(value, wanted));
         }
         if operator == Op::Size && operands[0].ty != Type::Text && operands[0].ty.member().is_none() {
@@ -133,8 +183,10 @@ impl<'a> Checker<'a> {
 
     /// `min(a, b, …)`, or `min(xs)` of one collection.
     fn extreme(&mut self, name: &str, arguments: &[ast::Argument], span: Span) -> Expr {
-        let (operator, kind, question) = if name == "min" { (Op::Min, FoldKind::Min, "least") } else { (Op::Max, FoldKind::Max, "most") };
-        let mut values: Vec<Expr> = arguments.iter().take(limits::EXPRESSION_DEPTH + 1).map(|argument| self.expr(&argument.value)).collect();
+        let (operator, kind, question) =
+            if name == "min" { (Op::Min, FoldKind::Min, "least") } else { (Op::Max, FoldKind::Max, "most") };
+        let mut values: Vec<Expr> =
+            arguments.iter().take(limits::EXPRESSION_DEPTH + 1).map(|argument| self.expr(&argument.value)).collect();
         if values.len() > limits::EXPRESSION_DEPTH {
             return self.too_deep(span);
         }
@@ -142,9 +194,13 @@ impl<'a> Checker<'a> {
             return self.fold_members(kind, values.remove(0), span);
         }
         if values.len() < 2 || arguments.iter().any(|argument| argument.label.is_some()) {
-            let diagnostic = Diagnostic::error(Code::WrongArguments, format!("`{name}` takes two or more values, or a set or list")).label(span, "here");
+            let diagnostic =
+                Diagnostic::error(Code::WrongArguments, format!("`{name}` takes two or more values, or a set or list"))
+                    .label(span, "here");
             let word = Span { end: span.start + 3, ..span };
-            return self.fail(diagnostic.advise(format!("over all routes, the question is `{question}`:")).fix(word, question));
+            return self.fail(
+                diagnostic.advise(format!("over all routes, the question is `{question}`:")).fix(word, question),
+            );
         }
         let first = self.ordered(values.remove(0));
         values.into_iter().fold(first, |best, next| {
@@ -168,7 +224,9 @@ fn is_expression(block: &[Stmt]) -> bool {
     match block {
         [Stmt::Return(_), ..] => true,
         [Stmt::Let(..), rest @ ..] => is_expression(rest),
-        [Stmt::If(_, then, otherwise), rest @ ..] => is_expression(then) && is_expression(if otherwise.is_empty() { rest } else { otherwise }),
+        [Stmt::If(_, then, otherwise), rest @ ..] => {
+            is_expression(then) && is_expression(if otherwise.is_empty() { rest } else { otherwise })
+        }
         _ => false,
     }
 }
@@ -179,7 +237,11 @@ fn to_expression(block: &mut std::vec::IntoIter<Stmt>, ty: &Type, span: Span) ->
         Some(Stmt::Let(local, value)) => bind(local, value, to_expression(block, ty, span)),
         Some(Stmt::If(condition, then, otherwise)) => {
             let then = to_expression(&mut then.into_iter(), ty, span);
-            let otherwise = if otherwise.is_empty() { to_expression(block, ty, span) } else { to_expression(&mut otherwise.into_iter(), ty, span) };
+            let otherwise = if otherwise.is_empty() {
+                to_expression(block, ty, span)
+            } else {
+                to_expression(&mut otherwise.into_iter(), ty, span)
+            };
             choose(condition, then, otherwise, ty.clone(), span)
         }
         _ => unknown(span),

@@ -11,7 +11,12 @@ use crate::value::Value;
 impl Checker<'_> {
     pub(super) fn expr(&mut self, expr: &ast::Expr) -> Expr {
         match self.nested(expr.span, |this| this.by_kind(&expr.kind, expr.span)) {
-            Some(checked) if checked.depth > 2 * limits::EXPRESSION_DEPTH || checked.ty.exceeds(&mut { limits::BRACKET_DEPTH }) => self.too_deep(expr.span),
+            Some(checked)
+                if checked.depth > 2 * limits::EXPRESSION_DEPTH
+                    || checked.ty.exceeds(&mut { limits::BRACKET_DEPTH }) =>
+            {
+                self.too_deep(expr.span)
+            }
             Some(checked) => checked,
             None => unknown(expr.span),
         }
@@ -22,7 +27,9 @@ impl Checker<'_> {
             ExprKind::Int(number) => int(*number, span),
             ExprKind::Glyph(glyph) => literal(Value::Glyph(*glyph), Type::Glyph, span),
             ExprKind::Text(text) => literal(text.clone().into(), Type::Text, span),
-            ExprKind::Format(pieces) => op(Op::Format, pieces.iter().map(|piece| self.expr(piece)).collect::<Vec<_>>(), Type::Text, span),
+            ExprKind::Format(pieces) => {
+                op(Op::Format, pieces.iter().map(|piece| self.expr(piece)).collect::<Vec<_>>(), Type::Text, span)
+            }
             ExprKind::Name(name) => self.resolve(name, span),
             ExprKind::Tuple(parts) => self.cell(parts, span),
             ExprKind::List(items) => {
@@ -36,10 +43,19 @@ impl Checker<'_> {
             ExprKind::Map(pairs) => {
                 let (keys, key_type) = self.alike(pairs.iter().map(|pair| &pair.0), false);
                 let (values, value_type) = self.alike(pairs.iter().map(|pair| &pair.1), false);
-                op(Op::MakeMap, keys.into_iter().zip(values).flat_map(<[Expr; 2]>::from).collect::<Vec<_>>(), Type::map(key_type, value_type), span)
+                op(
+                    Op::MakeMap,
+                    keys.into_iter().zip(values).flat_map(<[Expr; 2]>::from).collect::<Vec<_>>(),
+                    Type::map(key_type, value_type),
+                    span,
+                )
             }
-            ExprKind::Filter(binder, filter) => self.comprehension("set", std::slice::from_ref(binder), Some(filter), None, span),
-            ExprKind::Fold { name, binders, filter, body } => self.comprehension(&name.text, binders, filter.as_ref(), body.as_ref(), span),
+            ExprKind::Filter(binder, filter) => {
+                self.comprehension("set", std::slice::from_ref(binder), Some(filter), None, span)
+            }
+            ExprKind::Fold { name, binders, filter, body } => {
+                self.comprehension(&name.text, binders, filter.as_ref(), body.as_ref(), span)
+            }
             ExprKind::Call(name, arguments) => self.call(name, arguments, span),
             ExprKind::Index(collection, key) => {
                 let (collection, key) = (self.expr(collection), self.expr(key));
@@ -80,20 +96,38 @@ impl Checker<'_> {
 
     fn mismatch(&mut self, found: &Expr, wanted: &Type) -> Expr {
         let text = self.program.source.slice(found.span).to_string();
-        let diagnostic = Diagnostic::error(Code::TypeMismatch, format!("{wanted} is needed here, not {}", found.ty)).label(found.span, format!("this is {}", found.ty));
+        let diagnostic = Diagnostic::error(Code::TypeMismatch, format!("{wanted} is needed here, not {}", found.ty))
+            .label(found.span, format!("this is {}", found.ty));
         let repair = |help: &str, with: String| diagnostic.clone().advise(help).fix(found.span, with);
         let tile = self.tile_named_by(found).filter(|_| *wanted == cell_set());
         self.fail(match (&found.ty, wanted, tile) {
             (_, _, Some(tile)) => repair("rules name a tile, not what is drawn for it:", tile),
-            (Type::Int, Type::Bool, _) => repair("a number is not true or false; compare it with something:", format!("{text} != 0")),
-            (Type::Set(member), Type::Bool, _) if **member == Type::Cell => repair("say what must be in the set:", format!("pos in {text}")),
-            (Type::Set(member), _, _) if **member == *wanted => repair("`the` gives the only member of a set:", format!("the {text}")),
-            (Type::Bool, Type::Int, _) => repair("say which number each outcome stands for:", format!("(if {text} then 1 else 0)")),
-            (Type::Glyph, Type::Int, _) => repair("`digit` gives a digit's number; or read the grid `of digit`:", format!("digit({text})")),
-            (Type::Text, Type::Glyph, _) if text.chars().count() == 3 => repair("a glyph goes in single quotes:", text.replace('"', "'")),
-            (found, Type::Set(member), _) if found == &**member => repair("a set goes in braces:", format!("{{{text}}}")),
-            (Type::Printable, ..) => diagnostic.advise("a value that may be a number or a string can only be printed; use the number before adding the `else`"),
-            (_, Type::Cell, _) => diagnostic.advise("a cell is written `(row, col)`, and an offset likewise or as `up`, `down`, `left` or `right`"),
+            (Type::Int, Type::Bool, _) => {
+                repair("a number is not true or false; compare it with something:", format!("{text} != 0"))
+            }
+            (Type::Set(member), Type::Bool, _) if **member == Type::Cell => {
+                repair("say what must be in the set:", format!("pos in {text}"))
+            }
+            (Type::Set(member), _, _) if **member == *wanted => {
+                repair("`the` gives the only member of a set:", format!("the {text}"))
+            }
+            (Type::Bool, Type::Int, _) => {
+                repair("say which number each outcome stands for:", format!("(if {text} then 1 else 0)"))
+            }
+            (Type::Glyph, Type::Int, _) => {
+                repair("`digit` gives a digit's number; or read the grid `of digit`:", format!("digit({text})"))
+            }
+            (Type::Text, Type::Glyph, _) if text.chars().count() == 3 => {
+                repair("a glyph goes in single quotes:", text.replace('"', "'"))
+            }
+            (found, Type::Set(member), _) if found == &**member => {
+                repair("a set goes in braces:", format!("{{{text}}}"))
+            }
+            (Type::Printable, ..) => diagnostic.advise(
+                "a value that may be a number or a string can only be printed; use the number before adding the `else`",
+            ),
+            (_, Type::Cell, _) => diagnostic
+                .advise("a cell is written `(row, col)`, and an offset likewise or as `up`, `down`, `left` or `right`"),
             _ if *wanted == cell_set() => diagnostic.advise("name a tile, or write `{c in cells where …}`"),
             _ => diagnostic.advise(format!("put {wanted} here")),
         })
@@ -103,7 +137,9 @@ impl Checker<'_> {
     pub(super) fn tile_named_by(&self, expr: &Expr) -> Option<String> {
         let value = match expr.literal()? {
             Value::Text(text) if text.chars().count() == 1 => text.chars().next()? as i64,
-            Value::Text(text) => return self.program.tiles.iter().find(|tile| tile.name == **text).map(|tile| tile.name.clone()),
+            Value::Text(text) => {
+                return self.program.tiles.iter().find(|tile| tile.name == **text).map(|tile| tile.name.clone());
+            }
             other => other.number()?,
         };
         self.program.tiles.iter().find(|tile| tile.has(value)).map(|tile| tile.name.clone())
@@ -138,8 +174,15 @@ impl Checker<'_> {
         if axes.len() == 2 {
             axes.insert(0, int(0, span));
         } else if axes.len() != 3 || !self.grid.layered {
-            let diagnostic = Diagnostic::error(Code::TypeMismatch, format!("a cell of this grid does not have {} coordinates", axes.len()));
-            return self.fail(diagnostic.label(span, "not a cell").advise("a cell is `(row, col)`, or `(layer, row, col)` on a layered grid; a list goes in `[ ]`"));
+            let diagnostic = Diagnostic::error(
+                Code::TypeMismatch,
+                format!("a cell of this grid does not have {} coordinates", axes.len()),
+            );
+            return self.fail(
+                diagnostic
+                    .label(span, "not a cell")
+                    .advise("a cell is `(row, col)`, or `(layer, row, col)` on a layered grid; a list goes in `[ ]`"),
+            );
         }
         op(Op::MakeCell, axes, Type::Cell, span)
     }
@@ -183,12 +226,21 @@ impl Checker<'_> {
             _ => return self.mismatch(&inner, &Type::Cell),
         };
         match fields.iter().position(|field| field.0 == name.text) {
-            Some(index) => op(if matches!(inner.ty, Type::Record(_)) { Op::Item(index) } else { Op::Axis(index) }, [inner], fields[index].1.clone(), span),
+            Some(index) => op(
+                if matches!(inner.ty, Type::Record(_)) { Op::Item(index) } else { Op::Axis(index) },
+                [inner],
+                fields[index].1.clone(),
+                span,
+            ),
             None if inner.ty == Type::Any => unknown(span),
             None => {
                 let names = || fields.iter().map(|field| field.0.as_str());
-                let habit = [("y", "row"), ("r", "row"), ("x", "col"), ("c", "col"), ("column", "col")].into_iter().find(|(theirs, _)| *theirs == name.text && inner.ty == Type::Cell);
-                let diagnostic = Diagnostic::error(Code::UnknownName, format!("{} has no `{}`", inner.ty, name.text)).label(name.span, "no such part").advise(format!("use {}", one_of(names())));
+                let habit = [("y", "row"), ("r", "row"), ("x", "col"), ("c", "col"), ("column", "col")]
+                    .into_iter()
+                    .find(|(theirs, _)| *theirs == name.text && inner.ty == Type::Cell);
+                let diagnostic = Diagnostic::error(Code::UnknownName, format!("{} has no `{}`", inner.ty, name.text))
+                    .label(name.span, "no such part")
+                    .advise(format!("use {}", one_of(names())));
                 self.fail(match habit.map(|(_, ours)| ours).or_else(|| closest(&name.text, names())) {
                     Some(guess) => diagnostic.fix(name.span, guess),
                     None => diagnostic,
@@ -202,14 +254,27 @@ impl Checker<'_> {
         let over = self.expr(&binder.over);
         let over = if over.ty == Type::Cell { self.coerce(over, &cell_set()) } else { over };
         let member = over.ty.member().unwrap_or_else(|| {
-            let diagnostic = Diagnostic::error(Code::TypeMismatch, format!("{} has no members to run through", over.ty));
-            self.fail(diagnostic.label(over.span, format!("this is {}", over.ty)).advise("give a set or a list; a range of numbers is `1..n`")).ty
+            let diagnostic =
+                Diagnostic::error(Code::TypeMismatch, format!("{} has no members to run through", over.ty));
+            self.fail(
+                diagnostic
+                    .label(over.span, format!("this is {}", over.ty))
+                    .advise("give a set or a list; a range of numbers is `1..n`"),
+            )
+            .ty
         });
         (self.bind_local(&binder.name, member, false), over)
     }
 
     /// Several binders become nested folds.
-    fn comprehension(&mut self, name: &str, binders: &[ast::Binder], filter: Option<&ast::Expr>, body: Option<&ast::Expr>, span: Span) -> Expr {
+    fn comprehension(
+        &mut self,
+        name: &str,
+        binders: &[ast::Binder],
+        filter: Option<&ast::Expr>,
+        body: Option<&ast::Expr>,
+        span: Span,
+    ) -> Expr {
         if binders.len() > if name == "map" { 1 } else { limits::BRACKET_DEPTH } {
             let diagnostic = Diagnostic::error(Code::WrongArguments, format!("this `{name}` runs over too many sets"));
             return self.fail(diagnostic.label(span, "here").advise("a map is keyed by the members of one set"));
@@ -252,7 +317,11 @@ impl Checker<'_> {
                 FoldKind::Map => Type::map(over.ty.member().unwrap_or(Type::Any), item.clone()),
                 _ => item.clone(),
             };
-            body = Expr::new(Kind::Fold(Box::new(Fold { kind: inner_kind, local, over, filter: filter.take(), body })), ty.clone(), span);
+            body = Expr::new(
+                Kind::Fold(Box::new(Fold { kind: inner_kind, local, over, filter: filter.take(), body })),
+                ty.clone(),
+                span,
+            );
             if !std::mem::take(&mut is_innermost) && matches!(inner_kind, FoldKind::List | FoldKind::Set) {
                 body = op(Op::Flatten, [body], ty, span);
             }

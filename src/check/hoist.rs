@@ -3,7 +3,14 @@
 use crate::ir::{Constant, Expr, Kind, Program, Stmt};
 
 pub fn define(constants: &mut Vec<Constant>, name: &str, value: Expr) -> Expr {
-    let reference = Expr { kind: Kind::Const(constants.len()), ty: value.ty.clone(), span: value.span, needs: value.needs, free: vec![], depth: value.depth + 1 };
+    let reference = Expr {
+        kind: Kind::Const(constants.len()),
+        ty: value.ty.clone(),
+        span: value.span,
+        needs: value.needs,
+        free: vec![],
+        depth: value.depth + 1,
+    };
     constants.push(Constant { name: name.to_string(), span: value.span, needs: value.needs, definition: Some(value) });
     reference
 }
@@ -21,12 +28,25 @@ pub fn hoist(program: &mut Program) {
     for step in &mut rules.moves {
         step.parameters.iter_mut().for_each(|(_, over)| lift(over));
     }
-    let blocks = rules.moves.iter_mut().map(|step| &mut step.body).chain([&mut rules.arrival, &mut rules.passable, &mut rules.avoid]);
+    let blocks = rules.moves.iter_mut().map(|step| &mut step.body).chain([
+        &mut rules.arrival,
+        &mut rules.passable,
+        &mut rules.avoid,
+    ]);
     blocks.flatten().for_each(|stmt: &mut Stmt| stmt.each_expr_mut(&mut lift));
     rules.start.iter_mut().chain(&mut rules.goal).chain(&mut rules.arrive_when).for_each(&mut lift);
     rules.variables.iter_mut().flat_map(|variable| variable.domain.iter_mut()).for_each(&mut lift);
-    hints.prune_when.iter_mut().chain(&mut hints.estimate).chain(hints.ranks.iter_mut().map(|rank| &mut rank.measure)).for_each(&mut lift);
-    questions.iter_mut().flat_map(|question| [&mut question.subject, &mut question.goal, &mut question.goal_key]).flatten().for_each(&mut lift);
+    hints
+        .prune_when
+        .iter_mut()
+        .chain(&mut hints.estimate)
+        .chain(hints.ranks.iter_mut().map(|rank| &mut rank.measure))
+        .for_each(&mut lift);
+    questions
+        .iter_mut()
+        .flat_map(|question| [&mut question.subject, &mut question.goal, &mut question.goal_key])
+        .flatten()
+        .for_each(&mut lift);
 }
 
 fn hoist_whole(expr: &mut Expr, constants: &mut Vec<Constant>) {
@@ -40,5 +60,7 @@ fn hoist_whole(expr: &mut Expr, constants: &mut Vec<Constant>) {
 /// A fixed expression is evaluated once, so only the parts under its loops gain from being lifted.
 fn hoist_inside(expr: &mut Expr, constants: &mut Vec<Constant>) {
     let runs_once = expr.is_fixed() && !matches!(expr.kind, Kind::Fold(_) | Kind::Block(_));
-    expr.each_child_mut(&mut |child| if runs_once { hoist_inside(child, constants) } else { hoist_whole(child, constants) });
+    expr.each_child_mut(&mut |child| {
+        if runs_once { hoist_inside(child, constants) } else { hoist_whole(child, constants) }
+    });
 }

@@ -8,7 +8,10 @@ use crate::eval::Instance;
 use crate::ir::{self, Expr, Item, Kind, Op, Place, Stmt};
 use crate::value::Value;
 
-const WALL_WORDS: [&str; 14] = ["wall", "rock", "stone", "obstacle", "block", "blocked", "barrier", "forest", "tree", "void", "fence", "墙", "墙壁", "障碍"];
+const WALL_WORDS: [&str; 14] = [
+    "wall", "rock", "stone", "obstacle", "block", "blocked", "barrier", "forest", "tree", "void", "fence", "墙",
+    "墙壁", "障碍",
+];
 
 impl Checker<'_> {
     fn warn(&mut self, diagnostic: Diagnostic) {
@@ -18,12 +21,21 @@ impl Checker<'_> {
 
     pub(super) fn unused(&mut self, name: &str, span: Span) {
         if !name.starts_with('_') {
-            self.warn(Diagnostic::warning(Code::Unused, format!("`{name}` is never used")).label(span, "declared here").advise("use it, remove it, or begin its name with `_`"));
+            self.warn(
+                Diagnostic::warning(Code::Unused, format!("`{name}` is never used"))
+                    .label(span, "declared here")
+                    .advise("use it, remove it, or begin its name with `_`"),
+            );
         }
     }
 
     pub(super) fn lint(&mut self) {
-        let mut unused: Vec<_> = self.globals.iter().filter(|(_, global)| !global.is_used).map(|(name, global)| (global.span, *name, global.kind)).collect();
+        let mut unused: Vec<_> = self
+            .globals
+            .iter()
+            .filter(|(_, global)| !global.is_used)
+            .map(|(name, global)| (global.span, *name, global.kind))
+            .collect();
         unused.sort_by_key(|&(span, ..)| span);
         for (span, name, kind) in unused {
             match kind {
@@ -42,18 +54,30 @@ impl Checker<'_> {
         let is_named_wall = WALL_WORDS.contains(&name.strip_suffix('s').unwrap_or(&name));
         let is_drawn_wall = "#█".chars().any(|glyph| tile.ranges.contains(&(glyph as i64, glyph as i64)));
         if (is_named_wall || is_drawn_wall) && self.program.rules.start.is_some() {
-            let diagnostic = Diagnostic::warning(Code::OpenWall, format!("no rule mentions `{}`, so the walker goes straight through it", tile.name));
-            let tiles = self.declarations().find(|(_, span)| span.to(tile.span) == *span).map_or(tile.span, |(_, span)| span);
+            let diagnostic = Diagnostic::warning(
+                Code::OpenWall,
+                format!("no rule mentions `{}`, so the walker goes straight through it", tile.name),
+            );
+            let tiles =
+                self.declarations().find(|(_, span)| span.to(tile.span) == *span).map_or(tile.span, |(_, span)| span);
             let line_end = self.program.source.line_around(Span { start: tiles.end, ..tiles }).end;
             let rule = format!("\n{} impassable", tile.name);
-            self.warn(diagnostic.label(tile.span, "looks like a wall").advise("a tile's name means nothing by itself; add a rule:").fix(Span::new(line_end, line_end), rule));
+            self.warn(
+                diagnostic
+                    .label(tile.span, "looks like a wall")
+                    .advise("a tile's name means nothing by itself; add a rule:")
+                    .fix(Span::new(line_end, line_end), rule),
+            );
         }
     }
 
     /// Warns if the comparison can only come out one way. Inside a function that may be so for one call alone.
     pub(super) fn lint_comparison(&mut self, comparison: Expr) -> Expr {
-        let Some((op, [left, right])) = comparison.op().filter(|_| self.expanding.is_empty()) else { return comparison };
-        let is_same = self.program.source.slice(left.span) == self.program.source.slice(right.span) && left.literal().is_none();
+        let Some((op, [left, right])) = comparison.op().filter(|_| self.expanding.is_empty()) else {
+            return comparison;
+        };
+        let is_same =
+            self.program.source.slice(left.span) == self.program.source.slice(right.span) && left.literal().is_none();
         let ranges = if is_same { Some(((0, 0), (0, 0))) } else { plain_range(left).zip(plain_range(right)) };
         let verdict = ranges.and_then(|((a, b), (c, d))| {
             let (always, never) = match op {
@@ -64,14 +88,26 @@ impl Checker<'_> {
             (always || never).then_some(always != matches!(op, Op::Ge | Op::Le | Op::Ne))
         });
         let stray_glyph = match (left.op(), right.literal(), &self.grid.values) {
-            (Some((Op::Index, [map, ..])), Some(value), Some(grid)) if matches!(op, Op::Eq | Op::Ne) && super::const_id(map) == super::const_id(grid) => {
-                value.number().is_some_and(|value| !self.program.tiles.is_empty() && !self.program.tiles.iter().any(|tile| tile.has(value)))
+            (Some((Op::Index, [map, ..])), Some(value), Some(grid))
+                if matches!(op, Op::Eq | Op::Ne) && super::const_id(map) == super::const_id(grid) =>
+            {
+                value.number().is_some_and(|value| {
+                    !self.program.tiles.is_empty() && !self.program.tiles.iter().any(|tile| tile.has(value))
+                })
             }
             _ => false,
         };
         if let Some(verdict) = verdict.or(stray_glyph.then_some(op == Op::Ne)) {
-            let help = if stray_glyph { "no tile has this value, so no grid can hold it" } else { "check the numbers: `x % n` runs from 0 to n - 1, and `t` is never negative" };
-            self.warn(Diagnostic::warning(Code::ConstantCondition, format!("this is always {verdict}")).label(comparison.span, format!("always {verdict}")).advise(help));
+            let help = if stray_glyph {
+                "no tile has this value, so no grid can hold it"
+            } else {
+                "check the numbers: `x % n` runs from 0 to n - 1, and `t` is never negative"
+            };
+            self.warn(
+                Diagnostic::warning(Code::ConstantCondition, format!("this is always {verdict}"))
+                    .label(comparison.span, format!("always {verdict}"))
+                    .advise(help),
+            );
         }
         comparison
     }
@@ -80,7 +116,9 @@ impl Checker<'_> {
     fn lint_slides(&mut self) {
         let program = &self.program;
         let mentions_border = |item: &Item| matches!(item, Item::Require(condition) if program.reaches(condition, &mut |part| matches!(part.kind, Kind::Op(Op::Border, _))));
-        if program.wraps() || program.input.as_ref().is_some_and(|input| input.header.iter().chain(&input.case).any(mentions_border)) {
+        if program.wraps()
+            || program.input.as_ref().is_some_and(|input| input.header.iter().chain(&input.case).any(mentions_border))
+        {
             return;
         }
         let mut conditions = Vec::new();
@@ -88,8 +126,13 @@ impl Checker<'_> {
         let instance = Instance::new(program, Budget::default().time(std::time::Duration::from_millis(200)));
         let is_fenced_by = |walls: &Expr| {
             let (Ok(Value::Set(walls)), Ok(shape)) = (instance.fixed(walls), instance.shape()) else { return false };
-            let on_edge = |cell: &crate::value::Cell| cell.row == 0 || cell.col == 0 || cell.row == shape.rows - 1 || cell.col == shape.cols - 1;
-            (0..shape.size()).map(|index| shape.cell(index)).filter(on_edge).all(|cell| walls.contains(&Value::Cell(cell)))
+            let on_edge = |cell: &crate::value::Cell| {
+                cell.row == 0 || cell.col == 0 || cell.row == shape.rows - 1 || cell.col == shape.cols - 1
+            };
+            (0..shape.size())
+                .map(|index| shape.cell(index))
+                .filter(on_edge)
+                .all(|cell| walls.contains(&Value::Cell(cell)))
         };
         let mut warnings = Vec::new();
         for condition in conditions {
@@ -99,9 +142,15 @@ impl Checker<'_> {
                 Some((Op::Not, [inside])) if ahead(inside) => inside.op().map(|(_, parts)| (test.span, &parts[1])),
                 _ => None,
             });
-            if let Some((span, _)) = open_ended.filter(|(_, walls)| !tests.iter().any(|test| ahead(test)) && !(walls.is_fixed() && is_fenced_by(walls))) {
+            if let Some((span, _)) = open_ended.filter(|(_, walls)| {
+                !tests.iter().any(|test| ahead(test)) && !(walls.is_fixed() && is_fenced_by(walls))
+            }) {
                 let help = "a cell off the grid is in no tile, so the slide runs off the edge and the move is lost; test for `in floor`, or state in `input` that `require all(c in border: c in wall)`";
-                warnings.push(Diagnostic::warning(Code::SlidesOffGrid, "nothing stops this slide at the edge of the grid").label(span, "also true off the grid").advise(help));
+                warnings.push(
+                    Diagnostic::warning(Code::SlidesOffGrid, "nothing stops this slide at the edge of the grid")
+                        .label(span, "also true off the grid")
+                        .advise(help),
+                );
             }
         }
         warnings.into_iter().for_each(|warning| self.warn(warning));
@@ -109,20 +158,30 @@ impl Checker<'_> {
 
     fn lint_goal(&mut self) {
         let rules = &self.program.rules;
-        let Some(goal) = rules.goal.as_ref().filter(|goal| goal.needs.any_of(ir::Needs::POS) && !rules.moves.is_empty()) else { return };
+        let Some(goal) =
+            rules.goal.as_ref().filter(|goal| goal.needs.any_of(ir::Needs::POS) && !rules.moves.is_empty())
+        else {
+            return;
+        };
         let goal_tiles = self.tiles_tested_by(goal);
         let closing = rules.passable.iter().chain(&rules.avoid).find_map(|stmt| {
             let (Stmt::Require(_, rule), Some((Op::Not, [inside]))) = (stmt, stmt.expr().op()) else { return None };
-            let closed: Vec<(i64, i64)> = self.tiles_tested_by(inside).iter().flat_map(|tile| tile.ranges.clone()).collect();
+            let closed: Vec<(i64, i64)> =
+                self.tiles_tested_by(inside).iter().flat_map(|tile| tile.ranges.clone()).collect();
             let is_closed = |&(low, high): &(i64, i64)| closed.iter().any(|&(from, to)| from <= low && high <= to);
             (!goal_tiles.is_empty() && goal_tiles.iter().all(|tile| tile.ranges.iter().all(is_closed))).then_some(*rule)
         });
         let mut walks = false;
         rules.each_stmt(&mut |stmt| walks |= matches!(stmt, Stmt::Assign(Place::Pos, ..)));
-        let diagnostic = Diagnostic::warning(Code::UnreachableGoal, "no move can enter the goal").label(goal.span, "the goal");
+        let diagnostic =
+            Diagnostic::warning(Code::UnreachableGoal, "no move can enter the goal").label(goal.span, "the goal");
         match closing {
-            Some(rule) => self.warn(diagnostic.label(rule, "this closes every cell of it").advise("leave the goal's tile out of that rule")),
-            None if !walks => self.warn(diagnostic.advise("no move changes `pos`; add `pos += d` to a move, or `move orthogonal`")),
+            Some(rule) => self.warn(
+                diagnostic.label(rule, "this closes every cell of it").advise("leave the goal's tile out of that rule"),
+            ),
+            None if !walks => {
+                self.warn(diagnostic.advise("no move changes `pos`; add `pos += d` to a move, or `move orthogonal`"))
+            }
             None => {}
         }
     }
@@ -147,14 +206,23 @@ fn plain_range(expr: &Expr) -> Option<(i64, i64)> {
     match &expr.kind {
         Kind::Lit(Value::Int(number)) => Some((*number, *number)),
         Kind::Clock(_) | Kind::Op(Op::Abs | Op::Size | Op::Manhattan, _) => Some((0, i64::MAX)),
-        Kind::Op(Op::Mod, parts) => Some((0, parts[1].literal().and_then(Value::number).filter(|&modulus| modulus > 0).map_or(i64::MAX, |modulus| modulus - 1))),
+        Kind::Op(Op::Mod, parts) => Some((
+            0,
+            parts[1]
+                .literal()
+                .and_then(Value::number)
+                .filter(|&modulus| modulus > 0)
+                .map_or(i64::MAX, |modulus| modulus - 1),
+        )),
         _ => None,
     }
 }
 
 fn conjuncts(condition: &Expr) -> Vec<&Expr> {
     match &condition.kind {
-        Kind::If(parts) if parts[2].literal() == Some(&Value::Bool(false)) => [conjuncts(&parts[0]), conjuncts(&parts[1])].concat(),
+        Kind::If(parts) if parts[2].literal() == Some(&Value::Bool(false)) => {
+            [conjuncts(&parts[0]), conjuncts(&parts[1])].concat()
+        }
         _ => vec![condition],
     }
 }
@@ -167,7 +235,9 @@ fn collect_loops<'e>(stmt: &'e Stmt, conditions: &mut Vec<&'e Expr>) {
     let mut pending = vec![stmt.expr()];
     while let Some(expr) = pending.pop() {
         if let Kind::Block(block) = &expr.kind {
-            ir::each_stmt(block, &mut |inner| conditions.extend(matches!(inner, Stmt::While(..)).then(|| inner.expr())));
+            ir::each_stmt(block, &mut |inner| {
+                conditions.extend(matches!(inner, Stmt::While(..)).then(|| inner.expr()))
+            });
         }
         expr.each_child(&mut |child| pending.push(child));
     }

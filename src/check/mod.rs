@@ -43,7 +43,12 @@ pub fn check(source: &Arc<Source>, settings: &[(String, String)]) -> Checked {
         doubtful: unparsed.map(|token| token.text).collect(),
         program: Program {
             source: source.clone(),
-            constants: vec![Constant { name: "case".into(), span: Span::default(), definition: None, needs: Needs::CASE }],
+            constants: vec![Constant {
+                name: "case".into(),
+                span: Span::default(),
+                definition: None,
+                needs: Needs::CASE,
+            }],
             local_count: Program::ORIGIN + 1,
             grid: None,
             tiles: vec![],
@@ -69,7 +74,11 @@ pub fn check(source: &Arc<Source>, settings: &[(String, String)]) -> Checked {
     diagnostics.retain(|diagnostic| !diagnostic.is_silenced(source));
     diagnostics.sort_by_key(|diagnostic| (diagnostic.severity(), diagnostic.span()));
     diagnostics.truncate(limits::DIAGNOSTICS);
-    Checked { program, diagnostics: diagnostics.into_iter().map(|diagnostic| diagnostic.in_spec(source)).collect(), mentions }
+    Checked {
+        program,
+        diagnostics: diagnostics.into_iter().map(|diagnostic| diagnostic.in_spec(source)).collect(),
+        mentions,
+    }
 }
 
 struct Checker<'a> {
@@ -123,7 +132,11 @@ impl<'a> Checker<'a> {
 
     fn report(&mut self, mut diagnostic: Diagnostic) {
         // A function is checked at each of its calls, but a fault in it is one fault.
-        let is_repeat = |seen: &Diagnostic| seen.span() == diagnostic.span() && seen.code() == diagnostic.code() && (seen.span().is_some_and(|span| span.end > 0) || seen.message() == diagnostic.message());
+        let is_repeat = |seen: &Diagnostic| {
+            seen.span() == diagnostic.span()
+                && seen.code() == diagnostic.code()
+                && (seen.span().is_some_and(|span| span.end > 0) || seen.message() == diagnostic.message())
+        };
         if self.gave_up || self.diagnostics.len() > 4 * limits::DIAGNOSTICS || self.diagnostics.iter().any(is_repeat) {
             return;
         }
@@ -191,7 +204,9 @@ impl<'a> Checker<'a> {
     }
 
     fn without_state(&mut self, expr: Expr, place: &str) -> Expr {
-        let Some(part) = expr.find(&|part| matches!(part.kind, Kind::Pos | Kind::Clock(_) | Kind::Var(_))) else { return expr };
+        let Some(part) = expr.find(&|part| matches!(part.kind, Kind::Pos | Kind::Clock(_) | Kind::Var(_))) else {
+            return expr;
+        };
         let name = self.text(part.span);
         let help = match place {
             "an output" => format!("ask a question about it, such as `least({name})` or `ends({name})`"),
@@ -199,11 +214,16 @@ impl<'a> Checker<'a> {
             "an arrival time" => "write `arrive when CONDITION` for a condition on the state".to_string(),
             _ => "use only constants and what the input gives".to_string(),
         };
-        self.fail(Diagnostic::error(Code::Misplaced, format!("`{name}` changes along a route, so {place} cannot use it")).label(part.span, "part of the state").advise(help))
+        self.fail(
+            Diagnostic::error(Code::Misplaced, format!("`{name}` changes along a route, so {place} cannot use it"))
+                .label(part.span, "part of the state")
+                .advise(help),
+        )
     }
 
     fn without_questions(&mut self, expr: Expr, place: &str) -> Expr {
-        let is_answer = |part: &Expr| matches!(part.kind, Kind::Ask(..) | Kind::Const(_)) && part.needs.any_of(Needs::ANSWER);
+        let is_answer =
+            |part: &Expr| matches!(part.kind, Kind::Ask(..) | Kind::Const(_)) && part.needs.any_of(Needs::ANSWER);
         let Some(part) = expr.find(&is_answer) else { return expr };
         let message = format!("{place} cannot depend on the answer to a question");
         let help = "questions belong in `let` and `output`; to feed an answer into the rules, make it a `param` and pass it: `least(t, name: answer)`";

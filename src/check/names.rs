@@ -86,48 +86,81 @@ impl<'a> Checker<'a> {
     pub(super) fn declare(&mut self, name: &'a ast::Name, kind: GlobalKind<'a>, progress: Progress) {
         if let Some(first) = self.globals.get(name.text.as_str()) {
             let (first, second) = (first.span.min(name.span), first.span.max(name.span));
-            let help = if matches!(kind, GlobalKind::Tile(_)) { "one tile takes several glyphs, as in `box '$' '*'`; or rename one of them" } else { "rename one of them" };
+            let help = if matches!(kind, GlobalKind::Tile(_)) {
+                "one tile takes several glyphs, as in `box '$' '*'`; or rename one of them"
+            } else {
+                "rename one of them"
+            };
             return self.declared_twice(&format!("`{}`", name.text), first, second, help);
         }
         self.globals.insert(&name.text, Global { span: name.span, kind, progress, is_used: false });
     }
 
     pub(super) fn declared_twice(&mut self, what: &str, first: Span, second: Span, help: &str) {
-        self.report(Diagnostic::error(Code::DeclaredTwice, format!("{what} is declared twice")).label(second, "again here").label(first, "first here").advise(help));
+        self.report(
+            Diagnostic::error(Code::DeclaredTwice, format!("{what} is declared twice"))
+                .label(second, "again here")
+                .label(first, "first here")
+                .advise(help),
+        );
     }
 
     pub(super) fn declare_names(&mut self) {
         for (declaration, span) in self.declarations() {
             match declaration {
-                ast::Decl::Constant { name, value, is_param: true } => self.declare(name, GlobalKind::Param(value), Progress::Waiting),
-                ast::Decl::Constant { name, value, .. } => self.declare(name, GlobalKind::Let(value), Progress::Waiting),
-                ast::Decl::Function(function) => self.declare(&function.name, GlobalKind::Function(function), Progress::Waiting),
+                ast::Decl::Constant { name, value, is_param: true } => {
+                    self.declare(name, GlobalKind::Param(value), Progress::Waiting)
+                }
+                ast::Decl::Constant { name, value, .. } => {
+                    self.declare(name, GlobalKind::Let(value), Progress::Waiting)
+                }
+                ast::Decl::Function(function) => {
+                    self.declare(&function.name, GlobalKind::Function(function), Progress::Waiting)
+                }
                 ast::Decl::State(_) if self.program.rules.variables.len() == limits::STATE_VARIABLES => {
                     self.give_up(span, format!("a spec's state variables are limited to {}", limits::STATE_VARIABLES));
                 }
                 ast::Decl::State(state) => {
                     let variables = &mut self.program.rules.variables;
                     let index = variables.len();
-                    variables.push(Variable { name: state.name.text.clone(), span, form: VariableForm::Single, domain: None, initial: unknown(span) });
+                    variables.push(Variable {
+                        name: state.name.text.clone(),
+                        span,
+                        form: VariableForm::Single,
+                        domain: None,
+                        initial: unknown(span),
+                    });
                     self.declare(&state.name, GlobalKind::State(state, index), Progress::Waiting);
                 }
                 _ => {}
             }
         }
         for (name, _) in self.settings {
-            if !self.globals.get(name.as_str()).is_some_and(|global| matches!(global.kind, GlobalKind::Param(_))) && self.doubtful.is_empty() {
+            if !self.globals.get(name.as_str()).is_some_and(|global| matches!(global.kind, GlobalKind::Param(_)))
+                && self.doubtful.is_empty()
+            {
                 let help = self.params_help(name);
-                self.report(Diagnostic::error(Code::BadSetting, format!("the spec has no `param {name}` to set")).advise(help));
+                self.report(
+                    Diagnostic::error(Code::BadSetting, format!("the spec has no `param {name}` to set")).advise(help),
+                );
             }
         }
     }
 
     pub(super) fn params_help(&self, wanted: &str) -> String {
-        let mut params: Vec<&str> = self.globals.iter().filter(|(_, global)| matches!(global.kind, GlobalKind::Param(_))).map(|(name, _)| *name).collect();
+        let mut params: Vec<&str> = self
+            .globals
+            .iter()
+            .filter(|(_, global)| matches!(global.kind, GlobalKind::Param(_)))
+            .map(|(name, _)| *name)
+            .collect();
         params.sort_unstable();
         match (closest(wanted, params.iter().copied()), self.globals.get(wanted)) {
             (Some(near), _) => format!("did you mean `{near}`?"),
-            (_, Some(global)) => format!("`{wanted}` is the spec's {}; only a name declared with `param` can be replaced", global.kind.what()),
+            (_, Some(global)) => format!(
+                "`{wanted}` is the spec's {}; only a name declared with `param` can be replaced",
+                global.kind.what()
+            ),
             _ if params.is_empty() => format!("declare it with `param {wanted} = …`"),
             _ => format!("the parameters are: {}", params.join(", ")),
         }
@@ -154,7 +187,8 @@ impl<'a> Checker<'a> {
             global.is_used = true;
             let (kind, declared_at) = (global.kind, global.span);
             if let GlobalKind::Function(function) = kind {
-                let parameters: Vec<&str> = function.parameters.iter().map(|parameter| parameter.text.as_str()).collect();
+                let parameters: Vec<&str> =
+                    function.parameters.iter().map(|parameter| parameter.text.as_str()).collect();
                 return self.not_called(&format!("{name}({})", parameters.join(", ")), name, span);
             }
             let value = Expr { span, ..self.global_value(name, span) };
@@ -172,7 +206,11 @@ impl<'a> Checker<'a> {
     }
 
     fn not_called(&mut self, usage: &str, name: &str, span: Span) -> Expr {
-        self.fail(Diagnostic::error(Code::WrongArguments, format!("`{name}` is a function, and must be called")).label(span, "no brackets follow").advise(format!("write it like `{usage}`")))
+        self.fail(
+            Diagnostic::error(Code::WrongArguments, format!("`{name}` is a function, and must be called"))
+                .label(span, "no brackets follow")
+                .advise(format!("write it like `{usage}`")),
+        )
     }
 
     pub(super) fn global_value(&mut self, name: &str, used_at: Span) -> Expr {
@@ -203,8 +241,13 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn circular(&mut self, what: &str, used_at: Span, declared_at: Span) -> Expr {
-        let diagnostic = Diagnostic::error(Code::Circular, format!("{what} depends on itself")).label(used_at, "needed here");
-        self.fail(diagnostic.label(declared_at, "to work out this").advise("nothing may be defined in terms of itself; repeat with `for` or `while` inside a `fn`"))
+        let diagnostic =
+            Diagnostic::error(Code::Circular, format!("{what} depends on itself")).label(used_at, "needed here");
+        self.fail(
+            diagnostic
+                .label(declared_at, "to work out this")
+                .advise("nothing may be defined in terms of itself; repeat with `for` or `while` inside a `fn`"),
+        )
     }
 
     /// Checks something with no local names in sight.
@@ -220,10 +263,14 @@ impl<'a> Checker<'a> {
         let mut value = self.before_search(value, "a `param`");
         if let Some((_, text)) = self.settings.iter().rev().find(|(set, _)| set == name) {
             let reported = self.diagnostics.len();
-            let replaced = syntax::parse_expression(text).map(|parsed| self.expr(&parsed)).filter(|_| self.diagnostics.len() == reported);
+            let replaced = syntax::parse_expression(text)
+                .map(|parsed| self.expr(&parsed))
+                .filter(|_| self.diagnostics.len() == reported);
             self.diagnostics.truncate(reported);
-            let fits = |new: &Expr| new.is_fixed() && !new.needs.any_of(Needs::ANSWER) && new.ty.unify(&value.ty).is_some();
-            let bare_word = (value.ty == Type::Text).then(|| super::literal(text.clone().into(), Type::Text, value.span));
+            let fits =
+                |new: &Expr| new.is_fixed() && !new.needs.any_of(Needs::ANSWER) && new.ty.unify(&value.ty).is_some();
+            let bare_word =
+                (value.ty == Type::Text).then(|| super::literal(text.clone().into(), Type::Text, value.span));
             match replaced.filter(fits).or(bare_word) {
                 Some(new) => value = Expr { span: value.span, ..new },
                 None => self.report(
@@ -270,22 +317,32 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn unknown_name(&mut self, name: &str, span: Span) -> Expr {
-        let is_reported = |seen: &Diagnostic| seen.is(Code::UnknownName) && seen.span().is_some_and(|at| self.program.source.slice(at) == name);
+        let is_reported = |seen: &Diagnostic| {
+            seen.is(Code::UnknownName) && seen.span().is_some_and(|at| self.program.source.slice(at) == name)
+        };
         if self.doubtful.contains(name) || self.diagnostics.iter().any(is_reported) {
             return unknown(span);
         }
         let mut globals: Vec<&str> = self.globals.keys().copied().collect();
         globals.sort_unstable();
         let declared = self.scope.iter().rev().map(|binding| binding.name.text.as_str()).chain(globals);
-        let synonym = SYNONYMS.iter().find(|(_, theirs)| theirs.contains(&name.to_lowercase().as_str())).map(|(ours, _)| *ours);
-        let is_glyph = |tile: &&crate::ir::Tile| name.chars().count() == 1 && name.chars().all(|glyph| tile.has(glyph as i64));
+        let synonym =
+            SYNONYMS.iter().find(|(_, theirs)| theirs.contains(&name.to_lowercase().as_str())).map(|(ours, _)| *ours);
+        let is_glyph =
+            |tile: &&crate::ir::Tile| name.chars().count() == 1 && name.chars().all(|glyph| tile.has(glyph as i64));
         let tile = self.program.tiles.iter().find(is_glyph).map(|tile| tile.name.as_str());
         let built_ins = BUILT_INS.iter().map(|built_in| built_in.name).chain(["wait", "int"]);
-        let guess = closest(name, declared).or(synonym).or(tile).or_else(|| closest(name, built_ins)).map(str::to_string);
+        let guess =
+            closest(name, declared).or(synonym).or(tile).or_else(|| closest(name, built_ins)).map(str::to_string);
         let diagnostic = Diagnostic::error(Code::UnknownName, format!("nothing is called `{name}`"));
         self.fail(match guess {
-            Some(guess) => diagnostic.label(span, format!("did you mean `{guess}`?")).advise(format!("with `{guess}` the line reads:")).fix(span, guess),
-            None => diagnostic.label(span, "not declared").advise("declare it in `tiles`, or with `read`, `let` or `state`; text goes in double quotes"),
+            Some(guess) => diagnostic
+                .label(span, format!("did you mean `{guess}`?"))
+                .advise(format!("with `{guess}` the line reads:"))
+                .fix(span, guess),
+            None => diagnostic
+                .label(span, "not declared")
+                .advise("declare it in `tiles`, or with `read`, `let` or `state`; text goes in double quotes"),
         })
     }
 

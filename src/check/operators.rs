@@ -11,7 +11,9 @@ impl Checker<'_> {
         let operand = self.expr(operand);
         match (operator, operand.ty.clone()) {
             (UnaryOp::Not, _) => not(self.coerce(operand, &Type::Bool), span),
-            (UnaryOp::Negate, Type::Int) if let Some(&Value::Int(number @ 0..)) = operand.literal() => int(-number, span),
+            (UnaryOp::Negate, Type::Int) if let Some(&Value::Int(number @ 0..)) = operand.literal() => {
+                int(-number, span)
+            }
             (UnaryOp::Negate, ty @ (Type::Cell | Type::Any)) => op(Op::Neg, [operand], ty, span),
             (UnaryOp::Negate, _) => op(Op::Neg, [self.coerce(operand, &Type::Int)], Type::Int, span),
             (UnaryOp::The, Type::Set(member) | Type::List(member)) => op(Op::The, [operand], (*member).clone(), span),
@@ -36,13 +38,21 @@ impl Checker<'_> {
             BinaryOp::Gt => self.comparison(Op::Gt, left, right, span),
             BinaryOp::Ge => self.comparison(Op::Ge, left, right, span),
             BinaryOp::Range => {
-                let ty = if left.ty == Type::Glyph || right.ty == Type::Glyph && left.ty == Type::Any { Type::Glyph } else { Type::Int };
+                let ty = if left.ty == Type::Glyph || right.ty == Type::Glyph && left.ty == Type::Any {
+                    Type::Glyph
+                } else {
+                    Type::Int
+                };
                 op(Op::Range, [self.coerce(left, &ty), self.coerce(right, &ty)], Type::set(ty), span)
             }
             BinaryOp::Union => self.set_operation(Op::Union, at, left, right, span),
             BinaryOp::Intersect => self.set_operation(Op::Intersect, at, left, right, span),
-            BinaryOp::Sub if matches!(left.ty, Type::Set(_)) => self.set_operation(Op::Difference, at, left, right, span),
-            BinaryOp::Add if left.ty == cell_set() && matches!(right.ty, Type::Cell | Type::Any) => op(Op::Shift, [left, right, self.cells(span)], cell_set(), span),
+            BinaryOp::Sub if matches!(left.ty, Type::Set(_)) => {
+                self.set_operation(Op::Difference, at, left, right, span)
+            }
+            BinaryOp::Add if left.ty == cell_set() && matches!(right.ty, Type::Cell | Type::Any) => {
+                op(Op::Shift, [left, right, self.cells(span)], cell_set(), span)
+            }
             BinaryOp::Add => self.arithmetic(Op::Add, at, left, right, span),
             BinaryOp::Sub => self.arithmetic(Op::Sub, at, left, right, span),
             BinaryOp::Mul => self.arithmetic(Op::Mul, at, left, right, span),
@@ -54,14 +64,34 @@ impl Checker<'_> {
     fn arithmetic(&mut self, operator: Op, at: Span, left: Expr, right: Expr, span: Span) -> Expr {
         let ty = match (operator, &left.ty, &right.ty) {
             (_, Type::Int, Type::Int) | (Op::Sub, Type::Glyph, Type::Glyph) => Type::Int,
-            (Op::Add | Op::Sub, Type::Cell, Type::Cell) | (Op::Mul, Type::Cell, Type::Int) | (Op::Mul, Type::Int, Type::Cell) => Type::Cell,
+            (Op::Add | Op::Sub, Type::Cell, Type::Cell)
+            | (Op::Mul, Type::Cell, Type::Int)
+            | (Op::Mul, Type::Int, Type::Cell) => Type::Cell,
             (Op::Add | Op::Sub, Type::Glyph, Type::Int) | (Op::Add, Type::Int, Type::Glyph) => Type::Glyph,
             (_, Type::Cell, Type::Any) => Type::Cell,
             (_, Type::Any, _) | (_, _, Type::Any) => Type::Any,
-            (_, Type::Set(_), Type::Set(_)) if operator == Op::Add => return self.wrong_operator(at, &left, &right, "sets are joined with `|`:", Some("|")),
-            (_, Type::Text, _) | (_, _, Type::Text) => return self.wrong_operator(at, &left, &right, "put values into a string with braces: \"Case {case}: {least(t)}\"", None),
+            (_, Type::Set(_), Type::Set(_)) if operator == Op::Add => {
+                return self.wrong_operator(at, &left, &right, "sets are joined with `|`:", Some("|"));
+            }
+            (_, Type::Text, _) | (_, _, Type::Text) => {
+                return self.wrong_operator(
+                    at,
+                    &left,
+                    &right,
+                    "put values into a string with braces: \"Case {case}: {least(t)}\"",
+                    None,
+                );
+            }
             (Op::Add | Op::Sub, Type::Cell, _) => return Expr { ty: Type::Cell, ..self.coerce(right, &Type::Cell) },
-            (_, Type::Cell, _) => return self.wrong_operator(at, &left, &right, "cells add, subtract, and multiply by a number; otherwise work on `.row` and `.col`", None),
+            (_, Type::Cell, _) => {
+                return self.wrong_operator(
+                    at,
+                    &left,
+                    &right,
+                    "cells add, subtract, and multiply by a number; otherwise work on `.row` and `.col`",
+                    None,
+                );
+            }
             (_, Type::Int, _) => return self.coerce(right, &Type::Int),
             _ => return self.coerce(left, &Type::Int),
         };
@@ -80,12 +110,23 @@ impl Checker<'_> {
     fn set_operation(&mut self, operator: Op, at: Span, left: Expr, right: Expr, span: Span) -> Expr {
         if left.ty == Type::Bool || right.ty == Type::Bool {
             let word = if operator == Op::Union { "or" } else { "and" };
-            return self.wrong_operator(at, &left, &right, &format!("`|` and `&` are for sets; conditions are joined with `{word}`:"), Some(word));
+            return self.wrong_operator(
+                at,
+                &left,
+                &right,
+                &format!("`|` and `&` are for sets; conditions are joined with `{word}`:"),
+                Some(word),
+            );
         }
         if operator == Op::Difference && right.ty == Type::Cell {
             let cell = self.text(right.span);
-            let diagnostic = Diagnostic::error(Code::TypeMismatch, "a set minus a cell could mean two things").label(right.span, "a single cell");
-            return self.fail(diagnostic.advise(format!("to shift the set, write `+ -({cell})`; to leave the cell out:")).fix(right.span, format!("{{{cell}}}")));
+            let diagnostic = Diagnostic::error(Code::TypeMismatch, "a set minus a cell could mean two things")
+                .label(right.span, "a single cell");
+            return self.fail(
+                diagnostic
+                    .advise(format!("to shift the set, write `+ -({cell})`; to leave the cell out:"))
+                    .fix(right.span, format!("{{{cell}}}")),
+            );
         }
         let wanted = match (&left.ty, &right.ty) {
             (Type::Cell, _) | (_, Type::Cell) => cell_set(),
@@ -105,18 +146,32 @@ impl Checker<'_> {
     fn equality(&mut self, equal: bool, at: Span, left: Expr, right: Expr, span: Span) -> Expr {
         let membership = if equal { "in" } else { "not in" };
         if left.ty == Type::Cell && right.ty == cell_set() {
-            return self.wrong_operator(at, &left, &right, "a tile is a set of cells, so ask whether the cell is in it:", Some(membership));
+            return self.wrong_operator(
+                at,
+                &left,
+                &right,
+                "a tile is a set of cells, so ask whether the cell is in it:",
+                Some(membership),
+            );
         }
         if let (Some((Op::Index, [_, cell, ..])), true) = (left.op(), right.ty == cell_set())
             && left.ty.unify(&right.ty).is_none()
         {
             let repaired = format!("{} {membership} {}", self.text(cell.span), self.text(right.span));
-            let diagnostic = Diagnostic::error(Code::TypeMismatch, format!("{} is compared with a tile", left.ty)).label(right.span, "a set of cells");
-            return self.fail(diagnostic.advise("a tile is a set of cells, so ask whether the cell is in it:").fix(span, repaired));
+            let diagnostic = Diagnostic::error(Code::TypeMismatch, format!("{} is compared with a tile", left.ty))
+                .label(right.span, "a set of cells");
+            return self.fail(
+                diagnostic.advise("a tile is a set of cells, so ask whether the cell is in it:").fix(span, repaired),
+            );
         }
         if let Some(tile) = self.tile_named_by(&right).filter(|_| left.ty == Type::Cell) {
-            let diagnostic = Diagnostic::error(Code::TypeMismatch, format!("a cell is compared with {}", right.ty)).label(right.span, "not a cell");
-            return self.fail(diagnostic.advise("ask whether the cell is in the tile:").fix(at.to(right.span), format!("{membership} {tile}")));
+            let diagnostic = Diagnostic::error(Code::TypeMismatch, format!("a cell is compared with {}", right.ty))
+                .label(right.span, "not a cell");
+            return self.fail(
+                diagnostic
+                    .advise("ask whether the cell is in the tile:")
+                    .fix(at.to(right.span), format!("{membership} {tile}")),
+            );
         }
         let left = if left.ty == Type::Printable { self.coerce(left, &Type::Int) } else { left };
         let right = self.coerce(right, &left.ty);
@@ -128,8 +183,12 @@ impl Checker<'_> {
             let set = self.coerce(within, &Type::set(member.ty.clone()));
             return if set.ty == Type::Any { unknown(span) } else { self.test_member(member, set, span) };
         };
-        if let Some((Op::Index, [_, cell, ..])) = member.op().filter(|_| ty == Type::Cell && matches!(member.ty, Type::Glyph | Type::Int)) {
-            let diagnostic = Diagnostic::error(Code::TypeMismatch, format!("a tile holds cells, and this is {}", member.ty)).label(member.span, "not a cell");
+        if let Some((Op::Index, [_, cell, ..])) =
+            member.op().filter(|_| ty == Type::Cell && matches!(member.ty, Type::Glyph | Type::Int))
+        {
+            let diagnostic =
+                Diagnostic::error(Code::TypeMismatch, format!("a tile holds cells, and this is {}", member.ty))
+                    .label(member.span, "not a cell");
             return self.fail(diagnostic.advise("ask about the cell itself:").fix(member.span, self.text(cell.span)));
         }
         let member = self.coerce(member, &ty);
@@ -143,19 +202,25 @@ impl Checker<'_> {
             && match &within.kind {
                 Kind::Op(Op::Union | Op::Intersect | Op::Difference, _) | Kind::Let(..) | Kind::If(_) => true,
                 Kind::Op(Op::Range, _) => true,
-                Kind::Op(Op::Shift, parts) => is_flat && parts[0].find(&|part| matches!(part.kind, Kind::Op(Op::MakeSet, _))).is_none(),
+                Kind::Op(Op::Shift, parts) => {
+                    is_flat && parts[0].find(&|part| matches!(part.kind, Kind::Op(Op::MakeSet, _))).is_none()
+                }
                 _ => false,
             };
         if !splits {
             let ty = member.ty.clone();
             return op(Op::In, self.with_torus(vec![member, within], &ty, span), Type::Bool, span);
         }
-        if !matches!(member.kind, Kind::Lit(_) | Kind::Const(_) | Kind::Local(_) | Kind::Pos | Kind::Clock(_) | Kind::Var(_)) {
+        if !matches!(
+            member.kind,
+            Kind::Lit(_) | Kind::Const(_) | Kind::Local(_) | Kind::Pos | Kind::Clock(_) | Kind::Var(_)
+        ) {
             let local = self.new_local();
             let reference = Expr::new(Kind::Local(local), member.ty.clone(), member.span);
             return bind(local, member, self.test_member(reference, within, span));
         }
-        let mut test = |set: Expr| stacker::maybe_grow(256 << 10, 4 << 20, || self.test_member(member.clone(), set, span));
+        let mut test =
+            |set: Expr| stacker::maybe_grow(256 << 10, 4 << 20, || self.test_member(member.clone(), set, span));
         match within.kind {
             Kind::Let(local, parts) => {
                 let [value, set] = *parts;
@@ -173,10 +238,18 @@ impl Checker<'_> {
                     Op::Union => or(test(first), test(second), span),
                     Op::Intersect => and(test(first), test(second), span),
                     Op::Difference => and(test(first), not(test(second), span), span),
-                    Op::Range => and(op(Op::Ge, [member.clone(), first], Type::Bool, span), op(Op::Le, [member, second], Type::Bool, span), span),
+                    Op::Range => and(
+                        op(Op::Ge, [member.clone(), first], Type::Bool, span),
+                        op(Op::Le, [member, second], Type::Bool, span),
+                        span,
+                    ),
                     _ => {
                         let on_grid = test(next());
-                        and(on_grid, self.test_member(op(Op::Sub, [member, second], Type::Cell, span), first, span), span)
+                        and(
+                            on_grid,
+                            self.test_member(op(Op::Sub, [member, second], Type::Cell, span), first, span),
+                            span,
+                        )
                     }
                 }
             }

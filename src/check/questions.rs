@@ -47,16 +47,22 @@ impl Checker<'_> {
 
     pub(super) fn question(&mut self, name: &ast::Name, arguments: &[ast::Argument], span: Span) -> Option<Expr> {
         let asks = asks(&name.text)?;
-        let mut draft = Draft { question: plain(asks, span), values: vec![], first_own_local: self.program.local_count };
+        let mut draft =
+            Draft { question: plain(asks, span), values: vec![], first_own_local: self.program.local_count };
         let (mut goal, mut start, mut seen) = (None, None, Vec::<&ast::Name>::new());
         let wrong = |message: String, at: Span| {
-            let usage = format!("{}({}goal: CELL, start: CELL)", name.text, if has_subject(asks) { "VALUE, " } else { "" });
-            Diagnostic::error(Code::WrongArguments, message).label(at, "here").advise(format!("write it like `{usage}`, with the labelled parts optional"))
+            let usage =
+                format!("{}({}goal: CELL, start: CELL)", name.text, if has_subject(asks) { "VALUE, " } else { "" });
+            Diagnostic::error(Code::WrongArguments, message)
+                .label(at, "here")
+                .advise(format!("write it like `{usage}`, with the labelled parts optional"))
         };
         for (position, argument) in arguments.iter().enumerate() {
             let Some(label) = &argument.label else {
                 if position > 0 || !has_subject(asks) {
-                    return Some(self.fail(wrong(format!("`{}` does not take this value", name.text), argument.value.span)));
+                    return Some(
+                        self.fail(wrong(format!("`{}` does not take this value", name.text), argument.value.span)),
+                    );
                 }
                 draft.question.subject = Some(self.subject(asks, &argument.value));
                 continue;
@@ -107,7 +113,9 @@ impl Checker<'_> {
 
     fn replace_param(&mut self, label: &ast::Name, value: &ast::Expr, draft: &mut Draft) {
         if !self.globals.get(label.text.as_str()).is_some_and(|global| matches!(global.kind, GlobalKind::Param(_))) {
-            let diagnostic = Diagnostic::error(Code::UnknownName, format!("a question cannot replace `{}`", label.text)).label(label.span, "not `goal`, `start` or a `param`");
+            let diagnostic =
+                Diagnostic::error(Code::UnknownName, format!("a question cannot replace `{}`", label.text))
+                    .label(label.span, "not `goal`, `start` or a `param`");
             if !self.doubtful.contains(label.text.as_str()) {
                 self.report(match closest(&label.text, ["goal", "start"]) {
                     Some(guess) => diagnostic.advise(format!("with `{guess}` the line reads:")).fix(label.span, guess),
@@ -131,8 +139,10 @@ impl Checker<'_> {
             _ => self.at_cells(goal),
         };
         let has_settings = !draft.values.is_empty();
-        let is_outer = |side: &Expr| !side.needs.any_of(Needs::STATE) && !(has_settings && side.needs.any_of(Needs::PARAM));
-        let is_own = |side: &Expr| side.free.is_empty() && side.needs.any_of(Needs::STATE) && !side.needs.any_of(Needs::ANSWER);
+        let is_outer =
+            |side: &Expr| !side.needs.any_of(Needs::STATE) && !(has_settings && side.needs.any_of(Needs::PARAM));
+        let is_own =
+            |side: &Expr| side.free.is_empty() && side.needs.any_of(Needs::STATE) && !side.needs.any_of(Needs::ANSWER);
         let keyed = match condition.op() {
             Some((Op::Eq, [key, value])) if is_own(key) && is_outer(value) => Some((key.clone(), value.clone())),
             Some((Op::Eq, [value, key])) if is_own(key) && is_outer(value) => Some((key.clone(), value.clone())),
@@ -176,7 +186,11 @@ impl Checker<'_> {
         match expr.kind {
             Kind::Local(_) if expr.free.iter().any(is_outer) => *expr = self.capture(expr.clone(), draft),
             Kind::Const(_) | Kind::Ask(..) if expr.needs.any_of(Needs::ANSWER) => {
-                *expr = if expr.free.iter().all(is_outer) { self.capture(expr.clone(), draft) } else { self.without_questions(expr.clone(), "what a search evaluates") }
+                *expr = if expr.free.iter().all(is_outer) {
+                    self.capture(expr.clone(), draft)
+                } else {
+                    self.without_questions(expr.clone(), "what a search evaluates")
+                }
             }
             _ => {
                 expr.each_child_mut(&mut |child| self.close(child, draft));

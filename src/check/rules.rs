@@ -4,7 +4,9 @@ use super::statements::Within;
 use super::{Checker, cell_set, literal, not, op, questions, truth, unknown};
 use crate::diagnostic::words::{closest, one_of};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{self, Asks, Clock, Example, Expr, Kind, Move, Needs, Op, Place, Program, Rank, Stmt, Type, VariableForm};
+use crate::ir::{
+    self, Asks, Clock, Example, Expr, Kind, Move, Needs, Op, Place, Program, Rank, Stmt, Type, VariableForm,
+};
 use crate::limits;
 use crate::syntax::ast::{self, Decl, ExprKind};
 use crate::value::{Set, Value};
@@ -29,23 +31,34 @@ impl Checker<'_> {
                 ast::Stmt::Costs(cost) => {
                     rules.clocks[Clock::Cost as usize] = Clock::Cost;
                     rules.cost_items = rules.cost_items.or(list_length(cost));
-                    too_long = too_long.or(list_length(cost).filter(|length| !(1..=limits::COST_ITEMS).contains(length)).map(|_| cost.span));
+                    too_long = too_long.or(list_length(cost)
+                        .filter(|length| !(1..=limits::COST_ITEMS).contains(length))
+                        .map(|_| cost.span));
                 }
                 _ => {}
             });
         }
         if let Some(span) = too_long {
             let message = format!("a cost has at least one item, and the limit is {}", limits::COST_ITEMS);
-            self.report(Diagnostic::error(Code::TooLarge, message).label(span, "this list").advise("fold items together, as in `1000 * a + b`"));
+            self.report(
+                Diagnostic::error(Code::TooLarge, message)
+                    .label(span, "this list")
+                    .advise("fold items together, as in `1000 * a + b`"),
+            );
         }
-        self.program.questions = [Asks::Route, Asks::Solvable, Asks::Least].map(|asks| questions::plain(asks, Span::default())).into();
+        self.program.questions =
+            [Asks::Route, Asks::Solvable, Asks::Least].map(|asks| questions::plain(asks, Span::default())).into();
         self.program.questions[Program::LEAST_COST].subject = Some(self.clock(Clock::Cost, Span::default()));
     }
 
     pub(super) fn state_variable(&mut self, state: &ast::State, index: usize) -> Expr {
         let domain = match state.domain.name().filter(|name| !self.is_declared(name) && !state.is_subset) {
             Some("int") => None,
-            Some("bool") => Some(literal(Set::from_iter([false, true].map(Value::Bool)).into(), Type::set(Type::Bool), state.domain.span)),
+            Some("bool") => Some(literal(
+                Set::from_iter([false, true].map(Value::Bool)).into(),
+                Type::set(Type::Bool),
+                state.domain.span,
+            )),
             _ => {
                 let domain = self.expr(&state.domain);
                 let wanted = if domain.ty == Type::Cell { cell_set() } else { Type::set(Type::Any) };
@@ -54,12 +67,14 @@ impl Checker<'_> {
             }
         };
         let member = domain.as_ref().map_or(Type::Int, |domain| domain.ty.member().unwrap_or(Type::Any));
-        let keys = state.keys.as_ref().map(|keys| self.expr(keys)).map(|keys| self.before_search(keys, "a table's keys"));
+        let keys =
+            state.keys.as_ref().map(|keys| self.expr(keys)).map(|keys| self.before_search(keys, "a table's keys"));
         let (form, ty) = match keys {
             None if state.is_subset => (VariableForm::Subset, Type::set(member.clone())),
             None => (VariableForm::Single, member.clone()),
             Some(keys) if state.is_subset => {
-                let diagnostic = Diagnostic::error(Code::TypeMismatch, "a table cannot hold sets").label(keys.span, "this makes it a table");
+                let diagnostic = Diagnostic::error(Code::TypeMismatch, "a table cannot hold sets")
+                    .label(keys.span, "this makes it a table");
                 (VariableForm::Single, self.fail(diagnostic.advise("declare one `subset of` variable for each set")).ty)
             }
             Some(keys) => match keys.ty.clone() {
@@ -90,7 +105,8 @@ impl Checker<'_> {
 
     /// Whether this is the first declaration of a kind that may occur once.
     fn is_first(&mut self, declaration: &Decl, span: Span, what: &str, help: &str) -> bool {
-        let is_alike = |(other, _): &(&Decl, Span)| std::mem::discriminant(*other) == std::mem::discriminant(declaration);
+        let is_alike =
+            |(other, _): &(&Decl, Span)| std::mem::discriminant(*other) == std::mem::discriminant(declaration);
         let first = self.declarations().find(is_alike).map_or(span, |(_, first)| first);
         if first != span {
             self.declared_twice(what, first, span, help);
@@ -103,7 +119,14 @@ impl Checker<'_> {
         for (declaration, span) in self.declarations() {
             match declaration {
                 Decl::Input(_) => drop(self.is_first(declaration, span, "`input`", "put every `read` in one block")),
-                Decl::Start(cells) if self.is_first(declaration, span, "`start`", "for several starts, join them: `start at a | b`") => {
+                Decl::Start(cells)
+                    if self.is_first(
+                        declaration,
+                        span,
+                        "`start`",
+                        "for several starts, join them: `start at a | b`",
+                    ) =>
+                {
                     self.cells(span);
                     let cells = self.typed(cells, &cell_set());
                     self.program.rules.start = Some(self.before_search(cells, "the start"));
@@ -119,12 +142,19 @@ impl Checker<'_> {
                     if parameters.len() > limits::BRACKET_DEPTH {
                         self.too_deep(span);
                     }
-                    self.program.rules.moves.push(Move { name: name.text.clone(), span: Span { end: name.span.end, ..span }, parameters, body });
+                    self.program.rules.moves.push(Move {
+                        name: name.text.clone(),
+                        span: Span { end: name.span.end, ..span },
+                        parameters,
+                        body,
+                    });
                 }
                 Decl::Passability { cells, when } => {
                     let inside = self.walker_in(cells);
                     let allowed = match when {
-                        Some(condition) => super::choose(inside, self.rule_condition(condition), truth(true, span), Type::Bool, span),
+                        Some(condition) => {
+                            super::choose(inside, self.rule_condition(condition), truth(true, span), Type::Bool, span)
+                        }
                         None => not(inside, span),
                     };
                     self.program.rules.passable.push(Stmt::Require(allowed, span));
@@ -149,7 +179,11 @@ impl Checker<'_> {
                     self.program.outputs.push(value);
                 }
                 Decl::Example { input, output } => {
-                    let example = Example { span: Span { end: span.start + "example".len() as u32, ..span }, input: input.as_ref().map_or(String::new(), |input| self.plain_text(input)), output: self.plain_text(output) };
+                    let example = Example {
+                        span: Span { end: span.start + "example".len() as u32, ..span },
+                        input: input.as_ref().map_or(String::new(), |input| self.plain_text(input)),
+                        output: self.plain_text(output),
+                    };
                     self.program.examples.push(example);
                 }
                 _ => self.goal_or_hint(declaration, span),
@@ -160,35 +194,63 @@ impl Checker<'_> {
 
     fn short_move(&mut self, offsets: &ast::Expr, span: Span) {
         if offsets.name() == Some("wait") && !self.is_declared("wait") {
-            return self.program.rules.moves.push(Move { name: "wait".to_string(), span, parameters: vec![], body: vec![] });
+            return self.program.rules.moves.push(Move {
+                name: "wait".to_string(),
+                span,
+                parameters: vec![],
+                body: vec![],
+            });
         }
         let offsets = self.typed(offsets, &cell_set());
         let offsets = self.without_questions(offsets, "a rule");
         let offset = self.new_local();
         let pos = if offsets.ty == Type::Any { unknown(span) } else { self.pos(span) };
         let moved = op(Op::Add, [pos, Expr::new(Kind::Local(offset), Type::Cell, span)], Type::Cell, span);
-        self.program.rules.moves.push(Move { name: String::new(), span, parameters: vec![(offset, offsets)], body: vec![Stmt::Assign(Place::Pos, moved, span)] });
+        self.program.rules.moves.push(Move {
+            name: String::new(),
+            span,
+            parameters: vec![(offset, offsets)],
+            body: vec![Stmt::Assign(Place::Pos, moved, span)],
+        });
     }
 
     /// Steps 3 to 5 of a move, as plain statements.
     fn assemble_arrival(&mut self, landing: usize, triggers: Vec<Stmt>) {
         let (rules, nowhere) = (&mut self.program.rules, Span::default());
-        let (pos, local) = (Expr::new(Kind::Pos, Type::Cell, nowhere), |local| Expr::new(Kind::Local(local), Type::Cell, nowhere));
-        let enter = |from| rules.passable.iter().cloned().chain(rules.no_revisits.map(|span| Stmt::Visit(local(from), span))).collect::<Vec<_>>();
+        let (pos, local) =
+            (Expr::new(Kind::Pos, Type::Cell, nowhere), |local| Expr::new(Kind::Local(local), Type::Cell, nowhere));
+        let enter = |from| {
+            rules
+                .passable
+                .iter()
+                .cloned()
+                .chain(rules.no_revisits.map(|span| Stmt::Visit(local(from), span)))
+                .collect::<Vec<_>>()
+        };
         let mut moves_on = false;
         ir::each_stmt(&triggers, &mut |stmt| moves_on |= matches!(stmt, Stmt::Assign(Place::Pos, ..)));
         let mut arrival = enter(Program::ORIGIN);
         arrival.extend((rules.start.is_some() && !triggers.is_empty()).then(|| Stmt::Let(landing, pos.clone())));
         arrival.extend(triggers);
-        arrival.extend(moves_on.then(|| Stmt::If(op(Op::Ne, [pos, local(landing)], Type::Bool, nowhere), enter(landing), vec![])));
+        arrival.extend(
+            moves_on.then(|| Stmt::If(op(Op::Ne, [pos, local(landing)], Type::Bool, nowhere), enter(landing), vec![])),
+        );
         arrival.extend(rules.avoid.iter().cloned());
         rules.arrival = arrival;
     }
 
     fn goal_or_hint(&mut self, declaration: &Decl, span: Span) {
         match declaration {
-            Decl::Goal { target, is_condition } if self.is_first(declaration, span, "`goal`", "join them with `|` or `or`; or give a question its own: `least(t, goal: …)`") => {
-                self.program.rules.goal = Some(if *is_condition { self.rule_condition(target) } else { self.goal_cells(target) });
+            Decl::Goal { target, is_condition }
+                if self.is_first(
+                    declaration,
+                    span,
+                    "`goal`",
+                    "join them with `|` or `or`; or give a question its own: `least(t, goal: …)`",
+                ) =>
+            {
+                self.program.rules.goal =
+                    Some(if *is_condition { self.rule_condition(target) } else { self.goal_cells(target) });
             }
             Decl::ArriveWhen(condition) => {
                 let condition = self.rule_condition(condition);
@@ -199,16 +261,26 @@ impl Checker<'_> {
                 let time = self.before_search(time, "an arrival time");
                 if matches!(declaration, Decl::ArriveBy(_)) {
                     self.program.rules.arrive_by.push(time);
-                } else if self.is_first(declaration, span, "`arrive exactly at`", "for a choice of times, write `arrive when t in {a, b}`") {
+                } else if self.is_first(
+                    declaration,
+                    span,
+                    "`arrive exactly at`",
+                    "for a choice of times, write `arrive when t in {a, b}`",
+                ) {
                     self.program.rules.arrive_exactly = Some(time);
                 }
             }
-            Decl::Search(name) if self.is_first(declaration, span, "`search`", "keep one; `--engine` picks another for one run") && self.is_one_of(name, &ir::ENGINES, "an engine") => {
+            Decl::Search(name)
+                if self.is_first(declaration, span, "`search`", "keep one; `--engine` picks another for one run")
+                    && self.is_one_of(name, &ir::ENGINES, "an engine") =>
+            {
                 self.program.hints.engine = Some((name.text.clone(), name.span));
             }
             Decl::Prune(names) => {
                 for name in names {
-                    if self.is_one_of(name, &ir::BUILT_IN_RULES, "a built-in rule") && !self.program.hints.rules.iter().any(|(seen, _)| *seen == name.text) {
+                    if self.is_one_of(name, &ir::BUILT_IN_RULES, "a built-in rule")
+                        && !self.program.hints.rules.iter().any(|(seen, _)| *seen == name.text)
+                    {
                         self.program.hints.rules.push((name.text.clone(), name.span));
                     }
                 }
@@ -224,7 +296,9 @@ impl Checker<'_> {
                     self.program.hints.ranks.push(Rank { more_is_better: *more_is_better, measure });
                 }
             }
-            Decl::Estimate(bound) if self.is_first(declaration, span, "`estimate`", "take the larger: `estimate max(a, b)`") => {
+            Decl::Estimate(bound)
+                if self.is_first(declaration, span, "`estimate`", "take the larger: `estimate max(a, b)`") =>
+            {
                 let bound = self.typed(bound, &Type::Int);
                 self.program.hints.estimate = Some(self.without_questions(bound, "a rule"));
             }
@@ -235,8 +309,13 @@ impl Checker<'_> {
     fn goal_cells(&mut self, target: &ast::Expr) -> Expr {
         let cells = self.expr(target);
         if cells.ty == Type::Bool {
-            let diagnostic = Diagnostic::error(Code::TypeMismatch, "`goal` takes cells, and this is a condition").label(target.span, "a condition");
-            return self.fail(diagnostic.advise("a condition goes after `goal when`:").fix(Span { end: target.span.start, ..target.span }, "when "));
+            let diagnostic = Diagnostic::error(Code::TypeMismatch, "`goal` takes cells, and this is a condition")
+                .label(target.span, "a condition");
+            return self.fail(
+                diagnostic
+                    .advise("a condition goes after `goal when`:")
+                    .fix(Span { end: target.span.start, ..target.span }, "when "),
+            );
         }
         let cells = self.without_questions(cells, "a rule");
         if cells.ty == Type::Any { cells } else { self.at_cells(cells) }
@@ -247,9 +326,13 @@ impl Checker<'_> {
             return true;
         }
         let diagnostic = Diagnostic::error(Code::UnknownName, format!("`{}` is not {what}", name.text));
-        let guess = closest(&name.text.replace('_', ""), known.iter().copied()).or(known.iter().copied().find(|word| *word == name.text.replace('_', "")));
+        let guess = closest(&name.text.replace('_', ""), known.iter().copied())
+            .or(known.iter().copied().find(|word| *word == name.text.replace('_', "")));
         self.report(match guess {
-            Some(guess) => diagnostic.label(name.span, format!("did you mean `{guess}`?")).advise(format!("use {}", one_of(known))).fix(name.span, guess),
+            Some(guess) => diagnostic
+                .label(name.span, format!("did you mean `{guess}`?"))
+                .advise(format!("use {}", one_of(known)))
+                .fix(name.span, guess),
             None => diagnostic.label(name.span, "unknown").advise(format!("use {}", one_of(known))),
         });
         false
@@ -257,40 +340,87 @@ impl Checker<'_> {
 
     /// What is missing, and what contradicts.
     pub(super) fn check_completeness(&mut self) {
-        let end = self.file.declarations.iter().rev().find(|last| !matches!(last.kind, Decl::Example { .. })).map_or(Span::default(), |last| last.span);
+        let end = self
+            .file
+            .declarations
+            .iter()
+            .rev()
+            .find(|last| !matches!(last.kind, Decl::Example { .. }))
+            .map_or(Span::default(), |last| last.span);
         let asked = &self.program.questions[Program::FIRST_ASKED..];
         let searches = self.program.outputs.is_empty() || !asked.is_empty();
         let first_asked = asked.first().map_or(end, |question| question.span);
-        let goalless = asked.iter().find(|question| question.goal.is_none() && question.asks != Asks::Reached).map(|question| question.span);
+        let goalless = asked
+            .iter()
+            .find(|question| question.goal.is_none() && question.asks != Asks::Reached)
+            .map(|question| question.span);
         if searches && self.program.rules.moves.is_empty() {
             self.missing("the spec has no moves", first_asked, "add one, such as `move orthogonal`", &["move"]);
         }
-        if let Some(span) = goalless.or(self.program.outputs.is_empty().then_some(end)).filter(|_| self.program.rules.goal.is_none() && self.diagnostics.iter().all(|seen| seen.message() != "the spec has no moves")) {
-            self.missing("the spec has no goal", span, "say where a route ends, as in `goal exit` or `goal when coins == 3`", &["goal"]);
+        if let Some(span) = goalless.or(self.program.outputs.is_empty().then_some(end)).filter(|_| {
+            self.program.rules.goal.is_none()
+                && self.diagnostics.iter().all(|seen| seen.message() != "the spec has no moves")
+        }) {
+            self.missing(
+                "the spec has no goal",
+                span,
+                "say where a route ends, as in `goal exit` or `goal when coins == 3`",
+                &["goal"],
+            );
         }
         let Program { rules, hints, questions, .. } = &self.program;
         let mut faults = Vec::new();
-        let unusable = |message: &str, span: Span, help: &str| Diagnostic::error(Code::UnusableRule, message).label(span, "this rule").advise(help);
+        let unusable = |message: &str, span: Span, help: &str| {
+            Diagnostic::error(Code::UnusableRule, message).label(span, "this rule").advise(help)
+        };
         for (name, span) in hints.rules.iter().filter(|_| self.doubtful.is_empty()) {
             match name.as_str() {
-                _ if rules.start.is_none() => faults.push(unusable(&format!("`prune {name}` needs a walker on a grid"), *span, "remove it, or say what is hopeless with `prune when CONDITION`")),
-                "room" if rules.no_revisits.is_none() => faults.push(unusable("`prune room` needs `no revisits`", *span, "cells run out only if they cannot be used again; add `no revisits`, or remove `room`")),
-                "parity" if rules.arrive_exactly.is_none() => faults.push(unusable("`prune parity` needs an exact arrival", *span, "add `arrive exactly at T`, or remove `parity`")),
+                _ if rules.start.is_none() => faults.push(unusable(
+                    &format!("`prune {name}` needs a walker on a grid"),
+                    *span,
+                    "remove it, or say what is hopeless with `prune when CONDITION`",
+                )),
+                "room" if rules.no_revisits.is_none() => faults.push(unusable(
+                    "`prune room` needs `no revisits`",
+                    *span,
+                    "cells run out only if they cannot be used again; add `no revisits`, or remove `room`",
+                )),
+                "parity" if rules.arrive_exactly.is_none() => faults.push(unusable(
+                    "`prune parity` needs an exact arrival",
+                    *span,
+                    "add `arrive exactly at T`, or remove `parity`",
+                )),
                 _ => {}
             }
         }
         if let Some(rank) = hints.ranks.first() {
             let wait = rules.moves.iter().find(|step| step.parameters.is_empty() && step.body.is_empty());
-            let earlier = hints.ranks.iter().find(|rank| !rank.more_is_better && rank.measure.needs.any_of(Clock::Time.needs()));
+            let earlier =
+                hints.ranks.iter().find(|rank| !rank.more_is_better && rank.measure.needs.any_of(Clock::Time.needs()));
             if let (Some(wait), Some(earlier)) = (wait, earlier) {
                 let help = "it would cut every wait; put the delay inside a move's `takes`, or remove the rule";
-                faults.push(unusable("`dominated by less t` cannot stand beside `move wait`", earlier.measure.span, help).label(wait.span, "the wait"));
+                faults.push(
+                    unusable("`dominated by less t` cannot stand beside `move wait`", earlier.measure.span, help)
+                        .label(wait.span, "the wait"),
+                );
             }
-            if let Some(question) = questions.iter().find(|question| matches!(question.asks, Asks::Routes | Asks::BestRoutes | Asks::AlongBest)) {
-                faults.push(unusable("dominance drops routes that this question must count", rank.measure.span, "remove the `prune dominated` line").label(question.span, "the question"));
+            if let Some(question) = questions
+                .iter()
+                .find(|question| matches!(question.asks, Asks::Routes | Asks::BestRoutes | Asks::AlongBest))
+            {
+                faults.push(
+                    unusable(
+                        "dominance drops routes that this question must count",
+                        rank.measure.span,
+                        "remove the `prune dominated` line",
+                    )
+                    .label(question.span, "the question"),
+                );
             }
             let is_state = |rank: &&Rank| rank.measure.needs.any_of(Needs::STATE);
-            faults.extend(hints.ranks.iter().find(|rank| !is_state(rank) && rank.measure.ty != Type::Any).map(|rank| unusable("this is the same in every state", rank.measure.span, "name `t` or a state variable")));
+            faults.extend(hints.ranks.iter().find(|rank| !is_state(rank) && rank.measure.ty != Type::Any).map(
+                |rank| unusable("this is the same in every state", rank.measure.span, "name `t` or a state variable"),
+            ));
         }
         if let Some(estimate) = hints.estimate.as_ref().filter(|_| rules.cost_items.is_some()) {
             faults.push(unusable("`estimate` needs costs that are single numbers", estimate.span, "remove it"));

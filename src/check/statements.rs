@@ -17,7 +17,10 @@ pub enum Within<'t> {
 impl Checker<'_> {
     pub(super) fn block(&mut self, block: &[ast::Statement], within: &mut Within) -> Vec<Stmt> {
         let mark = self.scope.len();
-        let mut checked: Vec<Stmt> = block.iter().filter_map(|statement| self.nested(statement.span, |this| this.statement(statement, within)).flatten()).collect();
+        let mut checked: Vec<Stmt> = block
+            .iter()
+            .filter_map(|statement| self.nested(statement.span, |this| this.statement(statement, within)).flatten())
+            .collect();
         self.leave_scope(mark, true);
         if !matches!(within, Within::Function(_)) {
             for stmt in &mut checked {
@@ -39,7 +42,9 @@ impl Checker<'_> {
                 let (local, value) = self.bind_name(name, value, *mutable)?;
                 Stmt::Let(local, value)
             }
-            (ast::Stmt::Assign { target, index, op, value }, _) => self.assignment(target, index.as_ref(), *op, value, within, span)?,
+            (ast::Stmt::Assign { target, index, op, value }, _) => {
+                self.assignment(target, index.as_ref(), *op, value, within, span)?
+            }
             (ast::Stmt::Member { item, set, add }, _) => {
                 let item = self.expr(item);
                 let (place, current) = self.place(set, within)?;
@@ -47,9 +52,20 @@ impl Checker<'_> {
                 let item = self.coerce(item, &current.ty.member().unwrap_or(Type::Any));
                 let (member, ty) = (item.ty.clone(), Type::set(item.ty.clone()));
                 self.refine(set, &ty);
-                Stmt::Assign(place, op(if *add { Op::With } else { Op::Without }, self.with_torus(vec![current, item], &member, span), ty, span), span)
+                Stmt::Assign(
+                    place,
+                    op(
+                        if *add { Op::With } else { Op::Without },
+                        self.with_torus(vec![current, item], &member, span),
+                        ty,
+                        span,
+                    ),
+                    span,
+                )
             }
-            (ast::Stmt::If { condition, then, otherwise }, _) => Stmt::If(self.condition(condition), self.block(then, within), self.block(otherwise, within)),
+            (ast::Stmt::If { condition, then, otherwise }, _) => {
+                Stmt::If(self.condition(condition), self.block(then, within), self.block(otherwise, within))
+            }
             (ast::Stmt::While(condition, body), _) => Stmt::While(self.condition(condition), self.block(body, within)),
             (ast::Stmt::For(binder, body), _) => {
                 let mark = self.scope.len();
@@ -57,7 +73,9 @@ impl Checker<'_> {
                 self.leave_scope(mark, false);
                 Stmt::For(local, over, body)
             }
-            (ast::Stmt::Require(condition), Within::Move | Within::Trigger) => Stmt::Require(self.condition(condition), span),
+            (ast::Stmt::Require(condition), Within::Move | Within::Trigger) => {
+                Stmt::Require(self.condition(condition), span)
+            }
             (ast::Stmt::Takes(duration), Within::Move) => Stmt::Takes(self.typed(duration, &Type::Int)),
             (ast::Stmt::Costs(cost), Within::Move) => Stmt::Costs(self.cost(cost)),
             (ast::Stmt::Return(value), Within::Function(returned)) => {
@@ -69,11 +87,25 @@ impl Checker<'_> {
             (kind, _) => {
                 let (word, home, help) = match kind {
                     ast::Stmt::Return(_) => ("return", "a `fn`", "to refuse a move, write `require CONDITION`"),
-                    ast::Stmt::Require(_) => ("require", "a move or an `on` block", "return the condition, and `require` it in the move"),
-                    ast::Stmt::Takes(_) => ("takes", "a move", "the clock has advanced before `on` blocks run; in the move, write `takes if pos in TILE then 2 else 1`"),
-                    _ => ("costs", "a move", "the cost has been added before `on` blocks run; in the move, write `costs if pos in TILE then 2 else 1`"),
+                    ast::Stmt::Require(_) => {
+                        ("require", "a move or an `on` block", "return the condition, and `require` it in the move")
+                    }
+                    ast::Stmt::Takes(_) => (
+                        "takes",
+                        "a move",
+                        "the clock has advanced before `on` blocks run; in the move, write `takes if pos in TILE then 2 else 1`",
+                    ),
+                    _ => (
+                        "costs",
+                        "a move",
+                        "the cost has been added before `on` blocks run; in the move, write `costs if pos in TILE then 2 else 1`",
+                    ),
                 };
-                self.report(Diagnostic::error(Code::Misplaced, format!("`{word}` belongs in {home}")).label(span, "not allowed here").advise(help));
+                self.report(
+                    Diagnostic::error(Code::Misplaced, format!("`{word}` belongs in {home}"))
+                        .label(span, "not allowed here")
+                        .advise(help),
+                );
                 return None;
             }
         })
@@ -84,11 +116,24 @@ impl Checker<'_> {
         if super::rules::list_length(cost) == Some(items) {
             return self.typed(cost, &Type::list(Type::Int));
         }
-        let diagnostic = Diagnostic::error(Code::TypeMismatch, format!("every cost in this spec must be a list of {items}, as the first is"));
-        self.fail(diagnostic.label(cost.span, "not such a list").advise("write each cost out as `[a, b]`, all of one length"))
+        let diagnostic = Diagnostic::error(
+            Code::TypeMismatch,
+            format!("every cost in this spec must be a list of {items}, as the first is"),
+        );
+        self.fail(
+            diagnostic.label(cost.span, "not such a list").advise("write each cost out as `[a, b]`, all of one length"),
+        )
     }
 
-    fn assignment(&mut self, target: &ast::Name, index: Option<&ast::Expr>, operator: Option<ast::BinaryOp>, value: &ast::Expr, within: &Within, span: Span) -> Option<Stmt> {
+    fn assignment(
+        &mut self,
+        target: &ast::Name,
+        index: Option<&ast::Expr>,
+        operator: Option<ast::BinaryOp>,
+        value: &ast::Expr,
+        within: &Within,
+        span: Span,
+    ) -> Option<Stmt> {
         let (index, value) = (index.map(|index| self.expr(index)), self.expr(value));
         let (place, whole) = self.place(target, within)?;
         let current = match &index {
@@ -122,17 +167,28 @@ impl Checker<'_> {
         let local = self.scope.iter().rev().find(|binding| binding.name.text == name.text);
         let global = self.globals.get(name.text.as_str()).map(|global| global.kind);
         let help = match (local, &current.kind, global) {
-            (Some(binding), Kind::Local(local), _) if binding.is_mutable => return Some((Place::Local(*local), current)),
+            (Some(binding), Kind::Local(local), _) if binding.is_mutable => {
+                return Some((Place::Local(*local), current));
+            }
             (Some(_), ..) => format!("copy it into a variable first: `var copy = {}`", name.text),
-            (None, Kind::Pos | Kind::Var(_), _) if matches!(within, Within::Function(_)) => "a function changes nothing; return the new value, and assign it in the move".to_string(),
+            (None, Kind::Pos | Kind::Var(_), _) if matches!(within, Within::Function(_)) => {
+                "a function changes nothing; return the new value, and assign it in the move".to_string()
+            }
             (None, Kind::Pos, _) => return Some((Place::Pos, current)),
             (None, Kind::Var(index), _) => return Some((Place::Var(*index), current)),
             (None, Kind::Clock(_), _) => "a move sets its duration with `takes` and its cost with `costs`".to_string(),
-            (None, _, Some(GlobalKind::Tile(_))) => format!("a tile never changes; keep what moves in a variable: `state things subset of cells = {}`", name.text),
+            (None, _, Some(GlobalKind::Tile(_))) => format!(
+                "a tile never changes; keep what moves in a variable: `state things subset of cells = {}`",
+                name.text
+            ),
             (None, Kind::Lit(_), _) if current.ty == Type::Any && name.text != "none" => return None,
             _ => "what changes along a route is declared with `state`, as in `state fuel in 0..9 = 9`".to_string(),
         };
-        self.report(Diagnostic::error(Code::NotAssignable, format!("`{}` cannot be changed here", name.text)).label(name.span, "assigned here").advise(help));
+        self.report(
+            Diagnostic::error(Code::NotAssignable, format!("`{}` cannot be changed here", name.text))
+                .label(name.span, "assigned here")
+                .advise(help),
+        );
         None
     }
 }

@@ -11,7 +11,9 @@ use crate::solve::{Backend, Options};
 
 #[derive(Parser)]
 #[command(name = "mazec", version, about = "Solves maze problems that are written down as short specs")]
-#[command(after_help = "Example:\n  mazec run first-maze\n\nA SPEC is a .maze file, or the name of a bundled problem.\nExit codes: 0 answered, 1 error, 2 bad usage, 3 a limit was reached (the answer is unknown), 130 interrupted.")]
+#[command(
+    after_help = "Example:\n  mazec run first-maze\n\nA SPEC is a .maze file, or the name of a bundled problem.\nExit codes: 0 answered, 1 error, 2 bad usage, 3 a limit was reached (the answer is unknown), 130 interrupted."
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -20,7 +22,9 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Answer every case of an input
-    #[command(after_help = "Examples:\n  mazec run problems/vanishing-stones.maze input.txt\n  mazec run problems/first-maze.maze --set k=2..10")]
+    #[command(
+        after_help = "Examples:\n  mazec run problems/vanishing-stones.maze input.txt\n  mazec run problems/first-maze.maze --set k=2..10"
+    )]
     Run(RunArgs),
     /// Report every error and warning, without searching
     #[command(after_help = "Example:\n  mazec check problems/vanishing-stones.maze --input input.txt")]
@@ -32,7 +36,9 @@ pub enum Command {
     #[command(after_help = "Example:\n  mazec test problems")]
     Test(TestArgs),
     /// Draw the route on the maze, or say why there is none
-    #[command(after_help = "Examples:\n  mazec show first-maze --animate\n  mazec show problems/sokoban.maze level.txt -o route.html")]
+    #[command(
+        after_help = "Examples:\n  mazec show first-maze --animate\n  mazec show problems/sokoban.maze level.txt -o route.html"
+    )]
     Show(ShowArgs),
     /// Walk the maze by hand under the spec's rules
     #[command(after_help = "Example:\n  mazec play first-maze")]
@@ -44,7 +50,9 @@ pub enum Command {
     #[command(after_help = "Example:\n  mazec gen vanishing-stones --seed 1 --cases 5 --set k=2..3 --where solvable")]
     Gen(GenArgs),
     /// Hunt for the smallest input on which a program, or the spec's own pruning, gives a wrong answer
-    #[command(after_help = "Examples:\n  mazec stress vanishing-stones -o failing.txt -- python3 solution.py\n  mazec stress wall-breaker\n\nThe hunt lasts 10s, or as long as --time-limit says.")]
+    #[command(
+        after_help = "Examples:\n  mazec stress vanishing-stones -o failing.txt -- python3 solution.py\n  mazec stress wall-breaker\n\nThe hunt lasts 10s, or as long as --time-limit says."
+    )]
     Stress(StressArgs),
     /// Format specs in place; `-` formats standard input
     #[command(after_help = "Example:\n  mazec fmt --check problems")]
@@ -76,7 +84,9 @@ pub enum Command {
 impl Command {
     pub fn wants_json(&self) -> bool {
         match self {
-            Command::Run(RunArgs { search, .. }) | Command::Test(TestArgs { search, .. }) | Command::Explain(CaseArgs { search, .. }) => search.json,
+            Command::Run(RunArgs { search, .. })
+            | Command::Test(TestArgs { search, .. })
+            | Command::Explain(CaseArgs { search, .. }) => search.json,
             Command::Show(ShowArgs { case, .. }) | Command::Graph(GraphArgs { case, .. }) => case.search.json,
             Command::Stress(args) => args.search.json,
             Command::Check(args) => args.json,
@@ -271,14 +281,27 @@ impl SearchArgs {
     /// The time limit runs from this call.
     pub fn options(&self) -> Options {
         let budget = self.time_limit.into_iter().fold(Budget::default(), Budget::time);
-        let budget = self.max_states.into_iter().fold(self.memory_limit.into_iter().fold(budget, Budget::memory), Budget::states);
+        let budget = self
+            .max_states
+            .into_iter()
+            .fold(self.memory_limit.into_iter().fold(budget, Budget::memory), Budget::states);
         let rigour = if self.strict { Rigour::Strict } else { Rigour::Lenient };
-        Options { engine_name: self.engine.clone(), backend: self.backend, rules_off: self.no_prune.clone(), budget, rigour, ..Options::default() }
+        Options {
+            engine_name: self.engine.clone(),
+            backend: self.backend,
+            rules_off: self.no_prune.clone(),
+            budget,
+            rigour,
+            ..Options::default()
+        }
     }
 }
 
 pub fn setting(text: &str) -> Result<(String, String), String> {
-    let (name, value) = text.split_once('=').filter(|(name, value)| !name.trim().is_empty() && !value.trim().is_empty()).ok_or("write it like k=3")?;
+    let (name, value) = text
+        .split_once('=')
+        .filter(|(name, value)| !name.trim().is_empty() && !value.trim().is_empty())
+        .ok_or("write it like k=3")?;
     Ok((name.trim().to_string(), value.trim().to_string()))
 }
 
@@ -289,11 +312,25 @@ fn quantity(text: &str) -> Option<(f64, String)> {
 }
 
 pub fn duration(text: &str) -> Result<Duration, String> {
-    let seconds = quantity(text).and_then(|(number, unit)| Some(number * [("", 1.0), ("s", 1.0), ("ms", 1e-3), ("m", 60.0), ("min", 60.0), ("h", 3600.0)].iter().find(|known| known.0 == unit)?.1));
-    seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or_else(|| "write it like 2s, 500ms or 1m".to_string())
+    let seconds = quantity(text).and_then(|(number, unit)| {
+        Some(
+            number
+                * [("", 1.0), ("s", 1.0), ("ms", 1e-3), ("m", 60.0), ("min", 60.0), ("h", 3600.0)]
+                    .iter()
+                    .find(|known| known.0 == unit)?
+                    .1,
+        )
+    });
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or_else(|| "write it like 2s, 500ms or 1m".to_string())
 }
 
 fn size(text: &str) -> Result<usize, String> {
-    let power = |unit: &str| ["", "k", "m", "g", "t"].iter().position(|known| *known == unit.trim_end_matches("ib").trim_end_matches('b'));
-    quantity(text).and_then(|(number, unit)| Some((number * 1024f64.powi(power(&unit)? as i32)) as usize)).ok_or_else(|| "write it like 512M or 2G".to_string())
+    let power = |unit: &str| {
+        ["", "k", "m", "g", "t"].iter().position(|known| *known == unit.trim_end_matches("ib").trim_end_matches('b'))
+    };
+    quantity(text)
+        .and_then(|(number, unit)| Some((number * 1024f64.powi(power(&unit)? as i32)) as usize))
+        .ok_or_else(|| "write it like 512M or 2G".to_string())
 }

@@ -13,14 +13,23 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::input::Decoded;
 
 /// Each template is a bundled problem that shows one way to begin.
-const TEMPLATES: [(&str, &str); 4] = [("inline", "first-maze"), ("judge", "vanishing-stones"), ("state", "keys-and-doors"), ("gridless", "water-jugs")];
+const TEMPLATES: [(&str, &str); 4] =
+    [("inline", "first-maze"), ("judge", "vanishing-stones"), ("state", "keys-and-doors"), ("gridless", "water-jugs")];
 
 pub fn fmt(args: &FmtArgs, console: &Console) -> Ended {
     let format_one = |path: &PathBuf| {
         let (is_piped, mut bytes) = (path == Path::new("-"), Vec::new());
-        let file = if is_piped { std::io::stdin().read_to_end(&mut bytes).map(|_| Decoded::new(&bytes)).map_err(|error| cannot("read", path, &error)) } else { read_spec_file(path) };
+        let file = if is_piped {
+            std::io::stdin()
+                .read_to_end(&mut bytes)
+                .map(|_| Decoded::new(&bytes))
+                .map_err(|error| cannot("read", path, &error))
+        } else {
+            read_spec_file(path)
+        };
         let file = file.map_err(|error| console.fail(&error))?;
-        let text = crate::format(&path.display().to_string(), &file.text).map_err(|errors| errors.iter().fold(Exit::Error, |_, error| console.fail(error)))?;
+        let text = crate::format(&path.display().to_string(), &file.text)
+            .map_err(|errors| errors.iter().fold(Exit::Error, |_, error| console.fail(error)))?;
         match (text == file.text.replace("\r\n", "\n"), args.check) {
             (_, false) if is_piped => console.write(&text),
             (true, _) => Ok(()),
@@ -32,9 +41,14 @@ pub fn fmt(args: &FmtArgs, console: &Console) -> Ended {
 }
 
 fn find_bundled(name: &str, console: &Console) -> Result<&'static str, Exit> {
-    let wanted = TEMPLATES.iter().find(|(template, _)| *template == name).map_or(name.trim_end_matches(".maze"), |(_, problem)| problem);
+    let wanted = TEMPLATES
+        .iter()
+        .find(|(template, _)| *template == name)
+        .map_or(name.trim_end_matches(".maze"), |(_, problem)| problem);
     bundled().find(|(name, _)| *name == wanted).map(|(_, text)| text).ok_or_else(|| {
-        let guess = closest(name, TEMPLATES.iter().map(|(template, _)| *template).chain(bundled().map(|(name, _)| name))).map_or(String::new(), |near| format!("did you mean `{near}`? "));
+        let guess =
+            closest(name, TEMPLATES.iter().map(|(template, _)| *template).chain(bundled().map(|(name, _)| name)))
+                .map_or(String::new(), |near| format!("did you mean `{near}`? "));
         console.usage(&format!("no bundled problem is called `{name}`; {guess}`mazec problems` lists them"))
     })
 }
@@ -46,7 +60,9 @@ pub fn new(args: &NewArgs, console: &Console) -> Ended {
     }
     let path = PathBuf::from(path);
     if path.symlink_metadata().is_ok() {
-        return Err(console.fail(&Diagnostic::error(Code::File, format!("{} already exists", path.display())).advise("choose another name")));
+        return Err(console.fail(
+            &Diagnostic::error(Code::File, format!("{} already exists", path.display())).advise("choose another name"),
+        ));
     }
     write_whole(&path, text.as_bytes(), console)?;
     console.line(&format!("wrote {0}; try `mazec show {0}` and `mazec test {0}`", path.display()))
@@ -58,7 +74,8 @@ pub fn problems(name: Option<&str>, console: &Console) -> Ended {
     }
     bundled().try_for_each(|(name, text)| {
         let header = text.lines().next().unwrap_or("").trim_start_matches("// ");
-        console.line(&format!("{name:<20} {}", clip(header.split_inclusive(". ").next().unwrap_or(header).trim_end(), 98)))
+        console
+            .line(&format!("{name:<20} {}", clip(header.split_inclusive(". ").next().unwrap_or(header).trim_end(), 98)))
     })
 }
 

@@ -11,7 +11,8 @@ use crate::solve::Options;
 
 pub fn check(args: &CheckArgs, console: &Console) -> Ended {
     let paths = spec_paths(&args.specs, console)?;
-    let options = Options { rigour: if args.strict { Rigour::Strict } else { Rigour::Validating }, ..Options::default() };
+    let options =
+        Options { rigour: if args.strict { Rigour::Strict } else { Rigour::Validating }, ..Options::default() };
     // A pipe can be read only once, and there may be several specs.
     let mut piped: Option<Vec<u8>> = None;
     let mut check_one = |path| {
@@ -26,7 +27,11 @@ pub fn check(args: &CheckArgs, console: &Console) -> Ended {
         let mut cases = spec.cases(&input.name, input.source, &options);
         let count = cases.by_ref().try_fold(0, |count, case| case.map(|_| count + 1));
         cases.take_warnings().iter().for_each(|warning| console.report(warning));
-        Ok(format!(", nor in the {} of {}", counted(count.map_err(|stop| console.stopped(&stop, "the input's validity"))?, "case"), input.name))
+        Ok(format!(
+            ", nor in the {} of {}",
+            counted(count.map_err(|stop| console.stopped(&stop, "the input's validity"))?, "case"),
+            input.name
+        ))
     };
     let results: Vec<_> = paths.iter().map(|path| check_one(path)).collect();
     let input = results.into_iter().collect::<Result<Vec<String>, _>>()?.pop().unwrap_or_default();

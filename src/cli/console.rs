@@ -32,18 +32,25 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 fn wants_colour(is_terminal: bool) -> bool {
     let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    !is_set("NO_COLOR") && (is_set("CLICOLOR_FORCE") || is_terminal && std::env::var_os("TERM").is_none_or(|term| term != "dumb"))
+    !is_set("NO_COLOR")
+        && (is_set("CLICOLOR_FORCE") || is_terminal && std::env::var_os("TERM").is_none_or(|term| term != "dumb"))
 }
 
 /// Whether the locale can show more than ASCII. With none set, UTF-8 is the safe guess today.
 pub fn has_unicode() -> bool {
-    let locale = ["LC_ALL", "LC_CTYPE", "LANG"].iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
+    let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
+        .iter()
+        .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
     cfg!(windows) || locale.is_none_or(|locale| locale.to_lowercase().replace('-', "").contains("utf8"))
 }
 
 impl Console {
     pub fn new(is_json: bool) -> Self {
-        Console { out: Mutex::new(Some(BufWriter::with_capacity(1 << 16, io::stdout()))), is_json, is_terminal: io::stdout().is_terminal() }
+        Console {
+            out: Mutex::new(Some(BufWriter::with_capacity(1 << 16, io::stdout()))),
+            is_json,
+            is_terminal: io::stdout().is_terminal(),
+        }
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -71,7 +78,9 @@ impl Console {
     /// Writes a line that may hold anything from a spec or an input.
     pub fn line(&self, text: &str) -> Ended {
         let safe = self.is_terminal.then(|| printable(text));
-        self.with_out(|out| out.write_all(safe.as_deref().unwrap_or(text).as_bytes()).and_then(|()| out.write_all(b"\n")))
+        self.with_out(|out| {
+            out.write_all(safe.as_deref().unwrap_or(text).as_bytes()).and_then(|()| out.write_all(b"\n"))
+        })
     }
 
     pub fn json(&self, value: &serde_json::Value) -> Ended {
@@ -92,10 +101,19 @@ impl Console {
         if self.is_json {
             let _ = self.json(&diagnostic.to_json());
         } else if diagnostic.is(Code::File) {
-            self.note(&format!("error[file]: {}{}{}", diagnostic.message(), if diagnostic.help().is_empty() { "" } else { "; " }, diagnostic.help()));
+            self.note(&format!(
+                "error[file]: {}{}{}",
+                diagnostic.message(),
+                if diagnostic.help().is_empty() { "" } else { "; " },
+                diagnostic.help()
+            ));
         } else {
             let _ = self.flush();
-            let _ = writeln!(io::stderr(), "{}", diagnostic.render(wants_colour(io::stderr().is_terminal()), has_unicode()));
+            let _ = writeln!(
+                io::stderr(),
+                "{}",
+                diagnostic.render(wants_colour(io::stderr().is_terminal()), has_unicode())
+            );
         }
     }
 

@@ -47,9 +47,25 @@ impl SpecText {
             return Ok(SpecText { name: format!("{name}.maze"), text: text.to_string(), warning: None });
         }
         let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or("");
-        let near = bundled().map(|(name, _)| name).find(|name| *name == stem).or_else(|| closest(stem, bundled().map(|(name, _)| name))).filter(|_| !path.exists());
-        let file = read_spec_file(path).map_err(|error| console.fail(&near.into_iter().fold(error, |error, near| error.advise(format!("the bundled problem is called `{near}`")))))?;
-        let warning = || Diagnostic::warning(Code::Encoding, format!("{name} is not UTF-8, and was read as {}", file.encoding.name())).advise("if that is wrong, save it as UTF-8");
+        let near = bundled()
+            .map(|(name, _)| name)
+            .find(|name| *name == stem)
+            .or_else(|| closest(stem, bundled().map(|(name, _)| name)))
+            .filter(|_| !path.exists());
+        let file = read_spec_file(path).map_err(|error| {
+            console.fail(
+                &near
+                    .into_iter()
+                    .fold(error, |error, near| error.advise(format!("the bundled problem is called `{near}`"))),
+            )
+        })?;
+        let warning = || {
+            Diagnostic::warning(
+                Code::Encoding,
+                format!("{name} is not UTF-8, and was read as {}", file.encoding.name()),
+            )
+            .advise("if that is wrong, save it as UTF-8")
+        };
         Ok(SpecText { warning: file.is_guess.then(warning), name, text: file.text })
     }
 
@@ -63,7 +79,8 @@ impl SpecText {
         let loaded = self.load_quietly(settings);
         let mut ended = Ok(());
         for diagnostic in self.warning.iter().chain(loaded.as_ref().map_or_else(|errors| &errors[..], Spec::warnings)) {
-            let diagnostic = if is_strict { diagnostic.clone().with_severity(Severity::Error) } else { diagnostic.clone() };
+            let diagnostic =
+                if is_strict { diagnostic.clone().with_severity(Severity::Error) } else { diagnostic.clone() };
             let exit = console.fail(&diagnostic);
             ended = ended.and(if diagnostic.is_error() { Err(exit) } else { Ok(()) });
         }
@@ -71,7 +88,11 @@ impl SpecText {
     }
 
     pub fn load_quietly(&self, settings: &[(String, String)]) -> Result<Spec, Vec<Diagnostic>> {
-        Spec::load_with(&self.name, &self.text, &settings.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect::<Vec<_>>())
+        Spec::load_with(
+            &self.name,
+            &self.text,
+            &settings.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect::<Vec<_>>(),
+        )
     }
 }
 
@@ -92,10 +113,19 @@ pub fn spec_paths(paths: &[PathBuf], console: &Console) -> Result<Vec<PathBuf>, 
     let mut found = Vec::new();
     for path in paths {
         let before = found.len();
-        let listed = if path.is_dir() { add_folder(path, &mut found) } else { found.extend([path.clone()]); Ok(()) };
-        let fault = listed.err().map(|error| error.to_string()).or((found.len() == before).then(|| "it holds no .maze file".to_string()));
+        let listed = if path.is_dir() {
+            add_folder(path, &mut found)
+        } else {
+            found.extend([path.clone()]);
+            Ok(())
+        };
+        let fault = listed
+            .err()
+            .map(|error| error.to_string())
+            .or((found.len() == before).then(|| "it holds no .maze file".to_string()));
         if let Some(fault) = fault {
-            return Err(console.fail(&Diagnostic::error(Code::File, format!("cannot use the folder {}: {fault}", path.display()))));
+            return Err(console
+                .fail(&Diagnostic::error(Code::File, format!("cannot use the folder {}: {fault}", path.display()))));
         }
     }
     Ok(found)
@@ -112,11 +142,22 @@ pub struct Input {
 impl Input {
     pub fn open(path: Option<&Path>, console: &Console) -> Result<Self, Exit> {
         let Some(path) = path.filter(|path| *path != Path::new("-")) else {
-            return Ok(Input { name: "stdin".to_string(), source: Box::new(io::stdin()), may_block: !stdin_is_file(), is_typed: io::stdin().is_terminal() });
+            return Ok(Input {
+                name: "stdin".to_string(),
+                source: Box::new(io::stdin()),
+                may_block: !stdin_is_file(),
+                is_typed: io::stdin().is_terminal(),
+            });
         };
-        let file = File::open(path).and_then(|file| if path.is_dir() { Err(io::ErrorKind::IsADirectory.into()) } else { Ok(file) });
+        let file = File::open(path)
+            .and_then(|file| if path.is_dir() { Err(io::ErrorKind::IsADirectory.into()) } else { Ok(file) });
         let file = file.map_err(|error| console.fail(&cannot("read", path, &error)))?;
-        Ok(Input { name: path.display().to_string(), may_block: !path.is_file(), source: Box::new(file), is_typed: false })
+        Ok(Input {
+            name: path.display().to_string(),
+            may_block: !path.is_file(),
+            source: Box::new(file),
+            is_typed: false,
+        })
     }
 
     /// The input of `spec`. One that reads nothing must not wait for standard input.
@@ -125,14 +166,24 @@ impl Input {
             (Some(_), _) => Self::open(path, console),
             (None, None) => Ok(Self::of_text("nothing", "")),
             (None, Some(path)) => {
-                let diagnostic = Diagnostic::error(Code::InputLeftOver, format!("the spec has no `input` block, so nothing would read {}", path.display()));
-                Err(console.fail(&diagnostic.advise("leave the file out, or replace the spec's own grid with `input { read grid }`")))
+                let diagnostic = Diagnostic::error(
+                    Code::InputLeftOver,
+                    format!("the spec has no `input` block, so nothing would read {}", path.display()),
+                );
+                Err(console.fail(
+                    &diagnostic.advise("leave the file out, or replace the spec's own grid with `input { read grid }`"),
+                ))
             }
         }
     }
 
     pub fn of_text(name: &str, text: &str) -> Self {
-        Input { name: name.to_string(), source: Box::new(io::Cursor::new(text.to_string())), may_block: false, is_typed: false }
+        Input {
+            name: name.to_string(),
+            source: Box::new(io::Cursor::new(text.to_string())),
+            may_block: false,
+            is_typed: false,
+        }
     }
 }
 
@@ -145,9 +196,16 @@ fn stdin_is_file() -> bool {
 }
 
 /// The one case that `explain`, `show`, `play` and `graph` look at.
-pub fn chosen_case<'s>(spec: &'s Spec, args: &CaseArgs, options: &'s Options, console: &Console) -> Result<Case<'s>, Exit> {
+pub fn chosen_case<'s>(
+    spec: &'s Spec,
+    args: &CaseArgs,
+    options: &'s Options,
+    console: &Console,
+) -> Result<Case<'s>, Exit> {
     let mut input = Input::of(spec, args.input.as_deref(), console)?;
-    if let Some(example) = spec.program.examples.first().filter(|_| args.input.is_none() && spec.program.input.is_some()) {
+    if let Some(example) =
+        spec.program.examples.first().filter(|_| args.input.is_none() && spec.program.input.is_some())
+    {
         let mut first = [0];
         if input.is_typed || input.source.read(&mut first).is_ok_and(|count| count == 0) {
             console.note("no input was given, so this is the spec's first example");
@@ -159,7 +217,9 @@ pub fn chosen_case<'s>(spec: &'s Spec, args: &CaseArgs, options: &'s Options, co
     let mut cases = spec.cases(&input.name, input.source, options);
     cases.reader.is_typed = input.is_typed;
     for count in 0..args.case {
-        let case = cases.next().ok_or_else(|| console.usage(&format!("there is no case {}: the input holds {}", args.case, counted(count, "case"))))?;
+        let case = cases.next().ok_or_else(|| {
+            console.usage(&format!("there is no case {}: the input holds {}", args.case, counted(count, "case")))
+        })?;
         cases.take_warnings().iter().for_each(|warning| console.report(warning));
         let case = case.map_err(|stop| console.stopped(&stop, "the case"))?;
         if count + 1 == args.case {

@@ -39,7 +39,9 @@ pub fn main() -> ExitCode {
         Command::New(args) => authoring::new(args, &console),
         Command::Problems { name } => authoring::problems(name.as_deref(), &console),
         Command::Completions { shell } => authoring::completions(*shell, &console),
-        Command::Lsp { .. } => crate::lsp::serve().map_err(|error| console.note(&format!("error: the language server stopped: {error}"))).map_err(|()| Exit::Error),
+        Command::Lsp { .. } => crate::lsp::serve()
+            .map_err(|error| console.note(&format!("error: the language server stopped: {error}")))
+            .map_err(|()| Exit::Error),
     });
     ExitCode::from(ended.and(console.flush()).err().map_or(0, |exit: Exit| exit as u8))
 }

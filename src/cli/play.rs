@@ -38,7 +38,9 @@ pub fn play(args: &CaseArgs, console: &Console) -> Ended {
     catch_interrupts(&options.budget, Duration::from_secs(2));
     let spec = SpecText::find(&args.spec, console)?.load(&args.search.set, args.search.strict, console)?;
     let case = chosen_case(&spec, args, &options, console)?;
-    let mut game = case.with_solver(|solver| Game::new(solver.route_query()?, &options)).map_err(|stop| console.stopped(&stop, "the maze"))?;
+    let mut game = case
+        .with_solver(|solver| Game::new(solver.route_query()?, &options))
+        .map_err(|stop| console.stopped(&stop, "the maze"))?;
     if game.starts.is_empty() {
         return console.line("the rules allow no start, so there is nothing to play");
     }
@@ -48,11 +50,25 @@ pub fn play(args: &CaseArgs, console: &Console) -> Ended {
         let state = game.states[game.states.len() - 1].clone();
         let has_won = game.reference.is_goal(&state).unwrap_or(false);
         let choices = if has_won { Default::default() } else { game.reference.choices(&state).unwrap_or_default() };
-        let menu: Vec<String> = MOVE_KEYS.chars().zip(choices.iter()).map(|(key, choice)| format!("[{key}] {}", choice.name(game.scene.program))).collect();
-        let mut lines = terminal::live(&game.scene, &state, game.states.len() - 1, screen.style(6 + menu.len().div_ceil(5)));
-        let verdict = if has_won { format!("You reached the goal: {}.", game.scene.route().headline(game.scene.program)) } else { message.clone() };
-        let text = [String::new(), game.scene.status(&game.scene.steps[game.states.len() - 1]), verdict].into_iter().chain(menu.chunks(5).map(|row| row.join("  ")));
-        lines.extend(text.chain(["arrow keys move, space waits, u undoes, h hints, r restarts, q quits".to_string()]).map(|line| printable(&line)));
+        let menu: Vec<String> = MOVE_KEYS
+            .chars()
+            .zip(choices.iter())
+            .map(|(key, choice)| format!("[{key}] {}", choice.name(game.scene.program)))
+            .collect();
+        let mut lines =
+            terminal::live(&game.scene, &state, game.states.len() - 1, screen.style(6 + menu.len().div_ceil(5)));
+        let verdict = if has_won {
+            format!("You reached the goal: {}.", game.scene.route().headline(game.scene.program))
+        } else {
+            message.clone()
+        };
+        let text = [String::new(), game.scene.status(&game.scene.steps[game.states.len() - 1]), verdict]
+            .into_iter()
+            .chain(menu.chunks(5).map(|row| row.join("  ")));
+        lines.extend(
+            text.chain(["arrow keys move, space waits, u undoes, h hints, r restarts, q quits".to_string()])
+                .map(|line| printable(&line)),
+        );
         screen.draw(&lines)?;
         let way = |row, col| Some(Cell::flat(row, col));
         let (way, key) = match screen.key(None)? {
@@ -93,7 +109,8 @@ impl<'p> Game<'p> {
             self.starts.rotate_left(1);
         }
         self.states = vec![self.starts[0].clone()];
-        self.scene.steps = vec![RouteStep::new("start".to_string(), self.scene.program, &self.starts[0], Cost::default())];
+        self.scene.steps =
+            vec![RouteStep::new("start".to_string(), self.scene.program, &self.starts[0], Cost::default())];
         String::new()
     }
 
@@ -111,14 +128,26 @@ impl<'p> Game<'p> {
         let (program, name) = (self.scene.program, choice.name(self.scene.program));
         match self.reference.attempt(state, choice) {
             Ok(Attempt::Made(step)) => {
-                let (next, cost) = (self.reference.arrived().0.clone(), self.scene.steps.last().and_then(|last| last.cost.checked_add(Cost(step.cost))));
+                let (next, cost) = (
+                    self.reference.arrived().0.clone(),
+                    self.scene.steps.last().and_then(|last| last.cost.checked_add(Cost(step.cost))),
+                );
                 self.scene.steps.push(RouteStep::new(name, program, &next, cost.unwrap_or_default()));
                 self.states.push(next);
                 Ok(())
             }
-            Ok(Attempt::Refused(rule)) => Err(format!("{name} is refused by `{}` (line {}).", program.source.quote(rule), program.source.line_of(rule))),
-            Ok(Attempt::OffGrid(rule)) => Err(format!("{name} would leave the grid (line {}).", program.source.line_of(rule))),
-            Ok(Attempt::TooLate) => Err(format!("{name} is refused by the `arrive` rule: the time is up at {}.", self.scene.query.latest.unwrap_or(0))),
+            Ok(Attempt::Refused(rule)) => Err(format!(
+                "{name} is refused by `{}` (line {}).",
+                program.source.quote(rule),
+                program.source.line_of(rule)
+            )),
+            Ok(Attempt::OffGrid(rule)) => {
+                Err(format!("{name} would leave the grid (line {}).", program.source.line_of(rule)))
+            }
+            Ok(Attempt::TooLate) => Err(format!(
+                "{name} is refused by the `arrive` rule: the time is up at {}.",
+                self.scene.query.latest.unwrap_or(0)
+            )),
             Err(Stop::Error(error)) => Err(format!("{name} is an error: {}.", error.message())),
             Err(limit) => Err(format!("{limit}.")),
         }
@@ -129,7 +158,13 @@ impl<'p> Game<'p> {
         let mut refusal = None;
         for choice in choices {
             let is_made = matches!(self.reference.attempt(state, choice), Ok(Attempt::Made(_)));
-            let moved = self.reference.arrived().0.pos.minus(state.pos).map(|offset| Cell::from_axes(offset.axes().map(i32::signum)));
+            let moved = self
+                .reference
+                .arrived()
+                .0
+                .pos
+                .minus(state.pos)
+                .map(|offset| Cell::from_axes(offset.axes().map(i32::signum)));
             let is_named = choice.arguments.iter().any(|argument| argument.cell() == Some(way));
             let is_wait = choice.arguments.is_empty() && is_made;
             if is_named || moved == Some(way) && (way != Cell::default() || is_wait) {
@@ -139,7 +174,10 @@ impl<'p> Game<'p> {
                 }
             }
         }
-        refusal.unwrap_or_else(|| if way == Cell::default() { "No move waits." } else { "No move goes that way; pick one from the list." }.to_string())
+        refusal.unwrap_or_else(|| {
+            if way == Cell::default() { "No move waits." } else { "No move goes that way; pick one from the list." }
+                .to_string()
+        })
     }
 
     fn hint(&self, state: &State) -> String {

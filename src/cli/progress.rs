@@ -30,12 +30,20 @@ impl ProgressLine {
             let mut pause = QUIET_AT_FIRST;
             while ended.recv_timeout(pause) == Err(mpsc::RecvTimeoutError::Timeout) && !bar.is_finished() {
                 if std::mem::replace(&mut pause, REDRAWN_EVERY) == QUIET_AT_FIRST {
-                    bar.set_style(ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}").unwrap_or_else(|_| ProgressStyle::default_spinner()).tick_chars("|/-\\ "));
+                    bar.set_style(
+                        ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}")
+                            .unwrap_or_else(|_| ProgressStyle::default_spinner())
+                            .tick_chars("|/-\\ "),
+                    );
                     bar.set_draw_target(ProgressDrawTarget::stderr());
                 }
                 let (states, memory) = (budget.states_so_far(), HumanBytes(resident_bytes() as u64));
                 let rate = HumanCount((states as f64 / began.elapsed().as_secs_f64()) as u64);
-                bar.set_message(format!("{} answered, {} states, {rate} a second, {memory}", counted(cases.load(Relaxed), "case"), HumanCount(states)));
+                bar.set_message(format!(
+                    "{} answered, {} states, {rate} a second, {memory}",
+                    counted(cases.load(Relaxed), "case"),
+                    HumanCount(states)
+                ));
                 bar.tick();
             }
         };

@@ -37,14 +37,22 @@ impl Outcome {
             Ok(case) => {
                 let solver = Solver::new(case.instance, case.options);
                 let lines = solver.lines().map_err(|stop| solver.located(stop));
-                Outcome { lines, stats: solver.stats.take(), progress: solver.progress.take(), warnings: solver.warnings.take() }
+                Outcome {
+                    lines,
+                    stats: solver.stats.take(),
+                    progress: solver.progress.take(),
+                    warnings: solver.warnings.take(),
+                }
             }
-            Err(stop) => Outcome { lines: Err(stop), stats: Stats::default(), progress: Progress::default(), warnings: vec![] },
+            Err(stop) => {
+                Outcome { lines: Err(stop), stats: Stats::default(), progress: Progress::default(), warnings: vec![] }
+            }
         }
     }
 
     pub fn to_json(&self, case: usize) -> serde_json::Value {
-        let pruned: serde_json::Map<_, _> = self.stats.pruned.iter().map(|(rule, count)| (rule.clone(), json!(count))).collect();
+        let pruned: serde_json::Map<_, _> =
+            self.stats.pruned.iter().map(|(rule, count)| (rule.clone(), json!(count))).collect();
         json!({
             "case": case,
             "status": if self.lines.is_ok() { "answered" } else { "limit" },
@@ -60,9 +68,24 @@ impl Outcome {
         }
         let exit = console.stopped(stop, &format!("the answer to case {case}"));
         if matches!(stop, Stop::Limit(_)) && self.stats.states > 0 {
-            let bound = self.progress.bound.filter(|(_, bound)| *bound > 0).map(|(clock, bound)| format!("; no route has `{}` below {bound}", clock.name()));
-            let closest = self.progress.closest.map(|(cell, steps)| format!("; the closest approach was {}, {} from the goal", cell.show(program.is_layered()), counted(steps, "step")));
-            console.note(&format!("it got through {}{}{}", counted(self.stats.states, "state"), bound.unwrap_or_default(), closest.unwrap_or_default()));
+            let bound = self
+                .progress
+                .bound
+                .filter(|(_, bound)| *bound > 0)
+                .map(|(clock, bound)| format!("; no route has `{}` below {bound}", clock.name()));
+            let closest = self.progress.closest.map(|(cell, steps)| {
+                format!(
+                    "; the closest approach was {}, {} from the goal",
+                    cell.show(program.is_layered()),
+                    counted(steps, "step")
+                )
+            });
+            console.note(&format!(
+                "it got through {}{}{}",
+                counted(self.stats.states, "state"),
+                bound.unwrap_or_default(),
+                closest.unwrap_or_default()
+            ));
         }
         exit
     }
@@ -71,7 +94,13 @@ impl Outcome {
 pub fn stats_text(stats: &Stats) -> String {
     let or_none = |name: &str| if name.is_empty() { "none".to_string() } else { name.to_string() };
     let rules = stats.pruned.iter().map(|(rule, count)| format!("\npruned by {rule}: {count}"));
-    format!("engine: {}\nback end: {}\nstates: {}{}", or_none(&stats.engine), or_none(&stats.backend), stats.states, rules.collect::<String>())
+    format!(
+        "engine: {}\nback end: {}\nstates: {}{}",
+        or_none(&stats.engine),
+        or_none(&stats.backend),
+        stats.states,
+        rules.collect::<String>()
+    )
 }
 
 /// The outcomes that are waiting for their turn.
@@ -112,9 +141,25 @@ pub fn run(args: &RunArgs, console: &Console) -> Ended {
         console.note("reading the input from the keyboard; Ctrl-C ends it");
     }
     let progress = if input.is_typed { None } else { ProgressLine::start(&options.budget) };
-    let sink = Sink { printed: 0, waiting: BTreeMap::new(), totals: Stats::default(), warned: vec![], flushed_at: Instant::now(), progress, ended: None };
+    let sink = Sink {
+        printed: 0,
+        waiting: BTreeMap::new(),
+        totals: Stats::default(),
+        warned: vec![],
+        flushed_at: Instant::now(),
+        progress,
+        ended: None,
+    };
     let flushes_each = input.may_block || console.is_terminal();
-    let run = Run { program: &spec.program, args: &args.search, console, cases: Mutex::new(Some((cases, 0))), sink: Mutex::new(sink), turn: Condvar::new(), flushes_each };
+    let run = Run {
+        program: &spec.program,
+        args: &args.search,
+        console,
+        cases: Mutex::new(Some((cases, 0))),
+        sink: Mutex::new(sink),
+        turn: Condvar::new(),
+        flushes_each,
+    };
     let has_many = spec.program.input.as_ref().is_some_and(|input| !matches!(input.count, CaseCount::One));
     if !has_many || args.search.threads == Some(1) {
         run.work(false);
@@ -130,8 +175,13 @@ pub fn run(args: &RunArgs, console: &Console) -> Ended {
 
 impl Run<'_> {
     fn help(&self) {
-        let is_over = self.turn.wait_timeout_while(lock(&self.sink), ALONE_AT_FIRST, |sink| sink.ended.is_none()).is_ok_and(|(sink, _)| sink.ended.is_some());
-        let threads = || self.args.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from);
+        let is_over = self
+            .turn
+            .wait_timeout_while(lock(&self.sink), ALONE_AT_FIRST, |sink| sink.ended.is_none())
+            .is_ok_and(|(sink, _)| sink.ended.is_some());
+        let threads = || {
+            self.args.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from)
+        };
         if let Some(helpers @ 1..) = (!is_over).then(|| threads() - 1)
             && let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(helpers).stack_size(THREAD_STACK).build()
         {
@@ -171,14 +221,17 @@ impl Run<'_> {
     }
 
     fn print_due(&self, sink: &mut Sink) {
-        while let Some((warnings, outcome)) = sink.waiting.remove(&(sink.printed + 1)).filter(|_| sink.ended.is_none()) {
+        while let Some((warnings, outcome)) = sink.waiting.remove(&(sink.printed + 1)).filter(|_| sink.ended.is_none())
+        {
             sink.printed += 1;
-            let progress = sink.progress.take().filter(|_| outcome.as_ref().is_some_and(|outcome| outcome.lines.is_ok()));
+            let progress =
+                sink.progress.take().filter(|_| outcome.as_ref().is_some_and(|outcome| outcome.lines.is_ok()));
             let mut print = || {
                 warnings.iter().for_each(|warning| self.console.report(warning));
                 outcome.as_ref().map(|outcome| self.print(outcome, sink))
             };
-            let printed = progress.as_ref().map_or_else(|| None, |line| Some(line.with_case(&mut print))).unwrap_or_else(print);
+            let printed =
+                progress.as_ref().map_or_else(|| None, |line| Some(line.with_case(&mut print))).unwrap_or_else(print);
             if printed == Some(Ok(())) {
                 sink.progress = progress;
                 continue;

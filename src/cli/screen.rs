@@ -23,9 +23,16 @@ fn restore() {
 
 /// How to draw for standard output, leaving `spare_rows` for other text.
 pub fn style(console: &Console, spare_rows: Option<usize>) -> Style {
-    let size = terminal::size().ok().filter(|size| console.is_terminal() && size.0 > 0).map(|(cols, rows)| (usize::from(rows), usize::from(cols)));
+    let size = terminal::size()
+        .ok()
+        .filter(|size| console.is_terminal() && size.0 > 0)
+        .map(|(cols, rows)| (usize::from(rows), usize::from(cols)));
     let rows = size.zip(spare_rows).map_or(150, |((rows, _), spare)| rows.saturating_sub(spare));
-    Style { has_colour: console.has_colour(), has_unicode: has_unicode(), room: (rows, size.map_or(300, |size| size.1)) }
+    Style {
+        has_colour: console.has_colour(),
+        has_unicode: has_unicode(),
+        room: (rows, size.map_or(300, |size| size.1)),
+    }
 }
 
 impl<'c> Screen<'c> {
@@ -39,7 +46,9 @@ impl<'c> Screen<'c> {
             report(panic);
         }));
         let screen = Screen { console, budget: budget.clone() };
-        execute!(stdout(), terminal::EnterAlternateScreen, cursor::Hide, terminal::DisableLineWrap).map_err(|_| Exit::Error).map(|()| screen)
+        execute!(stdout(), terminal::EnterAlternateScreen, cursor::Hide, terminal::DisableLineWrap)
+            .map_err(|_| Exit::Error)
+            .map(|()| screen)
     }
 
     pub fn style(&self, spare_rows: usize) -> Style {
@@ -50,7 +59,12 @@ impl<'c> Screen<'c> {
         let mut out = stdout().lock();
         let mut draw = || {
             for (row, line) in (0..terminal::size().map_or(u16::MAX, |size| size.1.max(1))).zip(lines) {
-                queue!(out, cursor::MoveTo(0, row), terminal::Clear(terminal::ClearType::CurrentLine), crossterm::style::Print(line))?;
+                queue!(
+                    out,
+                    cursor::MoveTo(0, row),
+                    terminal::Clear(terminal::ClearType::CurrentLine),
+                    crossterm::style::Print(line)
+                )?;
             }
             queue!(out, terminal::Clear(terminal::ClearType::FromCursorDown))?;
             out.flush()
@@ -72,7 +86,9 @@ impl<'c> Screen<'c> {
             }
             match event::read().map_err(|_| Exit::Error)? {
                 // Raw mode turns Ctrl-C into a key.
-                Event::Key(key) if key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL) => return Err(Exit::Interrupted),
+                Event::Key(key) if key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL) => {
+                    return Err(Exit::Interrupted);
+                }
                 Event::Key(key) if key.kind != KeyEventKind::Release => return Ok(Some(key.code)),
                 Event::Resize(..) => return Ok(None),
                 _ => {}

@@ -22,7 +22,10 @@ const MOST_WATCHED: u64 = 2_000_000;
 pub const MOST_GRAPH_STATES: u64 = 5000;
 
 pub fn show(args: &ShowArgs, console: &Console) -> Ended {
-    let format = args.output.as_deref().map(|path| path.extension().and_then(|extension| extension.to_str()).unwrap_or("").to_lowercase());
+    let format = args
+        .output
+        .as_deref()
+        .map(|path| path.extension().and_then(|extension| extension.to_str()).unwrap_or("").to_lowercase());
     if format.as_deref().is_some_and(|format| !matches!(format, "svg" | "html" | "htm")) {
         return Err(console.usage("`-o` takes a file whose name ends in .svg or .html"));
     }
@@ -36,7 +39,12 @@ pub fn show(args: &ShowArgs, console: &Console) -> Ended {
         console.note(&stats_text(&stats));
     }
     match args.output.as_deref() {
-        Some(path) => save(path, &if format.as_deref() == Some("svg") { svg::svg(&scene) } else { page(&scene, &case) }, &scene, console),
+        Some(path) => save(
+            path,
+            &if format.as_deref() == Some("svg") { svg::svg(&scene) } else { page(&scene, &case) },
+            &scene,
+            console,
+        ),
         None if console.is_json => {
             let cell = |cell: crate::Cell| cell.axes()[usize::from(!scene.program.is_layered())..].to_vec();
             let steps: Vec<_> = scene.steps.iter().map(|step| json!({ "t": step.time, "move": step.name, "cell": step.cell.map(cell), "variables": scene.variables(&step.state, None) })).collect();
@@ -61,25 +69,45 @@ fn save(path: &Path, text: &str, scene: &Scene, console: &Console) -> Ended {
 fn page(scene: &Scene, case: &Case) -> String {
     let budget = case.instance.budget.clone().states(MOST_WATCHED.min(case.instance.budget.state_limit()));
     let (solver, mut log) = (Solver::new(Arc::new(case.instance.with_budget(budget)), case.options), Vec::new());
-    let asked = crate::solve::questions_asked(&solver.case).into_iter().next().filter(|(question, _)| *question != Program::BEST_ROUTE);
+    let asked = crate::solve::questions_asked(&solver.case)
+        .into_iter()
+        .next()
+        .filter(|(question, _)| *question != Program::BEST_ROUTE);
     let (question, arguments) = asked.unwrap_or((Program::LEAST_COST, vec![]));
     let watched = solver.query(question, &arguments).and_then(|query| solver.watch(&query, &mut log));
     let stats = solver.stats.take();
-    html::html(scene, &log, &format!("{}, {}{}", stats.engine, if watched.is_ok() { "" } else { "its first " }, counted(stats.states, "state")))
+    html::html(
+        scene,
+        &log,
+        &format!(
+            "{}, {}{}",
+            stats.engine,
+            if watched.is_ok() { "" } else { "its first " },
+            counted(stats.states, "state")
+        ),
+    )
 }
 
 fn animate(scene: &Scene, screen: &Screen) -> Ended {
     const MOST_FRAMES_A_MOVE: i64 = 8;
     // A long move gets frames of its own, so that the maze goes on changing tick by tick.
-    let ticks = |step: usize| scene.steps.get(step + 1).map_or(1, |next| (next.time - scene.steps[step].time).clamp(1, MOST_FRAMES_A_MOVE));
-    let frames: Vec<(usize, i64)> = (0..scene.steps.len()).flat_map(|step| (0..ticks(step)).map(move |tick| (step, tick))).collect();
-    let (pause, mut frame, mut is_playing) = (Duration::from_millis((20_000 / frames.len() as u64).clamp(15, 350)), 0, true);
+    let ticks = |step: usize| {
+        scene.steps.get(step + 1).map_or(1, |next| (next.time - scene.steps[step].time).clamp(1, MOST_FRAMES_A_MOVE))
+    };
+    let frames: Vec<(usize, i64)> =
+        (0..scene.steps.len()).flat_map(|step| (0..ticks(step)).map(move |tick| (step, tick))).collect();
+    let (pause, mut frame, mut is_playing) =
+        (Duration::from_millis((20_000 / frames.len() as u64).clamp(15, 350)), 0, true);
     loop {
         let (step, tick) = frames[frame];
         let mut shown = scene.steps[step].clone();
         (shown.time, shown.state.clocks[0]) = (shown.time + tick, shown.time + tick);
         let mut lines = terminal::live(scene, &shown.state, step, screen.style(5));
-        lines.extend([String::new(), printable(&scene.status(&shown)), format!("move {step} of {}; space pauses, the arrow keys step, q quits", scene.steps.len() - 1)]);
+        lines.extend([
+            String::new(),
+            printable(&scene.status(&shown)),
+            format!("move {step} of {}; space pauses, the arrow keys step, q quits", scene.steps.len() - 1),
+        ]);
         screen.draw(&lines)?;
         let is_last = frame + 1 == frames.len();
         match screen.key(is_playing.then_some(if is_last { Duration::from_secs(1) } else { pause }))? {
@@ -98,14 +126,18 @@ pub fn graph(args: &GraphArgs, console: &Console) -> Ended {
     let (search, options) = (&args.case.search, args.case.search.options());
     catch_interrupts(&options.budget, Duration::from_millis(500));
     let spec = SpecText::find(&args.case.spec, console)?.load(&search.set, search.strict, console)?;
-    let (case, most) = (chosen_case(&spec, &args.case, &options, console)?, search.max_states.unwrap_or(MOST_GRAPH_STATES));
-    let (graph, route) = case.graph(most).and_then(|graph| Ok((graph, case.best_route()?))).map_err(|stop| match stop {
-        Stop::Limit(Limit::States) => {
-            console.note(&format!("the graph has more than {most} states, which is too many to draw; `--max-states` raises the limit"));
-            Exit::Unknown
-        }
-        stop => console.stopped(&stop, "the graph"),
-    })?;
+    let (case, most) =
+        (chosen_case(&spec, &args.case, &options, console)?, search.max_states.unwrap_or(MOST_GRAPH_STATES));
+    let (graph, route) =
+        case.graph(most).and_then(|graph| Ok((graph, case.best_route()?))).map_err(|stop| match stop {
+            Stop::Limit(Limit::States) => {
+                console.note(&format!(
+                    "the graph has more than {most} states, which is too many to draw; `--max-states` raises the limit"
+                ));
+                Exit::Unknown
+            }
+            stop => console.stopped(&stop, "the graph"),
+        })?;
     let picture = dot::Picture::new(&graph, &spec.program, route.as_ref());
     let text = if console.is_json { format!("{}\n", picture.json()) } else { picture.dot() };
     console.note(&picture.summary());

@@ -29,12 +29,22 @@ fn names_in(form: &Form, name: &str) -> bool {
 }
 
 /// `--set` pins a value that the input has, or else replaces a `param`.
-fn load(text: &SpecText, settings: &[(String, String)], is_strict: bool, console: &Console) -> Result<(Spec, Pins, Vec<(String, String)>), Exit> {
+fn load(
+    text: &SpecText,
+    settings: &[(String, String)],
+    is_strict: bool,
+    console: &Console,
+) -> Result<(Spec, Pins, Vec<(String, String)>), Exit> {
     let plain = text.load_quietly(&[]).ok();
-    let items = || plain.iter().flat_map(|spec| &spec.program.input).flat_map(|input| input.header.iter().chain(&input.case));
-    let is_read = |name: &str| items().any(|item| matches!(item, Item::Field(_, field) if field.name == name || names_in(&field.form, name)));
+    let items =
+        || plain.iter().flat_map(|spec| &spec.program.input).flat_map(|input| input.header.iter().chain(&input.case));
+    let is_read = |name: &str| {
+        items().any(|item| matches!(item, Item::Field(_, field) if field.name == name || names_in(&field.form, name)))
+    };
     let (pinned, params): (Vec<_>, Vec<_>) = settings.iter().cloned().partition(|(name, _)| is_read(name));
-    let pin = |(name, value): (String, String)| match int_range(&value).or_else(|| value.parse().ok().map(|number| (number, number))) {
+    let pin = |(name, value): (String, String)| match int_range(&value)
+        .or_else(|| value.parse().ok().map(|number| (number, number)))
+    {
         Some((low, high)) if low <= high => Ok((name, (low, high))),
         _ => Err(console.usage(&format!("`--set {name}={value}`: give a number, or a range such as 2..5"))),
     };
@@ -42,18 +52,29 @@ fn load(text: &SpecText, settings: &[(String, String)], is_strict: bool, console
 }
 
 fn stopped(stop: Stop, spec: &Spec, console: &Console) -> Exit {
-    console.stopped(&if let Stop::Error(error) = stop { error.in_spec(&spec.program.source).into() } else { stop }, "the result")
+    console.stopped(
+        &if let Stop::Error(error) = stop { error.in_spec(&spec.program.source).into() } else { stop },
+        "the result",
+    )
 }
 
 pub fn generate(args: &GenArgs, console: &Console) -> Ended {
     let text = SpecText::find(&args.spec, console)?;
-    let ((spec, pins, params), seed) = (load(&text, &args.set, false, console)?, args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)));
+    let ((spec, pins, params), seed) =
+        (load(&text, &args.set, false, console)?, args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)));
     // The condition is asked as one more output, so that it can use everything that an output can.
-    let judge = args.condition.as_ref().map(|condition| text.with_line(&format!("output not not ({condition})")).load_quietly(&params));
-    let judge = judge.transpose().map_err(|errors| errors.iter().filter(|error| error.is_error()).for_each(|error| console.report(error))).map_err(|()| Exit::Usage)?;
+    let judge = args
+        .condition
+        .as_ref()
+        .map(|condition| text.with_line(&format!("output not not ({condition})")).load_quietly(&params));
+    let judge = judge
+        .transpose()
+        .map_err(|errors| errors.iter().filter(|error| error.is_error()).for_each(|error| console.report(error)))
+        .map_err(|()| Exit::Usage)?;
     let options = Options::default().budget(Budget::default().states(args.max_states));
     catch_interrupts(&options.budget, Duration::from_millis(200));
-    let mut generator = Generator::new(&spec.program, pins, seed, options.budget.clone()).map_err(|stop| stopped(stop, &spec, console))?;
+    let mut generator = Generator::new(&spec.program, pins, seed, options.budget.clone())
+        .map_err(|stop| stopped(stop, &spec, console))?;
     let wanted = args.cases.unwrap_or(1);
     if wanted != 1 && !generator.takes_many_cases() {
         return Err(console.usage("this spec's input does not leave the number of cases open; to choose it, read them in `cases counted { … }`"));
@@ -73,22 +94,39 @@ pub fn generate(args: &GenArgs, console: &Console) -> Ended {
             let text = draft.text(&spec.program);
             let solve = |spec: &Spec| spec.case(&text, &options).and_then(|case| case.answer());
             let effort = match judge.as_ref().map(solve).or_else(|| args.hardest.then(|| solve(&spec))) {
-                Some(Ok(answer)) if judge.is_none() || answer.lines.last().is_some_and(|line| line == "true") => answer.stats.states,
+                Some(Ok(answer)) if judge.is_none() || answer.lines.last().is_some_and(|line| line == "true") => {
+                    answer.stats.states
+                }
                 Some(Err(stop @ Stop::Limit(Limit::Interrupted))) => return Err(stop),
                 Some(_) => continue,
                 // Left to chance, most mazes of some kinds have no route and of others all do; so take turns.
-                None if attempt % 16 < 15 && wanted > 1 && wanted <= 5000 && !is_turn(&spec, &text, kept.len().is_multiple_of(2)) => continue,
+                None if attempt % 16 < 15
+                    && wanted > 1
+                    && wanted <= 5000
+                    && !is_turn(&spec, &text, kept.len().is_multiple_of(2)) =>
+                {
+                    continue;
+                }
                 None => 0,
             };
             kept.push((std::cmp::Reverse(effort), draft.clone()));
         }
         if kept.len() < wanted {
-            let diagnostic = Diagnostic::error(Code::CannotGenerate, format!("only {} met the condition", counted(kept.len(), "case")));
+            let diagnostic = Diagnostic::error(
+                Code::CannotGenerate,
+                format!("only {} met the condition", counted(kept.len(), "case")),
+            );
             return Err(diagnostic.advise("loosen `--where`, or raise `--size` or `--max-states`").into());
         }
         kept.sort_by_key(|(effort, _)| *effort);
         let chosen = kept.into_iter().take(wanted).map(|(_, draft)| draft);
-        Ok(chosen.reduce(|mut all, next| { all.cases.extend(next.cases); all }).unwrap_or(crate::stress::Draft { cases: vec![], ..draft }).text(&spec.program))
+        Ok(chosen
+            .reduce(|mut all, next| {
+                all.cases.extend(next.cases);
+                all
+            })
+            .unwrap_or(crate::stress::Draft { cases: vec![], ..draft })
+            .text(&spec.program))
     };
     let text = choose().map_err(|stop| stopped(stop, &spec, console))?;
     if args.seed.is_none() {
@@ -100,8 +138,11 @@ pub fn generate(args: &GenArgs, console: &Console) -> Ended {
 /// Whether the case has a route just when one is wanted. If that cannot be told quickly, it will do.
 fn is_turn(spec: &Spec, text: &str, wants_route: bool) -> bool {
     let options = Options::default().budget(Budget::default().states(20_000));
-    let has_route = spec.case(text, &options).and_then(|case| case.with_solver(|solver| crate::eval::Oracle::ask(solver, crate::ir::Program::SOLVABLE, vec![])));
-    spec.program.rules.goal.is_none() || !has_route.is_ok_and(|has_route| has_route != crate::value::Value::Bool(wants_route))
+    let has_route = spec.case(text, &options).and_then(|case| {
+        case.with_solver(|solver| crate::eval::Oracle::ask(solver, crate::ir::Program::SOLVABLE, vec![]))
+    });
+    spec.program.rules.goal.is_none()
+        || !has_route.is_ok_and(|has_route| has_route != crate::value::Value::Bool(wants_route))
 }
 
 pub fn stress(args: &StressArgs, console: &Console) -> Ended {
@@ -110,27 +151,54 @@ pub fn stress(args: &StressArgs, console: &Console) -> Ended {
     let options = super::args::SearchArgs { time_limit: None, ..args.search.clone() }.options();
     catch_interrupts(&options.budget, Duration::from_secs(5));
     let (hints, seed) = (&spec.program.hints, args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)));
-    let claims = [("when", hints.prune_when.first()), ("dominated", hints.ranks.first().map(|rank| &rank.measure)), ("estimate", hints.estimate.as_ref())];
+    let claims = [
+        ("when", hints.prune_when.first()),
+        ("dominated", hints.ranks.first().map(|rank| &rank.measure)),
+        ("estimate", hints.estimate.as_ref()),
+    ];
     let claims: Vec<_> = claims.into_iter().filter_map(|(rule, expr)| Some((rule, expr?.span))).collect();
     let suspect = match args.program.is_empty() {
         true if claims.is_empty() => return console.line("the spec has no `prune when`, `prune dominated` or `estimate` to test; name a program after `--` to test that"),
         true => Suspect::Claims(claims),
         false => Suspect::Program(Solution { command: args.program.clone(), patience: args.timeout }),
     };
-    let generator = (spec.program.input.is_some() || !args.program.is_empty()).then(|| Generator::new(&spec.program, pins, seed, options.budget.clone()));
+    let generator = (spec.program.input.is_some() || !args.program.is_empty())
+        .then(|| Generator::new(&spec.program, pins, seed, options.budget.clone()));
     let generator = generator.transpose().map_err(|stop| stopped(stop, &spec, console))?;
-    let mut hunt = Hunt { spec: &spec, trusted: Hunt::trusting(&options, &suspect, generator.as_ref()), generator, suspect, cases: 0, skipped: 0, most_cells: 0, answers: Default::default() };
-    let finding = hunt.run(args.search.time_limit.unwrap_or(Duration::from_secs(10))).map_err(|stop| stopped(stop, &spec, console))?;
+    let mut hunt = Hunt {
+        spec: &spec,
+        trusted: Hunt::trusting(&options, &suspect, generator.as_ref()),
+        generator,
+        suspect,
+        cases: 0,
+        skipped: 0,
+        most_cells: 0,
+        answers: Default::default(),
+    };
+    let finding = hunt
+        .run(args.search.time_limit.unwrap_or(Duration::from_secs(10)))
+        .map_err(|stop| stopped(stop, &spec, console))?;
     let Some(finding) = finding else {
         if hunt.cases == 0 {
             console.note("the result is unknown: no case could be answered within the limits, so nothing was tested");
             return Err(Exit::Unknown);
         } else if console.is_json {
-            return console.json(&serde_json::json!({ "status": "passed", "cases": hunt.cases, "skipped": hunt.skipped, "seed": seed }));
+            return console.json(
+                &serde_json::json!({ "status": "passed", "cases": hunt.cases, "skipped": hunt.skipped, "seed": seed }),
+            );
         }
-        let skipped = if hunt.skipped > 0 { format!("; {} too hard, and skipped", counted(hunt.skipped, "case")) } else { String::new() };
-        let grids = if hunt.most_cells > 0 { format!(" of up to {}", counted(hunt.most_cells, "cell")) } else { String::new() };
-        return console.line(&format!("no fault found in {}{grids}, with {}{skipped} (seed {seed})", counted(hunt.cases, "case"), counted(hunt.answers.len().max(1), "different answer")));
+        let skipped = if hunt.skipped > 0 {
+            format!("; {} too hard, and skipped", counted(hunt.skipped, "case"))
+        } else {
+            String::new()
+        };
+        let grids =
+            if hunt.most_cells > 0 { format!(" of up to {}", counted(hunt.most_cells, "cell")) } else { String::new() };
+        return console.line(&format!(
+            "no fault found in {}{grids}, with {}{skipped} (seed {seed})",
+            counted(hunt.cases, "case"),
+            counted(hunt.answers.len().max(1), "different answer")
+        ));
     };
     report(&finding, &spec, &hunt.trusted, seed, console)?;
     args.output.as_deref().map_or(Ok(()), |path| write_whole(path, finding.input.as_bytes(), console))?;
@@ -139,18 +207,38 @@ pub fn stress(args: &StressArgs, console: &Console) -> Ended {
 
 fn report(finding: &Finding, spec: &Spec, options: &Options, seed: u64, console: &Console) -> Ended {
     let source = &spec.program.source;
-    let rule = finding.rule.map(|span| format!("`{}` (line {})", clip(source.text[source.line_around(span)].split("//").next().unwrap_or("").trim(), 100), source.line_of(span)));
+    let rule = finding.rule.map(|span| {
+        format!(
+            "`{}` (line {})",
+            clip(source.text[source.line_around(span)].split("//").next().unwrap_or("").trim(), 100),
+            source.line_of(span)
+        )
+    });
     let verdict = format!("{} {}", rule.as_deref().unwrap_or("the program"), finding.fault);
     if console.is_json {
         return console.json(&serde_json::json!({ "status": "failed", "fault": verdict, "input": finding.input, "expected": finding.expected, "found": clip(&finding.found, 10_000), "seed": seed }));
     }
-    let (right, wrong) = if rule.is_some() { ("without the rule", "with it") } else { ("the spec says", "the program says") };
-    let shown = |text: &str| if text.trim().is_empty() { "(nothing)".to_string() } else { clip(&text.lines().take(20).collect::<Vec<_>>().join("\n"), 1000) };
-    console.line(&format!("{verdict} on this input (seed {seed}):\n\n{}\n{right}:\n{}\n\n{wrong}:\n{}", finding.input, shown(&finding.expected), shown(&finding.found)))?;
+    let (right, wrong) =
+        if rule.is_some() { ("without the rule", "with it") } else { ("the spec says", "the program says") };
+    let shown = |text: &str| {
+        if text.trim().is_empty() {
+            "(nothing)".to_string()
+        } else {
+            clip(&text.lines().take(20).collect::<Vec<_>>().join("\n"), 1000)
+        }
+    };
+    console.line(&format!(
+        "{verdict} on this input (seed {seed}):\n\n{}\n{right}:\n{}\n\n{wrong}:\n{}",
+        finding.input,
+        shown(&finding.expected),
+        shown(&finding.found)
+    ))?;
     if !finding.errors.trim().is_empty() {
         console.line(&format!("\nand on standard error:\n{}", shown(&finding.errors)))?;
     }
     let case = spec.cases("the input", finding.input.as_bytes(), options).nth(finding.case - 1).and_then(Result::ok);
-    let proof = case.and_then(|case| case.with_solver(|solver| Ok(terminal::still(&Scene::solved(solver)?, style(console, None)))).ok());
+    let proof = case.and_then(|case| {
+        case.with_solver(|solver| Ok(terminal::still(&Scene::solved(solver)?, style(console, None)))).ok()
+    });
     proof.map_or(Ok(()), |lines| console.write(&format!("\nin case {}: {}\n", finding.case, lines.join("\n"))))
 }

@@ -17,7 +17,9 @@ pub fn test(args: &TestArgs, console: &Console) -> Ended {
     catch_interrupts(&options.budget, Duration::from_millis(500));
     let (mut passed, mut failed, mut stats) = (0, 0, Stats::default());
     for path in spec_paths(&args.paths, console)? {
-        let Ok(spec) = SpecText::find(&path, console).and_then(|text| text.load(&args.search.set, args.search.strict, console)) else {
+        let Ok(spec) =
+            SpecText::find(&path, console).and_then(|text| text.load(&args.search.set, args.search.strict, console))
+        else {
             failed += 1;
             continue;
         };
@@ -35,7 +37,13 @@ pub fn test(args: &TestArgs, console: &Console) -> Ended {
         if console.is_json {
             console.json(&serde_json::json!({ "file": path.display().to_string(), "examples": examples.len(), "failed": failed - before }))?;
         } else {
-            let verdict = if failed > before { "FAILED" } else if examples.is_empty() { "none" } else { "ok" };
+            let verdict = if failed > before {
+                "FAILED"
+            } else if examples.is_empty() {
+                "none"
+            } else {
+                "ok"
+            };
             console.line(&format!("{verdict:<6} {} ({})", path.display(), counted(examples.len(), "example")))?;
         }
     }
@@ -51,13 +59,28 @@ pub fn test(args: &TestArgs, console: &Console) -> Ended {
 fn run_example(spec: &Spec, example: &Example, options: &Options, stats: &mut Stats) -> Result<(), Stop> {
     let source = &spec.program.source;
     let mut printed = String::new();
-    for case in spec.cases(&format!("the example on line {}", source.line_of(example.span)), example.input.as_bytes(), options) {
+    for case in
+        spec.cases(&format!("the example on line {}", source.line_of(example.span)), example.input.as_bytes(), options)
+    {
         let answer = case?.answer()?;
         stats.absorb(&answer.stats);
         printed.extend(answer.lines.iter().flat_map(|line| [line, "\n"]));
     }
-    let Some((line, expected, found)) = crate::diagnostic::words::first_difference(&example.output, &printed) else { return Ok(()) };
+    let Some((line, expected, found)) = crate::diagnostic::words::first_difference(&example.output, &printed) else {
+        return Ok(());
+    };
     let quoted = |line: Option<&str>| line.map_or("nothing".to_string(), |line| format!("`{}`", clip(line, 100)));
-    let diagnostic = Diagnostic::error(Code::ExampleFailed, format!("the example expects {} on line {line} of the output, and the spec gives {}", quoted(expected), quoted(found)));
-    Err(diagnostic.label(example.span, "this example").advise("`mazec show` draws the route behind an answer; mend the rules or the example").in_spec(source).into())
+    let diagnostic = Diagnostic::error(
+        Code::ExampleFailed,
+        format!(
+            "the example expects {} on line {line} of the output, and the spec gives {}",
+            quoted(expected),
+            quoted(found)
+        ),
+    );
+    Err(diagnostic
+        .label(example.span, "this example")
+        .advise("`mazec show` draws the route behind an answer; mend the rules or the example")
+        .in_spec(source)
+        .into())
 }

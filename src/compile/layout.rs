@@ -75,7 +75,9 @@ impl Domain {
     #[inline]
     pub fn code(&self, value: &Value) -> Option<u64> {
         match self {
-            Domain::Numbers(_, low, high) => value.number().filter(|number| (low..=high).contains(&number)).map(|number| number.abs_diff(*low)),
+            Domain::Numbers(_, low, high) => {
+                value.number().filter(|number| (low..=high).contains(&number)).map(|number| number.abs_diff(*low))
+            }
             Domain::Listed(members) => members.binary_search(value).ok().map(|place| place as u64),
         }
     }
@@ -116,15 +118,24 @@ impl Packing {
     /// Gives `put` the chunk and the bits of each item. Fails if the value is outside the domain.
     #[inline]
     pub fn encode(&self, value: &Value, mut put: impl FnMut(usize, u64)) -> Option<()> {
-        let mut item = |index: usize, code: u64| put(index / self.per_chunk(), code << (index % self.per_chunk() * self.item_bits as usize));
+        let mut item = |index: usize, code: u64| {
+            put(index / self.per_chunk(), code << (index % self.per_chunk() * self.item_bits as usize))
+        };
         match (&self.form, value) {
             (Form::Single, _) => item(0, self.domain.code(value)?),
-            (Form::Subset, Value::Set(members)) => members.iter().try_for_each(|member| self.domain.code(&member).map(|code| item(code as usize, 1)))?,
+            (Form::Subset, Value::Set(members)) => {
+                members.iter().try_for_each(|member| self.domain.code(&member).map(|code| item(code as usize, 1)))?
+            }
             (Form::Table(TableKeys::Count(count)), Value::List(items)) if items.len() == *count => {
-                items.iter().enumerate().try_for_each(|(index, value)| self.domain.code(value).map(|code| item(index, code)))?;
+                items
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(index, value)| self.domain.code(value).map(|code| item(index, code)))?;
             }
             (Form::Table(TableKeys::Listed(keys)), Value::Map(map)) if map.len() == keys.len() => {
-                keys.iter().enumerate().try_for_each(|(index, key)| self.domain.code(&map.find(key)?).map(|code| item(index, code)))?;
+                keys.iter()
+                    .enumerate()
+                    .try_for_each(|(index, key)| self.domain.code(&map.find(key)?).map(|code| item(index, code)))?;
             }
             _ => return None,
         }
@@ -133,18 +144,27 @@ impl Packing {
 
     #[inline]
     pub fn decode(&self, chunk: impl Fn(usize) -> u64) -> Value {
-        let item = |index: usize| self.domain.member(Slot { word: 0, shift: (index % self.per_chunk()) as u32 * self.item_bits, bits: self.item_bits }.get(&[chunk(index / self.per_chunk())]));
+        let item = |index: usize| {
+            self.domain.member(
+                Slot { word: 0, shift: (index % self.per_chunk()) as u32 * self.item_bits, bits: self.item_bits }
+                    .get(&[chunk(index / self.per_chunk())]),
+            )
+        };
         match &self.form {
             Form::Single => self.domain.member(chunk(0)),
             Form::Subset => {
                 let members = (0..self.chunks.len()).flat_map(|index| {
                     let rests = std::iter::successors(Some(chunk(index)), |bits| Some(bits & bits.wrapping_sub(1)));
-                    rests.take_while(|&bits| bits != 0).map(move |bits| self.domain.member(index as u64 * 64 + u64::from(bits.trailing_zeros())))
+                    rests
+                        .take_while(|&bits| bits != 0)
+                        .map(move |bits| self.domain.member(index as u64 * 64 + u64::from(bits.trailing_zeros())))
                 });
                 Set::Items(members.collect()).into()
             }
             Form::Table(TableKeys::Count(count)) => (0..*count).map(item).collect::<Vec<_>>().into(),
-            Form::Table(TableKeys::Listed(keys)) => Map::Pairs(keys.iter().cloned().zip((0..).map(item)).collect()).into(),
+            Form::Table(TableKeys::Listed(keys)) => {
+                Map::Pairs(keys.iter().cloned().zip((0..).map(item)).collect()).into()
+            }
         }
     }
 }
@@ -195,27 +215,50 @@ impl Layout {
         let (rules, shape) = (query.rules(), query.instance.shape()?);
         let (mut packer, has_walker) = (Packer { used: vec![0], first_open: 0 }, rules.start.is_some());
         let mut pos = [Slot::default(); 3];
-        (0..3).rev().filter(|_| has_walker).for_each(|axis| pos[axis] = packer.slot(bits_for((shape.sides()[axis] - 1).into())));
-        let mut variables = rules.variables.iter().map(|variable| packing(query, variable)).collect::<Result<Vec<_>, _>>()?;
+        (0..3)
+            .rev()
+            .filter(|_| has_walker)
+            .for_each(|axis| pos[axis] = packer.slot(bits_for((shape.sides()[axis] - 1).into())));
+        let mut variables =
+            rules.variables.iter().map(|variable| packing(query, variable)).collect::<Result<Vec<_>, _>>()?;
         let compared = model.ranks.iter().fold(Needs::NOTHING, |needs, rank| needs | rank.measure.needs);
         let (mut clocks, mut trail, mut key_words) = ([Slot::default(); 3], 0..0, 0);
         for is_compared in [false, true] {
             for clock in Clock::ALL.into_iter().filter(|clock| compared.any_of(clock.needs()) == is_compared) {
                 let greatest = model.clocks[clock as usize].period.map_or(i64::MAX, |period| period.phases() - 1);
-                clocks[clock as usize] = packer.slot(bits_for(greatest.min(query.latest.filter(|_| clock == Clock::Time).unwrap_or(i64::MAX))));
+                clocks[clock as usize] = packer
+                    .slot(bits_for(greatest.min(query.latest.filter(|_| clock == Clock::Time).unwrap_or(i64::MAX))));
             }
-            for (_, packing) in variables.iter_mut().enumerate().filter(|(index, _)| compared.any_of(Needs::variable(*index)) == is_compared) {
-                let sizes = (0..packing.items).step_by(packing.per_chunk()).map(|first| (packing.items - first).min(packing.per_chunk()) as u32 * packing.item_bits);
+            for (_, packing) in variables
+                .iter_mut()
+                .enumerate()
+                .filter(|(index, _)| compared.any_of(Needs::variable(*index)) == is_compared)
+            {
+                let sizes = (0..packing.items)
+                    .step_by(packing.per_chunk())
+                    .map(|first| (packing.items - first).min(packing.per_chunk()) as u32 * packing.item_bits);
                 packing.chunks = sizes.map(|bits| packer.slot(bits)).collect();
             }
             if !is_compared {
-                trail = packer.used.len()..packer.used.len() + if model.has_trail { shape.size().div_ceil(64) } else { 0 };
+                trail =
+                    packer.used.len()..packer.used.len() + if model.has_trail { shape.size().div_ceil(64) } else { 0 };
                 packer.used.resize(trail.end, 64);
                 (key_words, packer.first_open) = (trail.end, trail.end);
             }
         }
         let bits = packer.used.iter().map(|&used| used as usize).sum();
-        Ok(Layout { shape, has_walker, pos, keeps: model.clocks, clocks, variables, trail, key_words, words: packer.used.len() + model.ranks.len(), bits })
+        Ok(Layout {
+            shape,
+            has_walker,
+            pos,
+            keeps: model.clocks,
+            clocks,
+            variables,
+            trail,
+            key_words,
+            words: packer.used.len() + model.ranks.len(),
+            bits,
+        })
     }
 
     /// A table with a slot for each state pays if it is small, or not much larger than the grid.
@@ -227,7 +270,11 @@ impl Layout {
     /// Fails with the index of a variable that is outside its domain. Ranks are left at 0.
     pub fn pack(&self, state: &State, out: &mut [u64]) -> Result<(), usize> {
         out.fill(0);
-        self.pos.iter().zip(state.pos.axes()).filter(|_| self.has_walker).for_each(|(slot, at)| slot.put(out, at as u64));
+        self.pos
+            .iter()
+            .zip(state.pos.axes())
+            .filter(|_| self.has_walker)
+            .for_each(|(slot, at)| slot.put(out, at as u64));
         for ((slot, keep), reading) in self.clocks.iter().zip(self.keeps).zip(state.clocks) {
             slot.put(out, keep.period.map_or(reading, |period| period.fold(reading)) as u64);
         }
@@ -243,12 +290,16 @@ impl Layout {
     /// A clock that is not carried reads as the earliest time that folds alike, which the rules cannot tell apart.
     pub fn unpack(&self, packed: &[u64], spent: i64, state: &mut State) {
         state.pos = self.cell(packed).unwrap_or_default();
-        state.clocks = std::array::from_fn(|clock| if self.keeps[clock].is_carried { spent } else { self.clocks[clock].get(packed) as i64 });
+        state.clocks = std::array::from_fn(|clock| {
+            if self.keeps[clock].is_carried { spent } else { self.clocks[clock].get(packed) as i64 }
+        });
         for (packing, value) in self.variables.iter().zip(&mut state.variables) {
             *value = packing.decode(|chunk| packing.chunks[chunk].get(packed));
         }
         match self.trail(packed) {
-            Some(words) => state.trail.get_or_insert_with(|| CellSet::empty(self.shape)).words_mut().copy_from_slice(words),
+            Some(words) => {
+                state.trail.get_or_insert_with(|| CellSet::empty(self.shape)).words_mut().copy_from_slice(words)
+            }
             None => state.trail = None,
         }
     }
@@ -269,11 +320,14 @@ impl Layout {
 
     pub fn true_time(&self, packed: &[u64], spent: i64) -> Option<i64> {
         let keep = self.keeps[Clock::Time as usize];
-        keep.is_carried.then_some(spent).or(keep.period.is_none().then(|| self.clocks[Clock::Time as usize].get(packed) as i64))
+        keep.is_carried
+            .then_some(spent)
+            .or(keep.period.is_none().then(|| self.clocks[Clock::Time as usize].get(packed) as i64))
     }
 
     pub fn variable_number(&self, packed: &[u64], name: &str) -> Option<i64> {
-        let packing = self.variables.iter().find(|packing| packing.name == name && matches!(packing.form, Form::Single))?;
+        let packing =
+            self.variables.iter().find(|packing| packing.name == name && matches!(packing.form, Form::Single))?;
         packing.domain.member(packing.chunks[0].get(packed)).number()
     }
 
@@ -286,7 +340,10 @@ impl Layout {
 
 fn packing(query: &Query, variable: &crate::ir::Variable) -> Result<Packing, Stop> {
     let too_large = || {
-        let diagnostic = Diagnostic::error(Code::TooLarge, format!("`{}` would take more than the limit of {} bits in each state", variable.name, limits::STATE_BITS));
+        let diagnostic = Diagnostic::error(
+            Code::TooLarge,
+            format!("`{}` would take more than the limit of {} bits in each state", variable.name, limits::STATE_BITS),
+        );
         Stop::from(diagnostic.label(variable.span, "this variable").advise("narrow its domain"))
     };
     let members = variable.domain.as_ref().map(|domain| query.instance.fixed(domain)).transpose()?;

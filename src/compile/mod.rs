@@ -64,7 +64,16 @@ impl<'p> SpecGraph<'p> {
         let reference = Reference::new(query, model)?;
         let batch = if batched { batch::Machine::new(&reference) } else { None };
         let touched = CellSet::empty(reference.layout.shape);
-        Ok(SpecGraph { reference, batch, cuts: Cuts::default(), pruned_when: 0, log: None, touched, numbers: vec![], work: 0 })
+        Ok(SpecGraph {
+            reference,
+            batch,
+            cuts: Cuts::default(),
+            pruned_when: 0,
+            log: None,
+            touched,
+            numbers: vec![],
+            work: 0,
+        })
     }
 
     pub fn is_batched(&self) -> bool {
@@ -76,7 +85,9 @@ impl<'p> SpecGraph<'p> {
         self.numbers.clear();
         match &mut self.batch {
             Some(machine) => machine.probe(probe, batch, &mut self.reference, &mut self.numbers),
-            None => (0..batch.len()).try_for_each(|index| self.reference.probe(probe, batch, index).map(|number| self.numbers.push(number))),
+            None => (0..batch.len()).try_for_each(|index| {
+                self.reference.probe(probe, batch, index).map(|number| self.numbers.push(number))
+            }),
         }
     }
 
@@ -91,7 +102,9 @@ impl<'p> SpecGraph<'p> {
         for rank in 0..ranks {
             self.probe(Probe::Rank(rank), edges.targets().slice(first..count))?;
             let flip = if self.reference.model.ranks[rank].more_is_better { !0 } else { 0 };
-            (first..count).for_each(|index| edges.to.state_mut(index)[words - ranks + rank] = (self.numbers[index - first] ^ flip) as u64);
+            (first..count).for_each(|index| {
+                edges.to.state_mut(index)[words - ranks + rank] = (self.numbers[index - first] ^ flip) as u64
+            });
         }
         let prunes_when = self.reference.model.prunes_when;
         if !prunes_when && self.cuts.0.is_empty() {
@@ -108,7 +121,12 @@ impl<'p> SpecGraph<'p> {
         for index in first..if self.cuts.0.is_empty() && self.log.is_none() { first } else { count } {
             let (state, is_cut) = (targets.state(index), &mut self.numbers[index - first]);
             let variable = |name: &str| layout.variable_number(state, name);
-            let view = StateView { cell: layout.cell(state), time: layout.true_time(state, targets.spent(index)), trail: layout.trail(state), variable: &variable };
+            let view = StateView {
+                cell: layout.cell(state),
+                time: layout.true_time(state, targets.spent(index)),
+                trail: layout.trail(state),
+                variable: &variable,
+            };
             let rule = if *is_cut == 1 { Some("when") } else { self.cuts.cut(&view) };
             *is_cut = rule.is_some().into();
             if let (Some(log), Some(cell), Some(rule)) = (&mut self.log, view.cell, rule) {
@@ -128,7 +146,14 @@ impl StateGraph for SpecGraph<'_> {
     fn profile(&self) -> Profile {
         let Reference { layout, model, query, .. } = &self.reference;
         let cost_items = query.rules().cost_items.filter(|_| model.measure == Some(Clock::Cost)).unwrap_or(1);
-        Profile { words: layout.words, key_words: layout.key_words, ranks: model.ranks.len(), dense_bits: layout.dense_bits(), cost_items, uniform_cost: model.uniform_cost }
+        Profile {
+            words: layout.words,
+            key_words: layout.key_words,
+            ranks: model.ranks.len(),
+            dense_bits: layout.dense_bits(),
+            cost_items,
+            uniform_cost: model.uniform_cost,
+        }
     }
 
     fn starts(&mut self, out: &mut States) -> Result<(), Stop> {
@@ -147,7 +172,9 @@ impl StateGraph for SpecGraph<'_> {
             let ([layer, row, col], shape) = (layout.pos.map(|slot| (slot.shift, slot.mask())), layout.shape);
             for index in 0..batch.len() {
                 let word = batch.data[index * layout.words];
-                let cell = (((word >> layer.0 & layer.1) * shape.rows as u64 + (word >> row.0 & row.1)) * shape.cols as u64 + (word >> col.0 & col.1)) as usize;
+                let cell = (((word >> layer.0 & layer.1) * shape.rows as u64 + (word >> row.0 & row.1))
+                    * shape.cols as u64
+                    + (word >> col.0 & col.1)) as usize;
                 words[cell / 64] |= 1 << (cell % 64);
             }
         }

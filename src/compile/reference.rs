@@ -33,7 +33,16 @@ pub struct Reference<'p> {
 impl<'p> Reference<'p> {
     pub fn new(query: Query<'p>, model: Model<'p>) -> Result<Self, Stop> {
         let (layout, frame) = (Layout::new(&query, &model)?, Frame::new(query.instance.program));
-        Ok(Reference { packed: vec![0; layout.words], origin: frame.state.clone(), query, model, layout, failure: None, frame, fixed_choices: None })
+        Ok(Reference {
+            packed: vec![0; layout.words],
+            origin: frame.state.clone(),
+            query,
+            model,
+            layout,
+            failure: None,
+            frame,
+            fixed_choices: None,
+        })
     }
 
     /// The states in which a route may begin.
@@ -49,7 +58,9 @@ impl<'p> Reference<'p> {
             trail.iter_mut().for_each(|trail| trail.insert(self.layout.shape.delta(pos) as usize));
             self.frame.state = State { pos, clocks: [0; 3], variables: variables.clone(), trail };
             if matches!(Eval::new(&instance, &mut self.frame).run(&rules.avoid)?, Flow::Next) {
-                self.layout.pack(&self.frame.state, &mut self.packed).map_err(|index| self.outside_domain(index, None))?;
+                self.layout
+                    .pack(&self.frame.state, &mut self.packed)
+                    .map_err(|index| self.outside_domain(index, None))?;
                 visit(&self.frame.state, &self.packed);
             }
         }
@@ -68,7 +79,14 @@ impl<'p> Reference<'p> {
         let mut eval = Eval::new(&self.query.instance, &mut self.frame);
         eval.enter(state);
         let choices: Rc<[Choice]> = eval.choices()?.into();
-        if self.query.rules().moves.iter().flat_map(|step| &step.parameters).all(|(_, over)| !over.needs.any_of(crate::ir::Needs::STATE)) {
+        if self
+            .query
+            .rules()
+            .moves
+            .iter()
+            .flat_map(|step| &step.parameters)
+            .all(|(_, over)| !over.needs.any_of(crate::ir::Needs::STATE))
+        {
             self.fixed_choices = Some(choices.clone());
         }
         Ok(choices)
@@ -80,7 +98,9 @@ impl<'p> Reference<'p> {
         eval.enter(from);
         let attempt = eval.attempt(choice, self.query.latest.unwrap_or(i64::MAX))?;
         if matches!(attempt, Attempt::Made(_)) {
-            self.layout.pack(&self.frame.state, &mut self.packed).map_err(|index| self.outside_domain(index, Some(choice)))?;
+            self.layout
+                .pack(&self.frame.state, &mut self.packed)
+                .map_err(|index| self.outside_domain(index, Some(choice)))?;
         }
         Ok(attempt)
     }
@@ -109,8 +129,16 @@ impl<'p> Reference<'p> {
                 let attempt = self.attempt(&origin, choice).inspect_err(|_| failed_at = Some(choice.clone()))?;
                 if let Attempt::Made(step) = attempt {
                     let span = self.query.rules().moves[choice.index].span;
-                    let overflow = || Diagnostic::error(Code::Overflow, "the cost of a route overflows 64 bits").label(span, "in this move").advise("use smaller units");
-                    out.push(index, &self.packed, batch.cost(index).checked_add(self.edge_cost(&step)).ok_or_else(overflow)?);
+                    let overflow = || {
+                        Diagnostic::error(Code::Overflow, "the cost of a route overflows 64 bits")
+                            .label(span, "in this move")
+                            .advise("use smaller units")
+                    };
+                    out.push(
+                        index,
+                        &self.packed,
+                        batch.cost(index).checked_add(self.edge_cost(&step)).ok_or_else(overflow)?,
+                    );
                 }
                 Ok(())
             })
@@ -126,14 +154,21 @@ impl<'p> Reference<'p> {
     }
 
     fn is_at_goal(&mut self) -> Result<bool, Stop> {
-        if self.query.goal.is_none() || self.query.exactly_at.is_some_and(|time| self.frame.state.clocks[Clock::Time as usize] != time) {
+        if self.query.goal.is_none()
+            || self.query.exactly_at.is_some_and(|time| self.frame.state.clocks[Clock::Time as usize] != time)
+        {
             return Ok(false);
         }
         let mut eval = Eval::new(&self.query.instance, &mut self.frame);
         self.query.goal_conditions().try_fold(true, |all, condition| Ok(all && eval.truth(condition)?))
     }
 
-    fn on_state<T>(&mut self, batch: Batch, index: usize, work: impl FnOnce(&mut Self) -> Result<T, Stop>) -> Result<T, Stop> {
+    fn on_state<T>(
+        &mut self,
+        batch: Batch,
+        index: usize,
+        work: impl FnOnce(&mut Self) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
         self.layout.unpack(batch.state(index), batch.spent(index), &mut self.frame.state);
         work(self).inspect_err(|_| self.failure = Some(Failure { state: batch.state(index).to_vec(), choice: None }))
     }
@@ -142,7 +177,9 @@ impl<'p> Reference<'p> {
     pub fn value(&mut self, expr: &Expr, batch: Batch, index: usize, must_exist: bool) -> Result<Value, Stop> {
         self.on_state(batch, index, |this| {
             let mut eval = Eval::new(&this.query.instance, &mut this.frame);
-            eval.value(expr).and_then(|value| if must_exist && value == Value::None { Err(eval.unusable(expr, &value)) } else { Ok(value) })
+            eval.value(expr).and_then(|value| {
+                if must_exist && value == Value::None { Err(eval.unusable(expr, &value)) } else { Ok(value) }
+            })
         })
     }
 
@@ -152,9 +189,22 @@ impl<'p> Reference<'p> {
             match probe {
                 Probe::Goal => this.is_at_goal().map(i64::from),
                 Probe::Estimate => estimate_of(&this.query, &this.model).map_or(Ok(0), |estimate| eval.int(estimate)),
-                Probe::PruneWhen => this.query.instance.program.hints.prune_when.iter().try_fold(false, |any, condition| Ok(any || eval.truth(condition)?)).map(i64::from),
+                Probe::PruneWhen => this
+                    .query
+                    .instance
+                    .program
+                    .hints
+                    .prune_when
+                    .iter()
+                    .try_fold(false, |any, condition| Ok(any || eval.truth(condition)?))
+                    .map(i64::from),
                 Probe::Rank(rank) => eval.int(&this.model.ranks[rank].measure),
-                Probe::GoalKey => this.query.question.goal_key.as_ref().map_or(Ok(0), |key| Ok(this.layout.key_number(&eval.value(key)?).unwrap_or(i64::MIN))),
+                Probe::GoalKey => this
+                    .query
+                    .question
+                    .goal_key
+                    .as_ref()
+                    .map_or(Ok(0), |key| Ok(this.layout.key_number(&eval.value(key)?).unwrap_or(i64::MIN))),
             }
         })
     }
@@ -163,17 +213,41 @@ impl<'p> Reference<'p> {
     fn outside_domain(&self, index: usize, choice: Option<&Choice>) -> Stop {
         let (rules, instance) = (self.query.rules(), &self.query.instance);
         let (variable, value) = (&rules.variables[index], instance.show(&self.frame.state.variables[index]));
-        let domain = variable.domain.as_ref().and_then(|domain| instance.fixed(domain).ok()).map_or("int".to_string(), |domain| instance.show(&domain));
+        let domain = variable
+            .domain
+            .as_ref()
+            .and_then(|domain| instance.fixed(domain).ok())
+            .map_or("int".to_string(), |domain| instance.show(&domain));
         let mut assignments = Vec::new();
         for block in choice.map(|choice| [&rules.moves[choice.index].body, &rules.arrival]).into_iter().flatten() {
-            crate::ir::each_stmt(block, &mut |stmt| assignments.extend(if let Stmt::Assign(Place::Var(own), _, span) = stmt { (*own == index).then_some(*span) } else { None }));
+            crate::ir::each_stmt(block, &mut |stmt| {
+                assignments.extend(if let Stmt::Assign(Place::Var(own), _, span) = stmt {
+                    (*own == index).then_some(*span)
+                } else {
+                    None
+                })
+            });
         }
         let (verb, help) = match (choice, &variable.form) {
-            (None, VariableForm::Table(_)) => ("starts as", "give the table one value for each of its keys, all inside the domain"),
+            (None, VariableForm::Table(_)) => {
+                ("starts as", "give the table one value for each of its keys, all inside the domain")
+            }
             (None, _) => ("starts as", "widen the domain, or change the first value"),
-            _ => ("became", "a domain does not stop a move; forbid it with `require`, cap the value with `min`, or widen the domain"),
+            _ => (
+                "became",
+                "a domain does not stop a move; forbid it with `require`, cap the value with `min`, or widen the domain",
+            ),
         };
-        let diagnostic = Diagnostic::error(Code::OutsideDomain, format!("`{}` {verb} {value}, outside its domain {domain}", variable.name));
-        assignments.into_iter().take(3).fold(diagnostic, |diagnostic, span| diagnostic.label(span, "changed here")).label(variable.span, "the domain").advise(help).into()
+        let diagnostic = Diagnostic::error(
+            Code::OutsideDomain,
+            format!("`{}` {verb} {value}, outside its domain {domain}", variable.name),
+        );
+        assignments
+            .into_iter()
+            .take(3)
+            .fold(diagnostic, |diagnostic, span| diagnostic.label(span, "changed here"))
+            .label(variable.span, "the domain")
+            .advise(help)
+            .into()
     }
 }

@@ -185,17 +185,17 @@ impl Diagnostic {
         })
     }
 
-/// Whether `// allow(code)` stands on the warning's line or alone on the one before it.
-pub(crate) fn is_silenced(&self, source: &Source) -> bool {
-    let Some(span) = self.span().filter(|_| !self.is_error()) else { return false };
-    let line = source.line_around(span);
-    let above = source.text[..line.start].lines().next_back().filter(|above| above.trim_start().starts_with("//"));
-    let allows = |line: &str| {
-        let list = line.split_once("//").and_then(|(_, comment)| comment.split_once("allow(")?.1.split_once(')'));
-        list.is_some_and(|(list, _)| list.split(',').any(|code| code.trim() == self.code()))
-    };
-    allows(&source.text[line]) || above.is_some_and(allows)
-}
+    /// Whether `// allow(code)` stands on the warning's line or alone on the one before it.
+    pub(crate) fn is_silenced(&self, source: &Source) -> bool {
+        let Some(span) = self.span().filter(|_| !self.is_error()) else { return false };
+        let line = source.line_around(span);
+        let above = source.text[..line.start].lines().next_back().filter(|above| above.trim_start().starts_with("//"));
+        let allows = |line: &str| {
+            let list = line.split_once("//").and_then(|(_, comment)| comment.split_once("allow(")?.1.split_once(')'));
+            list.is_some_and(|(list, _)| list.split(',').any(|code| code.trim() == self.code()))
+        };
+        allows(&source.text[line]) || above.is_some_and(allows)
+    }
 
     fn excerpt(&self, place: &Place) -> Option<Excerpt> {
         match place {

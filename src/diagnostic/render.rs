@@ -73,7 +73,8 @@ impl<'a> Report<'a> {
             excerpt.text.push(' ');
             let marked = excerpt.marked.clone();
             let width = marked.len().max(excerpt.text[marked.start..].chars().next().map_or(1, char::len_utf8));
-            let same_line = |seen: &Excerpt| (&seen.file, seen.line, &seen.text) == (&excerpt.file, excerpt.line, &excerpt.text);
+            let same_line =
+                |seen: &Excerpt| (&seen.file, seen.line, &seen.text) == (&excerpt.file, excerpt.line, &excerpt.text);
             let base = report.lines.iter().find(|(_, seen)| same_line(seen)).map(|(base, _)| *base);
             let base = base.unwrap_or_else(|| {
                 let base = report.lines.last().map_or(0, |(base, last)| base + last.text.len() + 2);
@@ -88,12 +89,26 @@ impl<'a> Report<'a> {
 }
 
 impl SourceCode for Report<'_> {
-    fn read_span<'s>(&'s self, span: &SourceSpan, _: usize, _: usize) -> Result<Box<dyn SpanContents<'s> + 's>, MietteError> {
-        let holds = |(base, line): &&(usize, Excerpt)| *base <= span.offset() && span.offset() + span.len() <= base + line.text.len();
+    fn read_span<'s>(
+        &'s self,
+        span: &SourceSpan,
+        _: usize,
+        _: usize,
+    ) -> Result<Box<dyn SpanContents<'s> + 's>, MietteError> {
+        let holds = |(base, line): &&(usize, Excerpt)| {
+            *base <= span.offset() && span.offset() + span.len() <= base + line.text.len()
+        };
         let (base, line) = self.lines.iter().find(holds).ok_or(MietteError::OutOfBounds)?;
         let whole = SourceSpan::new((*base).into(), line.text.len());
         let name = printable(&line.file);
-        Ok(Box::new(MietteSpanContents::new_named(name, line.text.as_bytes(), whole, line.line - 1, line.column - 1, 1)))
+        Ok(Box::new(MietteSpanContents::new_named(
+            name,
+            line.text.as_bytes(),
+            whole,
+            line.line - 1,
+            line.column - 1,
+            1,
+        )))
     }
 }
 

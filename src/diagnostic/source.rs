@@ -82,7 +82,8 @@ impl Excerpt {
         const CONTEXT: usize = 120;
         let start = text.floor_char_boundary(marked.start);
         let end = text.ceil_char_boundary(marked.end.clamp(start, start + CONTEXT));
-        let (from, to) = (text.floor_char_boundary(start.saturating_sub(CONTEXT)), text.ceil_char_boundary(end + CONTEXT));
+        let (from, to) =
+            (text.floor_char_boundary(start.saturating_sub(CONTEXT)), text.ceil_char_boundary(end + CONTEXT));
         let mut shown = String::from(if from > 0 { "…" } else { "" }) + &super::words::printable(&text[from..start]);
         let mark = shown.len();
         shown += &super::words::printable(&text[start..end]);

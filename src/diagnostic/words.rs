@@ -2,6 +2,9 @@
 
 /// Replaces the characters that a terminal would act on.
 pub fn printable(text: &str) -> String {
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+        return text.to_string();
+    }
     let acts = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|c| if acts(c) && c != '\t' && c != '\n' { '\u{fffd}' } else { c }).collect()
 }

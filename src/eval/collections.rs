@@ -16,18 +16,29 @@ pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fa
             let holds = |member: &Value| contains(within, member).ok_or_else(|| Fault::of(values));
             Value::Bool(holds(member)? || wrapped(member, torus).map_or(Ok(false), |image| holds(&image))?)
         }
-        (Op::Index, [Value::Map(map), key, torus @ ..]) => map.find(key).or_else(|| map.find(&wrapped(key, torus)?)).unwrap_or_default(),
+        (Op::Index, [Value::Map(map), key, torus @ ..]) => {
+            map.find(key).or_else(|| map.find(&wrapped(key, torus)?)).unwrap_or_default()
+        }
         (Op::Index, [List(items), Int(index)]) => items[list_index(items, *index)?].clone(),
         (Op::Item(index), [List(fields)]) if index < fields.len() => fields[index].clone(),
         (Op::Size, [Value::Text(text)]) => Int(text.chars().count() as i64),
-        (Op::Size, [all @ (Value::Set(_) | List(_) | Value::Map(_))]) => Int(all.size().try_into().map_err(|_| Fault::Overflow)?),
+        (Op::Size, [all @ (Value::Set(_) | List(_) | Value::Map(_))]) => {
+            Int(all.size().try_into().map_err(|_| Fault::Overflow)?)
+        }
         (Op::The, [all @ (Value::Set(_) | List(_))]) => match (all.members().next(), all.members().nth(1)) {
             (Some(only), None) => only,
-            _ => return Err(Fault::Bad("`the` needs a set of exactly one member", "mark the tile `once`, or pick a member with `min(x in S: x)`")),
+            _ => {
+                return Err(Fault::Bad(
+                    "`the` needs a set of exactly one member",
+                    "mark the tile `once`, or pick a member with `min(x in S: x)`",
+                ));
+            }
         },
         (Op::MakeList, _) => owned().collect::<Vec<_>>().into(),
         (Op::MakeSet, _) => Set::from_iter(owned()).into(),
-        (Op::MakeMap, _) => Map::from_pairs(values.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect()).into(),
+        (Op::MakeMap, _) => {
+            Map::from_pairs(values.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect()).into()
+        }
         (Op::Range, [low, high]) => match (low.scalar(), high.scalar()) {
             (Some((kind, low)), Some((_, high))) => Set::Range(kind, low, high).into(),
             _ => return Err(Fault::of(values)),
@@ -39,7 +50,9 @@ pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fa
         (Op::Union, [Value::Set(a), Value::Set(b)]) => listable(a, instance)?.union(listable(b, instance)?).into(),
         (Op::Difference, [Value::Set(a), Value::Set(b)]) => listable(a, instance)?.difference(b).into(),
         (Op::With | Op::Without, [Value::Set(set), member, torus @ ..]) => {
-            let member = Set::Items(vec![wrapped(member, torus).filter(|_| !set.contains(member)).unwrap_or_else(|| (*member).clone())]);
+            let member = Set::Items(vec![
+                wrapped(member, torus).filter(|_| !set.contains(member)).unwrap_or_else(|| (*member).clone()),
+            ]);
             let set = listable(set, instance)?;
             if op == Op::With { set.union(&member) } else { set.difference(&member) }.into()
         }
@@ -56,7 +69,9 @@ pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fa
             reserve(parts.iter().map(Value::size).sum(), instance)?;
             parts.iter().flat_map(Value::members).collect::<Vec<_>>().into()
         }
-        (Op::Flatten, [Value::Set(parts)]) => Set::from_iter(parts.iter().flat_map(|part| part.members().collect::<Vec<_>>())).into(),
+        (Op::Flatten, [Value::Set(parts)]) => {
+            Set::from_iter(parts.iter().flat_map(|part| part.members().collect::<Vec<_>>())).into()
+        }
         (Op::Blank, [Int(layers), Int(rows), Int(cols)]) => {
             let shape = Shape::new(*layers, *rows, *cols).ok_or(Fault::GridSize)?;
             instance.budget.reserve(shape.size() / 8)?;
@@ -67,7 +82,9 @@ pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fa
             (_, Some(field)) => CellSet::full(field.shape).into(),
             (_, None) => return Err(Fault::of(values)),
         },
-        (Op::Side(_) | Op::Border | Op::Shift | Op::Drift | Op::Distance, _) => on_the_grid(op, values, grid().ok_or_else(|| Fault::of(values))?, instance)?,
+        (Op::Side(_) | Op::Border | Op::Shift | Op::Drift | Op::Distance, _) => {
+            on_the_grid(op, values, grid().ok_or_else(|| Fault::of(values))?, instance)?
+        }
         _ => return Err(Fault::of(values)),
     })
 }
@@ -83,7 +100,10 @@ fn on_the_grid(op: Op, values: &[&Value], shape: Shape, instance: &Instance) -> 
         }
         (Op::Shift, [Value::Set(set), Value::Cell(offset), _]) => match &**set {
             Set::Cells(cells) if cells.shape() == shape => cells.shifted(*offset, wraps).into(),
-            _ => Set::from_iter(set.iter().filter_map(|member| shape.place(member.cell()?.plus(*offset)?, wraps)).map(Value::Cell)).into(),
+            _ => Set::from_iter(
+                set.iter().filter_map(|member| shape.place(member.cell()?.plus(*offset)?, wraps)).map(Value::Cell),
+            )
+            .into(),
         },
         (Op::Shift, [Value::None, ..] | [_, Value::None, _]) => Value::None,
         (Op::Drift, [Value::Set(set), Value::Cell(offset), Value::Set(area), _]) => {

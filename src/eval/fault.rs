@@ -32,7 +32,10 @@ impl Fault {
         match () {
             _ if operands.iter().any(|value| matches!(value, Value::None)) => Fault::NoValue,
             _ if operands.iter().any(|value| matches!(value, Value::Big(_))) => Fault::Overflow,
-            _ => Fault::Bad("this cannot be worked out for these values", "give a variable that starts as `none` values of one type only"),
+            _ => Fault::Bad(
+                "this cannot be worked out for these values",
+                "give a variable that starts as `none` values of one type only",
+            ),
         }
     }
 }
@@ -50,25 +53,59 @@ impl Eval<'_> {
         let program = self.instance.program;
         let (code, message, help) = match fault {
             Fault::Stopped(stop) => return *stop,
-            Fault::Overflow => (Code::Overflow, "this overflows".into(), "numbers have 64 bits and a cell's coordinates 32; take a remainder sooner, or use smaller units".into()),
-            Fault::DivisionByZero => (Code::DivisionByZero, "this divides by zero".into(), "make sure that the divisor is not 0, or test it first with `if`".into()),
+            Fault::Overflow => (
+                Code::Overflow,
+                "this overflows".into(),
+                "numbers have 64 bits and a cell's coordinates 32; take a remainder sooner, or use smaller units"
+                    .into(),
+            ),
+            Fault::DivisionByZero => (
+                Code::DivisionByZero,
+                "this divides by zero".into(),
+                "make sure that the divisor is not 0, or test it first with `if`".into(),
+            ),
             Fault::NoValue => {
-                let cause = if expr.needs.any_of(Needs::ANSWER) { "a question gives `none` when there is no route" } else { "a look-up off the grid, or of a missing key, gives `none`" };
-                (Code::NoValue, "this is `none`, and a value is needed".into(), format!("{cause}; say what to use instead with `else`, as in `… else -1`"))
+                let cause = if expr.needs.any_of(Needs::ANSWER) {
+                    "a question gives `none` when there is no route"
+                } else {
+                    "a look-up off the grid, or of a missing key, gives `none`"
+                };
+                (
+                    Code::NoValue,
+                    "this is `none`, and a value is needed".into(),
+                    format!("{cause}; say what to use instead with `else`, as in `… else -1`"),
+                )
             }
-            Fault::TooMany => (Code::TooLarge, format!("this has more members than the limit of {}", limits::COLLECTION_ITEMS), "narrow the range".to_string()),
-            Fault::GridSize => (Code::TooLarge, format!("a grid's sides cannot be negative, and the limit is {} cells", limits::GRID_CELLS), "check the sizes".into()),
+            Fault::TooMany => (
+                Code::TooLarge,
+                format!("this has more members than the limit of {}", limits::COLLECTION_ITEMS),
+                "narrow the range".to_string(),
+            ),
+            Fault::GridSize => (
+                Code::TooLarge,
+                format!("a grid's sides cannot be negative, and the limit is {} cells", limits::GRID_CELLS),
+                "check the sizes".into(),
+            ),
             Fault::Bad(message, help) => (Code::BadValue, message.into(), help.into()),
         };
         let operands = expr.op().map_or(&[][..], |(_, operands)| operands);
         let is_worth_naming = |operand: &Expr| operand.literal().is_none() && operand.span != expr.span;
         let named = operands.iter().zip(values).filter(|(operand, _)| is_worth_naming(operand));
-        let named: Vec<String> = named.map(|(operand, value)| format!("`{}` is {}", program.source.quote(operand.span), self.instance.show(value))).collect();
-        let mut diagnostic = Diagnostic::error(code, message).label(expr.span, if named.is_empty() { "here".to_string() } else { named.join(" and ") }).advise(help);
+        let named: Vec<String> = named
+            .map(|(operand, value)| {
+                format!("`{}` is {}", program.source.quote(operand.span), self.instance.show(value))
+            })
+            .collect();
+        let mut diagnostic = Diagnostic::error(code, message)
+            .label(expr.span, if named.is_empty() { "here".to_string() } else { named.join(" and ") })
+            .advise(help);
         let suspect = if code == Code::DivisionByZero { operands.last().unwrap_or(expr) } else { expr };
         for (id, excerpt) in &self.instance.origins {
-            if program.reaches(suspect, &mut |part| matches!(part.kind, Kind::Const(used) if used == *id)) && diagnostic.labels().len() < 3 {
-                diagnostic = diagnostic.label(excerpt.clone(), format!("`{}` was read here", program.constants[*id].name));
+            if program.reaches(suspect, &mut |part| matches!(part.kind, Kind::Const(used) if used == *id))
+                && diagnostic.labels().len() < 3
+            {
+                diagnostic =
+                    diagnostic.label(excerpt.clone(), format!("`{}` was read here", program.constants[*id].name));
             }
         }
         diagnostic.into()
@@ -83,5 +120,8 @@ pub fn not_read_yet(constant: &Constant) -> Stop {
 
 #[cold]
 pub fn asked_too_soon(span: Span) -> Stop {
-    Diagnostic::error(Code::Misplaced, "a question cannot be asked here").label(span, "a question").advise("ask it in an `output`").into()
+    Diagnostic::error(Code::Misplaced, "a question cannot be asked here")
+        .label(span, "a question")
+        .advise("ask it in an `output`")
+        .into()
 }

@@ -31,7 +31,15 @@ fn empty_slots(program: &Program) -> Slots {
 impl<'p> Instance<'p> {
     pub fn new(program: &'p Program, budget: Budget) -> Self {
         let slots = empty_slots(program);
-        Instance { program, budget, case: 0, origins: vec![], for_the_run: empty_slots(program), for_the_case: slots.clone(), for_the_params: slots }
+        Instance {
+            program,
+            budget,
+            case: 0,
+            origins: vec![],
+            for_the_run: empty_slots(program),
+            for_the_case: slots.clone(),
+            for_the_params: slots,
+        }
     }
 
     /// A fresh case that shares what was read before the cases.
@@ -93,7 +101,11 @@ impl<'p> Instance<'p> {
     /// The size of the grid; no cells at all if there is none.
     pub fn shape(&self) -> Result<Shape, Stop> {
         let Some(grid) = &self.program.grid else { return Ok(Shape::default()) };
-        Ok(if let Some(Set::Cells(cells)) = self.constant(grid.cells)?.set() { cells.shape() } else { Shape::default() })
+        Ok(if let Some(Set::Cells(cells)) = self.constant(grid.cells)?.set() {
+            cells.shape()
+        } else {
+            Shape::default()
+        })
     }
 
     /// The grid's glyphs or numbers.

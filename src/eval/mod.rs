@@ -115,7 +115,9 @@ impl<'a> Eval<'a> {
     pub fn collection(&mut self, expr: &Expr) -> Result<Value, Stop> {
         let value = self.value(expr)?;
         match &value {
-            Value::Set(set) if matches!(**set, Set::Range(..)) && set.len() > limits::COLLECTION_ITEMS => Err(self.explain(Fault::TooMany, expr, &[])),
+            Value::Set(set) if matches!(**set, Set::Range(..)) && set.len() > limits::COLLECTION_ITEMS => {
+                Err(self.explain(Fault::TooMany, expr, &[]))
+            }
             Value::Set(_) | Value::List(_) | Value::Map(_) => Ok(value),
             other => Err(self.unusable(expr, other)),
         }
@@ -128,13 +130,18 @@ impl<'a> Eval<'a> {
             Kind::Fold(fold) if fold.kind == FoldKind::All => {
                 for member in self.collection(&fold.over)?.members() {
                     self.frame.locals[fold.local] = member.clone();
-                    if found.len() < most && fold.filter.as_ref().map_or(Ok(true), |filter| self.truth(filter))? && !self.truth(&fold.body)? {
+                    if found.len() < most
+                        && fold.filter.as_ref().map_or(Ok(true), |filter| self.truth(filter))?
+                        && !self.truth(&fold.body)?
+                    {
                         found.push(member);
                     }
                 }
             }
             Kind::Op(Op::In, parts) => found.push(self.value(&parts[0])?),
-            Kind::Op(Op::Not, parts) if matches!(parts[0].kind, Kind::Op(Op::In, _)) => return self.counterexamples(&parts[0], most),
+            Kind::Op(Op::Not, parts) if matches!(parts[0].kind, Kind::Op(Op::In, _)) => {
+                return self.counterexamples(&parts[0], most);
+            }
             _ => {}
         }
         Ok(found)
@@ -183,12 +190,19 @@ impl<'a> Eval<'a> {
 
     fn operate(&mut self, expr: &Expr, op: Op, operands: &[Expr]) -> Result<Value, Stop> {
         match operands {
-            [Expr { kind: Kind::Local(local), .. }] if let (Op::Item(field), Value::List(record)) = (op, &self.frame.locals[*local]) && field < record.len() => Ok(record[field].clone()),
+            [Expr { kind: Kind::Local(local), .. }]
+                if let (Op::Item(field), Value::List(record)) = (op, &self.frame.locals[*local])
+                    && field < record.len() =>
+            {
+                Ok(record[field].clone())
+            }
             [only] => {
                 let only = self.operand(only)?;
                 self.finish(expr, op, &[&only])
             }
-            [member, set] if op == Op::In && matches!(set.kind, Kind::Op(Op::Drift, _)) => self.in_drift(expr, member, set),
+            [member, set] if op == Op::In && matches!(set.kind, Kind::Op(Op::Drift, _)) => {
+                self.in_drift(expr, member, set)
+            }
             [left, right] => {
                 let (left, right) = (self.operand(left)?, self.operand(right)?);
                 self.finish(expr, op, &[&left, &right])
@@ -215,7 +229,8 @@ impl<'a> Eval<'a> {
         if let (Some(cell), Some((_, [set, offset, area, _]))) = (member.cell(), drift.op()) {
             let (set, offset, area) = (self.operand(set)?, self.value(offset)?, self.operand(area)?);
             if let (Some(set), Some(offset), Some(Set::Cells(area))) = (set.set(), offset.cell(), area.set()) {
-                let source = area.bounds().filter(|area| area.contains(cell)).map(|area| area.drifted(cell, offset, -1));
+                let source =
+                    area.bounds().filter(|area| area.contains(cell)).map(|area| area.drifted(cell, offset, -1));
                 return Ok(Value::Bool(source.is_some_and(|source| set.contains(&Value::Cell(source)))));
             }
         }
@@ -291,7 +306,9 @@ impl Gathered {
             (FoldKind::Sum, _) if fold.body.ty == crate::ir::Type::Cell => Gathered::One(Value::Cell(Cell::default())),
             (FoldKind::Sum, _) => Gathered::One(Value::Int(0)),
             (FoldKind::Min | FoldKind::Max, _) => Gathered::One(Value::None),
-            (FoldKind::Set, Some(cells)) if matches!(fold.body.kind, Kind::Local(local) if local == fold.local) => Gathered::Cells(CellSet::empty(cells.shape()), vec![]),
+            (FoldKind::Set, Some(cells)) if matches!(fold.body.kind, Kind::Local(local) if local == fold.local) => {
+                Gathered::Cells(CellSet::empty(cells.shape()), vec![])
+            }
             (FoldKind::Map, Some(cells)) if cells.len() * 8 >= cells.shape().size() => {
                 instance.budget.reserve(cells.shape().size() * size_of::<Value>())?;
                 Gathered::Cells(CellSet::empty(cells.shape()), vec![Value::None; cells.shape().size()])

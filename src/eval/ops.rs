@@ -24,7 +24,9 @@ pub fn floor_mod(a: i64, b: i64) -> Option<i64> {
 #[inline(always)]
 pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fault> {
     if let &[&Value::Int(a), &Value::Int(b)] = values {
-        let number = |result: Option<i64>| result.map(Value::Int).ok_or(if b == 0 { Fault::DivisionByZero } else { Fault::Overflow });
+        let number = |result: Option<i64>| {
+            result.map(Value::Int).ok_or(if b == 0 { Fault::DivisionByZero } else { Fault::Overflow })
+        };
         match op {
             Op::Add => return number(a.checked_add(b)),
             Op::Sub => return number(a.checked_sub(b)),
@@ -45,12 +47,17 @@ pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fa
 fn general(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fault> {
     use Value::{Bool, Glyph, Int};
     let cell = |cell: Option<Cell>| cell.map(Value::Cell).ok_or(Fault::Overflow);
-    let glyph = |code: Option<i64>| code.and_then(|code| char::from_u32(code.try_into().ok()?)).map(Glyph).ok_or(Fault::Overflow);
+    let glyph = |code: Option<i64>| {
+        code.and_then(|code| char::from_u32(code.try_into().ok()?)).map(Glyph).ok_or(Fault::Overflow)
+    };
     Ok(match (op, values) {
         (Op::Eq, [a, b]) => Bool(a == b),
         (Op::Ne, [a, b]) => Bool(a != b),
         (Op::Not, [Bool(truth)]) => Bool(!truth),
-        (Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Mod | Op::Min | Op::Max | Op::Index, [Value::None, ..] | [_, Value::None, ..]) => Value::None,
+        (
+            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Mod | Op::Min | Op::Max | Op::Index,
+            [Value::None, ..] | [_, Value::None, ..],
+        ) => Value::None,
         (Op::Neg | Op::Abs | Op::Axis(_) | Op::Item(_), [Value::None]) => Value::None,
         (Op::Lt | Op::Le | Op::Gt | Op::Ge, [Value::None, _] | [_, Value::None]) => return Err(Fault::NoValue),
         (Op::Lt, [a, b]) => Bool(a < b),
@@ -66,7 +73,9 @@ fn general(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Faul
         (Op::Add, [Value::Cell(a), Value::Cell(b)]) => cell(a.plus(*b))?,
         (Op::Sub, [Value::Cell(a), Value::Cell(b)]) => cell(a.minus(*b))?,
         (Op::Neg, [Value::Cell(a)]) => cell(Cell::default().minus(*a))?,
-        (Op::Mul, [Value::Cell(a), Int(times)] | [Int(times), Value::Cell(a)]) => cell(a.zip(*a, |a, _| i64::from(a).checked_mul(*times)?.try_into().ok()))?,
+        (Op::Mul, [Value::Cell(a), Int(times)] | [Int(times), Value::Cell(a)]) => {
+            cell(a.zip(*a, |a, _| i64::from(a).checked_mul(*times)?.try_into().ok()))?
+        }
         (Op::Axis(axis), [Value::Cell(a)]) => Int(a.axes()[axis].into()),
         (Op::MakeCell, [Int(layer), Int(row), Int(col)]) => match [*layer, *row, *col].map(i32::try_from) {
             [Ok(layer), Ok(row), Ok(col)] => Value::Cell(Cell { layer, row, col }),
@@ -80,7 +89,10 @@ fn general(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Faul
         (Op::Sub, [Glyph(a), Int(b)]) => glyph((*a as i64).checked_sub(*b))?,
         (Op::Lower, [Glyph(a)]) => Glyph(only(a.to_lowercase()).unwrap_or(*a)),
         (Op::Upper, [Glyph(a)]) => Glyph(only(a.to_uppercase()).unwrap_or(*a)),
-        (Op::Digit, [Glyph(a)]) => Int(a.to_digit(10).ok_or(Fault::Bad("this glyph is not a digit", "test it first, with `in '0'..'9'`"))?.into()),
+        (Op::Digit, [Glyph(a)]) => Int(a
+            .to_digit(10)
+            .ok_or(Fault::Bad("this glyph is not a digit", "test it first, with `in '0'..'9'`"))?
+            .into()),
         (Op::Format, pieces) => printed(pieces, instance)?.into(),
         (Op::Decimal, [Int(number), Int(unit), Int(places)]) => decimal(*number, *unit, *places)?.into(),
         _ => return collections::apply(op, values, instance),
@@ -108,8 +120,12 @@ fn printed_bytes(value: &Value, most: usize) -> Option<usize> {
     let bytes = match value {
         Value::Text(text) => text.len(),
         Value::Set(set) if !matches!(**set, Set::Items(_)) => set.len().checked_mul(4)?,
-        Value::Set(_) | Value::List(_) => value.members().try_fold(1, |sum: usize, item| Some(sum + printed_bytes(&item, most.checked_sub(sum)?)?))?,
-        Value::Map(map) => map.pairs().try_fold(1, |sum: usize, (key, item)| Some(sum + printed_bytes(&key, most.checked_sub(sum)?)? + printed_bytes(&item, most - sum)?))?,
+        Value::Set(_) | Value::List(_) => {
+            value.members().try_fold(1, |sum: usize, item| Some(sum + printed_bytes(&item, most.checked_sub(sum)?)?))?
+        }
+        Value::Map(map) => map.pairs().try_fold(1, |sum: usize, (key, item)| {
+            Some(sum + printed_bytes(&key, most.checked_sub(sum)?)? + printed_bytes(&item, most - sum)?)
+        })?,
         _ => 2,
     };
     (bytes <= most).then_some(bytes)
@@ -128,5 +144,9 @@ fn decimal(number: i64, unit: i64, places: i64) -> Result<String, Fault> {
     let scaled: BigInt = if twice < BigInt::ZERO { (twice - &divisor + 1) / divisor } else { twice / divisor };
     let digits = format!("{:0>width$}", scaled.magnitude().to_string(), width = places as usize + 1);
     let (whole, fraction) = digits.split_at(digits.len() - places as usize);
-    Ok(format!("{}{whole}{}{fraction}", if scaled < BigInt::ZERO { "-" } else { "" }, if places > 0 { "." } else { "" }))
+    Ok(format!(
+        "{}{whole}{}{fraction}",
+        if scaled < BigInt::ZERO { "-" } else { "" },
+        if places > 0 { "." } else { "" }
+    ))
 }

@@ -52,14 +52,24 @@ pub enum Attempt {
 impl Choice {
     /// "right", "wait", "run(down, 3)".
     pub fn name(&self, program: &Program) -> String {
-        const WAYS: [(Cell, &str); 4] = [(Cell::flat(-1, 0), "up"), (Cell::flat(1, 0), "down"), (Cell::flat(0, -1), "left"), (Cell::flat(0, 1), "right")];
+        const WAYS: [(Cell, &str); 4] = [
+            (Cell::flat(-1, 0), "up"),
+            (Cell::flat(1, 0), "down"),
+            (Cell::flat(0, -1), "left"),
+            (Cell::flat(0, 1), "right"),
+        ];
         let step = &program.rules.moves[self.index];
-        let show = |(value, (local, _)): (&Value, &(usize, Expr))| match WAYS.iter().find(|way| Some(way.0) == value.cell()) {
-            Some((_, name)) if !sets_pos_to(step, *local) => name.to_string(),
-            _ => value.show(program.is_layered()),
-        };
+        let show =
+            |(value, (local, _)): (&Value, &(usize, Expr))| match WAYS.iter().find(|way| Some(way.0) == value.cell()) {
+                Some((_, name)) if !sets_pos_to(step, *local) => name.to_string(),
+                _ => value.show(program.is_layered()),
+            };
         let arguments = self.arguments.iter().zip(&step.parameters).map(show).collect::<Vec<_>>().join(", ");
-        if step.name.is_empty() || arguments.is_empty() { step.name.clone() + &arguments } else { format!("{}({arguments})", step.name) }
+        if step.name.is_empty() || arguments.is_empty() {
+            step.name.clone() + &arguments
+        } else {
+            format!("{}({arguments})", step.name)
+        }
     }
 }
 
@@ -81,7 +91,9 @@ impl Eval<'_> {
 
     fn statement(&mut self, stmt: &Stmt) -> Result<Flow, Stop> {
         match stmt {
-            Stmt::Let(local, value) | Stmt::Assign(Place::Local(local), value, _) => self.frame.locals[*local] = self.value(value)?,
+            Stmt::Let(local, value) | Stmt::Assign(Place::Local(local), value, _) => {
+                self.frame.locals[*local] = self.value(value)?
+            }
             Stmt::Assign(Place::Var(index), value, _) => self.frame.state.variables[*index] = self.value(value)?,
             Stmt::Assign(Place::Pos, value, span) => {
                 let target = self.value(value)?;
@@ -127,7 +139,9 @@ impl Eval<'_> {
                 let value = self.value(cost)?;
                 match cost_items(&value) {
                     None => return Err(self.explain(Fault::NoValue, cost, &[])),
-                    Some(items) if items < [0; COST_ITEMS] => return Err(below_zero("cost", cost, self.instance.show(&value))),
+                    Some(items) if items < [0; COST_ITEMS] => {
+                        return Err(below_zero("cost", cost, self.instance.show(&value)));
+                    }
                     Some(_) => self.frame.costs = Some(value),
                 }
             }
@@ -147,10 +161,13 @@ impl Eval<'_> {
                 other => return Ok(other),
             }
         }
-        Err(Diagnostic::error(Code::RunawayLoop, format!("this loop is still running at the limit of {LOOP_STEPS} steps"))
-            .label(condition.span, "still true")
-            .advise("make sure that the loop's body brings the condition to an end")
-            .into())
+        Err(Diagnostic::error(
+            Code::RunawayLoop,
+            format!("this loop is still running at the limit of {LOOP_STEPS} steps"),
+        )
+        .label(condition.span, "still true")
+        .advise("make sure that the loop's body brings the condition to an end")
+        .into())
     }
 
     /// Every move that may be tried from the frame's state, in the order declared.
@@ -220,7 +237,9 @@ fn refusal(flow: Flow) -> Option<Attempt> {
 fn cost_items(cost: &Value) -> Option<[i64; COST_ITEMS]> {
     let mut items = [0; COST_ITEMS];
     match cost {
-        Value::List(list) if list.len() <= COST_ITEMS => list.iter().zip(&mut items).try_for_each(|(item, slot)| item.number().map(|number| *slot = number))?,
+        Value::List(list) if list.len() <= COST_ITEMS => {
+            list.iter().zip(&mut items).try_for_each(|(item, slot)| item.number().map(|number| *slot = number))?
+        }
         _ => items[0] = cost.number()?,
     }
     Some(items)
@@ -234,5 +253,8 @@ fn below_zero(verb: &str, expr: &Expr, value: String) -> Stop {
 }
 
 fn clock_overflow(clock: Clock, step: Span) -> Stop {
-    Diagnostic::error(Code::Overflow, format!("`{}` overflows 64 bits", clock.name())).label(step, "in this move").advise("use smaller units").into()
+    Diagnostic::error(Code::Overflow, format!("`{}` overflows 64 bits", clock.name()))
+        .label(step, "in this move")
+        .advise("use smaller units")
+        .into()
 }

@@ -85,7 +85,9 @@ impl Facts {
                 if times[cell] == i64::MAX {
                     times[cell] = time;
                     let unseen = sources[cell].iter().filter(|(from, _)| times[*from as usize] == i64::MAX);
-                    queue.extend(unseen.map(|&(from, duration)| Reverse((time.saturating_add(duration.unwrap_or(0)).min(i64::MAX - 1), from as usize))));
+                    queue.extend(unseen.map(|&(from, duration)| {
+                        Reverse((time.saturating_add(duration.unwrap_or(0)).min(i64::MAX - 1), from as usize))
+                    }));
                 }
             }
             times

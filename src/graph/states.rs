@@ -101,7 +101,12 @@ impl<'a> Batch<'a> {
     #[inline]
     pub(crate) fn slice(&self, range: Range<usize>) -> Batch<'a> {
         let scaled = |by: usize| range.start * by..range.end * by;
-        Batch { len: range.len(), data: &self.data[scaled(self.words)], costs: &self.costs[scaled(self.cost_items)], ..*self }
+        Batch {
+            len: range.len(),
+            data: &self.data[scaled(self.words)],
+            costs: &self.costs[scaled(self.cost_items)],
+            ..*self
+        }
     }
 
     /// An empty list for states like these.
@@ -166,7 +171,13 @@ impl States {
     /// All of the states.
     #[inline]
     pub fn batch(&self) -> Batch<'_> {
-        Batch { words: self.words, cost_items: self.cost_items, len: self.len, data: &self.data[..self.len * self.words], costs: &self.costs[..self.len * self.cost_items] }
+        Batch {
+            words: self.words,
+            cost_items: self.cost_items,
+            len: self.len,
+            data: &self.data[..self.len * self.words],
+            costs: &self.costs[..self.len * self.cost_items],
+        }
     }
 
     #[inline]
@@ -186,7 +197,10 @@ impl States {
         if self.costs.len() < end * self.cost_items {
             self.grow(end);
         }
-        (&mut self.data[self.len * self.words..end * self.words], &mut self.costs[self.len * self.cost_items..end * self.cost_items])
+        (
+            &mut self.data[self.len * self.words..end * self.words],
+            &mut self.costs[self.len * self.cost_items..end * self.cost_items],
+        )
     }
 
     #[cold]
@@ -233,7 +247,10 @@ impl States {
             // The usual widths are spelt out, so that they need neither a loop nor a branch on the test.
             match (words, items) {
                 (1, 1) => (data[kept], costs[kept]) = (data[index], costs[index]),
-                (2, 1) => (data[2 * kept], data[2 * kept + 1], costs[kept]) = (data[2 * index], data[2 * index + 1], costs[index]),
+                (2, 1) => {
+                    (data[2 * kept], data[2 * kept + 1], costs[kept]) =
+                        (data[2 * index], data[2 * index + 1], costs[index])
+                }
                 _ => {
                     data.copy_within(index * words..(index + 1) * words, kept * words);
                     costs.copy_within(index * items..(index + 1) * items, kept * items);

@@ -54,15 +54,22 @@ impl<'p> Reader<'p> {
                 Ok(value)
             }
             Form::Record(fields) => {
-                let values = fields.iter().map(|field| self.form(&field.form, &Wanted { name: &field.name, span: field.span }, case));
+                let values = fields
+                    .iter()
+                    .map(|field| self.form(&field.form, &Wanted { name: &field.name, span: field.span }, case));
                 Ok(values.collect::<Result<Vec<_>, _>>()?.into())
             }
             Form::Repeated(count, item) => {
                 let length = case.with_eval(|eval| eval.int(count))?;
                 if !(0..=limits::COLLECTION_ITEMS as i64).contains(&length) {
-                    let message = format!("a list cannot have {length} items; the limit is {}", limits::COLLECTION_ITEMS);
-                    let diagnostic = Diagnostic::error(Code::TooLarge, message).label_if(self.origin_of(count, case), "the length");
-                    return Err(diagnostic.label(count.span, "used here").advise("check that the input's values are in the order that the spec reads them").into());
+                    let message =
+                        format!("a list cannot have {length} items; the limit is {}", limits::COLLECTION_ITEMS);
+                    let diagnostic =
+                        Diagnostic::error(Code::TooLarge, message).label_if(self.origin_of(count, case), "the length");
+                    return Err(diagnostic
+                        .label(count.span, "used here")
+                        .advise("check that the input's values are in the order that the spec reads them")
+                        .into());
                 }
                 // Grown as it is read: the length is only a claim.
                 let mut items = Vec::new();
@@ -89,8 +96,14 @@ impl<'p> Reader<'p> {
                 let mut whole = None::<Piece>;
                 for axis in &mut axes[usize::from(!self.program.is_layered())..] {
                     let (number, piece) = self.int(wanted, case)?;
-                    *axis = number.try_into().map_err(|_| self.mismatch("a row or a column", piece, wanted, "this is too large for any grid"))?;
-                    whole = Some(whole.filter(|first| first.start.line == piece.start.line).map_or(piece, |first| first.through(piece)));
+                    *axis = number.try_into().map_err(|_| {
+                        self.mismatch("a row or a column", piece, wanted, "this is too large for any grid")
+                    })?;
+                    whole = Some(
+                        whole
+                            .filter(|first| first.start.line == piece.start.line)
+                            .map_or(piece, |first| first.through(piece)),
+                    );
                 }
                 self.last = whole;
                 Value::Cell(Cell::from_axes(axes))
@@ -102,7 +115,11 @@ impl<'p> Reader<'p> {
                 match (token, glyphs.next(), glyphs.next(), glyphs.next()) {
                     (Token::Word, ..) => text.into(),
                     (_, Some(glyph), None | Some(','), None) => Value::Glyph(glyph),
-                    _ => return Err(self.mismatch("one character", piece, wanted, "put spaces between glyphs, or read a `word`").into()),
+                    _ => {
+                        return Err(self
+                            .mismatch("one character", piece, wanted, "put spaces between glyphs, or read a `word`")
+                            .into());
+                    }
                 }
             }
         })
@@ -138,12 +155,30 @@ impl<'p> Reader<'p> {
     fn allow_comma(&mut self, comma: Piece, next: Piece) -> Result<(), Stop> {
         let (place, digits) = (self.scanner.excerpt(comma), self.scanner.bytes(next));
         let is_tight = comma.through(next).length == comma.length + next.length && self.scanner.bytes(comma) == b",";
-        let has_bare_gap = |line: &str| line.split_whitespace().zip(line.split_whitespace().skip(1)).any(|(word, _)| word.ends_with(|c: char| c.is_ascii_digit()));
-        if is_tight && digits.len() == 3 && (digits[0] == b'0' || place.as_ref().is_some_and(|place| has_bare_gap(&place.text))) {
-            let diagnostic = Diagnostic::error(Code::InputMismatch, "this comma could group thousands, or stand between two numbers");
-            return Err(diagnostic.label_if(place, "ambiguous").advise("write numbers without commas, and put spaces between them").into());
+        let has_bare_gap = |line: &str| {
+            line.split_whitespace()
+                .zip(line.split_whitespace().skip(1))
+                .any(|(word, _)| word.ends_with(|c: char| c.is_ascii_digit()))
+        };
+        if is_tight
+            && digits.len() == 3
+            && (digits[0] == b'0' || place.as_ref().is_some_and(|place| has_bare_gap(&place.text)))
+        {
+            let diagnostic = Diagnostic::error(
+                Code::InputMismatch,
+                "this comma could group thousands, or stand between two numbers",
+            );
+            return Err(diagnostic
+                .label_if(place, "ambiguous")
+                .advise("write numbers without commas, and put spaces between them")
+                .into());
         }
-        self.warn("comma", Diagnostic::warning(Code::InputAllowance, "commas between values were read as spaces").label_if(place, "the first").advise("a judge's input has spaces"))
+        self.warn(
+            "comma",
+            Diagnostic::warning(Code::InputAllowance, "commas between values were read as spaces")
+                .label_if(place, "the first")
+                .advise("a judge's input has spaces"),
+        )
     }
 
     #[inline]
@@ -165,24 +200,40 @@ impl<'p> Reader<'p> {
     #[cold]
     fn not_a_number(&self, kind: IntErrorKind, piece: Piece, wanted: &Wanted, case: &Instance) -> Stop {
         if matches!(kind, IntErrorKind::PosOverflow | IntErrorKind::NegOverflow) {
-            let diagnostic = Diagnostic::error(Code::InputMismatch, format!("the number for {} does not fit 64 bits", quoted(wanted))).label_if(self.scanner.excerpt(piece), "too large");
-            return diagnostic.label(wanted.span, "read here").advise("if this is several numbers, put spaces between them").into();
+            let diagnostic = Diagnostic::error(
+                Code::InputMismatch,
+                format!("the number for {} does not fit 64 bits", quoted(wanted)),
+            )
+            .label_if(self.scanner.excerpt(piece), "too large");
+            return diagnostic
+                .label(wanted.span, "read here")
+                .advise("if this is several numbers, put spaces between them")
+                .into();
         }
         let count = self.announced.as_ref().and_then(|(_, place)| place.as_ref());
         let is_counted = self.program.input.as_ref().is_some_and(|input| matches!(input.count, CaseCount::Counted));
         let help = match () {
-            _ if is_counted && case.case == 1 && count.is_some_and(|count| case.origins.iter().any(|(_, first)| first.line == count.line)) => {
+            _ if is_counted
+                && case.case == 1
+                && count.is_some_and(|count| case.origins.iter().any(|(_, first)| first.line == count.line)) =>
+            {
                 "the input must begin with the number of cases; is that count missing? If so, put `1` on a line before it"
             }
-            _ if self.scanner.text(piece).parse::<f64>().is_ok() => "numbers are whole, with no decimal point or exponent",
+            _ if self.scanner.text(piece).parse::<f64>().is_ok() => {
+                "numbers are whole, with no decimal point or exponent"
+            }
             _ => "a value may be missing before this, or a size may be smaller than what follows it",
         };
         self.mismatch("a number", piece, wanted, help).into()
     }
 
     pub(super) fn mismatch(&self, expected: &str, found: Piece, wanted: &Wanted, help: &str) -> Diagnostic {
-        let message = format!("expected {expected} for {}, but found `{}`", quoted(wanted), clip(&self.scanner.text(found), 40));
-        Diagnostic::error(Code::InputMismatch, message).label_if(self.scanner.excerpt(found), format!("not {expected}")).label(wanted.span, "read here").advise(help)
+        let message =
+            format!("expected {expected} for {}, but found `{}`", quoted(wanted), clip(&self.scanner.text(found), 40));
+        Diagnostic::error(Code::InputMismatch, message)
+            .label_if(self.scanner.excerpt(found), format!("not {expected}"))
+            .label(wanted.span, "read here")
+            .advise(help)
     }
 
     pub(super) fn expect_words(&mut self, words: &[String], span: Span, case: &Instance) -> Result<(), Stop> {
@@ -191,26 +242,48 @@ impl<'p> Reader<'p> {
             let piece = self.any_word(&wanted, case)?;
             match self.scanner.text(piece) {
                 found if found == *expected => {}
-                found if found.to_lowercase() == expected.to_lowercase() => self.allow_letter_case(self.scanner.excerpt(piece))?,
-                _ => return Err(self.mismatch(&format!("`{expected}`"), piece, &wanted, "the input must have these very words").into()),
+                found if found.to_lowercase() == expected.to_lowercase() => {
+                    self.allow_letter_case(self.scanner.excerpt(piece))?
+                }
+                _ => {
+                    return Err(self
+                        .mismatch(&format!("`{expected}`"), piece, &wanted, "the input must have these very words")
+                        .into());
+                }
             }
         }
         Ok(())
     }
 
     pub(super) fn allow_letter_case(&mut self, place: Option<crate::diagnostic::Excerpt>) -> Result<(), Stop> {
-        let warning = Diagnostic::warning(Code::InputAllowance, "some letters are in the wrong case, and were read as the spec has them");
+        let warning = Diagnostic::warning(
+            Code::InputAllowance,
+            "some letters are in the wrong case, and were read as the spec has them",
+        );
         self.warn("case", warning.label_if(place, "the first").advise("write them as the spec does"))
     }
 
-    pub(super) fn check_range(&mut self, value: &Value, range: &Expr, wanted: &Wanted, piece: Option<Piece>, case: &Instance) -> Result<(), Stop> {
+    pub(super) fn check_range(
+        &mut self,
+        value: &Value,
+        range: &Expr,
+        wanted: &Wanted,
+        piece: Option<Piece>,
+        case: &Instance,
+    ) -> Result<(), Stop> {
         let allowed = case.fixed(range)?;
         if allowed.set().is_some_and(|allowed| allowed.contains(value)) {
             return Ok(());
         }
         let message = format!("{} is {}, outside {}", quoted(wanted), case.show(value), case.show(&allowed));
-        let warning = Diagnostic::warning(Code::OutOfRange, message).label_if(piece.and_then(|piece| self.scanner.excerpt(piece)), "out of range");
-        self.warn("range", warning.label(range.span, "the range").advise("a plain run solves it all the same; widen the range if such values are valid"))
+        let warning = Diagnostic::warning(Code::OutOfRange, message)
+            .label_if(piece.and_then(|piece| self.scanner.excerpt(piece)), "out of range");
+        self.warn(
+            "range",
+            warning
+                .label(range.span, "the range")
+                .advise("a plain run solves it all the same; widen the range if such values are valid"),
+        )
     }
 }
 

@@ -50,9 +50,28 @@ pub struct Reader<'p> {
 }
 
 impl<'p> Reader<'p> {
-    pub fn new(program: &'p Program, name: &str, source: Box<dyn Read + Send + 'p>, rigour: Rigour, budget: Budget) -> Self {
+    pub fn new(
+        program: &'p Program,
+        name: &str,
+        source: Box<dyn Read + Send + 'p>,
+        rigour: Rigour,
+        budget: Budget,
+    ) -> Self {
         let scanner = Scanner::new(name, source, budget.clone());
-        Reader { program, scanner, rigour, is_typed: false, header: None, budget, cases_read: 0, announced: None, is_done: false, last: None, warned: vec![], warnings: vec![] }
+        Reader {
+            program,
+            scanner,
+            rigour,
+            is_typed: false,
+            header: None,
+            budget,
+            cases_read: 0,
+            announced: None,
+            is_done: false,
+            last: None,
+            warned: vec![],
+            warnings: vec![],
+        }
     }
 
     pub fn next_case(&mut self) -> Result<Option<Instance<'p>>, Stop> {
@@ -82,14 +101,21 @@ impl<'p> Reader<'p> {
         let before = self.scanner.cursor;
         self.items(&input.case, &mut case, matches!(input.count, CaseCount::One))?;
         if matches!(input.count, CaseCount::UntilEnd | CaseCount::Until(_)) && self.scanner.cursor.is_at(before) {
-            let diagnostic = Diagnostic::error(Code::InputMismatch, "a case reads nothing, so the cases would never end");
-            return Err(diagnostic.label(input.count_span, "these cases").advise("`read` something in the block").into());
+            let diagnostic =
+                Diagnostic::error(Code::InputMismatch, "a case reads nothing, so the cases would never end");
+            return Err(diagnostic
+                .label(input.count_span, "these cases")
+                .advise("`read` something in the block")
+                .into());
         }
         if matches!(input.count, CaseCount::One) {
             self.expect_end(input)?;
         }
         if let Some(encoding) = self.scanner.guessed_encoding.take() {
-            let warning = Diagnostic::warning(Code::Encoding, format!("{} is not UTF-8, and was read as {encoding}", self.scanner.name));
+            let warning = Diagnostic::warning(
+                Code::Encoding,
+                format!("{} is not UTF-8, and was read as {encoding}", self.scanner.name),
+            );
             self.warn("encoding", warning.advise("if that is wrong, save it as UTF-8"))?;
         }
         Ok(Some(case))
@@ -102,9 +128,16 @@ impl<'p> Reader<'p> {
         if let Some(first) = first.filter(|first| !matches!(first, Item::Require(_))) {
             let is_counted = input.header.is_empty() && matches!(input.count, CaseCount::Counted);
             if !self.scanner.skip_space(true)? {
-                let (span, what) = if is_counted { (input.count_span, "the number of cases".to_string()) } else { (item_span(first), format!("what `{}` reads", self.program.source.quote(item_span(first)))) };
-                let diagnostic = Diagnostic::error(Code::InputEnded, "the input is empty").label(span, "this comes first");
-                return Err(diagnostic.advise(format!("it should begin with {what}; give a file after the spec's name, or pipe one in")).into());
+                let (span, what) = if is_counted {
+                    (input.count_span, "the number of cases".to_string())
+                } else {
+                    (item_span(first), format!("what `{}` reads", self.program.source.quote(item_span(first))))
+                };
+                let diagnostic =
+                    Diagnostic::error(Code::InputEnded, "the input is empty").label(span, "this comes first");
+                return Err(diagnostic
+                    .advise(format!("it should begin with {what}; give a file after the spec's name, or pipe one in"))
+                    .into());
             }
             self.scanner.rewind(start);
             self.skip_title(if is_counted { None } else { Some(first) })?;
@@ -112,15 +145,19 @@ impl<'p> Reader<'p> {
         self.items(&input.header, &mut header, false)?;
         self.announced = match &input.count {
             CaseCount::Counted => {
-                let (count, piece) = self.int(&fields::Wanted { name: "the number of cases", span: input.count_span }, &header)?;
+                let (count, piece) =
+                    self.int(&fields::Wanted { name: "the number of cases", span: input.count_span }, &header)?;
                 Some((count, self.scanner.excerpt(piece)))
             }
-            CaseCount::Times(count) => Some((header.with_eval(|eval| eval.int(count))?, self.origin_of(count, &header))),
+            CaseCount::Times(count) => {
+                Some((header.with_eval(|eval| eval.int(count))?, self.origin_of(count, &header)))
+            }
             _ => None,
         };
         match &self.announced {
             Some((count @ ..0, place)) => {
-                let diagnostic = Diagnostic::error(Code::InputMismatch, format!("the number of cases is {count}")).label_if(place.clone(), "negative");
+                let diagnostic = Diagnostic::error(Code::InputMismatch, format!("the number of cases is {count}"))
+                    .label_if(place.clone(), "negative");
                 Err(diagnostic.label(input.count_span, "read here").advise("give a count of 0 or more").into())
             }
             _ => Ok(header),
@@ -135,13 +172,26 @@ impl<'p> Reader<'p> {
             (_, Some(_)) if input.case.iter().all(|item| matches!(item, Item::Require(_))) => return Ok(true),
             _ if self.has_more()? => {}
             (_, Some((count, place))) => {
-                let message = format!("the count says {}, and the input ends after {}", counted(count, "case"), self.cases_read);
-                let diagnostic = Diagnostic::error(Code::InputEnded, message).label_if(place, "the count").label(input.count_span, "read here");
-                return Err(diagnostic.advise(format!("add the missing cases, or change the count to {}", self.cases_read)).into());
+                let message =
+                    format!("the count says {}, and the input ends after {}", counted(count, "case"), self.cases_read);
+                let diagnostic = Diagnostic::error(Code::InputEnded, message)
+                    .label_if(place, "the count")
+                    .label(input.count_span, "read here");
+                return Err(diagnostic
+                    .advise(format!("add the missing cases, or change the count to {}", self.cases_read))
+                    .into());
             }
             (CaseCount::Until(words), _) => {
-                let warning = Diagnostic::warning(Code::InputAllowance, format!("the input ends without `{}`", words.join(" ")));
-                return self.warn("terminator", warning.label(input.count_span, "expected here").advise("add that line, unless the input was cut short")).map(|()| false);
+                let warning =
+                    Diagnostic::warning(Code::InputAllowance, format!("the input ends without `{}`", words.join(" ")));
+                return self
+                    .warn(
+                        "terminator",
+                        warning
+                            .label(input.count_span, "expected here")
+                            .advise("add that line, unless the input was cut short"),
+                    )
+                    .map(|()| false);
             }
             _ => return Ok(false),
         }
@@ -149,8 +199,14 @@ impl<'p> Reader<'p> {
             && self.reads_as(words)?
         {
             if let Some(extra) = self.leftover()? {
-                let warning = Diagnostic::warning(Code::InputAllowance, format!("what follows `{}` is ignored", words.join(" ")));
-                self.warn("leftover", warning.label_if(self.scanner.excerpt(extra), "from here on").advise("remove it, or move the closing line to the end"))?;
+                let warning =
+                    Diagnostic::warning(Code::InputAllowance, format!("what follows `{}` is ignored", words.join(" ")));
+                self.warn(
+                    "leftover",
+                    warning
+                        .label_if(self.scanner.excerpt(extra), "from here on")
+                        .advise("remove it, or move the closing line to the end"),
+                )?;
             }
             return Ok(false);
         }
@@ -161,7 +217,11 @@ impl<'p> Reader<'p> {
     fn reads_as(&mut self, words: &[String]) -> Result<bool, Stop> {
         for expected in words {
             let number = expected.parse::<i64>().ok();
-            let Some(word) = (if number.is_some() { self.number_word(true)? } else { self.scanner.word(true, false)? }) else { return Ok(false) };
+            let Some(word) =
+                (if number.is_some() { self.number_word(true)? } else { self.scanner.word(true, false)? })
+            else {
+                return Ok(false);
+            };
             let found = self.scanner.text(word);
             if found != *expected && (number.is_none() || fields::parse_int(&found).ok() != number) {
                 return Ok(false);
@@ -176,7 +236,8 @@ impl<'p> Reader<'p> {
             return Ok(false);
         }
         let start = self.scanner.cursor;
-        let is_fence = self.scanner.plain_word(3).is_some_and(|word| self.scanner.bytes(word) == b"```") && !self.is_glyph('`');
+        let is_fence =
+            self.scanner.plain_word(3).is_some_and(|word| self.scanner.bytes(word) == b"```") && !self.is_glyph('`');
         if !is_fence {
             self.scanner.rewind(start);
         }
@@ -190,14 +251,26 @@ impl<'p> Reader<'p> {
     fn expect_end(&mut self, input: &Input) -> Result<(), Stop> {
         let Some(extra) = self.leftover()? else { return Ok(()) };
         let (message, help) = match &self.announced {
-            Some((count, _)) => (format!("the count says {}, but more input follows at line {}", counted(count, "case"), extra.start.line), "raise the count, or remove what is left over"),
+            Some((count, _)) => (
+                format!(
+                    "the count says {}, but more input follows at line {}",
+                    counted(count, "case"),
+                    extra.start.line
+                ),
+                "raise the count, or remove what is left over",
+            ),
             None => (
                 format!("the case is complete, but more input follows at line {}", extra.start.line),
                 "check the sizes, and that no blank line splits a grid; to read several cases, put the reads in `cases until end { … }`",
             ),
         };
-        let diagnostic = Diagnostic::error(Code::InputLeftOver, message).label_if(self.scanner.excerpt(extra), "left over");
-        Err(diagnostic.label_if(self.announced.clone().and_then(|(_, place)| place), "the count").label(input.count_span, "as read here").advise(help).into())
+        let diagnostic =
+            Diagnostic::error(Code::InputLeftOver, message).label_if(self.scanner.excerpt(extra), "left over");
+        Err(diagnostic
+            .label_if(self.announced.clone().and_then(|(_, place)| place), "the count")
+            .label(input.count_span, "as read here")
+            .advise(help)
+            .into())
     }
 
     /// Skips lines such as "Sample Input", which are copied along with the data.
@@ -210,10 +283,17 @@ impl<'p> Reader<'p> {
             let line = word.through(rest);
             let (word, text) = (self.scanner.text(word).into_owned(), self.scanner.text(line).into_owned());
             let foreign = text.chars().filter(|&c| (c.is_alphabetic() || c == '`') && !self.is_glyph(c)).count();
-            let is_prose = foreign >= 2 && text.len() < 200 && 2 * foreign >= text.chars().filter(|c| c.is_alphanumeric() || self.is_glyph(*c) && *c != ' ').count();
+            let is_prose = foreign >= 2
+                && text.len() < 200
+                && 2 * foreign
+                    >= text.chars().filter(|c| c.is_alphanumeric() || self.is_glyph(*c) && *c != ' ').count();
             let could_be_data = match first {
-                Some(Item::Words(words, _)) => words.first().is_none_or(|expected| expected.eq_ignore_ascii_case(&word)),
-                Some(Item::Map(map)) if map.token == crate::ir::Token::Glyph => self.program.tiles.is_empty() || !map.is_grid,
+                Some(Item::Words(words, _)) => {
+                    words.first().is_none_or(|expected| expected.eq_ignore_ascii_case(&word))
+                }
+                Some(Item::Map(map)) if map.token == crate::ir::Token::Glyph => {
+                    self.program.tiles.is_empty() || !map.is_grid
+                }
                 Some(Item::Field(_, field)) if fields::begins_with_text(&field.form) => true,
                 _ => word.chars().any(|c| c.is_ascii_digit()),
             };
@@ -221,7 +301,10 @@ impl<'p> Reader<'p> {
                 self.scanner.rewind(start);
                 break;
             }
-            let warning = Diagnostic::warning(Code::InputAllowance, format!("`{}` was taken for a title, and skipped", clip(text.trim(), 40)));
+            let warning = Diagnostic::warning(
+                Code::InputAllowance,
+                format!("`{}` was taken for a title, and skipped", clip(text.trim(), 40)),
+            );
             self.warn("title", warning.label_if(self.scanner.excerpt(line), "not data").advise("remove the line"))?;
             self.scanner.guessed_encoding.take();
         }
@@ -238,7 +321,11 @@ impl<'p> Reader<'p> {
             match item {
                 Item::Words(words, span) => self.expect_words(words, *span, case)?,
                 Item::Field(id, field) => self.top_field(*id, field, case)?,
-                Item::Map(map) => self.map(map, case, is_last && items[position + 1..].iter().all(|item| matches!(item, Item::Require(_) | Item::Break)))?,
+                Item::Map(map) => self.map(
+                    map,
+                    case,
+                    is_last && items[position + 1..].iter().all(|item| matches!(item, Item::Require(_) | Item::Break)),
+                )?,
                 Item::Require(condition) if self.rigour >= Rigour::Pinned => self.require(condition, case)?,
                 Item::Require(_) | Item::Break => {}
             }
@@ -253,8 +340,13 @@ impl<'p> Reader<'p> {
         let is_all = matches!(&condition.kind, Kind::Fold(fold) if fold.kind == FoldKind::All);
         let witness = case.with_eval(|eval| eval.counterexamples(condition, 1))?.pop().filter(|_| is_all);
         let label = witness.map_or("false".to_string(), |witness| format!("false for {}", case.show(&witness)));
-        let diagnostic = Diagnostic::error(Code::InvalidInput, format!("{} does not meet the spec's requirement", place_name(case))).label(condition.span, label);
-        Err(diagnostic.label_if(self.last.and_then(|last| self.scanner.excerpt(last)), "read up to here").advise("mend the input, or the `require`").into())
+        let diagnostic =
+            Diagnostic::error(Code::InvalidInput, format!("{} does not meet the spec's requirement", place_name(case)))
+                .label(condition.span, label);
+        Err(diagnostic
+            .label_if(self.last.and_then(|last| self.scanner.excerpt(last)), "read up to here")
+            .advise("mend the input, or the `require`")
+            .into())
     }
 
     /// Warns once for each `kind` of allowance.
@@ -271,13 +363,18 @@ impl<'p> Reader<'p> {
 
     /// Where the input gave a value that `expr` depends on.
     fn origin_of(&self, expr: &crate::ir::Expr, case: &Instance) -> Option<Excerpt> {
-        let is_used = |id: usize| self.program.reaches(expr, &mut |part| matches!(part.kind, Kind::Const(used) if used == id));
+        let is_used =
+            |id: usize| self.program.reaches(expr, &mut |part| matches!(part.kind, Kind::Const(used) if used == id));
         case.origins.iter().find(|(id, _)| is_used(*id)).map(|(_, excerpt)| excerpt.clone())
     }
 
     fn ended(&self, message: String, read: Span) -> Stop {
-        let diagnostic = Diagnostic::error(Code::InputEnded, message).label_if(self.last.and_then(|last| self.scanner.excerpt(last)), "nothing follows this");
-        diagnostic.label(read, "this wanted more").advise("check that the whole input was copied, and that its sizes are right").into()
+        let diagnostic = Diagnostic::error(Code::InputEnded, message)
+            .label_if(self.last.and_then(|last| self.scanner.excerpt(last)), "nothing follows this");
+        diagnostic
+            .label(read, "this wanted more")
+            .advise("check that the whole input was copied, and that its sizes are right")
+            .into()
     }
 }
 

@@ -41,9 +41,19 @@ impl<'p> Reader<'p> {
         }
         if let Some(range) = &map.range {
             let allowed = case.fixed(range)?;
-            let stray = (0..shape.size()).find(|&index| allowed.set().is_none_or(|allowed| !allowed.contains(&kind.value(field.data.get(index)))));
+            let stray = (0..shape.size()).find(|&index| {
+                allowed.set().is_none_or(|allowed| !allowed.contains(&kind.value(field.data.get(index))))
+            });
             let wanted = Wanted { name: "a cell of the map", span: map.span };
-            stray.map_or(Ok(()), |index| self.check_range(&kind.value(field.data.get(index)), range, &wanted, self.locate(&rows, shape, index), case))?;
+            stray.map_or(Ok(()), |index| {
+                self.check_range(
+                    &kind.value(field.data.get(index)),
+                    range,
+                    &wanted,
+                    self.locate(&rows, shape, index),
+                    case,
+                )
+            })?;
         }
         if map.is_grid {
             self.find_tiles(&mut field, &rows, case)?;
@@ -53,7 +63,8 @@ impl<'p> Reader<'p> {
     }
 
     fn stated_shape(&self, map: &MapRead, case: &Instance) -> Result<Option<Shape>, Stop> {
-        let sides = case.with_eval(|eval| map.size.iter().map(|side| eval.int(side)).collect::<Result<Vec<i64>, Stop>>())?;
+        let sides =
+            case.with_eval(|eval| map.size.iter().map(|side| eval.int(side)).collect::<Result<Vec<i64>, Stop>>())?;
         let shape = match sides[..] {
             [rows, cols] => Shape::new(1, rows, cols),
             [layers, rows, cols] => Shape::new(layers, rows, cols),
@@ -65,18 +76,30 @@ impl<'p> Reader<'p> {
                 true => format!("a grid cannot be {size}"),
                 false => format!("a grid of {size} is past the limit of {} cells", limits::GRID_CELLS),
             };
-            let diagnostic = Diagnostic::error(Code::TooLarge, message).label_if(self.origin_of(&map.size[0], case), "the size");
-            diagnostic.label(map.span, "read here").advise("check that these numbers are the size, and in the order that the spec reads them").into()
+            let diagnostic =
+                Diagnostic::error(Code::TooLarge, message).label_if(self.origin_of(&map.size[0], case), "the size");
+            diagnostic
+                .label(map.span, "read here")
+                .advise("check that these numbers are the size, and in the order that the spec reads them")
+                .into()
         })
     }
 
     fn sized_rows(&mut self, rows: &mut Rows, shape: Shape, case: &Instance) -> Result<(), Stop> {
-        let (count, cols) = (if shape.size() == 0 { 0 } else { shape.size() / shape.cols as usize }, shape.cols as usize);
+        let (count, cols) =
+            (if shape.size() == 0 { 0 } else { shape.size() / shape.cols as usize }, shape.cols as usize);
         let wanted = Wanted { name: "a cell of the grid", span: rows.map.span };
         for done in 0..count {
-            let has_row = if rows.is_by_line { self.begin_line(done > 0 || self.last.is_some())? } else { self.scanner.skip_space(true)? };
+            let has_row = if rows.is_by_line {
+                self.begin_line(done > 0 || self.last.is_some())?
+            } else {
+                self.scanner.skip_space(true)?
+            };
             if !has_row {
-                return Err(self.ended(format!("the input ends after {done} of the {} of {}", counted(count, "row"), place_name(case)), rows.map.span));
+                return Err(self.ended(
+                    format!("the input ends after {done} of the {} of {}", counted(count, "row"), place_name(case)),
+                    rows.map.span,
+                ));
             }
             let place = match (rows.map.token, &mut rows.data) {
                 (Token::Int, data) => {
@@ -84,9 +107,14 @@ impl<'p> Reader<'p> {
                     for _ in 0..cols {
                         data.push(self.int(&wanted, case)?.0);
                     }
-                    self.last.filter(|last| last.start.line == start.start.line).map_or(start, |last| start.through(last))
+                    self.last
+                        .filter(|last| last.start.line == start.start.line)
+                        .map_or(start, |last| start.through(last))
                 }
-                (_, FieldData::Narrow(bytes)) if !rows.is_by_line && let Some(word) = self.scanner.plain_word(cols) => {
+                (_, FieldData::Narrow(bytes))
+                    if !rows.is_by_line
+                        && let Some(word) = self.scanner.plain_word(cols) =>
+                {
                     bytes.extend_from_slice(self.scanner.bytes(word));
                     word
                 }
@@ -122,14 +150,17 @@ impl<'p> Reader<'p> {
         }
         let (mut lines, mut cells, mut is_double_spaced) = (Vec::<Vec<i64>>::new(), 0, false);
         loop {
-            let (row, place) = if rows.map.token == Token::Int { self.number_row(rows, case)? } else { self.glyph_row(rows, None)? };
+            let (row, place) =
+                if rows.map.token == Token::Int { self.number_row(rows, case)? } else { self.glyph_row(rows, None)? };
             cells += row.len();
             if cells as u64 > limits::GRID_CELLS {
                 return Err(past_the_limit(rows));
             }
             match lines.first().map(Vec::len) {
                 Some(cols) if !rows.is_by_line => self.keep_row(rows, &row, cols, place, case)?,
-                None if !rows.is_by_line => self.keep_row(rows, &row, row.len(), place, case).map(|()| lines.push(row))?,
+                None if !rows.is_by_line => {
+                    self.keep_row(rows, &row, row.len(), place, case).map(|()| lines.push(row))?
+                }
                 _ => lines.push(row),
             }
             rows.places.push(place);
@@ -175,9 +206,18 @@ impl<'p> Reader<'p> {
         if rows.is_by_line {
             let line = self.scanner.rest_of_line()?;
             let text = self.scanner.text(line).replace(['\u{a0}', '\u{3000}'], " ");
-            return Ok((codes(text.trim_start_matches('\u{feff}').trim_end_matches(|c: char| c.is_whitespace() || c == '\u{1a}')), line));
+            return Ok((
+                codes(
+                    text.trim_start_matches('\u{feff}').trim_end_matches(|c: char| c.is_whitespace() || c == '\u{1a}'),
+                ),
+                line,
+            ));
         }
-        let is_separator = |this: &Self, glyph: i64| [',' as i64, ';' as i64].contains(&glyph) && (rows.map.token == Token::Digit || rows.map.is_grid && !this.program.tiles.is_empty() && !this.is_glyph(glyph as u8 as char));
+        let is_separator = |this: &Self, glyph: i64| {
+            [',' as i64, ';' as i64].contains(&glyph)
+                && (rows.map.token == Token::Digit
+                    || rows.map.is_grid && !this.program.tiles.is_empty() && !this.is_glyph(glyph as u8 as char))
+        };
         self.scanner.skip_space(false)?;
         let (mut row, mut place) = (Vec::new(), Piece { start: self.scanner.cursor, length: 0 });
         while cols.is_none_or(|cols| row.len() < cols) {
@@ -187,7 +227,10 @@ impl<'p> Reader<'p> {
             if glyphs.len() > 1 && glyphs.iter().skip(1).step_by(2).all(|&glyph| is_separator(self, glyph)) {
                 glyphs = glyphs.into_iter().step_by(2).collect();
                 let warning = Diagnostic::warning(Code::InputAllowance, "commas between values were read as spaces");
-                self.warn("comma", warning.label_if(self.scanner.excerpt(word), "the first").advise("a judge's input has none"))?;
+                self.warn(
+                    "comma",
+                    warning.label_if(self.scanner.excerpt(word), "the first").advise("a judge's input has none"),
+                )?;
             }
             if glyphs.len() != 1 && !row.is_empty() {
                 self.scanner.rewind(before);
@@ -201,14 +244,23 @@ impl<'p> Reader<'p> {
         }
         if cols.is_none() && self.scanner.skip_space(false)? {
             let rest = self.scanner.rest_of_line()?;
-            let diagnostic = Diagnostic::error(Code::RowLength, format!("the row on line {} has a gap in it", place.start.line)).label_if(self.scanner.excerpt(rest), "apart from the rest");
+            let diagnostic =
+                Diagnostic::error(Code::RowLength, format!("the row on line {} has a gap in it", place.start.line))
+                    .label_if(self.scanner.excerpt(rest), "apart from the rest");
             return Err(diagnostic.label(rows.map.span, "read here").advise("write a row as one word, or with a space after every glyph; if the space is a glyph, name it in `tiles`").into());
         }
         Ok((row, place))
     }
 
     fn keep_row(&self, rows: &mut Rows, row: &[i64], cols: usize, place: Piece, case: &Instance) -> Result<(), Stop> {
-        if row.len() > cols || row.len() < cols && !rows.is_by_line || row.contains(&('…' as i64)) && rows.map.is_grid && rows.map.token == Token::Glyph && self.is_glyph('.') && !self.is_glyph('…') {
+        if row.len() > cols
+            || row.len() < cols && !rows.is_by_line
+            || row.contains(&('…' as i64))
+                && rows.map.is_grid
+                && rows.map.token == Token::Glyph
+                && self.is_glyph('.')
+                && !self.is_glyph('…')
+        {
             return Err(self.wrong_length(rows, row, cols, place, case).into());
         }
         self.budget.reserve(cols)?;
@@ -220,21 +272,34 @@ impl<'p> Reader<'p> {
     fn wrong_length(&self, rows: &Rows, row: &[i64], cols: usize, place: Piece, case: &Instance) -> Diagnostic {
         let (source, excerpt, line) = (&self.program.source, self.scanner.excerpt(place), place.start.line);
         if row.contains(&('…' as i64)) && rows.map.token != Token::Int {
-            let diagnostic = Diagnostic::error(Code::UnknownGlyph, format!("the row on line {line} has an ellipsis, `…`, in it")).label_if(excerpt, "this row");
+            let diagnostic =
+                Diagnostic::error(Code::UnknownGlyph, format!("the row on line {line} has an ellipsis, `…`, in it"))
+                    .label_if(excerpt, "this row");
             return diagnostic.label(rows.map.span, "read here").advise("a web page or an editor has joined several dots into one character, and how many is lost; retype the row");
         }
         let has = format!("the row on line {line} has {}", counted(row.len(), "cell"));
         let (Some(shape), [.., height, width]) = (rows.shape, &rows.map.size[..]) else {
-            let diagnostic = Diagnostic::error(Code::RowLength, format!("{has}, and the first has {cols}")).label_if(excerpt, "this row");
-            return diagnostic.label(rows.map.span, "read here").advise("make the rows equally long; a grid with no size ends at a blank line");
+            let diagnostic = Diagnostic::error(Code::RowLength, format!("{has}, and the first has {cols}"))
+                .label_if(excerpt, "this row");
+            return diagnostic
+                .label(rows.map.span, "read here")
+                .advise("make the rows equally long; a grid with no size ends at a blank line");
         };
         let (height_name, width_name) = (source.quote(height.span), source.quote(width.span));
         let help = match () {
-            _ if rows.places.is_empty() && row.len() == shape.rows as usize => format!("`{height_name}` is {}: are the two sizes swapped? Rows come first", shape.rows),
-            _ if !rows.places.is_empty() && self.scanner.text(place).parse::<i64>().is_ok() => format!("this looks like the next case; are there fewer rows than `{height_name}` says?"),
+            _ if rows.places.is_empty() && row.len() == shape.rows as usize => {
+                format!("`{height_name}` is {}: are the two sizes swapped? Rows come first", shape.rows)
+            }
+            _ if !rows.places.is_empty() && self.scanner.text(place).parse::<i64>().is_ok() => {
+                format!("this looks like the next case; are there fewer rows than `{height_name}` says?")
+            }
             _ => "mend the row or the size; a row is one word, or single glyphs with spaces between them".to_string(),
         };
-        let wanted = if width.literal().is_some() { format!("where {cols} are needed") } else { format!("where `{width_name}` is {cols}") };
+        let wanted = if width.literal().is_some() {
+            format!("where {cols} are needed")
+        } else {
+            format!("where `{width_name}` is {cols}")
+        };
         let diagnostic = Diagnostic::error(Code::RowLength, format!("{has}, {wanted}")).label_if(excerpt, "this row");
         diagnostic.label_if(self.origin_of(width, case), "the width").label(rows.map.span, "read here").advise(help)
     }
@@ -245,7 +310,14 @@ impl<'p> Reader<'p> {
             (FieldData::Narrow(bytes), None) => bytes.iter_mut().for_each(|byte| *byte -= b'0'),
             (_, stray) => {
                 let place = stray.and_then(|index| self.locate(rows, field.shape, index)).unwrap_or_default();
-                return Err(self.mismatch("a digit", place, &Wanted { name: "a cell of the grid", span: rows.map.span }, "for larger numbers, read the grid `of int`").into());
+                return Err(self
+                    .mismatch(
+                        "a digit",
+                        place,
+                        &Wanted { name: "a cell of the grid", span: rows.map.span },
+                        "for larger numbers, read the grid `of int`",
+                    )
+                    .into());
             }
         }
         Ok(())
@@ -253,13 +325,20 @@ impl<'p> Reader<'p> {
 
     fn find_tiles(&mut self, field: &mut Field, rows: &Rows, case: &Instance) -> Result<(), Stop> {
         let (tiles, shape) = (&self.program.tiles, field.shape);
-        let excerpt = |this: &Self, index: usize| -> Option<Excerpt> { this.scanner.excerpt(this.locate(rows, shape, index)?) };
-        let check = |this: &Self, field: &Field| check_tiles(tiles, field, &place_name(case), &|index| excerpt(this, index).map(Into::into));
+        let excerpt =
+            |this: &Self, index: usize| -> Option<Excerpt> { this.scanner.excerpt(this.locate(rows, shape, index)?) };
+        let check = |this: &Self, field: &Field| {
+            check_tiles(tiles, field, &place_name(case), &|index| excerpt(this, index).map(Into::into))
+        };
         let mut sets = check(self, field);
         if sets.as_ref().is_err_and(|fault| fault.is(Code::UnknownGlyph)) && field.kind == Scalar::Glyph {
             let mend = |code: i64| {
                 let glyph = char::from_u32(code as u32).filter(|&glyph| !self.is_glyph(glyph));
-                glyph.and_then(|glyph| glyph.to_lowercase().chain(glyph.to_uppercase()).find(|&other| self.is_glyph(other))).map_or(code, |other| other as i64)
+                glyph
+                    .and_then(|glyph| {
+                        glyph.to_lowercase().chain(glyph.to_uppercase()).find(|&other| self.is_glyph(other))
+                    })
+                    .map_or(code, |other| other as i64)
             };
             if let Some(first) = (0..shape.size()).find(|&index| mend(field.data.get(index)) != field.data.get(index)) {
                 field.data = (0..shape.size()).map(|index| mend(field.data.get(index))).collect();
@@ -281,7 +360,10 @@ impl<'p> Reader<'p> {
             let word = text.split(|c: char| c.is_whitespace() || c == ',').filter(|word| !word.is_empty()).nth(col);
             word.map(|word| (word.as_ptr() as usize - text.as_ptr() as usize, word.len()))
         } else {
-            text.char_indices().filter(|&(_, c)| (rows.is_by_line || !c.is_whitespace()) && !is_glyph_modifier(c)).nth(col).map(|(at, c)| (at, c.len_utf8()))
+            text.char_indices()
+                .filter(|&(_, c)| (rows.is_by_line || !c.is_whitespace()) && !is_glyph_modifier(c))
+                .nth(col)
+                .map(|(at, c)| (at, c.len_utf8()))
         };
         Some(found.map_or(row, |(at, length)| row.part(at, length)))
     }
@@ -292,6 +374,7 @@ fn codes(text: &str) -> Vec<i64> {
 }
 
 fn past_the_limit(rows: &Rows) -> Stop {
-    let diagnostic = Diagnostic::error(Code::TooLarge, format!("the grid is past the limit of {} cells", limits::GRID_CELLS));
+    let diagnostic =
+        Diagnostic::error(Code::TooLarge, format!("the grid is past the limit of {} cells", limits::GRID_CELLS));
     diagnostic.label(rows.map.span, "read here").advise("check that this is the right file").into()
 }

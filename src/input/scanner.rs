@@ -64,7 +64,18 @@ pub struct Scanner<'r> {
 impl<'r> Scanner<'r> {
     pub fn new(name: &str, source: Box<dyn Read + Send + 'r>, budget: Budget) -> Self {
         let cursor = Cursor { line: 1, ..Cursor::default() };
-        Scanner { name: name.into(), source, budget, decoder: None, buffer: vec![], filled: 0, base: 0, has_ended: false, cursor, guessed_encoding: None.into() }
+        Scanner {
+            name: name.into(),
+            source,
+            budget,
+            decoder: None,
+            buffer: vec![],
+            filled: 0,
+            base: 0,
+            has_ended: false,
+            cursor,
+            guessed_encoding: None.into(),
+        }
     }
 
     #[inline]
@@ -85,7 +96,11 @@ impl<'r> Scanner<'r> {
     fn fill(&mut self) -> Result<(), Stop> {
         self.budget.check()?;
         if self.ahead().len() > limits::INPUT_WORD_BYTES {
-            let message = format!("line {} of the input is longer than the limit of {} MiB", self.cursor.line, limits::INPUT_WORD_BYTES >> 20);
+            let message = format!(
+                "line {} of the input is longer than the limit of {} MiB",
+                self.cursor.line,
+                limits::INPUT_WORD_BYTES >> 20
+            );
             return Err(Diagnostic::error(Code::TooLarge, message).advise("check that this is the right file").into());
         }
         let spare = (self.cursor.offset - self.base).saturating_sub(HISTORY);
@@ -117,7 +132,9 @@ impl<'r> Scanner<'r> {
         match self.source.read(&mut self.buffer[self.filled..room]) {
             Ok(count) => (self.filled, self.has_ended) = (self.filled + count, count == 0),
             Err(error) if error.kind() == ErrorKind::Interrupted => self.budget.check()?,
-            Err(error) => return Err(Diagnostic::error(Code::File, format!("cannot read {}: {error}", self.name)).into()),
+            Err(error) => {
+                return Err(Diagnostic::error(Code::File, format!("cannot read {}: {error}", self.name)).into());
+            }
         }
         Ok(())
     }
@@ -151,7 +168,9 @@ impl<'r> Scanner<'r> {
             0xc2 => usize::from(self.want(at + 2)? && matches!(self.ahead()[at + 1], 0x85 | 0xa0)) * 2,
             0xe1..=0xe3 | 0xef if self.want(at + 2)? && self.ahead()[at + 1] >= 0x80 && self.want(at + 3)? => {
                 let text = std::str::from_utf8(&self.ahead()[at..at + 3]).unwrap_or("");
-                usize::from(text.starts_with(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}'))) * 3
+                usize::from(
+                    text.starts_with(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}')),
+                ) * 3
             }
             _ => 0,
         })
@@ -162,7 +181,14 @@ impl<'r> Scanner<'r> {
     pub fn skip_space(&mut self, across_lines: bool) -> Result<bool, Stop> {
         while self.want(1)? {
             match self.ahead()[0] {
-                b'\n' if self.cursor.after_return => self.cursor = Cursor { offset: self.cursor.offset + 1, line_start: self.cursor.offset + 1, after_return: false, ..self.cursor },
+                b'\n' if self.cursor.after_return => {
+                    self.cursor = Cursor {
+                        offset: self.cursor.offset + 1,
+                        line_start: self.cursor.offset + 1,
+                        after_return: false,
+                        ..self.cursor
+                    }
+                }
                 b'\n' | b'\r' if across_lines => self.end_line(),
                 b'\n' | b'\r' => return Ok(false),
                 _ => match self.space_at(0)? {
@@ -182,7 +208,8 @@ impl<'r> Scanner<'r> {
     #[inline]
     fn end_line(&mut self) {
         let offset = self.cursor.offset + 1;
-        self.cursor = Cursor { offset, line: self.cursor.line + 1, line_start: offset, after_return: self.ahead()[0] == b'\r' };
+        self.cursor =
+            Cursor { offset, line: self.cursor.line + 1, line_start: offset, after_return: self.ahead()[0] == b'\r' };
     }
 
     /// Moves past the line end at the cursor. Returns false at the end of the stream.
@@ -276,7 +303,11 @@ impl<'r> Scanner<'r> {
         let at = piece.start.offset.checked_sub(self.base)?;
         let from = piece.start.line_start.saturating_sub(self.base).max(at.saturating_sub(REACH));
         let marked_end = at + piece.length.min(REACH);
-        let after = self.buffer[marked_end..self.filled].iter().take(REACH).take_while(|byte| !matches!(byte, b'\n' | b'\r')).count();
+        let after = self.buffer[marked_end..self.filled]
+            .iter()
+            .take(REACH)
+            .take_while(|byte| !matches!(byte, b'\n' | b'\r'))
+            .count();
         let part = |from: usize, to: usize| String::from_utf8_lossy(&self.buffer[from..to]);
         let (before, marked) = (part(from, at), part(at, marked_end));
         let before = before.trim_start_matches('\u{feff}');

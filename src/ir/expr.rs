@@ -72,7 +72,11 @@ impl BitOr for Needs {
     type Output = Needs;
 
     fn bitor(self, other: Needs) -> Needs {
-        Needs { flags: self.flags | other.flags, variables: self.variables | other.variables, items_read: self.items_read.max(other.items_read) }
+        Needs {
+            flags: self.flags | other.flags,
+            variables: self.variables | other.variables,
+            items_read: self.items_read.max(other.items_read),
+        }
     }
 }
 
@@ -227,8 +231,16 @@ pub enum Stmt {
 macro_rules! own_expr {
     ($stmt:expr) => {
         match $stmt {
-            Stmt::Let(_, expr) | Stmt::Assign(_, expr, _) | Stmt::If(expr, ..) | Stmt::For(_, expr, _) | Stmt::While(expr, _) => expr,
-            Stmt::Require(expr, _) | Stmt::Visit(expr, _) | Stmt::Takes(expr) | Stmt::Costs(expr) | Stmt::Return(expr) => expr,
+            Stmt::Let(_, expr)
+            | Stmt::Assign(_, expr, _)
+            | Stmt::If(expr, ..)
+            | Stmt::For(_, expr, _)
+            | Stmt::While(expr, _) => expr,
+            Stmt::Require(expr, _)
+            | Stmt::Visit(expr, _)
+            | Stmt::Takes(expr)
+            | Stmt::Costs(expr)
+            | Stmt::Return(expr) => expr,
         }
     };
 }
@@ -338,7 +350,9 @@ impl Expr {
             Kind::Op(_, parts) | Kind::Ask(_, parts) => parts.iter_mut().for_each(visit),
             Kind::If(parts) => parts.iter_mut().for_each(visit),
             Kind::Else(parts) | Kind::Let(_, parts) => parts.iter_mut().for_each(visit),
-            Kind::Fold(fold) => [&mut fold.over].into_iter().chain(&mut fold.filter).chain([&mut fold.body]).for_each(visit),
+            Kind::Fold(fold) => {
+                [&mut fold.over].into_iter().chain(&mut fold.filter).chain([&mut fold.body]).for_each(visit)
+            }
             Kind::Block(block) => block.iter_mut().for_each(|stmt| stmt.each_expr_mut(visit)),
             _ => {}
         }

@@ -125,7 +125,11 @@ impl Rules {
 
     /// All that a step reads.
     pub fn needs(&self) -> Needs {
-        let mut needs = self.moves.iter().flat_map(|step| &step.parameters).fold(Needs::NOTHING, |needs, (_, over)| needs | over.needs);
+        let mut needs = self
+            .moves
+            .iter()
+            .flat_map(|step| &step.parameters)
+            .fold(Needs::NOTHING, |needs, (_, over)| needs | over.needs);
         self.each_stmt(&mut |stmt| needs = needs | stmt.expr().needs);
         needs
     }

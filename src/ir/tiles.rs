@@ -23,7 +23,9 @@ impl Tile {
 
     /// Its glyphs or numbers, for a message.
     pub fn values(&self, kind: Scalar) -> String {
-        let range = |&(low, high): &(i64, i64)| if low == high { drawn(kind, low) } else { format!("{} to {}", drawn(kind, low), drawn(kind, high)) };
+        let range = |&(low, high): &(i64, i64)| {
+            if low == high { drawn(kind, low) } else { format!("{} to {}", drawn(kind, low), drawn(kind, high)) }
+        };
         self.ranges.iter().map(range).collect::<Vec<_>>().join(" or ")
     }
 }
@@ -37,16 +39,28 @@ fn drawn(kind: Scalar, value: i64) -> String {
 }
 
 /// The cells of each tile, if the grid keeps to the tiles. `locate` finds a cell in the text that it came from.
-pub fn check_tiles(tiles: &[Tile], field: &Field, grid: &str, locate: &dyn Fn(usize) -> Option<Place>) -> Result<Vec<CellSet>, Diagnostic> {
+pub fn check_tiles(
+    tiles: &[Tile],
+    field: &Field,
+    grid: &str,
+    locate: &dyn Fn(usize) -> Option<Place>,
+) -> Result<Vec<CellSet>, Diagnostic> {
     let sets: Vec<CellSet> = tiles.iter().map(|tile| field.cells_in(&tile.ranges)).collect();
     let (Some(first), Some(last)) = (tiles.first(), tiles.last()) else { return Ok(sets) };
     if let Some(index) = sets.iter().fold(CellSet::full(field.shape), CellSet::without).indices().next() {
-        let known: Vec<String> = tiles.iter().map(|tile| format!("{} ({})", tile.values(field.kind), tile.name)).collect();
+        let known: Vec<String> =
+            tiles.iter().map(|tile| format!("{} ({})", tile.values(field.kind), tile.name)).collect();
         let at = field.shape.cell(index).show(field.shape.layers > 1);
-        return Err(Diagnostic::error(Code::UnknownGlyph, format!("{} at {at} in {grid} belongs to no tile", drawn(field.kind, field.data.get(index))))
-            .label_if(locate(index), if field.kind == Scalar::Glyph { "not a glyph of this spec" } else { "not a number of this spec" })
-            .label(first.span.to(last.span), "the tiles")
-            .advise(format!("use one of {}; or add it to `tiles`", clip(&known.join(", "), 400))));
+        return Err(Diagnostic::error(
+            Code::UnknownGlyph,
+            format!("{} at {at} in {grid} belongs to no tile", drawn(field.kind, field.data.get(index))),
+        )
+        .label_if(
+            locate(index),
+            if field.kind == Scalar::Glyph { "not a glyph of this spec" } else { "not a number of this spec" },
+        )
+        .label(first.span.to(last.span), "the tiles")
+        .advise(format!("use one of {}; or add it to `tiles`", clip(&known.join(", "), 400))));
     }
     for (tile, cells) in tiles.iter().zip(&sets).filter(|(tile, _)| tile.at_least_once || tile.at_most_once) {
         let found: Vec<usize> = cells.indices().take(2).collect();
@@ -55,12 +69,24 @@ pub fn check_tiles(tiles: &[Tile], field: &Field, grid: &str, locate: &dyn Fn(us
             (true, false) => "at least once",
             _ => "at most once",
         };
-        let fault = |has: String| Diagnostic::error(Code::TileCount, format!("{grid} has {has} {}, and `{}` must occur {often}", tile.values(field.kind), tile.name));
+        let fault = |has: String| {
+            Diagnostic::error(
+                Code::TileCount,
+                format!("{grid} has {has} {}, and `{}` must occur {often}", tile.values(field.kind), tile.name),
+            )
+        };
         let help = "mend the grid, or change the count in `tiles`";
         match found[..] {
-            [] if tile.at_least_once => return Err(fault("no".into()).label_if(locate(0), "the grid begins here").label(tile.span, "declared here").advise(help)),
+            [] if tile.at_least_once => {
+                return Err(fault("no".into())
+                    .label_if(locate(0), "the grid begins here")
+                    .label(tile.span, "declared here")
+                    .advise(help));
+            }
             [one, another] if tile.at_most_once => {
-                let fault = fault(format!("{} with", counted(cells.len(), "cell"))).label_if(locate(another), "another").label_if(locate(one), "one");
+                let fault = fault(format!("{} with", counted(cells.len(), "cell")))
+                    .label_if(locate(another), "another")
+                    .label_if(locate(one), "one");
                 return Err(fault.label(tile.span, "declared here").advise(help));
             }
             _ => {}

@@ -94,7 +94,9 @@ impl fmt::Display for Type {
             Type::Set(member) => write!(f, "a set of {}", member.plural()),
             Type::List(item) => write!(f, "a list of {}", item.plural()),
             Type::Map(key, value) => write!(f, "a map from {} to {}", key.plural(), value.plural()),
-            Type::Record(fields) => write!(f, "a record of {}", fields.iter().map(|field| field.0.as_str()).collect::<Vec<_>>().join(", ")),
+            Type::Record(fields) => {
+                write!(f, "a record of {}", fields.iter().map(|field| field.0.as_str()).collect::<Vec<_>>().join(", "))
+            }
         }
     }
 }

@@ -39,13 +39,20 @@ const MOST_BITS: usize = 512;
 
 impl PathProblem {
     pub fn fits(shape: crate::value::Shape) -> bool {
-        shape.layers == 1 && (shape.rows.min(shape.cols) as usize + 1) * shape.rows.max(shape.cols) as usize <= MOST_BITS
+        shape.layers == 1
+            && (shape.rows.min(shape.cols) as usize + 1) * shape.rows.max(shape.cols) as usize <= MOST_BITS
     }
 
     pub fn new(open: &CellSet, from: Cell, to: Cell, steps: i64) -> Self {
         let shape = open.shape();
         let (width, height) = (shape.rows.min(shape.cols) as usize, shape.rows.max(shape.cols) as usize);
-        let bit = |cell: Cell| if shape.cols <= shape.rows { cell.row as usize * (width + 1) + cell.col as usize } else { cell.col as usize * (width + 1) + cell.row as usize };
+        let bit = |cell: Cell| {
+            if shape.cols <= shape.rows {
+                cell.row as usize * (width + 1) + cell.col as usize
+            } else {
+                cell.col as usize * (width + 1) + cell.row as usize
+            }
+        };
         let mut cells = vec![false; height * (width + 1)];
         open.cells().for_each(|cell| cells[bit(cell)] = true);
         PathProblem { width, height, open: cells, from: bit(from), to: bit(to), steps }
@@ -75,7 +82,10 @@ impl PathProblem {
         let mut allowance = if rules.room.is_some() { 4 * self.open.len() as u64 } else { u64::MAX };
         loop {
             for (from, to) in [(self.from, self.to), (self.to, self.from)] {
-                if let Some(answer) = crate::simd::wide(#[inline(always)] || self.search::<N>(from, to, allowance, &mut dice, rules, meter))? {
+                if let Some(answer) = crate::simd::wide(
+                    #[inline(always)]
+                    || self.search::<N>(from, to, allowance, &mut dice, rules, meter),
+                )? {
                     return Ok(answer);
                 }
             }
@@ -89,11 +99,23 @@ impl PathProblem {
 
     /// `None` if `allowance` states do not settle it.
     #[inline(always)]
-    fn search<const N: usize>(&self, from: usize, to: usize, allowance: u64, dice: &mut fastrand::Rng, rules: &mut BoardRules, meter: &mut Meter) -> Result<Option<bool>, Stop> {
+    fn search<const N: usize>(
+        &self,
+        from: usize,
+        to: usize,
+        allowance: u64,
+        dice: &mut fastrand::Rng,
+        rules: &mut BoardRules,
+        meter: &mut Meter,
+    ) -> Result<Option<bool>, Stop> {
         let stride = self.width + 1;
-        let board = |test: &dyn Fn(usize) -> bool| (0..self.open.len()).filter(|&bit| test(bit)).fold(Board::<N>::EMPTY, |board, bit| board | Board::only(bit));
+        let board = |test: &dyn Fn(usize) -> bool| {
+            (0..self.open.len()).filter(|&bit| test(bit)).fold(Board::<N>::EMPTY, |board, bit| board | Board::only(bit))
+        };
         let (dark, door) = (board(&|bit| self.colour(bit) == 1), Board::only(to));
-        let distances: Vec<i64> = (0..self.open.len()).map(|bit| ((bit / stride).abs_diff(to / stride) + (bit % stride).abs_diff(to % stride)) as i64).collect();
+        let distances: Vec<i64> = (0..self.open.len())
+            .map(|bit| ((bit / stride).abs_diff(to / stride) + (bit % stride).abs_diff(to % stride)) as i64)
+            .collect();
         // Each entry is a cell to step on, the cells that are then still free, and the steps that are then left.
         let mut stack = vec![(from, board(&|bit| self.open[bit] && bit != from), self.steps)];
         for _ in 0..allowance {
@@ -120,7 +142,8 @@ impl PathProblem {
             // The cell with the fewest ways on is tried first, so it is pushed last.
             let (mut options, mut count, mut around) = ([(0, 0); 4], 0, head.neighbours(stride) & free);
             while let Some(next) = around.pop() {
-                options[count] = ((Board::only(next).neighbours(stride) & free & !door).len() * 256 + i64::from(dice.u8(..)), next);
+                options[count] =
+                    ((Board::only(next).neighbours(stride) & free & !door).len() * 256 + i64::from(dice.u8(..)), next);
                 count += 1;
             }
             options[..count].sort_unstable();
@@ -187,7 +210,9 @@ impl<const N: usize> Board<N> {
 
     #[inline(always)]
     fn down(self, by: usize) -> Self {
-        Board(std::array::from_fn(|word| self.0[word] >> by | if word + 1 < N { self.0[word + 1] << (64 - by) } else { 0 }))
+        Board(std::array::from_fn(|word| {
+            self.0[word] >> by | if word + 1 < N { self.0[word + 1] << (64 - by) } else { 0 }
+        }))
     }
 
     #[inline(always)]

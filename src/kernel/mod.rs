@@ -91,9 +91,16 @@ const MOST_CELLS_BY_ROWS: usize = 400 * 400;
 
 impl Flood {
     /// The time of the earliest arrival. `reached` is left holding the cells seen, if the search is stopped.
-    pub fn run(&self, planes: &mut dyn Planes, meter: &mut Meter, reached: &mut Option<CellSet>) -> Result<Option<i64>, Halt> {
+    pub fn run(
+        &self,
+        planes: &mut dyn Planes,
+        meter: &mut Meter,
+        reached: &mut Option<CellSet>,
+    ) -> Result<Option<i64>, Halt> {
         match self.period.filter(|period| period.phases() <= MOST_PHASES && !self.is_exact) {
-            Some(period) if self.has_one_mode && self.starts.shape().size() <= MOST_CELLS_BY_ROWS => rows::run(self, period, planes, meter, reached),
+            Some(period) if self.has_one_mode && self.starts.shape().size() <= MOST_CELLS_BY_ROWS => {
+                rows::run(self, period, planes, meter, reached)
+            }
             Some(period) => tiles::run(self, period, planes, meter, reached),
             None => ticks::run(self, planes, meter, reached),
         }

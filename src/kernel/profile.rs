@@ -62,7 +62,8 @@ pub fn has_path(problem: &PathProblem, mut allowance: u64, meter: &mut Meter) ->
         let Some(left) = allowance.checked_sub(profiles.len() as u64) else { return Ok(None) };
         (allowance, unswept) = (left, unswept - 1);
         meter.visit(profiles.len())?;
-        let (is_end, goes_down, goes_right) = (bit == problem.from || bit == problem.to, is_open(bit + stride), is_open(bit + 1));
+        let (is_end, goes_down, goes_right) =
+            (bit == problem.from || bit == problem.to, is_open(bit + stride), is_open(bit + 1));
         let may_skip = spare[problem.colour(bit)] > 0;
         for (profile, counts) in profiles.drain() {
             let (from_left, from_above) = (plug(profile, col), plug(profile, col + 1));

@@ -29,7 +29,12 @@ fn advance(front: &Front, departure: i64, arrival: i64, planes: &mut dyn Planes)
     Ok(next)
 }
 
-pub fn run(flood: &Flood, planes: &mut dyn Planes, meter: &mut Meter, reached: &mut Option<CellSet>) -> Result<Option<i64>, Halt> {
+pub fn run(
+    flood: &Flood,
+    planes: &mut dyn Planes,
+    meter: &mut Meter,
+    reached: &mut Option<CellSet>,
+) -> Result<Option<i64>, Halt> {
     let fold = |time: i64| flood.period.map_or(time, |period| period.fold(time));
     let (mut front, mut time) = (Front::new(), 0);
     add(&mut front, 0, flood.starts.clone());

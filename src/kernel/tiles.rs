@@ -38,7 +38,10 @@ impl Tiling {
                 let pair = u128::from(words[at / 64]) | u128::from(words.get(at / 64 + 1).copied().unwrap_or(0)) << 64;
                 let bits = (pair >> (at % 64)) as u64 & !0 >> (64 - width);
                 if bits != 0 {
-                    tiles.iter_mut().zip(bits.to_le_bytes()).for_each(|(tile, byte)| *tile |= u64::from(byte) << (line % 8 * 8));
+                    tiles
+                        .iter_mut()
+                        .zip(bits.to_le_bytes())
+                        .for_each(|(tile, byte)| *tile |= u64::from(byte) << (line % 8 * 8));
                 }
             }
         }
@@ -54,7 +57,9 @@ impl Tiling {
     fn add_cells(&self, (tile, mut bits): (u32, u64), cells: &mut CellSet) {
         while bits != 0 {
             let (tile, bit) = (tile as usize, bits.trailing_zeros() as usize);
-            cells.insert(((tile / self.stride - 1) * 8 + bit / 8) * self.shape.cols as usize + tile % self.stride * 8 + bit % 8);
+            cells.insert(
+                ((tile / self.stride - 1) * 8 + bit / 8) * self.shape.cols as usize + tile % self.stride * 8 + bit % 8,
+            );
             bits &= bits - 1;
         }
     }
@@ -70,7 +75,9 @@ struct Piece {
 
 enum Stencil {
     /// All four side steps wherever the grid allows, and perhaps a wait.
-    Sides { waits: bool },
+    Sides {
+        waits: bool,
+    },
     Pieces(Vec<Piece>),
 }
 
@@ -80,12 +87,17 @@ struct Node {
     phase: i64,
     /// Empty until the node is reached.
     seen: Vec<u64>,
-    /// The goal cells, unless there are none.
-    goals: Option<Plane>,
+    goals: Goals,
     /// The tiles reached at the present tick, and at the next. A tile may be listed twice.
     front: Vec<(u32, u64)>,
     next: Vec<(u32, u64)>,
     exits: Option<Rc<Vec<Exit>>>,
+}
+
+/// A few goal tiles are looked up in `seen`; many are looked up from the front.
+enum Goals {
+    Few(Vec<(u32, u64)>),
+    Many(Plane),
 }
 
 /// One hop from a node, and where it lands.
@@ -113,7 +125,15 @@ struct Search<'a> {
 impl Search<'_> {
     fn node(&mut self, mode: usize, phase: i64) -> usize {
         *self.numbers.entry((mode, phase)).or_insert_with(|| {
-            self.nodes.push(Node { mode, phase, seen: vec![], goals: None, front: vec![], next: vec![], exits: None });
+            self.nodes.push(Node {
+                mode,
+                phase,
+                seen: vec![],
+                goals: Goals::Few(vec![]),
+                front: vec![],
+                next: vec![],
+                exits: None,
+            });
             self.nodes.len() - 1
         })
     }
@@ -131,7 +151,11 @@ impl Search<'_> {
         if self.nodes[node].seen.is_empty() {
             meter.budget.reserve(self.tiling.count * size_of::<u64>())?;
             let goals = self.planes.goals(self.nodes[node].mode, self.nodes[node].phase)?;
-            self.nodes[node].goals = (!goals.is_empty()).then(|| self.plane(&goals));
+            self.nodes[node].goals =
+                match goals.indices().take(9).map(|index| self.tiling.locate(index)).collect::<Vec<_>>() {
+                    few if few.len() <= 8 => Goals::Few(few),
+                    _ => Goals::Many(self.plane(&goals)),
+                };
             self.nodes[node].seen = vec![0; self.tiling.count];
         }
         Ok(())
@@ -141,10 +165,15 @@ impl Search<'_> {
         let shape = self.tiling.shape;
         let is_free = |shift: &&crate::value::Shift| {
             let sides = shape.area().pieces(shift.offset, false).first().map_or([0; 3], |(_, area)| area.sides);
-            shift.offset.layer == 0 && shift.offset.manhattan(Default::default()) <= 1 && shift.onto.len() == sides.iter().map(|&side| side as usize).product::<usize>()
+            shift.offset.layer == 0
+                && shift.offset.manhattan(Default::default()) <= 1
+                && shift.onto.len() == sides.iter().map(|&side| side as usize).product::<usize>()
         };
         let waits = hop.shifts.iter().any(|shift| shift.offset == Default::default());
-        if shape.layers == 1 && hop.shifts.len() == 4 + usize::from(waits) && hop.shifts.iter().all(|shift| is_free(&shift)) {
+        if shape.layers == 1
+            && hop.shifts.len() == 4 + usize::from(waits)
+            && hop.shifts.iter().all(|shift| is_free(&shift))
+        {
             return Stencil::Sides { waits };
         }
         let mut pieces = Vec::new();
@@ -155,8 +184,14 @@ impl Search<'_> {
             let (top, left) = (!0u64 >> (8 * rows), FIRST_COLUMN * (0xff >> cols));
             for (lower, further) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
                 let keep = if lower == 0 { top } else { !top } & if further == 0 { left } else { !left };
-                let tiles_on = (down.div_euclid(8) + lower) as isize * self.tiling.stride as isize + (across.div_euclid(8) + further) as isize;
-                pieces.extend((keep != 0).then(|| Piece { tiles_on, keep, rotation: (8 * rows + cols + 64 - 8 * further as u32) % 64, onto: onto.clone() }));
+                let tiles_on = (down.div_euclid(8) + lower) as isize * self.tiling.stride as isize
+                    + (across.div_euclid(8) + further) as isize;
+                pieces.extend((keep != 0).then(|| Piece {
+                    tiles_on,
+                    keep,
+                    rotation: (8 * rows + cols + 64 - 8 * further as u32) % 64,
+                    onto: onto.clone(),
+                }));
             }
         }
         Stencil::Pieces(pieces)
@@ -166,8 +201,13 @@ impl Search<'_> {
         if let Some(exits) = &self.nodes[node].exits {
             return Ok(exits.clone());
         }
-        let (hops, arrival) = (self.planes.hops(self.nodes[node].mode, self.nodes[node].phase)?, self.period.fold(self.nodes[node].phase + 1));
-        let is_alike = |known: &Vec<Hop>| known.len() == hops.len() && known.iter().zip(hops.iter()).all(|(a, b)| Rc::ptr_eq(&a.shifts, &b.shifts));
+        let (hops, arrival) = (
+            self.planes.hops(self.nodes[node].mode, self.nodes[node].phase)?,
+            self.period.fold(self.nodes[node].phase + 1),
+        );
+        let is_alike = |known: &Vec<Hop>| {
+            known.len() == hops.len() && known.iter().zip(hops.iter()).all(|(a, b)| Rc::ptr_eq(&a.shifts, &b.shifts))
+        };
         let stencils = match self.stencils.iter().rev().take(8).find(|(known, _)| is_alike(known)) {
             Some((_, stencils)) => stencils.clone(),
             None => {
@@ -180,10 +220,17 @@ impl Search<'_> {
         for (hop, stencil) in hops.iter().zip(stencils) {
             let landings = self.planes.landings(hop.mode, arrival)?;
             let Some(main) = landings.iter().max_by_key(|landing| landing.cells.len()) else { continue };
-            let (mut others, mut has_others) = (Vec::<(u32, usize, u64)>::new(), vec![0; self.tiling.count.div_ceil(64)]);
+            let (mut others, mut has_others) =
+                (Vec::<(u32, usize, u64)>::new(), vec![0; self.tiling.count.div_ceil(64)]);
             for landing in landings.iter().filter(|landing| landing.mode != main.mode) {
                 let target = self.node(landing.mode, arrival);
-                others.extend(landing.cells.indices().map(|index| self.tiling.locate(index)).map(|(tile, bit)| (tile, target, bit)));
+                others.extend(
+                    landing
+                        .cells
+                        .indices()
+                        .map(|index| self.tiling.locate(index))
+                        .map(|(tile, bit)| (tile, target, bit)),
+                );
             }
             others.sort_unstable();
             others.dedup_by(|next, kept| {
@@ -193,7 +240,12 @@ impl Search<'_> {
             });
             others.shrink_to_fit();
             others.iter().for_each(|&(tile, ..)| has_others[tile as usize / 64] |= 1 << (tile % 64));
-            exits.push(Exit { stencil, main: (self.node(main.mode, arrival), self.plane(&main.cells)), others, has_others });
+            exits.push(Exit {
+                stencil,
+                main: (self.node(main.mode, arrival), self.plane(&main.cells)),
+                others,
+                has_others,
+            });
         }
         Ok(self.nodes[node].exits.insert(Rc::new(exits)).clone())
     }
@@ -263,10 +315,25 @@ impl Scatter {
     }
 }
 
-pub fn run(flood: &Flood, period: Period, planes: &mut dyn Planes, meter: &mut Meter, reached: &mut Option<CellSet>) -> Result<Option<i64>, Halt> {
+pub fn run(
+    flood: &Flood,
+    period: Period,
+    planes: &mut dyn Planes,
+    meter: &mut Meter,
+    reached: &mut Option<CellSet>,
+) -> Result<Option<i64>, Halt> {
     let tiling = Tiling::new(flood.starts.shape());
-    let mut search = Search { tiling, period, planes, nodes: vec![], numbers: FxHashMap::default(), tiled: vec![], stencils: vec![] };
-    let mut scatter = Scatter { bits: vec![0; tiling.count], touched: vec![0; tiling.count + 1], count: 0, fresh: vec![] };
+    let mut search = Search {
+        tiling,
+        period,
+        planes,
+        nodes: vec![],
+        numbers: FxHashMap::default(),
+        tiled: vec![],
+        stencils: vec![],
+    };
+    let mut scatter =
+        Scatter { bits: vec![0; tiling.count], touched: vec![0; tiling.count + 1], count: 0, fresh: vec![] };
     let (mut active, mut coming, mut strays) = (vec![search.node(0, 0)], Vec::new(), Vec::new());
     search.open(0, meter)?;
     search.nodes[0].seen = tiling.tile(&flood.starts);
@@ -274,10 +341,17 @@ pub fn run(flood: &Flood, period: Period, planes: &mut dyn Planes, meter: &mut M
     for time in 0..=flood.latest {
         let mut size = 0;
         for node in active.iter().map(|&node| &search.nodes[node]) {
-            if node.goals.as_ref().is_some_and(|goals| node.front.iter().any(|&(tile, bits)| goals[tile as usize] & bits != 0)) {
+            let is_there = match &node.goals {
+                Goals::Few(goals) => goals.iter().any(|&(tile, bit)| node.seen[tile as usize] & bit != 0),
+                Goals::Many(goals) => node.front.iter().any(|&(tile, bits)| goals[tile as usize] & bits != 0),
+            };
+            if is_there {
                 return Ok(Some(time));
             }
-            size += wide(#[inline(always)] || node.front.iter().map(|(_, bits)| bits.count_ones() as usize).sum::<usize>());
+            size += wide(
+                #[inline(always)]
+                || node.front.iter().map(|(_, bits)| bits.count_ones() as usize).sum::<usize>(),
+            );
         }
         meter.bound = Some(time);
         if let Err(stop) = meter.visit(size) {
@@ -302,7 +376,9 @@ pub fn run(flood: &Flood, period: Period, planes: &mut dyn Planes, meter: &mut M
                 scatter.land(exit, target, &mut strays);
                 coming.extend((was_idle && !target.next.is_empty()).then_some(exit.main.0));
                 for (tile, bits) in strays.drain(..) {
-                    let here = exit.others[exit.others.partition_point(|other| other.0 < tile)..].iter().take_while(|other| other.0 == tile);
+                    let here = exit.others[exit.others.partition_point(|other| other.0 < tile)..]
+                        .iter()
+                        .take_while(|other| other.0 == tile);
                     for (_, other, cells) in here.filter(|other| bits & other.2 != 0) {
                         search.open(*other, meter)?;
                         let target = &mut search.nodes[*other];

@@ -27,21 +27,27 @@ impl Document {
 
     fn range(&self, span: Span) -> Value {
         let position = |offset: u32| {
-            let at = self.lines.try_line_col(TextSize::from(offset)).and_then(|at| self.lines.to_wide(WideEncoding::Utf16, at));
+            let at = self
+                .lines
+                .try_line_col(TextSize::from(offset))
+                .and_then(|at| self.lines.to_wide(WideEncoding::Utf16, at));
             at.map_or(json!({ "line": 0, "character": 0 }), |at| json!({ "line": at.line, "character": at.col }))
         };
         json!({ "start": position(span.start), "end": position(span.end) })
     }
 
     fn offset(&self, position: &Value) -> Option<u32> {
-        let (line, col) = (position["line"].as_u64()?.try_into().ok()?, position["character"].as_u64()?.min(1 << 24) as u32);
+        let (line, col) =
+            (position["line"].as_u64()?.try_into().ok()?, position["character"].as_u64()?.min(1 << 24) as u32);
         let offset = self.lines.offset(self.lines.to_utf8(WideEncoding::Utf16, WideLineCol { line, col })?)?;
         Some(offset.min(self.lines.line(line)?.end()).into())
     }
 
     fn diagnostic(&self, diagnostic: &Diagnostic, uri: &str) -> Value {
         let others = diagnostic.labels().iter().skip(1).filter_map(|label| match label.place {
-            Place::Spec(span) => Some(json!({ "location": { "uri": uri, "range": self.range(span) }, "message": label.text })),
+            Place::Spec(span) => {
+                Some(json!({ "location": { "uri": uri, "range": self.range(span) }, "message": label.text }))
+            }
             Place::Input(_) => None,
         });
         json!({
@@ -78,18 +84,38 @@ impl Document {
     fn word_at(&self, position: &Value) -> Option<(&str, Span, Option<&Mention>)> {
         let offset = self.offset(position)?;
         let touches = |span: Span| span.start <= offset && offset <= span.end;
-        let mention = self.checked.mentions.iter().filter(|mention| touches(mention.span)).min_by_key(|mention| mention.ty == Type::Any);
-        let span = mention.map(|mention| mention.span).or_else(|| syntax::scan(self.text()).find(|token| token.kind == TokenKind::Word && touches(token.span())).map(|token| token.span()))?;
+        let mention = self
+            .checked
+            .mentions
+            .iter()
+            .filter(|mention| touches(mention.span))
+            .min_by_key(|mention| mention.ty == Type::Any);
+        let span = mention.map(|mention| mention.span).or_else(|| {
+            syntax::scan(self.text())
+                .find(|token| token.kind == TokenKind::Word && touches(token.span()))
+                .map(|token| token.span())
+        })?;
         Some((self.checked.program.source.slice(span), span, mention))
     }
 
     pub fn hover(&self, position: &Value) -> Option<Value> {
         let (word, span, mention) = self.word_at(position)?;
-        let built_in = BUILT_INS.iter().find(|built_in| built_in.name == word).filter(|_| mention.is_none_or(|mention| mention.declared_at.is_none()));
-        let mut paragraphs: Vec<String> = mention.map(|mention| format!("`{word}`: {} ({})", mention.ty, mention.what)).into_iter().collect();
+        let built_in = BUILT_INS
+            .iter()
+            .find(|built_in| built_in.name == word)
+            .filter(|_| mention.is_none_or(|mention| mention.declared_at.is_none()));
+        let mut paragraphs: Vec<String> =
+            mention.map(|mention| format!("`{word}`: {} ({})", mention.ty, mention.what)).into_iter().collect();
         paragraphs.extend(built_in.map(|built_in| format!("`{}`: {}", built_in.usage, built_in.about)));
-        paragraphs.extend(KEYWORD_DOCS.iter().find(|(keyword, _)| *keyword == word && mention.is_none()).map(|(_, doc)| doc.to_string()));
-        let clock = Clock::ALL.into_iter().find(|clock| clock.name() == word && !self.checked.diagnostics.iter().any(Diagnostic::is_error));
+        paragraphs.extend(
+            KEYWORD_DOCS
+                .iter()
+                .find(|(keyword, _)| *keyword == word && mention.is_none())
+                .map(|(_, doc)| doc.to_string()),
+        );
+        let clock = Clock::ALL
+            .into_iter()
+            .find(|clock| clock.name() == word && !self.checked.diagnostics.iter().any(Diagnostic::is_error));
         paragraphs.extend(clock.map(|clock| format!("A state {}.", describe_clock(&self.checked.program, clock))));
         (!paragraphs.is_empty()).then(|| json!({ "contents": { "kind": "markdown", "value": paragraphs.join("\n\n") }, "range": self.range(span) }))
     }
@@ -103,17 +129,46 @@ impl Document {
         const VARIABLE: u8 = 6;
         const KEYWORD: u8 = 14;
         let declared = self.checked.mentions.iter().filter(|mention| mention.declared_at == Some(mention.span));
-        let declared = declared.map(|mention| (self.checked.program.source.slice(mention.span), VARIABLE, format!("{} ({})", mention.ty, mention.what)));
-        let built_ins = BUILT_INS.iter().map(|built_in| (built_in.name, if built_in.usage.contains('(') { FUNCTION } else { VARIABLE }, format!("{}: {}", built_in.usage, built_in.about)));
-        let words = syntax::DECLARATION_WORDS.into_iter().chain(syntax::STATEMENT_WORDS).chain(syntax::KEYWORDS).chain(ENGINES).chain(BUILT_IN_RULES).chain(["wait"]);
-        let keywords = words.map(|word| (word, KEYWORD, KEYWORD_DOCS.iter().find(|(keyword, _)| *keyword == word).map_or("", |(_, doc)| doc).to_string()));
+        let declared = declared.map(|mention| {
+            (self.checked.program.source.slice(mention.span), VARIABLE, format!("{} ({})", mention.ty, mention.what))
+        });
+        let built_ins = BUILT_INS.iter().map(|built_in| {
+            (
+                built_in.name,
+                if built_in.usage.contains('(') { FUNCTION } else { VARIABLE },
+                format!("{}: {}", built_in.usage, built_in.about),
+            )
+        });
+        let words = syntax::DECLARATION_WORDS
+            .into_iter()
+            .chain(syntax::STATEMENT_WORDS)
+            .chain(syntax::KEYWORDS)
+            .chain(ENGINES)
+            .chain(BUILT_IN_RULES)
+            .chain(["wait"]);
+        let keywords = words.map(|word| {
+            (
+                word,
+                KEYWORD,
+                KEYWORD_DOCS.iter().find(|(keyword, _)| *keyword == word).map_or("", |(_, doc)| doc).to_string(),
+            )
+        });
         let mut seen = rustc_hash::FxHashSet::default();
-        declared.chain(built_ins).chain(keywords).filter(|item| seen.insert(item.0)).map(|(label, kind, detail)| json!({ "label": label, "kind": kind, "detail": detail })).collect()
+        declared
+            .chain(built_ins)
+            .chain(keywords)
+            .filter(|item| seen.insert(item.0))
+            .map(|(label, kind, detail)| json!({ "label": label, "kind": kind, "detail": detail }))
+            .collect()
     }
 
     /// `None` if the text does not parse.
     pub fn formatting(&self) -> Option<Value> {
         let text = crate::format("the spec", self.text()).ok()?;
-        Some(if text == self.text() { json!([]) } else { json!([{ "range": self.range(Span::new(0, self.text().len())), "newText": text }]) })
+        Some(if text == self.text() {
+            json!([])
+        } else {
+            json!([{ "range": self.range(Span::new(0, self.text().len())), "newText": text }])
+        })
     }
 }

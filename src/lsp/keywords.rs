@@ -29,7 +29,10 @@ pub const KEYWORD_DOCS: &[(&str, &str)] = &[
     ("goal", "`goal SET` or `goal when C`. A route ends at its first goal state."),
     ("arrive", "`arrive exactly at T`, `arrive by T` or `arrive when C` narrows the goal."),
     ("search", "`search bfs`, `dfs`, `dijkstra`, `astar` or `idastar`. Left out, the compiler chooses."),
-    ("prune", "`prune distance, parity, room`; or, on your word, `prune when C` and `prune dominated by less E, more F`."),
+    (
+        "prune",
+        "`prune distance, parity, room`; or, on your word, `prune when C` and `prune dominated by less E, more F`.",
+    ),
     ("estimate", "A lower bound on the cost left, for `astar` and `idastar`. You vouch for it."),
     ("output", "Prints one line for each case."),
     ("example", "`example \"\"\"input\"\"\" gives \"\"\"output\"\"\"` is a test for `mazec test`."),

@@ -27,21 +27,36 @@ pub fn serve() -> Result<(), Box<dyn std::error::Error>> {
                 let uri = request.params["textDocument"]["uri"].as_str().unwrap_or("");
                 let response = match answer(&request.method, &request.params, uri, documents.get(uri)) {
                     Some(result) => Response::new_ok(request.id, result),
-                    None => Response::new_err(request.id, ErrorCode::MethodNotFound as i32, format!("{} is not supported", request.method)),
+                    None => Response::new_err(
+                        request.id,
+                        ErrorCode::MethodNotFound as i32,
+                        format!("{} is not supported", request.method),
+                    ),
                 };
                 connection.sender.send(response.into())?;
             }
             Message::Notification(note) if note.method == "exit" => break,
             Message::Notification(Notification { method, params }) => {
                 let Some(uri) = params["textDocument"]["uri"].as_str() else { continue };
-                let changed = params["contentChanges"].as_array().and_then(|changes| changes.last()).unwrap_or(&params["textDocument"]);
+                let changed = params["contentChanges"]
+                    .as_array()
+                    .and_then(|changes| changes.last())
+                    .unwrap_or(&params["textDocument"]);
                 match (method.as_str(), changed["text"].as_str()) {
-                    ("textDocument/didOpen" | "textDocument/didChange", Some(text)) => drop(documents.insert(uri.to_string(), Document::new(text))),
+                    ("textDocument/didOpen" | "textDocument/didChange", Some(text)) => {
+                        drop(documents.insert(uri.to_string(), Document::new(text)))
+                    }
                     ("textDocument/didClose", _) => drop(documents.remove(uri)),
                     _ => continue,
                 }
                 let diagnostics = documents.get(uri).map_or(vec![], |document| document.diagnostics(uri));
-                connection.sender.send(Notification::new("textDocument/publishDiagnostics".into(), json!({ "uri": uri, "diagnostics": diagnostics })).into())?;
+                connection.sender.send(
+                    Notification::new(
+                        "textDocument/publishDiagnostics".into(),
+                        json!({ "uri": uri, "diagnostics": diagnostics }),
+                    )
+                    .into(),
+                )?;
             }
             Message::Response(_) => {}
         }

@@ -54,7 +54,8 @@ impl BestFirst {
         let profile = graph.profile();
         let visited = Visited::new(profile, profile.uniform_cost.is_some() && !uses_estimates);
         let (batch, edges, scratch) = (States::new(graph), Edges::new(graph), States::new(graph));
-        let mut search = BestFirst { visited, queue: Queue::new(profile), uses_estimates, batch, edges, scratch, estimates: vec![] };
+        let mut search =
+            BestFirst { visited, queue: Queue::new(profile), uses_estimates, batch, edges, scratch, estimates: vec![] };
         graph.starts(&mut search.edges.to)?;
         search.admit_edges(graph, meter)?;
         Ok(search)
@@ -140,7 +141,11 @@ impl BestFirst {
 }
 
 /// Shows every reachable state to `visit`, in order of cost, with whether each is a goal. Routes end at goals.
-pub fn explore<G: StateGraph>(graph: &mut G, meter: &mut Meter, visit: &mut dyn FnMut(&mut G, Batch, &[bool]) -> Result<(), Stop>) -> Result<(), Stop> {
+pub fn explore<G: StateGraph>(
+    graph: &mut G,
+    meter: &mut Meter,
+    visit: &mut dyn FnMut(&mut G, Batch, &[bool]) -> Result<(), Stop>,
+) -> Result<(), Stop> {
     let (mut search, mut marks) = (BestFirst::new(graph, false, meter)?, Vec::new());
     while search.next().is_some() {
         cheapest_goal(graph, search.batch.batch(), &mut marks)?;

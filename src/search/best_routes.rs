@@ -14,7 +14,10 @@ pub struct BestRoutes {
 impl BestRoutes {
     pub fn find(graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Self, Stop> {
         let mut search = BestFirst::new(graph, false, meter)?;
-        let mut best = BestRoutes { graph: Recorded::empty(graph), costs: States::shaped(crate::graph::Profile { words: 0, ..graph.profile() }) };
+        let mut best = BestRoutes {
+            graph: Recorded::empty(graph),
+            costs: States::shaped(crate::graph::Profile { words: 0, ..graph.profile() }),
+        };
         // For each state, how many edges were recorded when its cost last fell: those that came before are not its best.
         let mut improved_at = Vec::new();
         best.graph.starts = best.note(search.edges().targets(), |_| None, &mut improved_at, meter)?;
@@ -24,7 +27,9 @@ impl BestRoutes {
             let batch = search.batch.batch();
             least_goal = least_goal.or(cheapest_goal(graph, batch, &mut marks)?);
             let mut sources = Vec::new();
-            for (index, id) in (0..batch.len()).filter_map(|index| Some((index, best.graph.states.find(batch.state(index))?))) {
+            for (index, id) in
+                (0..batch.len()).filter_map(|index| Some((index, best.graph.states.find(batch.state(index))?)))
+            {
                 best.graph.is_goal[id] = marks[index];
                 sources.extend((!marks[index]).then_some(id as u32));
             }
@@ -47,7 +52,13 @@ impl BestRoutes {
     }
 
     /// Records the edges that are, so far, the best ways to their targets. Returns the numbers of the starts among them.
-    fn note(&mut self, targets: Batch, source: impl Fn(usize) -> Option<u32>, improved_at: &mut Vec<usize>, meter: &Meter) -> Result<Vec<u32>, Stop> {
+    fn note(
+        &mut self,
+        targets: Batch,
+        source: impl Fn(usize) -> Option<u32>,
+        improved_at: &mut Vec<usize>,
+        meter: &Meter,
+    ) -> Result<Vec<u32>, Stop> {
         self.graph.states.reserve(targets.len(), &meter.budget)?;
         let mut starts = Vec::new();
         for index in 0..targets.len() {
@@ -81,8 +92,19 @@ impl BestRoutes {
     /// The states of the best route. Ties go to the fewest edges, then the first start, then the first edge.
     pub fn first_route(&self) -> Option<Vec<usize>> {
         let (steps, outgoing) = (self.graph.steps_to_goal(), self.graph.outgoing());
-        let start = self.graph.starts.iter().map(|&start| start as usize).min_by_key(|&start| steps[start]).filter(|&start| steps[start] != u32::MAX)?;
-        let onward = |&state: &usize| outgoing.of(state).map(|edge| self.graph.edges[edge].1 as usize).find(|&next| steps[state].checked_sub(1) == Some(steps[next]));
+        let start = self
+            .graph
+            .starts
+            .iter()
+            .map(|&start| start as usize)
+            .min_by_key(|&start| steps[start])
+            .filter(|&start| steps[start] != u32::MAX)?;
+        let onward = |&state: &usize| {
+            outgoing
+                .of(state)
+                .map(|edge| self.graph.edges[edge].1 as usize)
+                .find(|&next| steps[state].checked_sub(1) == Some(steps[next]))
+        };
         Some(std::iter::successors(Some(start), onward).collect())
     }
 }
@@ -116,7 +138,8 @@ pub fn route_to(graph: &mut dyn StateGraph, target: &[u64], meter: &mut Meter) -
                 all.push(targets.state(index), targets.cost(index));
                 parents.push(first_source.map(|first: usize| first + edges.source(index)));
                 if targets.state(index) == target {
-                    let trail: Vec<usize> = std::iter::successors(Some(all.len() - 1), |&state| parents[state]).collect();
+                    let trail: Vec<usize> =
+                        std::iter::successors(Some(all.len() - 1), |&state| parents[state]).collect();
                     let mut route = States::new(graph);
                     trail.iter().rev().for_each(|&state| route.append(all.batch().slice(state..state + 1)));
                     return Ok(Some(route));

@@ -36,7 +36,16 @@ impl Engine for IdaStar {
         loop {
             meter.bound = Some(bound.number());
             let visited = Visited::new(graph.profile(), false);
-            let mut round = Round { bound, beyond: None, levels: vec![], visited, remembered: 0, fresh: States::new(graph), estimates: vec![], keep: vec![] };
+            let mut round = Round {
+                bound,
+                beyond: None,
+                levels: vec![],
+                visited,
+                remembered: 0,
+                fresh: States::new(graph),
+                estimates: vec![],
+                keep: vec![],
+            };
             match (round.run(graph, meter)?, round.beyond) {
                 (None, Some(beyond)) => bound = beyond,
                 (found, _) => return Ok(found),
@@ -83,7 +92,13 @@ impl Round {
     }
 
     /// Keeps the edges that are within the bound and do not go round in a circle.
-    fn sift(&mut self, edges: &mut Edges, parents_at: usize, graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<(), Stop> {
+    fn sift(
+        &mut self,
+        edges: &mut Edges,
+        parents_at: usize,
+        graph: &mut dyn StateGraph,
+        meter: &mut Meter,
+    ) -> Result<(), Stop> {
         let is_remembering = self.remembered < REMEMBERED;
         self.keep.clear();
         for index in 0..edges.to.len() {
@@ -111,7 +126,8 @@ impl Round {
             let mut promise = targets.cost(index);
             promise.0[0] = number;
             let is_checked = !is_remembering && self.levels.len().is_multiple_of(CHECKED_EVERY);
-            let is_new = !(is_checked && self.is_on_route(targets.state(index), parents_at + edges.source(index), usize::MAX));
+            let is_new =
+                !(is_checked && self.is_on_route(targets.state(index), parents_at + edges.source(index), usize::MAX));
             if is_new && promise > self.bound {
                 self.beyond = lesser(self.beyond, Some(promise));
             }

@@ -26,7 +26,17 @@ pub struct Queue {
 impl Queue {
     pub fn new(profile: Profile) -> Self {
         let (numbers, lists, parked) = (BinaryHeap::new(), BinaryHeap::new(), States::shaped(profile));
-        Queue { profile, floor: 0, ring: vec![], occupied: [0; RING / 64], spare: vec![], numbers, lists, parked, free_slots: vec![] }
+        Queue {
+            profile,
+            floor: 0,
+            ring: vec![],
+            occupied: [0; RING / 64],
+            spare: vec![],
+            numbers,
+            lists,
+            parked,
+            free_slots: vec![],
+        }
     }
 
     /// A state's priority is its cost, plus its estimate if there are any.
@@ -37,7 +47,10 @@ impl Queue {
                 self.lists.push(Reverse((batch.cost(index), slot)));
                 continue;
             }
-            let priority = batch.spent(index).saturating_add(estimates.get(index).map_or(0, |&estimate| estimate.max(0))).max(self.floor);
+            let priority = batch
+                .spent(index)
+                .saturating_add(estimates.get(index).map_or(0, |&estimate| estimate.max(0)))
+                .max(self.floor);
             if priority - self.floor >= RING as i64 {
                 let slot = self.park(batch, index);
                 self.numbers.push(Reverse((priority, slot)));
@@ -70,7 +83,8 @@ impl Queue {
 
     fn least_in_ring(&self) -> Option<i64> {
         let (start, words) = (self.floor as usize % RING, self.occupied.len());
-        let bits_of = |step: usize| self.occupied[(start / 64 + step) % words] & if step == 0 { !0 << (start % 64) } else { !0 };
+        let bits_of =
+            |step: usize| self.occupied[(start / 64 + step) % words] & if step == 0 { !0 << (start % 64) } else { !0 };
         let step = (0..=words).find(|&step| bits_of(step) != 0)?;
         Some(self.floor + (step * 64 + bits_of(step).trailing_zeros() as usize - start % 64) as i64)
     }
@@ -107,7 +121,9 @@ impl Queue {
 
     /// Moves the heap's least state to `out`, whether or not its turn has come. Returns false if there is none.
     pub fn pop_parked(&mut self, out: &mut States) -> bool {
-        let Some(slot) = self.numbers.pop().map(|top| top.0.1).or_else(|| self.lists.pop().map(|top| top.0.1)) else { return false };
+        let Some(slot) = self.numbers.pop().map(|top| top.0.1).or_else(|| self.lists.pop().map(|top| top.0.1)) else {
+            return false;
+        };
         let parked = self.parked.batch();
         out.push_items(parked.state(slot as usize), parked.cost_items(slot as usize));
         self.free_slots.push(slot);

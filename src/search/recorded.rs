@@ -51,7 +51,14 @@ impl Adjacency {
 impl Recorded {
     pub(super) fn empty(graph: &dyn StateGraph) -> Self {
         let profile = graph.profile();
-        Recorded { states: StateTable::new(profile.words), starts: vec![], is_goal: vec![], edges: vec![], cost_items: profile.cost_items, costs: vec![] }
+        Recorded {
+            states: StateTable::new(profile.words),
+            starts: vec![],
+            is_goal: vec![],
+            edges: vec![],
+            cost_items: profile.cost_items,
+            costs: vec![],
+        }
     }
 
     /// Every reachable state and edge. Routes end at goals. The graph must not depend on the cost so far.
@@ -59,7 +66,8 @@ impl Recorded {
         let (mut recorded, mut batch, mut edges) = (Self::empty(graph), States::new(graph), Edges::new(graph));
         graph.starts(&mut batch)?;
         recorded.states.reserve(batch.len(), &meter.budget)?;
-        recorded.starts = (0..batch.len()).map(|index| recorded.states.intern(batch.batch().state(index)).0 as u32).collect();
+        recorded.starts =
+            (0..batch.len()).map(|index| recorded.states.intern(batch.batch().state(index)).0 as u32).collect();
         while recorded.is_goal.len() < recorded.states.len() {
             let ids = recorded.is_goal.len()..recorded.states.len().min(recorded.is_goal.len() + BATCH);
             batch.clear();
@@ -72,7 +80,9 @@ impl Recorded {
             graph.expand(batch.batch(), &mut edges)?;
             let targets = edges.targets();
             recorded.states.reserve(targets.len(), &meter.budget)?;
-            recorded.edges.extend((0..targets.len()).map(|edge| (sources[edges.source(edge)] as u32, recorded.states.intern(targets.state(edge)).0 as u32)));
+            recorded.edges.extend((0..targets.len()).map(|edge| {
+                (sources[edges.source(edge)] as u32, recorded.states.intern(targets.state(edge)).0 as u32)
+            }));
             recorded.costs.extend(targets.costs);
         }
         // The algorithms below take about this much more.
@@ -95,7 +105,8 @@ impl Recorded {
     /// For each state, the fewest edges to a goal; `u32::MAX` if none can be reached.
     pub fn steps_to_goal(&self) -> Vec<u32> {
         let (incoming, mut steps) = (self.incoming(), vec![u32::MAX; self.states.len()]);
-        let mut queue: std::collections::VecDeque<usize> = (0..steps.len()).filter(|&state| self.is_goal[state]).collect();
+        let mut queue: std::collections::VecDeque<usize> =
+            (0..steps.len()).filter(|&state| self.is_goal[state]).collect();
         queue.iter().for_each(|&goal| steps[goal] = 0);
         while let Some(state) = queue.pop_front() {
             for from in incoming.of(state).map(|edge| self.edges[edge].0 as usize) {
@@ -111,7 +122,8 @@ impl Recorded {
     /// For each state, the least cost to a goal, of costs that are single numbers. Saturates at `i64::MAX`.
     pub fn costs_to_goal(&self) -> Vec<Option<i64>> {
         let (incoming, mut costs) = (self.incoming(), vec![None; self.states.len()]);
-        let mut queue: BinaryHeap<_> = (0..costs.len()).filter(|&state| self.is_goal[state]).map(|goal| Reverse((0i64, goal))).collect();
+        let mut queue: BinaryHeap<_> =
+            (0..costs.len()).filter(|&state| self.is_goal[state]).map(|goal| Reverse((0i64, goal))).collect();
         queue.iter().for_each(|top| costs[top.0.1] = Some(0));
         while let Some(Reverse((cost, state))) = queue.pop() {
             for edge in incoming.of(state).filter(|_| costs[state] == Some(cost)).collect::<Vec<_>>() {
@@ -131,16 +143,22 @@ impl Recorded {
         let steps = self.steps_to_goal();
         let is_on_route = |edge: &usize| steps[self.edges[*edge].1 as usize] != u32::MAX;
         let mut graph = DiGraph::<(), ()>::with_capacity(steps.len(), self.edges.len());
-        steps.iter().for_each(|_| drop(graph.add_node(())));
+        for _ in &steps {
+            graph.add_node(());
+        }
         graph.extend_with_edges((0..self.edges.len()).filter(is_on_route).map(|edge| self.edges[edge]));
         let (parts, mut part_of) = (petgraph::algo::kosaraju_scc(&graph), vec![0; steps.len()]);
         for (index, part) in parts.iter().enumerate() {
             part.iter().for_each(|state| part_of[state.index()] = index as u32);
         }
         let is_on_cycle = |edge: &usize| part_of[self.edges[*edge].0 as usize] == part_of[self.edges[*edge].1 as usize];
-        let Some(edge) = (0..self.edges.len()).filter(is_on_route).filter(is_on_cycle).find(|&edge| is_endless(edge)) else { return Ok((parts, part_of)) };
+        let Some(edge) = (0..self.edges.len()).filter(is_on_route).filter(is_on_cycle).find(|&edge| is_endless(edge))
+        else {
+            return Ok((parts, part_of));
+        };
         let (from, to) = self.edges[edge];
-        let back = petgraph::algo::astar(&graph, to.into(), |state| state == from.into(), |_| 1u32, |_| 0).map_or(vec![], |(_, path)| path);
+        let back = petgraph::algo::astar(&graph, to.into(), |state| state == from.into(), |_| 1u32, |_| 0)
+            .map_or(vec![], |(_, path)| path);
         Err(Endless([from].into_iter().chain(back.iter().map(|state| state.index() as u32)).collect()))
     }
 
@@ -154,7 +172,11 @@ impl Recorded {
             if done.is_multiple_of(1024) {
                 meter.poll()?;
             }
-            counts[state] = if self.is_goal[state] { 1u8.into() } else { outgoing.of(state).map(|edge| &counts[self.edges[edge].1 as usize]).sum() };
+            counts[state] = if self.is_goal[state] {
+                1u8.into()
+            } else {
+                outgoing.of(state).map(|edge| &counts[self.edges[edge].1 as usize]).sum()
+            };
         }
         Ok(Ok(self.starts.iter().map(|&start| &counts[start as usize]).sum()))
     }

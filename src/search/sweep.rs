@@ -27,7 +27,10 @@ impl Calendar {
         let mut start = 0;
         for run in batch.costs.chunk_by(|a, b| a == b) {
             let profile = self.profile;
-            let tick = self.ticks.entry(run[0]).or_insert_with(|| Tick { visited: Visited::new(profile, true), states: States::shaped(profile) });
+            let tick = self
+                .ticks
+                .entry(run[0])
+                .or_insert_with(|| Tick { visited: Visited::new(profile, true), states: States::shaped(profile) });
             tick.visited.admit(batch.slice(start..start + run.len()), &mut tick.states, meter)?;
             start += run.len();
         }
@@ -41,12 +44,15 @@ impl Calendar {
     /// Equal for equal snapshots, and far cheaper to take.
     fn digest(&self) -> u64 {
         let states = self.ticks.values().flat_map(|tick| tick.states.batch().data.chunks(self.profile.words));
-        states.fold(0, |sum: u64, state| sum.wrapping_add(crate::graph::StateTable::hash(state).rotate_left(17).wrapping_mul(state[0] | 1)))
+        states.fold(0, |sum: u64, state| {
+            sum.wrapping_add(crate::graph::StateTable::hash(state).rotate_left(17).wrapping_mul(state[0] | 1))
+        })
     }
 
     fn snapshot(&self, now: i64) -> Snapshot {
         let sorted = |tick: &Tick| {
-            let mut states: Vec<Vec<u64>> = tick.states.batch().data.chunks(self.profile.words).map(<[u64]>::to_vec).collect();
+            let mut states: Vec<Vec<u64>> =
+                tick.states.batch().data.chunks(self.profile.words).map(<[u64]>::to_vec).collect();
             states.sort_unstable();
             states
         };
@@ -56,7 +62,11 @@ impl Calendar {
     fn postpone(&mut self, by: i64, meter: &mut Meter) -> Result<(), Stop> {
         for (time, tick) in std::mem::take(&mut self.ticks) {
             let mut later = States::shaped(self.profile);
-            tick.states.batch().data.chunks(self.profile.words).for_each(|state| later.push(state, Cost::from(time.saturating_add(by))));
+            tick.states
+                .batch()
+                .data
+                .chunks(self.profile.words)
+                .for_each(|state| later.push(state, Cost::from(time.saturating_add(by))));
             self.add(later.batch(), meter)?;
         }
         Ok(())
@@ -64,7 +74,12 @@ impl Calendar {
 }
 
 /// Shows `visit` the states at the time `end`, with whether each is a goal.
-pub fn sweep<G: StateGraph>(graph: &mut G, end: i64, meter: &mut Meter, visit: &mut dyn FnMut(&mut G, Batch, &[bool]) -> Result<(), Stop>) -> Result<(), Stop> {
+pub fn sweep<G: StateGraph>(
+    graph: &mut G,
+    end: i64,
+    meter: &mut Meter,
+    visit: &mut dyn FnMut(&mut G, Batch, &[bool]) -> Result<(), Stop>,
+) -> Result<(), Stop> {
     // A table with a slot for every state would have to be cleared at every tick.
     let profile = Profile { dense_bits: graph.profile().dense_bits.filter(|&bits| bits <= 18), ..graph.profile() };
     let mut calendar = Calendar { profile, ticks: BTreeMap::new() };

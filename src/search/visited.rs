@@ -22,10 +22,19 @@ impl Visited {
     pub fn new(profile: Profile, in_cost_order: bool) -> Self {
         let is_first_best = profile.ranks == 0 && (in_cost_order || profile.uniform_cost == Some(0));
         Visited(match profile.dense_bits {
-            Some(bits) if is_first_best && profile.cost_items == 1 => Table::Bits(vec![0; (1usize << bits).div_ceil(64)]),
+            Some(bits) if is_first_best && profile.cost_items == 1 => {
+                Table::Bits(vec![0; (1usize << bits).div_ceil(64)])
+            }
             Some(bits) if profile.ranks == 0 && profile.cost_items == 1 => Table::SmallCosts(vec![0; 1 << bits]),
-            _ if is_first_best && profile.words == 1 && profile.cost_items == 1 => Table::Keys(KeySet { slots: vec![0; 256], len: 0, has_zero: false }),
-            _ => Table::Fronts(Fronts { profile, keys: StateTable::new(profile.key_words), heads: vec![], entries: vec![] }),
+            _ if is_first_best && profile.words == 1 && profile.cost_items == 1 => {
+                Table::Keys(KeySet { slots: vec![0; 256], len: 0, has_zero: false })
+            }
+            _ => Table::Fronts(Fronts {
+                profile,
+                keys: StateTable::new(profile.key_words),
+                heads: vec![],
+                entries: vec![],
+            }),
         })
     }
 
@@ -36,7 +45,11 @@ impl Visited {
         {
             meter.budget.reserve(small.len() * size_of::<u64>())?;
             let mut wide = vec![0; small.len()];
-            small.iter().zip(&mut wide).filter(|(mark, _)| **mark != 0).for_each(|(mark, wide)| *wide = !u64::from(!mark));
+            small
+                .iter()
+                .zip(&mut wide)
+                .filter(|(mark, _)| **mark != 0)
+                .for_each(|(mark, wide)| *wide = !u64::from(!mark));
             self.0 = Table::Costs(wide);
         }
         match &mut self.0 {
@@ -44,8 +57,12 @@ impl Visited {
                 let (word, bit) = (&mut bits[(state / 64) as usize], 1 << (state % 64));
                 std::mem::replace(word, *word | bit) & bit == 0
             }),
-            Table::SmallCosts(marks) => filter(offered, fresh, |state, cost| improve(&mut marks[state as usize], !(cost as u16))),
-            Table::Costs(marks) => filter(offered, fresh, |state, cost| improve(&mut marks[state as usize], !(cost as u64))),
+            Table::SmallCosts(marks) => {
+                filter(offered, fresh, |state, cost| improve(&mut marks[state as usize], !(cost as u16)))
+            }
+            Table::Costs(marks) => {
+                filter(offered, fresh, |state, cost| improve(&mut marks[state as usize], !(cost as u64)))
+            }
             Table::Keys(keys) => {
                 keys.reserve(offered.len(), &meter.budget)?;
                 for part in offered.chunks(128) {
@@ -56,7 +73,8 @@ impl Visited {
             Table::Fronts(fronts) => {
                 fronts.keys.reserve(offered.len(), &meter.budget)?;
                 for part in offered.chunks(64) {
-                    (0..part.len()).for_each(|index| fronts.keys.prefetch(&part.state(index)[..fronts.profile.key_words]));
+                    (0..part.len())
+                        .for_each(|index| fronts.keys.prefetch(&part.state(index)[..fronts.profile.key_words]));
                     for index in 0..part.len() {
                         if fronts.offer(part.state(index), part.cost_items(index), &mut meter.dominated) {
                             fresh.push_items(part.state(index), part.cost_items(index));
@@ -72,10 +90,14 @@ impl Visited {
     pub fn still_best(&self, admitted: Batch, current: &mut States) {
         match &self.0 {
             Table::Bits(_) | Table::Keys(_) => current.append(admitted),
-            Table::SmallCosts(marks) => filter(admitted, current, |state, cost| marks[state as usize] == !(cost as u16)),
+            Table::SmallCosts(marks) => {
+                filter(admitted, current, |state, cost| marks[state as usize] == !(cost as u16))
+            }
             Table::Costs(marks) => filter(admitted, current, |state, cost| marks[state as usize] == !(cost as u64)),
             Table::Fronts(fronts) => {
-                for index in (0..admitted.len()).filter(|&index| fronts.holds(admitted.state(index), admitted.cost_items(index))) {
+                for index in
+                    (0..admitted.len()).filter(|&index| fronts.holds(admitted.state(index), admitted.cost_items(index)))
+                {
                     current.push_items(admitted.state(index), admitted.cost_items(index));
                 }
             }
@@ -121,7 +143,9 @@ impl KeySet {
             let old = std::mem::replace(&mut self.slots, vec![0; needed.next_power_of_two()]);
             self.len = 0;
             for part in old.chunks(1 << 16) {
-                part.iter().filter(|&&state| state != 0).for_each(|&state| drop(self.insert(state)));
+                for &state in part.iter().filter(|&&state| state != 0) {
+                    self.insert(state);
+                }
                 budget.check()?;
             }
         }
@@ -168,8 +192,14 @@ impl Fronts {
     #[inline]
     fn compare(&self, entry: usize, cost: &[i64], ranks: &[u64]) -> (bool, bool) {
         let (held_cost, held_ranks) = self.entries[entry + 1..][..cost.len() + ranks.len()].split_at(cost.len());
-        let order = if let ([held], [cost]) = (held_cost, cost) { held.cmp(cost) } else { Cost::from_items(held_cost).cmp(&Cost::from_items(cost)) };
-        held_ranks.iter().zip(ranks).fold((order.is_le(), order.is_ge()), |(covers, yields), (&held, &rank)| (covers & (held <= rank as i64), yields & (held >= rank as i64)))
+        let order = if let ([held], [cost]) = (held_cost, cost) {
+            held.cmp(cost)
+        } else {
+            Cost::from_items(held_cost).cmp(&Cost::from_items(cost))
+        };
+        held_ranks.iter().zip(ranks).fold((order.is_le(), order.is_ge()), |(covers, yields), (&held, &rank)| {
+            (covers & (held <= rank as i64), yields & (held >= rank as i64))
+        })
     }
 
     #[inline]
@@ -178,7 +208,8 @@ impl Fronts {
         let ranks = self.ranks(state);
         if is_new {
             self.heads.push(self.entries.len());
-            self.entries.extend([END].into_iter().chain(cost.iter().copied()).chain(ranks.iter().map(|&rank| rank as i64)));
+            self.entries
+                .extend([END].into_iter().chain(cost.iter().copied()).chain(ranks.iter().map(|&rank| rank as i64)));
             return true;
         }
         // The first entry that the offer betters takes its values, and later ones are unlinked.
@@ -197,7 +228,8 @@ impl Fronts {
         }
         let entry = reused.unwrap_or_else(|| {
             let entry = self.entries.len();
-            self.entries.resize(entry + 1 + cost.len() + ranks.len(), std::mem::replace(&mut self.heads[id], entry) as i64);
+            self.entries
+                .resize(entry + 1 + cost.len() + ranks.len(), std::mem::replace(&mut self.heads[id], entry) as i64);
             entry
         });
         let values = cost.iter().copied().chain(ranks.iter().map(|&rank| rank as i64));

@@ -30,7 +30,13 @@ pub trait Judge {
 }
 
 /// Routes come in the order declared. No link may stay on its cell, and times and costs must be too small to overflow.
-pub fn walk(facts: &Facts, cells: &CellGraph, cuts: &mut Cuts, judge: &mut dyn Judge, meter: &mut Meter) -> Result<(), Stop> {
+pub fn walk(
+    facts: &Facts,
+    cells: &CellGraph,
+    cuts: &mut Cuts,
+    judge: &mut dyn Judge,
+    meter: &mut Meter,
+) -> Result<(), Stop> {
     let latest = facts.latest.unwrap_or(i64::MAX);
     let (mut trail, mut route) = (CellSet::empty(cells.shape), Vec::<Stand>::new());
     let mut starts = cells.starts.iter();
@@ -49,7 +55,12 @@ pub fn walk(facts: &Facts, cells: &CellGraph, cuts: &mut Cuts, judge: &mut dyn J
                 };
                 stand.tried += skipped as u32 + 1;
                 let link = links[skipped];
-                Stand { cell: link.to, time: stand.time + link.duration.unwrap_or(0), cost: stand.cost + link.cost, tried: 0 }
+                Stand {
+                    cell: link.to,
+                    time: stand.time + link.duration.unwrap_or(0),
+                    cost: stand.cost + link.cost,
+                    tried: 0,
+                }
             }
         };
         if next.time > latest {
@@ -65,7 +76,15 @@ pub fn walk(facts: &Facts, cells: &CellGraph, cuts: &mut Cuts, judge: &mut dyn J
         }
         // In a corridor there is nothing to choose, so a cut can wait for the next fork.
         let is_fork = || cells.links_from(here).iter().filter(|link| !trail.has(link.to as usize)).nth(1).is_some();
-        let mut is_cut = || cuts.cut(&StateView { cell: Some(cells.shape.cell(here)), time: Some(next.time), trail: Some(trail.words()), variable: &|_| None }).is_some();
+        let mut is_cut = || {
+            cuts.cut(&StateView {
+                cell: Some(cells.shape.cell(here)),
+                time: Some(next.time),
+                trail: Some(trail.words()),
+                variable: &|_| None,
+            })
+            .is_some()
+        };
         if is_end || judge.is_hopeless(&route) || (route.len() == 1 || is_fork()) && is_cut() {
             trail.remove(here);
             route.pop();

@@ -45,22 +45,38 @@ impl<'p> Solver<'p> {
         let mut plan = plan(query, self.options, Purpose::Export)?;
         (plan.rules, plan.model.prunes_when) = (vec![], false);
         let budget = self.case.budget.clone();
-        let (mut compiled, mut meter) = (self.graph(query, &plan, Backend::Auto)?, Meter::new(budget.clone().states(most_states.min(budget.state_limit()))));
-        let recorded = Recorded::whole(&mut compiled, &mut meter).map_err(|stop| self.with_context(stop, &mut compiled, &meter))?;
+        let (mut compiled, mut meter) = (
+            self.graph(query, &plan, Backend::Auto)?,
+            Meter::new(budget.clone().states(most_states.min(budget.state_limit()))),
+        );
+        let recorded = Recorded::whole(&mut compiled, &mut meter)
+            .map_err(|stop| self.with_context(stop, &mut compiled, &meter))?;
         let (program, reference) = (self.case.program, &mut compiled.reference);
         let (mut graph, mut state, mut edges) = (DiGraph::new(), Frame::new(program).state, Vec::new());
         for id in 0..recorded.states.len() {
             budget.check()?;
             reference.layout.unpack(recorded.states.state(id), 0, &mut state);
-            let clocks = Clock::ALL.into_iter().filter_map(|clock| clock_label(clock, plan.model.clocks[clock as usize].period, state.clocks[clock as usize]));
+            let clocks = Clock::ALL.into_iter().filter_map(|clock| {
+                clock_label(clock, plan.model.clocks[clock as usize].period, state.clocks[clock as usize])
+            });
             let trail = state.trail.as_ref().map(|trail| format!("{} visited", trail.len()));
-            let label = [describe_state(program, &state)].into_iter().chain(clocks).chain(trail).collect::<Vec<_>>().join(", ");
-            graph.add_node(StateInfo { label, cell: reference.layout.has_walker.then_some(state.pos), is_start: false, is_goal: recorded.is_goal[id] });
+            let label =
+                [describe_state(program, &state)].into_iter().chain(clocks).chain(trail).collect::<Vec<_>>().join(", ");
+            graph.add_node(StateInfo {
+                label,
+                cell: reference.layout.has_walker.then_some(state.pos),
+                is_start: false,
+                is_goal: recorded.is_goal[id],
+            });
             for choice in if recorded.is_goal[id] { Default::default() } else { reference.choices(&state)? }.iter() {
                 if let Attempt::Made(step) = reference.attempt(&state, choice)?
                     && let Some(target) = recorded.states.find(reference.arrived().1)
                 {
-                    edges.push((id as u32, target as u32, MoveInfo { name: choice.name(program), cost: Cost(step.cost) }));
+                    edges.push((
+                        id as u32,
+                        target as u32,
+                        MoveInfo { name: choice.name(program), cost: Cost(step.cost) },
+                    ));
                 }
             }
         }

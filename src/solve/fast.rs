@@ -25,26 +25,45 @@ pub fn bitplane(solver: &Solver, query: &Query, plan: &Plan, meter: &mut Meter) 
     let mut reached = None;
     let time = unless_unfit(PlaneRules::new(query).and_then(|mut planes| {
         let (period, has_one_mode) = (plan.plane_period(), query.rules().variables.is_empty());
-        let flood = Flood { starts: planes.starts()?, period, has_one_mode, latest: query.latest.unwrap_or(i64::MAX), is_exact: query.is_exact() };
+        let flood = Flood {
+            starts: planes.starts()?,
+            period,
+            has_one_mode,
+            latest: query.latest.unwrap_or(i64::MAX),
+            is_exact: query.is_exact(),
+        };
         flood.run(&mut planes, meter, &mut reached)
     }));
     if !matches!(time, Ok(None)) {
         solver.stats.borrow_mut().ran("bfs", "bitplane", meter.states());
     }
-    let time = time.inspect_err(|_| solver.note_progress(query, meter.bound.map(|time| (Clock::Time, time)), reached.as_ref()))?;
+    let time = time
+        .inspect_err(|_| solver.note_progress(query, meter.bound.map(|time| (Clock::Time, time)), reached.as_ref()))?;
     Ok(time.map(|time| Found::Value(route_value(query, plan, time.map(Into::into)))))
 }
 
 /// The starts, the open cells and the goals, if the moves are just the side steps between open cells.
 fn side_steps(query: &Query) -> Result<(CellSet, CellSet, CellSet), Halt> {
     let mut planes = PlaneRules::new(query)?;
-    let (starts, hops, landings, goals) = (planes.starts()?, planes.hops(0, 0)?, planes.landings(0, 0)?, planes.goals(0, 0)?);
+    let (starts, hops, landings, goals) =
+        (planes.starts()?, planes.hops(0, 0)?, planes.landings(0, 0)?, planes.goals(0, 0)?);
     let (shifts, nowhere) = (hops.first().map_or(&[][..], |hop| &hop.shifts), CellSet::empty(starts.shape()));
     let entered = shifts.iter().fold(nowhere.clone(), |all, shift| all.or(&shift.onto));
     let open = entered.and(landings.first().map_or(&nowhere, |landing| &landing.cells));
-    let (sides, stood_on) = ([(-1, 0), (1, 0), (0, -1), (0, 1)].map(|(row, col)| Cell::flat(row, col)), open.clone().or(&starts));
-    let is_free = |side: &Cell| stood_on.shifted(*side, false).and(&open).without(shifts.iter().find(|shift| shift.offset == *side).map_or(&nowhere, |shift| &shift.onto)).is_empty();
-    if shifts.iter().all(|shift| sides.contains(&shift.offset)) && sides.iter().all(is_free) { Ok((starts, open, (*goals).clone())) } else { Err(Halt::Unfit) }
+    let (sides, stood_on) =
+        ([(-1, 0), (1, 0), (0, -1), (0, 1)].map(|(row, col)| Cell::flat(row, col)), open.clone().or(&starts));
+    let is_free = |side: &Cell| {
+        stood_on
+            .shifted(*side, false)
+            .and(&open)
+            .without(shifts.iter().find(|shift| shift.offset == *side).map_or(&nowhere, |shift| &shift.onto))
+            .is_empty()
+    };
+    if shifts.iter().all(|shift| sides.contains(&shift.offset)) && sides.iter().all(is_free) {
+        Ok((starts, open, (*goals).clone()))
+    } else {
+        Err(Halt::Unfit)
+    }
 }
 
 pub fn bitboard(solver: &Solver, query: &Query, plan: &Plan, meter: &mut Meter) -> Result<Option<Found>, Stop> {
@@ -55,7 +74,11 @@ pub fn bitboard(solver: &Solver, query: &Query, plan: &Plan, meter: &mut Meter) 
     let counter = |rule: &str| plan.rules.contains(&rule).then_some(0);
     let mut rules = BoardRules { distance: counter("distance"), parity: counter("parity"), room: counter("room") };
     let mut ends = starts.cells().flat_map(|from| goals.cells().map(move |to| (from, to)));
-    let is_solvable = ends.try_fold(false, |found, (from, to)| Ok::<_, Stop>(found || PathProblem::new(&open, from, to, query.latest.unwrap_or(0)).is_solvable(&mut rules, meter)?));
+    let is_solvable = ends.try_fold(false, |found, (from, to)| {
+        Ok::<_, Stop>(
+            found || PathProblem::new(&open, from, to, query.latest.unwrap_or(0)).is_solvable(&mut rules, meter)?,
+        )
+    });
     let mut stats = solver.stats.borrow_mut();
     stats.ran("dfs", "bitboard", meter.states());
     for (rule, count) in [("distance", rules.distance), ("parity", rules.parity), ("room", rules.room)] {
@@ -90,7 +113,9 @@ impl Judge for Tally {
 
     fn accept(&mut self, route: &[Stand]) -> bool {
         self.count += 1;
-        if self.best.is_none_or(|best| if self.asks == Asks::Most { self.score(route) > best } else { self.score(route) < best }) {
+        if self.best.is_none_or(|best| {
+            if self.asks == Asks::Most { self.score(route) > best } else { self.score(route) < best }
+        }) {
             self.best = Some(self.score(route));
             route.clone_into(&mut self.route);
         }
@@ -98,13 +123,30 @@ impl Judge for Tally {
     }
 }
 
-pub fn walk<'p>(solver: &Solver<'p>, query: &Query<'p>, plan: &Plan<'p>, meter: &mut Meter) -> Result<Option<Found>, Stop> {
+pub fn walk<'p>(
+    solver: &Solver<'p>,
+    query: &Query<'p>,
+    plan: &Plan<'p>,
+    meter: &mut Meter,
+) -> Result<Option<Found>, Stop> {
     let facts = solver.facts(query, plan)?;
-    let Some(cells) = facts.cells.as_ref().filter(|cells| cells.is_exact && !cells.has_stays()) else { return Ok(None) };
+    let Some(cells) = facts.cells.as_ref().filter(|cells| cells.is_exact && !cells.has_stays()) else {
+        return Ok(None);
+    };
     let (asks, mut cuts) = (query.question.asks, solver.cuts(&facts, query, plan)?);
-    let are_all_alike = query.is_exact() && cells.links.windows(2).all(|pair| (pair[0].duration, pair[0].cost) == (pair[1].duration, pair[1].cost) && pair[0].duration != Some(0));
+    let are_all_alike = query.is_exact()
+        && cells.links.windows(2).all(|pair| {
+            (pair[0].duration, pair[0].cost) == (pair[1].duration, pair[1].cost) && pair[0].duration != Some(0)
+        });
     let takes_the_first = plan.needs_any_route || asks != Asks::Routes && are_all_alike;
-    let mut tally = Tally { asks, measure: plan.model.measure.unwrap_or(Clock::Time), takes_the_first, count: 0, best: None, route: vec![] };
+    let mut tally = Tally {
+        asks,
+        measure: plan.model.measure.unwrap_or(Clock::Time),
+        takes_the_first,
+        count: 0,
+        best: None,
+        route: vec![],
+    };
     let walked = walk::walk(&facts, cells, &mut cuts, &mut tally, meter);
     let mut stats = solver.stats.borrow_mut();
     stats.ran("dfs", "walk", meter.states());
@@ -112,7 +154,9 @@ pub fn walk<'p>(solver: &Solver<'p>, query: &Query<'p>, plan: &Plan<'p>, meter: 
     walked?;
     Ok(Some(match asks {
         Asks::Routes => Found::Value(BigUint::from(tally.count).into()),
-        Asks::Route => Found::Route(tally.best.map(|_| route::through_cells(query, cells.shape, &tally.route)).transpose()?),
+        Asks::Route => {
+            Found::Route(tally.best.map(|_| route::through_cells(query, cells.shape, &tally.route)).transpose()?)
+        }
         _ => Found::Value(route_value(query, plan, tally.best.map(|(amount, _)| amount.into()))),
     }))
 }

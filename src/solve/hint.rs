@@ -43,7 +43,11 @@ impl<'p> Solver<'p> {
 }
 
 /// The first move of a best route from `state`, and how many moves that route has.
-pub fn first_move_from<'p>(query: &Query<'p>, options: &'p Options, state: &State) -> Result<Option<(String, usize)>, Stop> {
+pub fn first_move_from<'p>(
+    query: &Query<'p>,
+    options: &'p Options,
+    state: &State,
+) -> Result<Option<(String, usize)>, Stop> {
     let solver = Solver::new(query.instance.clone(), options);
     let mut plan = plan(query, options, Purpose::Export)?;
     plan.rules = if plan.model.has_trail { crate::ir::BUILT_IN_RULES.into() } else { vec![] };
@@ -51,10 +55,16 @@ pub fn first_move_from<'p>(query: &Query<'p>, options: &'p Options, state: &Stat
     let mut start = vec![0; graph.reference.layout.words];
     let Ok(()) = graph.reference.layout.pack(state, &mut start) else { return Ok(None) };
     let mut resumed = Resumed { graph, start };
-    let Some(route) = best_route(&mut resumed, &mut Meter::new(query.instance.budget.clone()))?.filter(|route| route.len() > 1) else { return Ok(None) };
+    let Some(route) =
+        best_route(&mut resumed, &mut Meter::new(query.instance.budget.clone()))?.filter(|route| route.len() > 1)
+    else {
+        return Ok(None);
+    };
     let reference = &mut resumed.graph.reference;
     for choice in reference.choices(state)?.iter() {
-        if matches!(reference.attempt(state, choice)?, Attempt::Made(step) if reference.edge_cost(&step) == route.batch().cost(1)) && reference.arrived().1 == route.state(1) {
+        if matches!(reference.attempt(state, choice)?, Attempt::Made(step) if reference.edge_cost(&step) == route.batch().cost(1))
+            && reference.arrived().1 == route.state(1)
+        {
             return Ok(Some((choice.name(query.instance.program), route.len() - 1)));
         }
     }

@@ -14,9 +14,9 @@ mod stats;
 
 pub use explain::{Explanation, describe_clock, explain, questions_asked};
 pub use export::{MoveInfo, StateInfo};
+pub use hint::first_move_from;
 pub use options::{Backend, Options};
 pub use route::{Route, RouteStep, closest, goal_cells, plain_reference};
-pub use hint::first_move_from;
 pub use solver::{Progress, Solver};
 pub use spec::{Answer, Case, Cases, Spec};
 pub use stats::Stats;

@@ -48,7 +48,15 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Options { engine_name: None, custom_engine: None, backend: Backend::Auto, rules_off: vec![], custom_rules: vec![], budget: Budget::default(), rigour: Rigour::Lenient }
+        Options {
+            engine_name: None,
+            custom_engine: None,
+            backend: Backend::Auto,
+            rules_off: vec![],
+            custom_rules: vec![],
+            budget: Budget::default(),
+            rigour: Rigour::Lenient,
+        }
     }
 }
 

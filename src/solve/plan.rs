@@ -51,11 +51,24 @@ pub struct Plan<'p> {
 const MOST_TICKS_BY_ENGINE: i64 = 1 << 12;
 
 /// How the rules and the question use a clock.
-pub fn use_of<'p>(instance: &'p Instance<'p>, question: &'p Question, own_goal: Option<&'p Expr>, clock: Clock, prunes_when: bool) -> ClockUse {
+pub fn use_of<'p>(
+    instance: &'p Instance<'p>,
+    question: &'p Question,
+    own_goal: Option<&'p Expr>,
+    clock: Clock,
+    prunes_when: bool,
+) -> ClockUse {
     let program = instance.program;
-    let goals: Vec<&Expr> = own_goal.or(question.goal.as_ref()).or(program.rules.goal.as_ref()).into_iter().chain(&program.rules.arrive_when).collect();
+    let goals: Vec<&Expr> = own_goal
+        .or(question.goal.as_ref())
+        .or(program.rules.goal.as_ref())
+        .into_iter()
+        .chain(&program.rules.arrive_when)
+        .collect();
     let cuts: Vec<&Expr> = program.hints.prune_when.iter().filter(|_| prunes_when).collect();
-    let subject = question.subject.iter().filter(|_| !matches!(question.asks, Asks::Least | Asks::Most) || asked_clock(&program.rules, question).is_none());
+    let subject = question.subject.iter().filter(|_| {
+        !matches!(question.asks, Asks::Least | Asks::Most) || asked_clock(&program.rules, question).is_none()
+    });
     clock_use(instance, clock, &goals, &cuts, &subject.chain(&program.hints.estimate).collect::<Vec<_>>())
 }
 
@@ -69,17 +82,25 @@ pub fn plan<'p>(query: &Query<'p>, options: &Options, purpose: Purpose) -> Resul
     let custom = options.custom_engine.as_ref().map(|engine| engine.name());
     let named = custom.or(options.engine_name.as_deref()).or(hints.engine.as_ref().map(|(name, _)| name.as_str()));
     let is_extreme = matches!(question.asks, Asks::Least | Asks::Most);
-    let needs_any_route = question.asks == Asks::Solvable || is_extreme && asked == Some(Clock::Time) && query.exactly_at.is_some();
+    let needs_any_route =
+        question.asks == Asks::Solvable || is_extreme && asked == Some(Clock::Time) && query.exactly_at.is_some();
     let needs_one_route = needs_any_route || question.asks == Asks::Least && asked.is_some();
-    let declared: Vec<&'static str> = BUILT_IN_RULES.into_iter().filter(|rule| hints.rules.iter().any(|(name, _)| name == rule)).collect();
+    let declared: Vec<&'static str> =
+        BUILT_IN_RULES.into_iter().filter(|rule| hints.rules.iter().any(|(name, _)| name == rule)).collect();
 
     // Where nothing but the cell matters, a best route never comes back to one, so `no revisits` costs nothing.
-    let is_trail_idle = (needs_one_route || question.asks == Asks::Route) && query.exactly_at.is_none() && query.is_static() && !declared.contains(&"room");
-    let has_trail = rules.no_revisits.is_some() && !(is_trail_idle && options.backend != Backend::Reference && purpose != Purpose::Export);
+    let is_trail_idle = (needs_one_route || question.asks == Asks::Route)
+        && query.exactly_at.is_none()
+        && query.is_static()
+        && !declared.contains(&"room");
+    let has_trail = rules.no_revisits.is_some()
+        && !(is_trail_idle && options.backend != Backend::Reference && purpose != Purpose::Export);
     let can_sweep = query.is_exact() && !has_trail && purpose == Purpose::Answer && custom.is_none();
     let method = match question.asks {
         _ if purpose == Purpose::Export => Method::Record,
-        _ if needs_any_route && can_sweep && (named.is_none() || query.latest > Some(MOST_TICKS_BY_ENGINE)) => Method::Sweep,
+        _ if needs_any_route && can_sweep && (named.is_none() || query.latest > Some(MOST_TICKS_BY_ENGINE)) => {
+            Method::Sweep
+        }
         _ if needs_one_route => Method::Engine,
         Asks::Route | Asks::BestRoutes | Asks::AlongBest => Method::BestRoutes,
         Asks::Routes => Method::Record,
@@ -91,9 +112,16 @@ pub fn plan<'p>(query: &Query<'p>, options: &Options, purpose: Purpose) -> Resul
     let prunes_when = !hints.prune_when.is_empty() && options.allows("when") && keeps_the_goal(rules, question);
     let uses = Clock::ALL.map(|clock| use_of(instance, question, query.goal, clock, prunes_when));
     // Earlier is no better when the time must be exact, and a recorded graph must have every route.
-    let is_usable = |rank: &&Rank| options.allows("dominated") && method != Method::Record && !(query.exactly_at.is_some() && rank.measure.needs.any_of(Clock::Time.needs()));
+    let is_usable = |rank: &&Rank| {
+        options.allows("dominated")
+            && method != Method::Record
+            && !(query.exactly_at.is_some() && rank.measure.needs.any_of(Clock::Time.needs()))
+    };
     let mut ranks: Vec<&Rank> = hints.ranks.iter().filter(is_usable).collect();
-    let has_deadline = |clock: Clock| uses[clock as usize].deadline_at.is_some() || clock == Clock::Time && query.latest.is_some() && query.exactly_at.is_none();
+    let has_deadline = |clock: Clock| {
+        uses[clock as usize].deadline_at.is_some()
+            || clock == Clock::Time && query.latest.is_some() && query.exactly_at.is_none()
+    };
     let is_watched = |&clock: &Clock| has_deadline(clock) || ranks.iter().any(|rank| is_less(rank, clock));
     let has_estimate = hints.estimate.is_some() && options.allows("estimate") && keeps_the_goal(rules, question);
     let measure = match method {
@@ -102,23 +130,36 @@ pub fn plan<'p>(query: &Query<'p>, options: &Options, purpose: Purpose) -> Resul
         Method::Engine if needs_any_route => {
             // Without costs, an engine that goes by cost would dive down one endless branch.
             let goes_by_cost = purpose == Purpose::Share || named.is_some_and(|name| !matches!(name, "bfs" | "dfs"));
-            Clock::ALL.into_iter().find(is_watched).or(has_estimate.then(|| rules.cost_clock())).or(goes_by_cost.then_some(rules.clocks[Clock::Moves as usize]))
+            Clock::ALL
+                .into_iter()
+                .find(is_watched)
+                .or(has_estimate.then(|| rules.cost_clock()))
+                .or(goes_by_cost.then_some(rules.clocks[Clock::Moves as usize]))
         }
         Method::Explore => Clock::ALL.into_iter().find(is_watched),
         _ => asked,
     };
 
-    let subject_needs = question.subject.as_ref().filter(|_| asked.is_none() || method == Method::BestRoutes).map_or(Needs::NOTHING, |subject| subject.needs);
+    let subject_needs = question
+        .subject
+        .as_ref()
+        .filter(|_| asked.is_none() || method == Method::BestRoutes)
+        .map_or(Needs::NOTHING, |subject| subject.needs);
     let clocks = Clock::ALL.map(|clock| {
-        let (used, is_measure, latest) = (&uses[clock as usize], measure == Some(clock), query.latest.filter(|_| clock == Clock::Time));
+        let (used, is_measure, latest) =
+            (&uses[clock as usize], measure == Some(clock), query.latest.filter(|_| clock == Clock::Time));
         let is_ranked = |rank: &&Rank| rank.measure.needs.any_of(clock.needs());
         let whole = Keep { period: None, is_carried: false };
         if ranks.iter().any(is_ranked) {
-            let is_absorbed = is_measure && !subject_needs.any_of(clock.needs()) && ranks.iter().copied().filter(is_ranked).all(|rank| is_less(rank, clock));
+            let is_absorbed = is_measure
+                && !subject_needs.any_of(clock.needs())
+                && ranks.iter().copied().filter(is_ranked).all(|rank| is_less(rank, clock));
             ranks.retain(|rank| !(is_absorbed && is_ranked(rank)));
             return if is_absorbed { Keep { is_carried: true, ..Keep::NOTHING } } else { whole };
         }
-        let carries_deadlines = is_measure && matches!(method, Method::Engine | Method::BestRoutes) && !(latest.is_some() && query.exactly_at.is_some());
+        let carries_deadlines = is_measure
+            && matches!(method, Method::Engine | Method::BestRoutes)
+            && !(latest.is_some() && query.exactly_at.is_some());
         match used.period(!carries_deadlines).filter(|period| latest.is_none_or(|latest| period.phases() <= latest)) {
             period if method == Method::Sweep && is_measure => Keep { period, is_carried: true },
             Some(period) if carries_deadlines => Keep { period: Some(period), is_carried: has_deadline(clock) },
@@ -130,7 +171,12 @@ pub fn plan<'p>(query: &Query<'p>, options: &Options, purpose: Purpose) -> Resul
     let wants_least_only = matches!(method, Method::Engine | Method::Explore) && custom.is_none();
     let model = Model { measure, uniform_cost, clocks, ranks, has_trail, prunes_when, has_estimate, wants_least_only };
 
-    if named == Some("bfs") && custom.is_none() && method == Method::Engine && !needs_any_route && uniform_cost.is_none() {
+    if named == Some("bfs")
+        && custom.is_none()
+        && method == Method::Engine
+        && !needs_any_route
+        && uniform_cost.is_none()
+    {
         return Err(bfs_cannot(instance.program, question, options.engine_name.is_some()).into());
     }
     let engine = match (method, named) {
@@ -144,7 +190,8 @@ pub fn plan<'p>(query: &Query<'p>, options: &Options, purpose: Purpose) -> Resul
 
     let mut chosen = declared;
     if named.is_none() && options.backend != Backend::Reference && purpose != Purpose::Export {
-        let is_time_costly = clocks[Clock::Time as usize].period.is_none() && query.latest > Some(64) && method != Method::Sweep;
+        let is_time_costly =
+            clocks[Clock::Time as usize].period.is_none() && query.latest > Some(64) && method != Method::Sweep;
         let pays = |rule: &&str| match *rule {
             "distance" => has_trail || is_time_costly && !needs_one_route,
             "parity" => has_trail && query.is_exact(),
@@ -154,7 +201,8 @@ pub fn plan<'p>(query: &Query<'p>, options: &Options, purpose: Purpose) -> Resul
     }
     chosen.retain(|rule| options.allows(rule) && question.asks != Asks::Reached && purpose != Purpose::Share);
 
-    let mut plan = Plan { method, engine: engine.to_string(), backends: vec![], model, uses, rules: chosen, needs_any_route };
+    let mut plan =
+        Plan { method, engine: engine.to_string(), backends: vec![], model, uses, rules: chosen, needs_any_route };
     plan.backends = backends(&plan, query, named, options, purpose);
     Ok(plan)
 }
@@ -168,33 +216,64 @@ impl Plan<'_> {
 
 fn backends(plan: &Plan, query: &Query, named: Option<&str>, options: &Options, purpose: Purpose) -> Vec<Backend> {
     let (model, rules) = (&plan.model, query.rules());
-    let is_plain = purpose == Purpose::Answer && !options.is_customised() && model.ranks.is_empty() && !model.prunes_when && (query.exactly_at.is_none() || query.is_exact());
-    let reads_other_clocks = query.goal_conditions().fold(rules.needs(), |needs, condition| needs | condition.needs).any_of(Clock::Cost.needs() | Clock::Moves.needs());
+    let is_plain = purpose == Purpose::Answer
+        && !options.is_customised()
+        && model.ranks.is_empty()
+        && !model.prunes_when
+        && (query.exactly_at.is_none() || query.is_exact());
+    let reads_other_clocks = query
+        .goal_conditions()
+        .fold(rules.needs(), |needs, condition| needs | condition.needs)
+        .any_of(Clock::Cost.needs() | Clock::Moves.needs());
     let ticks_once = || uniform_step(&query.instance, Clock::Time) == Some(1) && !reads_other_clocks;
-    let walks = is_plain && model.has_trail && query.is_static() && named.is_none_or(|name| name == "dfs" || plan.method != Method::Engine);
+    let walks = is_plain
+        && model.has_trail
+        && query.is_static()
+        && named.is_none_or(|name| name == "dfs" || plan.method != Method::Engine);
     let fits = |backend: &Backend| match backend {
         Backend::Bitplane => {
             // Carrying the time is cheaper than a plane for each tick up to a distant deadline.
-            let is_carried_cheaply = model.clocks[Clock::Time as usize].is_carried && model.clocks[Clock::Time as usize].period != plan.plane_period() && !query.is_exact();
+            let is_carried_cheaply = model.clocks[Clock::Time as usize].is_carried
+                && model.clocks[Clock::Time as usize].period != plan.plane_period()
+                && !query.is_exact();
             let asks_time = plan.needs_any_route || plan.method == Method::Engine && model.measure == Some(Clock::Time);
-            is_plain && asks_time && !model.has_trail && plan.rules.is_empty() && plan.engine == "bfs" && ticks_once()
+            is_plain
+                && asks_time
+                && !model.has_trail
+                && plan.rules.is_empty()
+                && plan.engine == "bfs"
+                && ticks_once()
                 && !(is_carried_cheaply && plan.plane_period().is_none_or(|period| period.phases() > MOST_PHASES))
         }
         Backend::Bitboard => walks && plan.needs_any_route && query.is_exact() && ticks_once(),
-        Backend::Walk => walks && rules.cost_items.is_none() && (matches!(plan.method, Method::Engine | Method::Record) || query.question.asks == Asks::Route),
+        Backend::Walk => {
+            walks
+                && rules.cost_items.is_none()
+                && (matches!(plan.method, Method::Engine | Method::Record) || query.question.asks == Asks::Route)
+        }
         Backend::Batch => !model.has_trail,
         Backend::Reference | Backend::Auto => true,
     };
     let all = [Backend::Bitboard, Backend::Walk, Backend::Bitplane, Backend::Batch, Backend::Reference];
-    all.into_iter().filter(|backend| options.backend == Backend::Auto || options.backend == *backend).filter(fits).collect()
+    all.into_iter()
+        .filter(|backend| options.backend == Backend::Auto || options.backend == *backend)
+        .filter(fits)
+        .collect()
 }
 
 pub fn bfs_cannot(program: &crate::ir::Program, question: &Question, is_from_flag: bool) -> Diagnostic {
     let measure = question.subject.as_ref().map_or(String::new(), |subject| program.source.quote(subject.span));
-    let diagnostic = Diagnostic::error(Code::WrongEngine, format!("`bfs` cannot find the least `{measure}`, because the moves differ in it"));
+    let diagnostic = Diagnostic::error(
+        Code::WrongEngine,
+        format!("`bfs` cannot find the least `{measure}`, because the moves differ in it"),
+    );
     let help = "breadth-first search finds the fewest moves; `dijkstra` can answer this";
     match program.hints.engine.as_ref().filter(|_| !is_from_flag) {
-        Some((_, span)) => diagnostic.label(*span, "this engine").label(question.span, "this question").advise(format!("{help}:")).fix(*span, "dijkstra"),
+        Some((_, span)) => diagnostic
+            .label(*span, "this engine")
+            .label(question.span, "this question")
+            .advise(format!("{help}:"))
+            .fix(*span, "dijkstra"),
         None => diagnostic.label(question.span, "this question").advise(help),
     }
 }

@@ -39,7 +39,13 @@ pub struct RouteStep {
 impl RouteStep {
     pub(crate) fn new(name: String, program: &Program, state: &State, cost: Cost) -> Self {
         let state = State { pos: state.pos, clocks: state.clocks, variables: state.variables.clone(), trail: None };
-        RouteStep { name, cell: program.rules.start.is_some().then_some(state.pos), time: state.clocks[Clock::Time as usize], cost, state }
+        RouteStep {
+            name,
+            cell: program.rules.start.is_some().then_some(state.pos),
+            time: state.clocks[Clock::Time as usize],
+            cost,
+            state,
+        }
     }
 
     pub(crate) fn cost_text(&self, program: &Program) -> String {
@@ -56,7 +62,11 @@ impl Route {
 
     pub(crate) fn headline(&self, program: &Program) -> String {
         let Some(end) = self.steps.last() else { return String::new() };
-        let cost = if program.rules.cost_clock() == Clock::Cost { format!(", cost {}", end.cost_text(program)) } else { String::new() };
+        let cost = if program.rules.cost_clock() == Clock::Cost {
+            format!(", cost {}", end.cost_text(program))
+        } else {
+            String::new()
+        };
         format!("time {}{cost}, {}", end.time, counted(self.steps.len() - 1, "move"))
     }
 }
@@ -64,14 +74,30 @@ impl Route {
 /// The rules with nothing folded or pruned, for stepping by hand.
 pub fn plain_reference<'p>(query: &Query<'p>) -> Result<Reference<'p>, Stop> {
     let (clocks, has_trail) = ([Keep { period: None, is_carried: false }; 3], query.rules().no_revisits.is_some());
-    let model = Model { measure: Some(Clock::Cost), uniform_cost: None, clocks, ranks: vec![], has_trail, prunes_when: false, has_estimate: false, wants_least_only: false };
+    let model = Model {
+        measure: Some(Clock::Cost),
+        uniform_cost: None,
+        clocks,
+        ranks: vec![],
+        has_trail,
+        prunes_when: false,
+        has_estimate: false,
+        wants_least_only: false,
+    };
     Reference::new(query.clone(), model)
 }
 
 /// Finds, step by step, the first move whose outcome `matches` accepts: its state, that packed, and the measure so far.
-fn replay(reference: &mut Reference, length: usize, matches: &dyn Fn(usize, &State, &[u64], Cost) -> bool) -> Result<(Route, State), Stop> {
+fn replay(
+    reference: &mut Reference,
+    length: usize,
+    matches: &dyn Fn(usize, &State, &[u64], Cost) -> bool,
+) -> Result<(Route, State), Stop> {
     let (program, budget) = (reference.query.instance.program, reference.query.instance.budget.clone());
-    let broken = || Diagnostic::custom("the route that was found does not keep to the rules").advise("this is a fault in mazec; `--backend reference` avoids it");
+    let broken = || {
+        Diagnostic::custom("the route that was found does not keep to the rules")
+            .advise("this is a fault in mazec; `--backend reference` avoids it")
+    };
     let mut start = None;
     reference.start_states(&mut |state, packed| {
         if start.is_none() && matches(0, state, packed, Cost::default()) {
@@ -84,7 +110,8 @@ fn replay(reference: &mut Reference, length: usize, matches: &dyn Fn(usize, &Sta
         budget.check()?;
         for choice in reference.choices(&state)?.iter() {
             let Attempt::Made(step) = reference.attempt(&state, choice)? else { continue };
-            let (total, (next, packed)) = (measured.checked_add(reference.edge_cost(&step)).ok_or_else(broken)?, reference.arrived());
+            let (total, (next, packed)) =
+                (measured.checked_add(reference.edge_cost(&step)).ok_or_else(broken)?, reference.arrived());
             if matches(index, next, packed, total) {
                 (state, measured, cost) = (next.clone(), total, cost.checked_add(Cost(step.cost)).ok_or_else(broken)?);
                 steps.push(RouteStep::new(choice.name(program), program, &state, cost));
@@ -98,11 +125,19 @@ fn replay(reference: &mut Reference, length: usize, matches: &dyn Fn(usize, &Sta
 
 fn replay_states(reference: &mut Reference, states: Batch) -> Result<(Route, State), Stop> {
     let words = reference.layout.words - reference.model.ranks.len();
-    replay(reference, states.len(), &|index, _, packed, total| packed[..words] == states.state(index)[..words] && total == states.cost(index))
+    replay(reference, states.len(), &|index, _, packed, total| {
+        packed[..words] == states.state(index)[..words] && total == states.cost(index)
+    })
 }
 
 fn ending_at_goal(reference: &mut Reference, (route, end): (Route, State)) -> Result<Route, Stop> {
-    if reference.is_goal(&end)? { Ok(route) } else { Err(Diagnostic::custom("the route that was found does not end at the goal").advise("this is a fault in mazec").into()) }
+    if reference.is_goal(&end)? {
+        Ok(route)
+    } else {
+        Err(Diagnostic::custom("the route that was found does not end at the goal")
+            .advise("this is a fault in mazec")
+            .into())
+    }
 }
 
 pub fn through_states(reference: &mut Reference, states: Batch) -> Result<Route, Stop> {
@@ -112,7 +147,10 @@ pub fn through_states(reference: &mut Reference, states: Batch) -> Result<Route,
 
 pub fn through_cells(query: &Query, shape: Shape, stands: &[Stand]) -> Result<Route, Stop> {
     let mut reference = plain_reference(query)?;
-    let matches = |index: usize, state: &State, _: &[u64], cost: Cost| (state.pos, state.clocks[0], cost.number()) == (shape.cell(stands[index].cell as usize), stands[index].time, stands[index].cost);
+    let matches = |index: usize, state: &State, _: &[u64], cost: Cost| {
+        (state.pos, state.clocks[0], cost.number())
+            == (shape.cell(stands[index].cell as usize), stands[index].time, stands[index].cost)
+    };
     let replayed = replay(&mut reference, stands.len(), &matches)?;
     ending_at_goal(&mut reference, replayed)
 }
@@ -122,8 +160,15 @@ pub fn to_failure(failed: &Reference) -> Vec<String> {
     const MOST_STATES: u64 = 4 << 20;
     let (Some(failure), program) = (&failed.failure, failed.query.instance.program) else { return vec![] };
     let trace = || {
-        let mut graph = SpecGraph::new(failed.query.clone(), Model { wants_least_only: false, ..failed.model.clone() }, true).ok()?;
-        let states = route_to(&mut graph, &failure.state, &mut Meter::new(Budget::clone(&failed.query.instance.budget).states(MOST_STATES))).ok()??;
+        let mut graph =
+            SpecGraph::new(failed.query.clone(), Model { wants_least_only: false, ..failed.model.clone() }, true)
+                .ok()?;
+        let states = route_to(
+            &mut graph,
+            &failure.state,
+            &mut Meter::new(Budget::clone(&failed.query.instance.budget).states(MOST_STATES)),
+        )
+        .ok()??;
         replay_states(&mut graph.reference, states.batch()).ok()
     };
     let attempt = failure.choice.as_ref().map_or(String::new(), |choice| format!(", trying {}", choice.name(program)));
@@ -132,19 +177,32 @@ pub fn to_failure(failed: &Reference) -> Vec<String> {
         failed.layout.unpack(&failure.state, 0, &mut state);
         return vec![format!("at {}{attempt}", describe_state(program, &state))];
     };
-    let place = |step: &RouteStep| step.cell.map_or(String::new(), |cell| format!(" to {}", cell.show(program.is_layered())));
+    let place =
+        |step: &RouteStep| step.cell.map_or(String::new(), |cell| format!(" to {}", cell.show(program.is_layered())));
     let start = format!("start at {}", describe_state(program, &route.steps[0].state));
     let moves = route.steps.iter().skip(1).map(|step| format!("{}{}", step.name, place(step)));
     let last = failure.choice.as_ref().map(|choice| {
         let target = failed.arrived().0.pos;
-        format!("then {}{}", choice.name(program), if target != end.pos { format!(" to {}", target.show(program.is_layered())) } else { String::new() })
+        format!(
+            "then {}{}",
+            choice.name(program),
+            if target != end.pos { format!(" to {}", target.show(program.is_layered())) } else { String::new() }
+        )
     });
-    vec![format!("the route: {}", abridged([start].into_iter().chain(moves).chain(last).collect(), ", ")), format!("at t = {}, in {}{attempt}", end.clocks[0], describe_state(program, &end))]
+    vec![
+        format!("the route: {}", abridged([start].into_iter().chain(moves).chain(last).collect(), ", ")),
+        format!("at t = {}, in {}{attempt}", end.clocks[0], describe_state(program, &end)),
+    ]
 }
 
 /// "(2, 3) with fuel = 4".
 pub fn describe_state(program: &Program, state: &State) -> String {
-    let variables = program.rules.variables.iter().zip(&state.variables).map(|(variable, value)| format!("{} = {}", variable.name, value.show(program.is_layered())));
+    let variables = program
+        .rules
+        .variables
+        .iter()
+        .zip(&state.variables)
+        .map(|(variable, value)| format!("{} = {}", variable.name, value.show(program.is_layered())));
     let variables = variables.collect::<Vec<_>>().join(", ");
     match program.rules.start {
         Some(_) if variables.is_empty() => state.pos.show(program.is_layered()),
@@ -170,7 +228,10 @@ pub fn goal_cells(query: &Query) -> Option<CellSet> {
         goal = Some(&parts[0]).filter(|_| parts[2].literal() == Some(&crate::value::Value::Bool(false)))?;
     }
     let (Op::In | Op::Eq, [walker, target, ..]) = goal.op()? else { return None };
-    let target = query.instance.fixed(Some(target).filter(|target| target.is_fixed() && matches!(walker.kind, Kind::Pos))?).ok()?;
+    let target = query
+        .instance
+        .fixed(Some(target).filter(|target| target.is_fixed() && matches!(walker.kind, Kind::Pos))?)
+        .ok()?;
     Some(target.set().cloned().unwrap_or_else(|| [target].into_iter().collect()).on_grid(shape).into_owned())
 }
 
@@ -180,5 +241,8 @@ pub fn closest(reached: &CellSet, goals: &CellSet) -> Option<(Cell, i64)> {
         return Some((reached.shape().cell(index), 0));
     }
     let goals: Vec<Cell> = goals.cells().take(16).collect();
-    reached.cells().filter_map(|cell| Some((cell, goals.iter().map(|goal| goal.manhattan(cell)).min()?))).min_by_key(|&(_, distance)| distance)
+    reached
+        .cells()
+        .filter_map(|cell| Some((cell, goals.iter().map(|goal| goal.manhattan(cell)).min()?)))
+        .min_by_key(|&(_, distance)| distance)
 }

@@ -51,14 +51,23 @@ impl Oracle for Solver<'_> {
         }
         Ok(match self.search(&self.query(question, &arguments)?)? {
             Found::Value(value) => value,
-            Found::Route(route) => route.map_or(Value::None, |route| route.steps.into_iter().skip(1).map(|step| step.name.into()).collect::<Vec<Value>>().into()),
+            Found::Route(route) => route.map_or(Value::None, |route| {
+                route.steps.into_iter().skip(1).map(|step| step.name.into()).collect::<Vec<Value>>().into()
+            }),
         })
     }
 }
 
 impl<'p> Solver<'p> {
     pub fn new(case: Arc<Instance<'p>>, options: &'p Options) -> Self {
-        Solver { case, options, stats: Default::default(), progress: Default::default(), warnings: Default::default(), shared: Default::default() }
+        Solver {
+            case,
+            options,
+            stats: Default::default(),
+            progress: Default::default(),
+            warnings: Default::default(),
+            shared: Default::default(),
+        }
     }
 
     pub fn query(&self, question: usize, arguments: &[Value]) -> Result<Query<'p>, Stop> {
@@ -69,7 +78,9 @@ impl<'p> Solver<'p> {
     pub fn outputs(&self) -> Result<Vec<String>, Stop> {
         let program = self.case.program;
         if program.outputs.is_empty() {
-            return Ok(self.route(&self.query(Program::BEST_ROUTE, &[])?)?.map_or(vec!["no route".to_string()], |route| route.summary(program)));
+            return Ok(self
+                .route(&self.query(Program::BEST_ROUTE, &[])?)?
+                .map_or(vec!["no route".to_string()], |route| route.summary(program)));
         }
         let mut frame = Frame::new(program);
         program.outputs.iter().map(|output| Eval::new(&self.case, &mut frame).asking(self).printed(output)).collect()
@@ -83,7 +94,9 @@ impl<'p> Solver<'p> {
     /// Names the case in an error, and ties it to the spec's text.
     pub fn located(&self, stop: Stop) -> Stop {
         match stop {
-            Stop::Error(error) if self.case.program.input.is_some() => error.note(format!("in case {}", self.case.case)).in_spec(&self.case.program.source).into(),
+            Stop::Error(error) if self.case.program.input.is_some() => {
+                error.note(format!("in case {}", self.case.case)).in_spec(&self.case.program.source).into()
+            }
             Stop::Error(error) => error.in_spec(&self.case.program.source).into(),
             limit => limit,
         }
@@ -104,8 +117,14 @@ impl<'p> Solver<'p> {
                 return Ok(found);
             }
         }
-        let diagnostic = Diagnostic::error(Code::WrongEngine, format!("the `{}` back end cannot answer this question under these rules", self.options.backend.name()));
-        Err(diagnostic.label_if(Some(query.question.span).filter(|span| span.end > 0), "this question").advise("leave `--backend` out, and one that can is chosen").into())
+        let diagnostic = Diagnostic::error(
+            Code::WrongEngine,
+            format!("the `{}` back end cannot answer this question under these rules", self.options.backend.name()),
+        );
+        Err(diagnostic
+            .label_if(Some(query.question.span).filter(|span| span.end > 0), "this question")
+            .advise("leave `--backend` out, and one that can is chosen")
+            .into())
     }
 
     /// Runs the search on the general back end, and logs every step, also if it is stopped.
@@ -116,11 +135,23 @@ impl<'p> Solver<'p> {
 
     /// What no reading of the spec alone could tell: that this case's periods have too large a common multiple.
     fn warn_if_unbounded(&self, query: &Query, plan: &Plan) {
-        let (used, is_whole) = (&plan.uses[Clock::Time as usize], plan.model.clocks[Clock::Time as usize].period.is_none());
-        let is_bounded = query.latest.is_some() || !self.case.program.hints.ranks.is_empty() || used.deadline_at.is_some() || plan.model.has_trail;
-        if let Some(span) = used.culprit().filter(|_| is_whole && !is_bounded && used.unfolded.is_none() && self.case.program.input.is_some() && self.warnings.borrow().is_empty()) {
+        let (used, is_whole) =
+            (&plan.uses[Clock::Time as usize], plan.model.clocks[Clock::Time as usize].period.is_none());
+        let is_bounded = query.latest.is_some()
+            || !self.case.program.hints.ranks.is_empty()
+            || used.deadline_at.is_some()
+            || plan.model.has_trail;
+        if let Some(span) = used.culprit().filter(|_| {
+            is_whole
+                && !is_bounded
+                && used.unfolded.is_none()
+                && self.case.program.input.is_some()
+                && self.warnings.borrow().is_empty()
+        }) {
             let warning = super::spec::unbounded(Clock::Time, span).in_spec(&self.case.program.source);
-            self.warnings.borrow_mut().extend(Some(warning).filter(|warning| !warning.is_silenced(&self.case.program.source)));
+            self.warnings
+                .borrow_mut()
+                .extend(Some(warning).filter(|warning| !warning.is_silenced(&self.case.program.source)));
         }
     }
 
@@ -129,20 +160,42 @@ impl<'p> Solver<'p> {
         let declared = program.hints.rules.iter().find(|(name, _)| name == "parity" && plan.rules.contains(&"parity"));
         if let Some(((_, span), cycle)) = declared.and_then(|declared| Some((declared, odd_cycle(cells.as_ref()?)?))) {
             let cycle = route::abridged(cycle.iter().map(|cell| cell.show(program.is_layered())).collect(), " -> ");
-            let diagnostic = Diagnostic::error(Code::OddCycle, "`prune parity` is unsound here: the moves allow a cycle of odd duration").label(*span, "this rule");
-            return Err(diagnostic.advise(format!("going round {cycle} changes the parity of the time; remove `parity`")).into());
+            let diagnostic = Diagnostic::error(
+                Code::OddCycle,
+                "`prune parity` is unsound here: the moves allow a cycle of odd duration",
+            )
+            .label(*span, "this rule");
+            return Err(diagnostic
+                .advise(format!("going round {cycle} changes the parity of the time; remove `parity`"))
+                .into());
         }
-        Ok(Arc::new(Facts { cells, latest: query.latest, is_exact: query.is_exact(), times_to_goal: Default::default() }))
+        Ok(Arc::new(Facts {
+            cells,
+            latest: query.latest,
+            is_exact: query.is_exact(),
+            times_to_goal: Default::default(),
+        }))
     }
 
     pub(super) fn cuts(&self, facts: &Arc<Facts>, query: &Query, plan: &Plan) -> Result<Cuts, Stop> {
-        let built_in = [&Distance as &dyn Prune, &Parity, &Room].into_iter().filter(|rule| plan.rules.contains(&rule.name()));
-        let custom = self.options.custom_rules.iter().map(|rule| &**rule).filter(|_| query.question.asks != Asks::Reached);
-        Ok(Cuts(built_in.chain(custom).map(|rule| Ok((rule.name().to_string(), rule.prepare(facts)?, 0))).collect::<Result<_, Diagnostic>>()?))
+        let built_in =
+            [&Distance as &dyn Prune, &Parity, &Room].into_iter().filter(|rule| plan.rules.contains(&rule.name()));
+        let custom =
+            self.options.custom_rules.iter().map(|rule| &**rule).filter(|_| query.question.asks != Asks::Reached);
+        Ok(Cuts(
+            built_in
+                .chain(custom)
+                .map(|rule| Ok((rule.name().to_string(), rule.prepare(facts)?, 0)))
+                .collect::<Result<_, Diagnostic>>()?,
+        ))
     }
 
     pub(super) fn graph(&self, query: &Query<'p>, plan: &Plan<'p>, backend: Backend) -> Result<SpecGraph<'p>, Stop> {
-        let mut graph = SpecGraph::new(query.clone(), plan.model.clone(), backend != Backend::Reference && self.options.backend != Backend::Reference)?;
+        let mut graph = SpecGraph::new(
+            query.clone(),
+            plan.model.clone(),
+            backend != Backend::Reference && self.options.backend != Backend::Reference,
+        )?;
         if !plan.rules.is_empty() || !self.options.custom_rules.is_empty() {
             graph.cuts = self.cuts(&self.facts(query, plan)?, query, plan)?;
         }
@@ -150,7 +203,13 @@ impl<'p> Solver<'p> {
     }
 
     /// `None` if the batch back end was asked for, and the rules do not fit it.
-    fn general(&self, query: &Query<'p>, plan: &Plan<'p>, backend: Backend, log: Option<&mut Vec<Sighting>>) -> Result<Option<Found>, Stop> {
+    fn general(
+        &self,
+        query: &Query<'p>,
+        plan: &Plan<'p>,
+        backend: Backend,
+        log: Option<&mut Vec<Sighting>>,
+    ) -> Result<Option<Found>, Stop> {
         let (mut graph, mut meter) = (self.graph(query, plan, backend)?, Meter::new(self.case.budget.clone()));
         if backend == Backend::Batch && !graph.is_batched() {
             return Ok(None);
@@ -180,15 +239,21 @@ impl<'p> Solver<'p> {
         match stop {
             Stop::Error(error) => route::to_failure(&graph.reference).into_iter().fold(error, Diagnostic::note).into(),
             limit => {
-                self.note_progress(&graph.reference.query, graph.reference.model.measure.zip(meter.bound), Some(&graph.touched));
+                self.note_progress(
+                    &graph.reference.query,
+                    graph.reference.model.measure.zip(meter.bound),
+                    Some(&graph.touched),
+                );
                 limit
             }
         }
     }
 
     pub(super) fn note_progress(&self, query: &Query, bound: Option<(Clock, i64)>, reached: Option<&CellSet>) {
-        let closest = reached.zip(route::goal_cells(query)).and_then(|(reached, goals)| route::closest(reached, &goals));
-        let is_minimised = matches!(query.question.asks, Asks::Solvable | Asks::Least | Asks::Route) && query.exactly_at.is_none();
+        let closest =
+            reached.zip(route::goal_cells(query)).and_then(|(reached, goals)| route::closest(reached, &goals));
+        let is_minimised =
+            matches!(query.question.asks, Asks::Solvable | Asks::Least | Asks::Route) && query.exactly_at.is_none();
         *self.progress.borrow_mut() = Progress { bound: bound.filter(|_| is_minimised), closest };
     }
 
@@ -196,45 +261,79 @@ impl<'p> Solver<'p> {
         let query = graph.reference.query.clone();
         let (asks, mut values) = (query.question.asks, Gathered::new(query.question.asks));
         let mut gather = |graph: &mut SpecGraph, batch: Batch, is_goal: &[bool]| {
-            for index in (0..batch.len()).filter(|&index| is_goal[index] || matches!(asks, Asks::Reached | Asks::AlongBest)) {
+            for index in
+                (0..batch.len()).filter(|&index| is_goal[index] || matches!(asks, Asks::Reached | Asks::AlongBest))
+            {
                 let subject = query.question.subject.as_ref().filter(|_| !plan.needs_any_route);
-                values.add(subject.map_or(Ok(Value::Bool(true)), |subject| graph.reference.value(subject, batch, index, matches!(asks, Asks::Least | Asks::Most)))?);
+                values.add(subject.map_or(Ok(Value::Bool(true)), |subject| {
+                    graph.reference.value(subject, batch, index, matches!(asks, Asks::Least | Asks::Most))
+                })?);
             }
             Ok(())
         };
         match plan.method {
             Method::Engine => {
                 let engine = self.options.custom_engine.as_deref().unwrap_or_else(|| stock_engine(&plan.engine));
-                return Ok(Found::Value(route_value(&query, plan, engine.search(graph, if plan.needs_any_route { Aim::Any } else { Aim::Least }, meter)?)));
+                return Ok(Found::Value(route_value(
+                    &query,
+                    plan,
+                    engine.search(graph, if plan.needs_any_route { Aim::Any } else { Aim::Least }, meter)?,
+                )));
             }
             Method::Sweep => sweep(graph, query.latest.unwrap_or(0), meter, &mut gather)?,
             Method::Explore => explore(graph, meter, &mut gather)?,
             Method::Record => {
                 let recorded = Recorded::whole(graph, meter)?;
                 if asks == Asks::Routes {
-                    return Ok(Found::Value(recorded.count_routes(meter)?.map_err(|cycle| endless(graph, &recorded, cycle))?.into()));
+                    return Ok(Found::Value(
+                        recorded.count_routes(meter)?.map_err(|cycle| endless(graph, &recorded, cycle))?.into(),
+                    ));
                 }
-                let overflow = || Diagnostic::error(Code::Overflow, "the greatest value overflows 64 bits").label(query.question.span, "this question").advise("use smaller units");
+                let overflow = || {
+                    Diagnostic::error(Code::Overflow, "the greatest value overflows 64 bits")
+                        .label(query.question.span, "this question")
+                        .advise("use smaller units")
+                };
                 let longest = recorded.longest_route().map_err(|cycle| endless(graph, &recorded, cycle))?;
-                return Ok(Found::Value(route_value(&query, plan, longest.map(|cost| cost.ok_or_else(overflow)).transpose()?)));
+                return Ok(Found::Value(route_value(
+                    &query,
+                    plan,
+                    longest.map(|cost| cost.ok_or_else(overflow)).transpose()?,
+                )));
             }
             Method::BestRoutes => {
                 let (best, mut states) = (BestRoutes::find(graph, meter)?, States::new(graph));
                 match asks {
-                    Asks::BestRoutes => return Ok(Found::Value(best.graph.count_routes(meter)?.map_err(|cycle| endless(graph, &best.graph, cycle))?.into())),
+                    Asks::BestRoutes => {
+                        return Ok(Found::Value(
+                            best.graph.count_routes(meter)?.map_err(|cycle| endless(graph, &best.graph, cycle))?.into(),
+                        ));
+                    }
                     Asks::Route => {
                         let Some(first) = best.first_route() else { return Ok(Found::Route(None)) };
                         best.collect(first.into_iter(), &mut states);
                         return Ok(Found::Route(Some(route::through_states(&mut graph.reference, states.batch())?)));
                     }
-                    _ => best.collect(best.graph.steps_to_goal().iter().enumerate().filter(|(_, steps)| **steps != u32::MAX).map(|(state, _)| state), &mut states),
+                    _ => best.collect(
+                        best.graph
+                            .steps_to_goal()
+                            .iter()
+                            .enumerate()
+                            .filter(|(_, steps)| **steps != u32::MAX)
+                            .map(|(state, _)| state),
+                        &mut states,
+                    ),
                 }
                 gather(graph, states.batch(), &vec![false; states.len()])?;
             }
         }
         Ok(Found::Value(match values {
-            Gathered::Set(values) if plan.needs_any_route => route_value(&query, plan, (!values.is_empty()).then(Cost::default)),
-            Gathered::Least(value) | Gathered::Most(value) if plan.needs_any_route => route_value(&query, plan, (value != Value::None).then(Cost::default)),
+            Gathered::Set(values) if plan.needs_any_route => {
+                route_value(&query, plan, (!values.is_empty()).then(Cost::default))
+            }
+            Gathered::Least(value) | Gathered::Most(value) if plan.needs_any_route => {
+                route_value(&query, plan, (value != Value::None).then(Cost::default))
+            }
             Gathered::Least(value) | Gathered::Most(value) => value,
             Gathered::Set(values) => Set::Items(values.into_iter().collect()).into(),
         }))
@@ -286,7 +385,18 @@ fn endless(graph: &SpecGraph, recorded: &Recorded, Endless(cycle): Endless) -> S
         route::describe_state(program, &state)
     });
     let cycle = route::abridged(places.collect(), " -> ");
-    let message = if question.asks == Asks::Most { format!("`{asked}` is unbounded: it has no largest value") } else { format!("`{asked}` is endless: there are infinitely many") };
-    let cure = if question.asks == Asks::BestRoutes { "give those moves a cost" } else { "bound the routes with `arrive by`, or with `no revisits`" };
-    Diagnostic::error(Code::Endless, message).label(question.span, "this question").advise(format!("a route can repeat {cycle} at will and still reach the goal; {cure}")).into()
+    let message = if question.asks == Asks::Most {
+        format!("`{asked}` is unbounded: it has no largest value")
+    } else {
+        format!("`{asked}` is endless: there are infinitely many")
+    };
+    let cure = if question.asks == Asks::BestRoutes {
+        "give those moves a cost"
+    } else {
+        "bound the routes with `arrive by`, or with `no revisits`"
+    };
+    Diagnostic::error(Code::Endless, message)
+        .label(question.span, "this question")
+        .advise(format!("a route can repeat {cycle} at will and still reach the goal; {cure}"))
+        .into()
 }

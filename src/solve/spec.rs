@@ -31,9 +31,14 @@ impl Spec {
 
     /// As [`Spec::load`], with some `param`s replaced. A value is written as in a spec: `("k", "3")`.
     pub fn load_with(name: &str, text: &str, params: &[(&str, &str)]) -> Result<Spec, Vec<Diagnostic>> {
-        let settings: Vec<(String, String)> = params.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
+        let settings: Vec<(String, String)> =
+            params.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
         let Checked { program, diagnostics, .. } = Self::examine(&Source::new(name, text), &settings);
-        if diagnostics.iter().any(Diagnostic::is_error) { Err(diagnostics) } else { Ok(Spec { program, warnings: diagnostics }) }
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            Err(diagnostics)
+        } else {
+            Ok(Spec { program, warnings: diagnostics })
+        }
     }
 
     /// Everything that can be said of a spec with no input.
@@ -57,7 +62,11 @@ impl Spec {
     ///
     /// A spec with no `input` block has one case, and reads nothing.
     pub fn cases<'s>(&'s self, name: &str, input: impl Read + Send + 's, options: &'s Options) -> Cases<'s> {
-        Cases { reader: Reader::new(&self.program, name, Box::new(input), options.rigour, options.budget.clone()), program: &self.program, options }
+        Cases {
+            reader: Reader::new(&self.program, name, Box::new(input), options.rigour, options.budget.clone()),
+            program: &self.program,
+            options,
+        }
     }
 
     /// The first case of `input`, for a spec that carries its own maze or is given one.
@@ -81,21 +90,44 @@ fn search_faults(program: &Program) -> Vec<Diagnostic> {
     let (rules, mut faults) = (&program.rules, Vec::<Diagnostic>::new());
     let mut steps_await_input = false;
     rules.each_stmt(&mut |stmt| steps_await_input |= matches!(stmt, Stmt::Takes(amount) | Stmt::Costs(amount) if amount.is_fixed() && (amount.needs.items_read > 0 || amount.needs.any_of(Needs::CASE | Needs::PARAM))));
-    let questions = if program.outputs.is_empty() { &program.questions[..=Program::BEST_ROUTE] } else { &program.questions[Program::FIRST_ASKED..] };
+    let questions = if program.outputs.is_empty() {
+        &program.questions[..=Program::BEST_ROUTE]
+    } else {
+        &program.questions[Program::FIRST_ASKED..]
+    };
     for question in questions.iter().take(64) {
-        let least = asked_clock(rules, question).filter(|&clock| question.asks == Asks::Least && !(clock == Clock::Time && rules.arrive_exactly.is_some()));
-        if program.hints.engine.as_ref().is_some_and(|(name, _)| name == "bfs") && !steps_await_input && least.is_some_and(|clock| uniform_step(&instance, clock).is_none()) {
+        let least = asked_clock(rules, question)
+            .filter(|&clock| question.asks == Asks::Least && !(clock == Clock::Time && rules.arrive_exactly.is_some()));
+        if program.hints.engine.as_ref().is_some_and(|(name, _)| name == "bfs")
+            && !steps_await_input
+            && least.is_some_and(|clock| uniform_step(&instance, clock).is_none())
+        {
             faults.push(bfs_cannot(program, question, false));
         }
         let has_arrival = rules.arrive_exactly.is_some() || !rules.arrive_by.is_empty();
-        for clock in Clock::ALL.into_iter().filter(|clock| !has_arrival && rules.no_revisits.is_none() && !program.hints.ranks.iter().any(|rank| rank.measure.needs.any_of(clock.needs()))) {
+        for clock in Clock::ALL.into_iter().filter(|clock| {
+            !has_arrival
+                && rules.no_revisits.is_none()
+                && !program.hints.ranks.iter().any(|rank| rank.measure.needs.any_of(clock.needs()))
+        }) {
             let used = use_of(&instance, question, None, clock, true);
-            let is_endless = used.deadline_at.is_none() && used.period(false).is_none() && (used.unfolded.is_some() || !used.is_guess);
-            faults.extend(used.culprit().filter(|_| is_endless && question.asks != Asks::AlongBest).map(|span| unbounded(clock, span)));
+            let is_endless = used.deadline_at.is_none()
+                && used.period(false).is_none()
+                && (used.unfolded.is_some() || !used.is_guess);
+            faults.extend(
+                used.culprit()
+                    .filter(|_| is_endless && question.asks != Asks::AlongBest)
+                    .map(|span| unbounded(clock, span)),
+            );
         }
     }
     let mut seen = Vec::new();
-    faults.retain(|fault| !seen.contains(&fault.span()) && { seen.push(fault.span()); true });
+    faults.retain(|fault| {
+        !seen.contains(&fault.span()) && {
+            seen.push(fault.span());
+            true
+        }
+    });
     faults
 }
 
@@ -175,7 +207,11 @@ impl<'p> Solver<'p> {
     /// The outputs, line by line.
     pub fn lines(&self) -> Result<Vec<String>, Stop> {
         let outputs = self.outputs()?;
-        Ok(if outputs.iter().any(|output| output.contains('\n')) { outputs.iter().flat_map(|output| output.split('\n')).map(str::to_string).collect() } else { outputs })
+        Ok(if outputs.iter().any(|output| output.contains('\n')) {
+            outputs.iter().flat_map(|output| output.split('\n')).map(str::to_string).collect()
+        } else {
+            outputs
+        })
     }
 
     /// Asks for the route that stands behind the outputs: to the spec's goal, or else to the first question's.
@@ -184,7 +220,8 @@ impl<'p> Solver<'p> {
         if program.rules.goal.is_some() {
             return self.query(Program::BEST_ROUTE, &[]);
         }
-        let first = super::explain::questions_asked(&self.case).into_iter().next().unwrap_or((Program::BEST_ROUTE, vec![]));
+        let first =
+            super::explain::questions_asked(&self.case).into_iter().next().unwrap_or((Program::BEST_ROUTE, vec![]));
         Ok(Query { question: route, ..self.query(first.0, &first.1)? })
     }
 }

@@ -36,7 +36,8 @@ impl Program {
     pub fn run(&self, input: &str, expected_bytes: usize, budget: &Budget) -> Result<Report, Stop> {
         let report = self.try_run(input, expected_bytes as u64 + SPARE_OUTPUT, budget).map_err(|error| {
             let name = self.command[0].to_string_lossy();
-            Diagnostic::error(Code::File, format!("cannot run {name}: {error}")).advise("it is run directly, not through a shell, so write `./solution` or `python3 solution.py`")
+            Diagnostic::error(Code::File, format!("cannot run {name}: {error}"))
+                .advise("it is run directly, not through a shell, so write `./solution` or `python3 solution.py`")
         })?;
         if budget.is_interrupted() { Err(Stop::Limit(Limit::Interrupted)) } else { Ok(report) }
     }
@@ -58,10 +59,19 @@ impl Program {
         let (mut child, began) = (command.spawn()?, Instant::now());
         let ending = loop {
             match child.try_wait() {
-                _ if [&output, &errors].iter().any(|file| file.metadata().is_ok_and(|file| file.len() > most_output)) => break Ok(Ending::Flooded),
-                Ok(Some(status)) => break Ok(if status.success() { Ending::Finished } else { Ending::Crashed(status) }),
+                _ if [&output, &errors]
+                    .iter()
+                    .any(|file| file.metadata().is_ok_and(|file| file.len() > most_output)) =>
+                {
+                    break Ok(Ending::Flooded);
+                }
+                Ok(Some(status)) => {
+                    break Ok(if status.success() { Ending::Finished } else { Ending::Crashed(status) });
+                }
                 Ok(None) if began.elapsed() > self.patience || budget.is_interrupted() => break Ok(Ending::TimedOut),
-                Ok(None) => std::thread::sleep((began.elapsed() / 8).clamp(Duration::from_micros(100), Duration::from_millis(2))),
+                Ok(None) => std::thread::sleep(
+                    (began.elapsed() / 8).clamp(Duration::from_micros(100), Duration::from_millis(2)),
+                ),
                 Err(error) => break Err(error),
             }
         };
@@ -70,8 +80,15 @@ impl Program {
         let _ = child.wait();
         let text = |file: &mut std::fs::File, most: u64| {
             let mut bytes = Vec::new();
-            file.rewind().and_then(|()| file.take(most).read_to_end(&mut bytes)).map(|_| String::from_utf8_lossy(&bytes).into_owned())
+            file.rewind()
+                .and_then(|()| file.take(most).read_to_end(&mut bytes))
+                .map(|_| String::from_utf8_lossy(&bytes).into_owned())
         };
-        Ok(Report { ending: ending?, output: text(&mut output, most_output)?, errors: text(&mut errors, 2000)?, has_read: given.stream_position()? > 0 })
+        Ok(Report {
+            ending: ending?,
+            output: text(&mut output, most_output)?,
+            errors: text(&mut errors, 2000)?,
+            has_read: given.stream_position()? > 0,
+        })
     }
 }

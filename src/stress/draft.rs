@@ -34,7 +34,11 @@ impl Draft {
 
     /// How many cells its grids have in all.
     pub fn cells(&self) -> usize {
-        self.header.iter().chain(self.cases.iter().flatten()).map(|datum| if let Datum::Map(shape, _) = datum { shape.size() } else { 0 }).sum()
+        self.header
+            .iter()
+            .chain(self.cases.iter().flatten())
+            .map(|datum| if let Datum::Map(shape, _) = datum { shape.size() } else { 0 })
+            .sum()
     }
 }
 
@@ -62,8 +66,15 @@ impl Writer {
                     self.end_line();
                     for (line, row) in values.chunks(shape.cols.max(1) as usize).enumerate() {
                         self.text.extend((line > 0 && line % shape.rows as usize == 0).then_some('\n'));
-                        let cells = row.iter().map(|&value| if map.token == Token::Glyph { char::from_u32(value as u32).unwrap_or('?').to_string() } else { value.to_string() });
-                        self.text += &(cells.collect::<Vec<_>>().join(if map.token == Token::Int { " " } else { "" }) + "\n");
+                        let cells = row.iter().map(|&value| {
+                            if map.token == Token::Glyph {
+                                char::from_u32(value as u32).unwrap_or('?').to_string()
+                            } else {
+                                value.to_string()
+                            }
+                        });
+                        self.text +=
+                            &(cells.collect::<Vec<_>>().join(if map.token == Token::Int { " " } else { "" }) + "\n");
                     }
                     self.text.extend(map.size.is_empty().then_some('\n'));
                 }
@@ -76,7 +87,9 @@ impl Writer {
 
     fn value(&mut self, form: &Form, value: &Value) {
         match (form, value) {
-            (Form::Record(fields), _) => fields.iter().zip(value.members()).for_each(|(field, value)| self.value(&field.form, &value)),
+            (Form::Record(fields), _) => {
+                fields.iter().zip(value.members()).for_each(|(field, value)| self.value(&field.form, &value))
+            }
             (Form::Repeated(_, item), _) => {
                 for value in value.members() {
                     self.value(item, &value);
@@ -85,7 +98,9 @@ impl Writer {
                     }
                 }
             }
-            (_, Value::Cell(cell)) => Cell::axes(*cell)[usize::from(!self.is_layered)..].iter().for_each(|axis| self.word(&axis.to_string())),
+            (_, Value::Cell(cell)) => {
+                Cell::axes(*cell)[usize::from(!self.is_layered)..].iter().for_each(|axis| self.word(&axis.to_string()))
+            }
             _ => {
                 let mut word = String::new();
                 value.print(false, &mut word);

@@ -36,14 +36,20 @@ pub fn ranges_of(set: &Value) -> Vec<(i64, i64)> {
 }
 
 pub fn field(map: &MapRead, shape: Shape, values: &[i64]) -> Field {
-    Field { shape, kind: if map.token == Token::Glyph { Scalar::Glyph } else { Scalar::Int }, data: values.iter().copied().collect() }
+    Field {
+        shape,
+        kind: if map.token == Token::Glyph { Scalar::Glyph } else { Scalar::Int },
+        data: values.iter().copied().collect(),
+    }
 }
 
 /// Gives the case what an item holds.
 pub fn supply(item: &Item, datum: &Datum, case: &Instance) {
     match (item, datum) {
         (Item::Field(id, _), Datum::Value(value)) => case.supply(*id, value.clone()),
-        (Item::Map(map), Datum::Map(shape, values)) => case.supply(map.target, Map::Field(field(map, *shape, values)).into()),
+        (Item::Map(map), Datum::Map(shape, values)) => {
+            case.supply(map.target, Map::Field(field(map, *shape, values)).into())
+        }
         _ => {}
     }
 }
@@ -59,8 +65,21 @@ pub fn stated_shape(map: &MapRead, case: &Instance) -> Option<Shape> {
 
 impl<'p> Generator<'p> {
     pub fn new(program: &'p Program, pins: Vec<(String, (i64, i64))>, seed: u64, budget: Budget) -> Result<Self, Stop> {
-        let no_input = || cannot("the spec reads no input, so there is none to generate".to_string(), Span::default(), "replace its own grid with `input { read grid }`");
-        Ok(Generator { program, input: program.input.as_ref().ok_or_else(no_input)?, pins, budget, dice: Rng::with_seed(seed), size: 8 })
+        let no_input = || {
+            cannot(
+                "the spec reads no input, so there is none to generate".to_string(),
+                Span::default(),
+                "replace its own grid with `input { read grid }`",
+            )
+        };
+        Ok(Generator {
+            program,
+            input: program.input.as_ref().ok_or_else(no_input)?,
+            pins,
+            budget,
+            dice: Rng::with_seed(seed),
+            size: 8,
+        })
     }
 
     pub fn has_pins(&self) -> bool {
@@ -80,7 +99,9 @@ impl<'p> Generator<'p> {
             CaseCount::Times(count) => shared.with_eval(|eval| eval.int(count))?.max(0) as usize,
             _ => cases,
         };
-        let cases = (1..=count).map(|number| self.valid(&input.case, &|| shared.begin_case(number)).map(|(data, _)| data)).collect::<Result<_, _>>()?;
+        let cases = (1..=count)
+            .map(|number| self.valid(&input.case, &|| shared.begin_case(number)).map(|(data, _)| data))
+            .collect::<Result<_, _>>()?;
         Ok(Draft { header, cases })
     }
 
@@ -102,7 +123,14 @@ impl<'p> Generator<'p> {
         for attempt in 0..MOST_ATTEMPTS {
             self.budget.check()?;
             // Tiny grids may have no room for their tiles, and small numbers meet most requirements more easily.
-            let (reach, spread) = (size + attempt as i64 / 40, if attempt % 4 == 3 { 1 } else { [size, 4 * size + 8, size.saturating_mul(size * 16)][self.dice.usize(..3)] });
+            let (reach, spread) = (
+                size + attempt as i64 / 40,
+                if attempt % 4 == 3 {
+                    1
+                } else {
+                    [size, 4 * size + 8, size.saturating_mul(size * 16)][self.dice.usize(..3)]
+                },
+            );
             let (case, mut data) = (fresh(), Vec::new());
             for item in items {
                 let Some(datum) = self.item(item, items, &case, reach, spread)? else { break };
@@ -111,8 +139,12 @@ impl<'p> Generator<'p> {
             }
             for _ in 0..if data.len() == items.len() && !self.is_terminator(items, &data) { MOST_REPAIRS } else { 0 } {
                 let case = loaded(&data);
-                let mut conditions = items.iter().filter_map(|item| if let Item::Require(condition) = item { Some(condition) } else { None });
-                let Some(broken) = conditions.find(|condition| !case.with_eval(|eval| eval.truth(condition)).unwrap_or(false)) else {
+                let mut conditions = items
+                    .iter()
+                    .filter_map(|item| if let Item::Require(condition) = item { Some(condition) } else { None });
+                let Some(broken) =
+                    conditions.find(|condition| !case.with_eval(|eval| eval.truth(condition)).unwrap_or(false))
+                else {
                     if self.keeps_to_tiles(items, &data) {
                         return Ok((data, case));
                     }
@@ -124,22 +156,32 @@ impl<'p> Generator<'p> {
                 }
             }
         }
-        Err(cannot(format!("no valid input turned up in {MOST_ATTEMPTS} tries"), blame, "say it with ranges, or as `all(c in CELLS: …)`, which the generator can mend cell by cell; and check any `--set`"))
+        Err(cannot(
+            format!("no valid input turned up in {MOST_ATTEMPTS} tries"),
+            blame,
+            "say it with ranges, or as `all(c in CELLS: …)`, which the generator can mend cell by cell; and check any `--set`",
+        ))
     }
 
     fn is_terminator(&self, items: &[Item], data: &[Datum]) -> bool {
         let CaseCount::Until(words) = &self.input.count else { return false };
         let text = Draft { header: vec![], cases: vec![data.to_vec()] }.text(self.program);
-        std::ptr::eq(items, &self.input.case[..]) && text.split_whitespace().take(words.len()).eq(words.iter().map(String::as_str))
+        std::ptr::eq(items, &self.input.case[..])
+            && text.split_whitespace().take(words.len()).eq(words.iter().map(String::as_str))
     }
 
     fn keeps_to_tiles(&self, items: &[Item], data: &[Datum]) -> bool {
         items.iter().zip(data).all(|pair| match pair {
             (Item::Map(map), Datum::Map(shape, values)) if map.is_grid => {
                 // A row of spaces would read as the blank line that ends the grid, and a column of them would be trimmed.
-                let is_blank = |line: &mut dyn Iterator<Item = &i64>| map.size.is_empty() && map.token == Token::Glyph && line.filter(|&&value| value != ' ' as i64).count() == 0;
+                let is_blank = |line: &mut dyn Iterator<Item = &i64>| {
+                    map.size.is_empty()
+                        && map.token == Token::Glyph
+                        && line.filter(|&&value| value != ' ' as i64).count() == 0
+                };
                 let cols = shape.cols.max(1) as usize;
-                let loses_cells = values.chunks(cols).any(|row| is_blank(&mut row.iter())) || is_blank(&mut values.iter().skip(cols - 1).step_by(cols));
+                let loses_cells = values.chunks(cols).any(|row| is_blank(&mut row.iter()))
+                    || is_blank(&mut values.iter().skip(cols - 1).step_by(cols));
                 !loses_cells && check_tiles(&self.program.tiles, &field(map, *shape, values), "", &|_| None).is_ok()
             }
             _ => true,
@@ -147,22 +189,44 @@ impl<'p> Generator<'p> {
     }
 
     /// Changes the grid on the cells that break a requirement, each to a value at which it no longer does.
-    fn mend(&mut self, broken: &Expr, items: &[Item], data: &mut [Datum], loaded: &dyn Fn(&[Datum]) -> Instance<'p>, spread: i64) -> bool {
+    fn mend(
+        &mut self,
+        broken: &Expr,
+        items: &[Item],
+        data: &mut [Datum],
+        loaded: &dyn Fn(&[Datum]) -> Instance<'p>,
+        spread: i64,
+    ) -> bool {
         let offenders = |data: &[Datum]| -> Vec<Cell> {
             let (case, mut part) = (loaded(data), broken);
             while let Kind::If(parts) = &part.kind {
-                part = if case.with_eval(|eval| eval.truth(&parts[0])).unwrap_or(false) { &parts[1] } else { &parts[0] };
+                part =
+                    if case.with_eval(|eval| eval.truth(&parts[0])).unwrap_or(false) { &parts[1] } else { &parts[0] };
             }
-            case.with_eval(|eval| if eval.truth(part)? { Ok(vec![]) } else { eval.counterexamples(part, usize::MAX) }).unwrap_or_default().iter().filter_map(Value::cell).collect()
+            case.with_eval(|eval| if eval.truth(part)? { Ok(vec![]) } else { eval.counterexamples(part, usize::MAX) })
+                .unwrap_or_default()
+                .iter()
+                .filter_map(Value::cell)
+                .collect()
         };
-        let Some((at, map)) = items.iter().enumerate().rev().find_map(|(at, item)| if let Item::Map(map) = item { Some((at, map)) } else { None }) else { return false };
+        let Some((at, map)) = items
+            .iter()
+            .enumerate()
+            .rev()
+            .find_map(|(at, item)| if let Item::Map(map) = item { Some((at, map)) } else { None })
+        else {
+            return false;
+        };
         let (mut cells, Ok(palette)) = (offenders(data), self.palette(map, &loaded(data))) else { return false };
         let has_offenders = !cells.is_empty();
         let mut ranges = palette.common.clone();
         self.dice.shuffle(&mut ranges);
         for range in ranges.into_iter().chain([(palette.plain(), palette.plain())]).take(12) {
             let Datum::Map(shape, values) = &mut data[at] else { return false };
-            cells.iter().filter_map(|&cell| shape.index(cell)).for_each(|index| values[index] = pick(range, spread, &mut self.dice));
+            cells
+                .iter()
+                .filter_map(|&cell| shape.index(cell))
+                .for_each(|index| values[index] = pick(range, spread, &mut self.dice));
             let still = offenders(data);
             cells.retain(|cell| still.contains(cell));
         }
@@ -173,27 +237,57 @@ impl<'p> Generator<'p> {
     }
 
     pub fn palette(&self, map: &MapRead, case: &Instance) -> Result<Palette<'p>, Stop> {
-        let range = map.range.as_ref().map(|range| case.fixed(range)).transpose()?.map(|range| ranges_of(&range)).or((map.token == Token::Digit).then(|| vec![(0, 9)]));
+        let range = map
+            .range
+            .as_ref()
+            .map(|range| case.fixed(range))
+            .transpose()?
+            .map(|range| ranges_of(&range))
+            .or((map.token == Token::Digit).then(|| vec![(0, 9)]));
         let tiles = if map.is_grid { &self.program.tiles[..] } else { &[] };
         if tiles.is_empty() && range.is_none() {
-            return Err(cannot("nothing says what this map's cells may hold".to_string(), map.span, "declare `tiles`, or give it a range: `of int in 0..9`"));
+            return Err(cannot(
+                "nothing says what this map's cells may hold".to_string(),
+                map.span,
+                "declare `tiles`, or give it a range: `of int in 0..9`",
+            ));
         }
-        let is_closing = |tile: &Tile| self.program.rules.passable.iter().any(|rule| self.program.reaches(rule.expr(), &mut |part| matches!(part.kind, Kind::Const(id) if id == tile.cells)));
+        let is_closing = |tile: &Tile| {
+            self.program.rules.passable.iter().any(|rule| {
+                self.program.reaches(rule.expr(), &mut |part| matches!(part.kind, Kind::Const(id) if id == tile.cells))
+            })
+        };
         Ok(Palette::new(tiles, range, is_closing))
     }
 
     /// `None` if the values drawn so far leave this item no valid one.
-    fn item(&mut self, item: &Item, all: &[Item], case: &Instance, reach: i64, spread: i64) -> Result<Option<Datum>, Stop> {
+    fn item(
+        &mut self,
+        item: &Item,
+        all: &[Item],
+        case: &Instance,
+        reach: i64,
+        spread: i64,
+    ) -> Result<Option<Datum>, Stop> {
         Ok(match item {
             Item::Field(id, field) => {
-                let is_used = |size: &Expr| self.program.reaches(size, &mut |part| matches!(part.kind, Kind::Const(used) if used == *id));
+                let is_used = |size: &Expr| {
+                    self.program.reaches(size, &mut |part| matches!(part.kind, Kind::Const(used) if used == *id))
+                };
                 let is_in_sizes = all.iter().chain(&self.input.case).any(|item| match item {
                     Item::Map(map) => map.size.iter().any(is_used),
                     Item::Field(_, field) => matches!(&field.form, Form::Repeated(count, _) if is_used(count)),
                     _ => false,
                 });
-                let is_size = is_in_sizes || self.program.grid.as_ref().and_then(|grid| self.program.constants[grid.cells].definition.as_ref()).is_some_and(is_used);
-                self.value(&field.form, &field.name, field.span, case, if is_size { reach } else { spread }, spread)?.map(Datum::Value)
+                let is_size = is_in_sizes
+                    || self
+                        .program
+                        .grid
+                        .as_ref()
+                        .and_then(|grid| self.program.constants[grid.cells].definition.as_ref())
+                        .is_some_and(is_used);
+                self.value(&field.form, &field.name, field.span, case, if is_size { reach } else { spread }, spread)?
+                    .map(Datum::Value)
             }
             Item::Map(map) => {
                 let mut side = || if self.dice.u8(..8) == 0 { 1 } else { self.dice.i64(1..=reach + 1) };
@@ -202,11 +296,19 @@ impl<'p> Generator<'p> {
                 self.budget.reserve(shape.size() * 24)?;
                 let palette = self.palette(map, case)?;
                 // With no tile that may repeat except one range of pieces, the grid is most likely an arrangement of them.
-                let pieces: Vec<i64> = palette.tiles.iter().flat_map(|tile| &tile.ranges).flat_map(|&(low, high)| low..=high).take(shape.size() + 1).collect();
+                let pieces: Vec<i64> = palette
+                    .tiles
+                    .iter()
+                    .flat_map(|tile| &tile.ranges)
+                    .flat_map(|&(low, high)| low..=high)
+                    .take(shape.size() + 1)
+                    .collect();
                 let mut values = palette.fill(shape, spread, &mut self.dice);
                 if pieces.len() == shape.size() && palette.common.len() == 1 && map.token == Token::Int {
                     values = pieces;
-                    (0..self.dice.i64(0..=reach)).for_each(|_| values.swap(self.dice.usize(..shape.size().min(6)), self.dice.usize(..shape.size().min(6))));
+                    (0..self.dice.i64(0..=reach)).for_each(|_| {
+                        values.swap(self.dice.usize(..shape.size().min(6)), self.dice.usize(..shape.size().min(6)))
+                    });
                 }
                 Some(Datum::Map(shape, values))
             }
@@ -214,30 +316,59 @@ impl<'p> Generator<'p> {
         })
     }
 
-    fn value(&mut self, form: &Form, name: &str, span: Span, case: &Instance, reach: i64, spread: i64) -> Result<Option<Value>, Stop> {
+    fn value(
+        &mut self,
+        form: &Form,
+        name: &str,
+        span: Span,
+        case: &Instance,
+        reach: i64,
+        spread: i64,
+    ) -> Result<Option<Value>, Stop> {
         let (token, range) = match form {
             Form::Single(token, range) => (*token, range.as_ref().map(|range| case.fixed(range)).transpose()?),
-            Form::Record(fields) => return Ok(fields.iter().map(|field| self.value(&field.form, &field.name, field.span, case, spread, spread)).collect::<Result<Option<Vec<_>>, _>>()?.map(Value::from)),
+            Form::Record(fields) => {
+                return Ok(fields
+                    .iter()
+                    .map(|field| self.value(&field.form, &field.name, field.span, case, spread, spread))
+                    .collect::<Result<Option<Vec<_>>, _>>()?
+                    .map(Value::from));
+            }
             Form::Repeated(count, item) => {
                 let count = case.with_eval(|eval| eval.int(count))?;
                 self.budget.reserve((count.max(0) as usize).saturating_mul(64))?;
-                return Ok((0..count).map(|_| self.value(item, name, span, case, spread, spread)).collect::<Result<Option<Vec<_>>, _>>()?.map(Value::from));
+                return Ok((0..count)
+                    .map(|_| self.value(item, name, span, case, spread, spread))
+                    .collect::<Result<Option<Vec<_>>, _>>()?
+                    .map(Value::from));
             }
         };
         let pinned = self.pins.iter().find(|(pinned, _)| pinned == name).map(|(_, range)| *range);
         Ok(match (token, range.as_ref().and_then(Value::set), pinned) {
             (Token::Int | Token::Digit, _, Some(range)) => Some(Value::Int(pick(range, i64::MAX, &mut self.dice))),
-            (_, Some(&Set::Range(kind, low, high)), _) => (low <= high).then(|| kind.value(pick((low, high), reach, &mut self.dice))),
+            (_, Some(&Set::Range(kind, low, high)), _) => {
+                (low <= high).then(|| kind.value(pick((low, high), reach, &mut self.dice)))
+            }
             (_, Some(set), _) => set.iter().nth(self.dice.usize(..set.len().max(1))),
             (Token::Digit, ..) => Some(Value::Int(self.dice.i64(0..=9))),
             // A cell is somewhere on the grid. Where that comes later, it is drawn near the corner and left to a `require`.
             (Token::Cell, ..) => Some(Value::Cell(match case.shape().ok().filter(|shape| shape.size() > 0) {
                 Some(shape) => shape.cell(self.dice.usize(..shape.size())),
-                None => Cell::flat(self.dice.i32(0..=self.size.min(1 << 20) as i32), self.dice.i32(0..=self.size.min(1 << 20) as i32)),
+                None => Cell::flat(
+                    self.dice.i32(0..=self.size.min(1 << 20) as i32),
+                    self.dice.i32(0..=self.size.min(1 << 20) as i32),
+                ),
             })),
             _ => {
-                let example = [(Token::Glyph, ": glyph in 'a'..'z'"), (Token::Word, ": word in {\"yes\", \"no\"}")].iter().find(|known| known.0 == token).map_or(" in 1..100", |known| known.1);
-                return Err(cannot(format!("`{name}` has no range to draw from"), span, &format!("give it one, as in `{name}{example}`; or pin a number with `--set {name}=1..9`")));
+                let example = [(Token::Glyph, ": glyph in 'a'..'z'"), (Token::Word, ": word in {\"yes\", \"no\"}")]
+                    .iter()
+                    .find(|known| known.0 == token)
+                    .map_or(" in 1..100", |known| known.1);
+                return Err(cannot(
+                    format!("`{name}` has no range to draw from"),
+                    span,
+                    &format!("give it one, as in `{name}{example}`; or pin a number with `--set {name}=1..9`"),
+                ));
             }
         })
     }

@@ -56,7 +56,11 @@ fn answers(spec: &Spec, input: &str, options: &Options) -> Result<Option<Vec<Str
         match case.map(|case| case.answer()) {
             Ok(Ok(answer)) => answers.push(answer.lines.iter().map(|line| format!("{line}\n")).collect()),
             Err(Stop::Error(_)) | Ok(Err(Stop::Limit(Limit::States | Limit::Memory))) => return Ok(None),
-            Ok(Err(Stop::Error(error))) => return Err(error.note(format!("on this generated input:\n{}", crate::diagnostic::words::clip(input, 600))).into()),
+            Ok(Err(Stop::Error(error))) => {
+                return Err(error
+                    .note(format!("on this generated input:\n{}", crate::diagnostic::words::clip(input, 600)))
+                    .into());
+            }
             Err(stop) | Ok(Err(stop)) => return Err(stop),
         }
     }
@@ -67,7 +71,11 @@ impl Hunt<'_> {
     /// The options under which the spec is trusted: for claims, with all of them switched off.
     pub fn trusting(options: &Options, suspect: &Suspect, generator: Option<&Generator>) -> Options {
         let rigour = if generator.is_some_and(Generator::has_pins) { Rigour::Pinned } else { Rigour::Validating };
-        let mut options = Options { budget: options.budget.clone().states(MOST_STATES.min(options.budget.state_limit())), rigour, ..options.clone() };
+        let mut options = Options {
+            budget: options.budget.clone().states(MOST_STATES.min(options.budget.state_limit())),
+            rigour,
+            ..options.clone()
+        };
         if let Suspect::Claims(claims) = suspect {
             options.rules_off.extend(claims.iter().map(|(rule, _)| rule.to_string()));
         }
@@ -83,7 +91,16 @@ impl Hunt<'_> {
                 Some(*lines)
             });
             let case = (ends.take_while(|&end| end < line).count() + 1).min(right.len());
-            Finding { input: input.clone(), fault, rule: None, expected: expected.clone(), found, errors: String::new(), case, kind }
+            Finding {
+                input: input.clone(),
+                fault,
+                rule: None,
+                expected: expected.clone(),
+                found,
+                errors: String::new(),
+                case,
+                kind,
+            }
         };
         match &self.suspect {
             Suspect::Claims(claims) => {
@@ -91,7 +108,10 @@ impl Hunt<'_> {
                     let mut claiming = self.trusted.clone();
                     claiming.rules_off.retain(|off| off != rule);
                     if let Some(found) = answers(self.spec, &input, &claiming)?.filter(|found| found != right) {
-                        return Ok(Some(Finding { rule: Some(*span), ..finding(kind, "changes the answer".to_string(), found.concat()) }));
+                        return Ok(Some(Finding {
+                            rule: Some(*span),
+                            ..finding(kind, "changes the answer".to_string(), found.concat())
+                        }));
                     }
                 }
                 Ok(None)
@@ -102,7 +122,14 @@ impl Hunt<'_> {
                     Ending::Finished if first_difference(&expected, &report.output).is_none() => return Ok(None),
                     Ending::Crashed(status) => (0, format!("crashed ({status})")),
                     Ending::Flooded => (1, "printed endless output".to_string()),
-                    Ending::TimedOut => (2, format!("timed out after {:?}{}", program.patience, if report.has_read { "" } else { ", and never read its input" })),
+                    Ending::TimedOut => (
+                        2,
+                        format!(
+                            "timed out after {:?}{}",
+                            program.patience,
+                            if report.has_read { "" } else { ", and never read its input" }
+                        ),
+                    ),
                     Ending::Finished if !report.has_read => (3, "never read its input".to_string()),
                     Ending::Finished => (4, "gave a wrong answer".to_string()),
                 };
@@ -125,7 +152,10 @@ impl Hunt<'_> {
             // Most faults show on a few cells, so sizes keep coming back to the smallest as they grow.
             let grown = 2 + (MOST_SIZE as f64 * began.elapsed().as_secs_f64() / time.as_secs_f64()) as i64;
             generator.size = 1 + round % (grown + 2).min(1 + round);
-            let (mut draft, batch) = (generator.draft(1)?, if is_batched { (8 << round.min(6)).min(2000 / generator.size as usize) } else { 1 });
+            let (mut draft, batch) = (
+                generator.draft(1)?,
+                if is_batched { (8 << round.min(6)).min(2000 / generator.size as usize) } else { 1 },
+            );
             let mut pending = std::mem::take(&mut draft.cases);
             (1..batch).try_for_each(|_| generator.another_case(&draft).map(|case| pending.push(case)))?;
             let groups = if is_batched { pending.into_iter().map(|case| vec![case]).collect() } else { vec![pending] };
@@ -143,7 +173,9 @@ impl Hunt<'_> {
                 draft.cases.extend(alone.cases);
             }
             let text = draft.text(generator.program);
-            let Some(right) = answers(self.spec, &text, &trusted)?.filter(|_| !draft.cases.is_empty()) else { continue };
+            let Some(right) = answers(self.spec, &text, &trusted)?.filter(|_| !draft.cases.is_empty()) else {
+                continue;
+            };
             self.cases += draft.cases.len();
             if let Some(finding) = self.judge(text, &right)? {
                 return self.smallest(generator, draft, finding, &trusted).map(Some);
@@ -152,7 +184,13 @@ impl Hunt<'_> {
         Ok(None)
     }
 
-    fn smallest(&self, mut generator: Generator, draft: Draft, mut finding: Finding, trusted: &Options) -> Result<Finding, Stop> {
+    fn smallest(
+        &self,
+        mut generator: Generator,
+        draft: Draft,
+        mut finding: Finding,
+        trusted: &Options,
+    ) -> Result<Finding, Stop> {
         let (began, kind, program) = (Instant::now(), finding.kind, generator.program);
         generator.budget = generator.budget.clone().time(SHRINKING_TIME);
         let budget = generator.budget.clone();
@@ -175,7 +213,9 @@ impl Hunt<'_> {
                 let alone = Draft { header: smaller.header.clone(), cases: vec![case] };
                 smaller.cases.extend(if alone.cells() < best.cells() { alone.cases } else { vec![] });
             }
-            let Some(case) = failure(&smaller).and_then(|found| smaller.cases.get(found.case - 1).cloned()) else { continue };
+            let Some(case) = failure(&smaller).and_then(|found| smaller.cases.get(found.case - 1).cloned()) else {
+                continue;
+            };
             smaller.cases = vec![case];
             if fails(&smaller) {
                 best = shrink(&generator, smaller, &mut fails);

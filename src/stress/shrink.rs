@@ -23,7 +23,11 @@ pub fn shrink(generator: &Generator, mut draft: Draft, fails: &mut dyn FnMut(&Dr
             length /= 2;
         }
         for part in [None].into_iter().chain((0..draft.cases.len()).map(Some)) {
-            while let Some(smaller) = simpler(generator, &draft, part).into_iter().take_while(|_| generator.budget.check().is_ok()).find(|candidate| fails(candidate)) {
+            while let Some(smaller) = simpler(generator, &draft, part)
+                .into_iter()
+                .take_while(|_| generator.budget.check().is_ok())
+                .find(|candidate| fails(candidate))
+            {
                 draft = smaller;
             }
         }
@@ -35,7 +39,8 @@ pub fn shrink(generator: &Generator, mut draft: Draft, fails: &mut dyn FnMut(&Dr
 
 /// Every draft that is one step simpler in its header, or in one case; the boldest steps first.
 fn simpler(generator: &Generator, draft: &Draft, part: Option<usize>) -> Vec<Draft> {
-    let (items, data) = part.map_or((&generator.input.header, &draft.header), |case| (&generator.input.case, &draft.cases[case]));
+    let (items, data) =
+        part.map_or((&generator.input.header, &draft.header), |case| (&generator.input.case, &draft.cases[case]));
     let load = |data: &[Datum]| {
         let mut case = Instance::new(generator.program, generator.budget.clone());
         if part.is_some() {
@@ -55,14 +60,24 @@ fn simpler(generator: &Generator, draft: &Draft, part: Option<usize>) -> Vec<Dra
                 }
             }
             (Item::Map(map), Datum::Map(shape, values)) => {
-                for (axis, line) in (1..3).flat_map(|axis| (0..shape.sides()[axis]).map(move |line| (axis, line))).filter(|(axis, _)| map.size.is_empty() && shape.sides()[*axis] > 1) {
+                for (axis, line) in (1..3)
+                    .flat_map(|axis| (0..shape.sides()[axis]).map(move |line| (axis, line)))
+                    .filter(|(axis, _)| map.size.is_empty() && shape.sides()[*axis] > 1)
+                {
                     cut.push(with(data, at, without_lines(*shape, values, axis, line, 1)));
                 }
                 let plain = generator.palette(map, &load(data)).map_or(0, |palette| palette.plain());
                 let is_number = generator.program.tiles.is_empty() || !map.is_grid;
                 for (index, &value) in values.iter().enumerate().filter(|(_, value)| **value != plain) {
-                    for simple in [plain].into_iter().chain([plain.midpoint(value), value - 1].into_iter().filter(|_| is_number && value > plain)) {
-                        plainer.push(with(data, at, Datum::Map(*shape, [&values[..index], &[simple], &values[index + 1..]].concat())));
+                    for simple in [plain]
+                        .into_iter()
+                        .chain([plain.midpoint(value), value - 1].into_iter().filter(|_| is_number && value > plain))
+                    {
+                        plainer.push(with(
+                            data,
+                            at,
+                            Datum::Map(*shape, [&values[..index], &[simple], &values[index + 1..]].concat()),
+                        ));
                     }
                 }
                 cut.extend(transposed(map, items, data, at));
@@ -93,13 +108,25 @@ fn area(data: &[Datum]) -> usize {
 fn smaller_values(value: &Value) -> Vec<Value> {
     match value {
         Value::Int(number) => {
-            let mut smaller = vec![0, number.signum(), number / 2, number - 2 * number.signum(), number - number.signum()];
+            let mut smaller =
+                vec![0, number.signum(), number / 2, number - 2 * number.signum(), number - number.signum()];
             smaller.retain(|other| other.unsigned_abs() < number.unsigned_abs());
             smaller.dedup();
             smaller.into_iter().map(Value::Int).collect()
         }
-        Value::Cell(cell) => (0..3).filter(|&axis| cell.axes()[axis] > 0).map(|axis| Value::Cell(Cell::from_axes(std::array::from_fn(|own| cell.axes()[own] - i32::from(own == axis))))).collect(),
-        Value::List(items) => (0..items.len().min(64)).flat_map(|at| smaller_values(&items[at]).into_iter().map(move |item| [&items[..at], &[item], &items[at + 1..]].concat().into())).collect(),
+        Value::Cell(cell) => (0..3)
+            .filter(|&axis| cell.axes()[axis] > 0)
+            .map(|axis| {
+                Value::Cell(Cell::from_axes(std::array::from_fn(|own| cell.axes()[own] - i32::from(own == axis))))
+            })
+            .collect(),
+        Value::List(items) => (0..items.len().min(64))
+            .flat_map(|at| {
+                smaller_values(&items[at])
+                    .into_iter()
+                    .map(move |item| [&items[..at], &[item], &items[at + 1..]].concat().into())
+            })
+            .collect(),
         _ => vec![],
     }
 }
@@ -109,39 +136,71 @@ fn refitted(items: &[Item], data: &[Datum], case: &Instance) -> Vec<Vec<Datum>> 
     // Each way cuts the same lines out of every map, and the same run out of every list.
     let refit = |from: i32| {
         let (mut has_room, mut has_changed) = (true, false);
-        let fitted: Vec<Datum> = items.iter().zip(data).map(|pair| match pair {
-            (Item::Map(map), Datum::Map(shape, values)) if let Some(wanted) = stated_shape(map, case) => (0..3).fold(Datum::Map(*shape, values.clone()), |datum, axis| match (&datum, shape.sides()[axis] - wanted.sides()[axis]) {
-                (Datum::Map(shape, values), surplus @ 1..) => {
-                    (has_room, has_changed) = (has_room && from <= wanted.sides()[axis], true);
-                    without_lines(*shape, values, axis, from, surplus)
+        let fitted: Vec<Datum> = items
+            .iter()
+            .zip(data)
+            .map(|pair| match pair {
+                (Item::Map(map), Datum::Map(shape, values)) if let Some(wanted) = stated_shape(map, case) => (0..3)
+                    .fold(Datum::Map(*shape, values.clone()), |datum, axis| {
+                        match (&datum, shape.sides()[axis] - wanted.sides()[axis]) {
+                            (Datum::Map(shape, values), surplus @ 1..) => {
+                                (has_room, has_changed) = (has_room && from <= wanted.sides()[axis], true);
+                                without_lines(*shape, values, axis, from, surplus)
+                            }
+                            _ => datum,
+                        }
+                    }),
+                (Item::Field(_, field), Datum::Value(Value::List(list)))
+                    if let Form::Repeated(count, _) = &field.form =>
+                {
+                    let wanted = case
+                        .fixed(count)
+                        .ok()
+                        .and_then(|count| usize::try_from(count.number()?).ok())
+                        .unwrap_or(usize::MAX)
+                        .min(list.len());
+                    let kept = wanted.min(from as usize);
+                    (has_room, has_changed) = (
+                        has_room && (wanted == list.len() || kept == from as usize),
+                        has_changed || wanted < list.len(),
+                    );
+                    Datum::Value([&list[..kept], &list[kept + list.len() - wanted..]].concat().into())
                 }
-                _ => datum,
-            }),
-            (Item::Field(_, field), Datum::Value(Value::List(list))) if let Form::Repeated(count, _) = &field.form => {
-                let wanted = case.fixed(count).ok().and_then(|count| usize::try_from(count.number()?).ok()).unwrap_or(usize::MAX).min(list.len());
-                let kept = wanted.min(from as usize);
-                (has_room, has_changed) = (has_room && (wanted == list.len() || kept == from as usize), has_changed || wanted < list.len());
-                Datum::Value([&list[..kept], &list[kept + list.len() - wanted..]].concat().into())
-            }
-            (_, datum) => datum.clone(),
-        }).collect();
+                (_, datum) => datum.clone(),
+            })
+            .collect();
         (has_room && (has_changed || from == 0)).then_some(fitted)
     };
     (0..64).map_while(refit).collect()
 }
 
 fn without_lines(shape: Shape, values: &[i64], axis: usize, from: i32, count: i32) -> Datum {
-    let kept = values.iter().enumerate().filter(|(index, _)| !(from..from + count).contains(&shape.cell(*index).axes()[axis])).map(|(_, &value)| value).collect();
+    let kept = values
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| !(from..from + count).contains(&shape.cell(*index).axes()[axis]))
+        .map(|(_, &value)| value)
+        .collect();
     let [layers, rows, cols] = std::array::from_fn(|own| shape.sides()[own] - if own == axis { count } else { 0 });
     Datum::Map(Shape { layers, rows, cols }, kept)
 }
 
 /// A tall grid laid on its side, which reads better, if its two sizes are plain values of the input.
 fn transposed(map: &MapRead, items: &[Item], data: &[Datum], at: usize) -> Option<Vec<Datum>> {
-    let place = |size: &crate::ir::Expr| items.iter().position(|item| matches!((item, &size.kind), (Item::Field(id, _), Kind::Const(used)) if id == used));
+    let place = |size: &crate::ir::Expr| {
+        items
+            .iter()
+            .position(|item| matches!((item, &size.kind), (Item::Field(id, _), Kind::Const(used)) if id == used))
+    };
     let (Datum::Map(shape, values), [rows, cols]) = (&data[at], &map.size[..]) else { return None };
     let (mut turned, wide) = (data.to_vec(), Shape { rows: shape.cols, cols: shape.rows, ..*shape });
     turned.swap(place(rows)?, place(cols)?);
-    turned[at] = Datum::Map(wide, (0..wide.size()).map(|index| wide.cell(index)).map(|cell| values[shape.delta(Cell::flat(cell.col, cell.row)) as usize]).collect());
+    turned[at] = Datum::Map(
+        wide,
+        (0..wide.size())
+            .map(|index| wide.cell(index))
+            .map(|cell| values[shape.delta(Cell::flat(cell.col, cell.row)) as usize])
+            .collect(),
+    );
     (shape.rows > shape.cols).then_some(turned)
 }

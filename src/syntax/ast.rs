@@ -28,18 +28,35 @@ pub enum Decl {
     GridBlank(Vec<Expr>),
     GridWraps,
     Tiles(Vec<Tile>),
-    Constant { name: Name, value: Expr, is_param: bool },
+    Constant {
+        name: Name,
+        value: Expr,
+        is_param: bool,
+    },
     Function(Function),
     State(State),
     Start(Expr),
     ShortMove(Expr),
-    LongMove { name: Name, parameters: Vec<Binder>, body: Vec<Statement> },
-    Passability { cells: Expr, when: Option<Expr> },
+    LongMove {
+        name: Name,
+        parameters: Vec<Binder>,
+        body: Vec<Statement>,
+    },
+    Passability {
+        cells: Expr,
+        when: Option<Expr>,
+    },
     NoRevisits,
     /// `on SET`, or with no set `after each move`.
-    Trigger { cells: Option<Expr>, body: Vec<Statement> },
+    Trigger {
+        cells: Option<Expr>,
+        body: Vec<Statement>,
+    },
     Avoid(Expr),
-    Goal { target: Expr, is_condition: bool },
+    Goal {
+        target: Expr,
+        is_condition: bool,
+    },
     ArriveExactly(Expr),
     ArriveBy(Expr),
     ArriveWhen(Expr),
@@ -50,7 +67,10 @@ pub enum Decl {
     Dominated(Vec<(bool, Expr)>),
     Estimate(Expr),
     Output(Expr),
-    Example { input: Option<Expr>, output: Expr },
+    Example {
+        input: Option<Expr>,
+        output: Expr,
+    },
 }
 
 #[derive(Debug)]
@@ -122,7 +142,10 @@ pub struct Field {
 #[derive(Debug)]
 pub enum Form {
     /// With no kind, a number.
-    Single { kind: Option<Name>, range: Option<Expr> },
+    Single {
+        kind: Option<Name>,
+        range: Option<Expr>,
+    },
     Repeated(Expr, Box<Form>),
     Record(Vec<Field>),
 }
@@ -167,7 +190,12 @@ pub enum ExprKind {
     Set(Vec<Expr>),
     Map(Vec<(Expr, Expr)>),
     Filter(Binder, Expr),
-    Fold { name: Name, binders: Vec<Binder>, filter: Option<Expr>, body: Option<Expr> },
+    Fold {
+        name: Name,
+        binders: Vec<Binder>,
+        filter: Option<Expr>,
+        body: Option<Expr>,
+    },
     Call(Name, Vec<Argument>),
     Index(Expr, Expr),
     Field(Expr, Name),
@@ -226,7 +254,9 @@ pub fn each_statement<'a>(block: &'a [Statement], visit: &mut impl FnMut(&'a Sta
     for statement in block {
         visit(statement);
         match &statement.kind {
-            Stmt::If { then, otherwise, .. } => [then, otherwise].into_iter().for_each(|block| each_statement(block, visit)),
+            Stmt::If { then, otherwise, .. } => {
+                [then, otherwise].into_iter().for_each(|block| each_statement(block, visit))
+            }
             Stmt::For(_, body) | Stmt::While(_, body) => each_statement(body, visit),
             _ => {}
         }

@@ -5,7 +5,10 @@ use std::collections::VecDeque;
 use pest::iterators::Pair;
 
 use super::Rule;
-use super::ast::{BinaryOp, Binder, CaseCount, Decl, Declaration, Field, Form, Function, InputItem, Name, ReadMap, State, Statement, Stmt, Tile};
+use super::ast::{
+    BinaryOp, Binder, CaseCount, Decl, Declaration, Field, Form, Function, InputItem, Name, ReadMap, State, Statement,
+    Stmt, Tile,
+};
 use super::ast::{Expr, ExprKind};
 use crate::diagnostic::{Diagnostic, Span};
 
@@ -101,7 +104,11 @@ impl<'b> Builder<'b> {
             Rule::grid_text => Decl::GridText(self.expr(parts.one(Rule::raw))),
             Rule::grid_blank => Decl::GridBlank(self.exprs(Parts::of(parts.one(Rule::size)))),
             Rule::tiles => Decl::Tiles(parts.all(Rule::tile).into_iter().map(|tile| self.tile(tile)).collect()),
-            Rule::constant => Decl::Constant { name: self.name(parts.one(Rule::name)), value: self.next_expr(parts), is_param: parts.has(Rule::k_param) },
+            Rule::constant => Decl::Constant {
+                name: self.name(parts.one(Rule::name)),
+                value: self.next_expr(parts),
+                is_param: parts.has(Rule::k_param),
+            },
             Rule::function => Decl::Function(self.function(parts)),
             Rule::state => Decl::State(State {
                 name: self.name(parts.one(Rule::name)),
@@ -111,7 +118,11 @@ impl<'b> Builder<'b> {
                 initial: self.next_expr(parts),
             }),
             Rule::start => Decl::Start(self.next_expr(parts)),
-            Rule::long_move => Decl::LongMove { name: self.name(parts.one(Rule::name)), parameters: self.binders(parts), body: self.block(parts) },
+            Rule::long_move => Decl::LongMove {
+                name: self.name(parts.one(Rule::name)),
+                parameters: self.binders(parts),
+                body: self.block(parts),
+            },
             Rule::short_move => Decl::ShortMove(self.next_expr(parts)),
             Rule::no_revisits => Decl::NoRevisits,
             Rule::on | Rule::after => Decl::Trigger { cells: self.optional_expr(parts), body: self.block(parts) },
@@ -139,7 +150,8 @@ impl<'b> Builder<'b> {
     }
 
     fn literals(&mut self, parts: &mut Parts) -> Vec<Expr> {
-        let literals = parts.0.drain(..).filter(|part| matches!(part.as_rule(), Rule::raw | Rule::string | Rule::literal));
+        let literals =
+            parts.0.drain(..).filter(|part| matches!(part.as_rule(), Rule::raw | Rule::string | Rule::literal));
         literals.map(|literal| self.expr(literal)).collect()
     }
 
@@ -233,7 +245,9 @@ impl<'b> Builder<'b> {
     fn form(&mut self, node: Node) -> Form {
         let (span, mut parts) = (self.span(&node), Parts::of(node));
         let form = self.nested(span, |this| match (parts.take(Rule::record), parts.take(Rule::form)) {
-            (Some(record), _) => Form::Record(Parts::of(record).all(Rule::field).into_iter().map(|field| this.field(field)).collect()),
+            (Some(record), _) => {
+                Form::Record(Parts::of(record).all(Rule::field).into_iter().map(|field| this.field(field)).collect())
+            }
             (_, Some(item)) => Form::Repeated(this.next_expr(&mut parts), Box::new(this.form(item))),
             _ => Form::Single { kind: Some(this.name(parts.one(Rule::name))), range: this.optional_expr(&mut parts) },
         });
@@ -241,7 +255,9 @@ impl<'b> Builder<'b> {
     }
 
     fn block(&mut self, parts: &mut Parts) -> Vec<Statement> {
-        parts.take(Rule::block).map_or(vec![], |block| block.into_inner().filter_map(|node| self.statement(node)).collect())
+        parts
+            .take(Rule::block)
+            .map_or(vec![], |block| block.into_inner().filter_map(|node| self.statement(node)).collect())
     }
 
     fn statement(&mut self, node: Node) -> Option<Statement> {
@@ -251,10 +267,17 @@ impl<'b> Builder<'b> {
             Rule::assignment => Stmt::Assign {
                 target: self.name(parts.take(Rule::builtin).unwrap_or_else(|| parts.one(Rule::name))),
                 index: self.index(parts),
-                op: parts.has(Rule::add_assign).then_some(BinaryOp::Add).or(parts.has(Rule::sub_assign).then_some(BinaryOp::Sub)),
+                op: parts
+                    .has(Rule::add_assign)
+                    .then_some(BinaryOp::Add)
+                    .or(parts.has(Rule::sub_assign).then_some(BinaryOp::Sub)),
                 value: self.next_expr(parts),
             },
-            Rule::binding => Stmt::Bind { name: self.name(parts.one(Rule::name)), value: self.next_expr(parts), mutable: parts.has(Rule::k_var) },
+            Rule::binding => Stmt::Bind {
+                name: self.name(parts.one(Rule::name)),
+                value: self.next_expr(parts),
+                mutable: parts.has(Rule::k_var),
+            },
             Rule::branch => self.nested(span, |this| Stmt::If {
                 condition: this.next_expr(parts),
                 then: this.block(parts),
@@ -265,7 +288,11 @@ impl<'b> Builder<'b> {
             })?,
             Rule::for_loop => Stmt::For(self.binder(parts.one(Rule::binder)), self.block(parts)),
             Rule::while_loop => Stmt::While(self.next_expr(parts), self.block(parts)),
-            Rule::add | Rule::remove => Stmt::Member { item: self.next_expr(parts), set: self.name(parts.one(Rule::name)), add: rule == Rule::add },
+            Rule::add | Rule::remove => Stmt::Member {
+                item: self.next_expr(parts),
+                set: self.name(parts.one(Rule::name)),
+                add: rule == Rule::add,
+            },
             Rule::require => Stmt::Require(self.next_expr(parts)),
             Rule::takes => Stmt::Takes(self.next_expr(parts)),
             Rule::costs => Stmt::Costs(self.next_expr(parts)),

@@ -86,7 +86,9 @@ impl Builder<'_> {
     fn climb(&mut self, tokens: &mut Tokens, floor: u8, whole: Span) -> Expr {
         let mut left = self.operand(tokens, whole);
         let mut compared = None;
-        while let Some((op, level)) = tokens.peek().and_then(infix).filter(|&(_, level)| level >= floor && !self.reported_depth) {
+        while let Some((op, level)) =
+            tokens.peek().and_then(infix).filter(|&(_, level)| level >= floor && !self.reported_depth)
+        {
             let words = tokens.by_ref().take(if op == BinaryOp::NotIn { 2 } else { 1 });
             let at = words.map(|word| self.span(&word)).reduce(Span::to).unwrap_or(whole);
             let right = self.climb(tokens, level + 1, whole);
@@ -122,7 +124,8 @@ impl Builder<'_> {
             return self.make(ExprKind::Unary(op, inner), span);
         }
         let mut value = self.expr(first);
-        while let Some(suffix) = tokens.next_if(|token| matches!(token.as_rule(), Rule::index | Rule::dot | Rule::name)) {
+        while let Some(suffix) = tokens.next_if(|token| matches!(token.as_rule(), Rule::index | Rule::dot | Rule::name))
+        {
             let span = value.span.to(self.span(&suffix));
             let kind = match suffix.as_rule() {
                 Rule::index => {
@@ -142,7 +145,9 @@ impl Builder<'_> {
         let kind = match rule {
             Rule::number => self.number(text, span),
             Rule::literal => match parts.take(Rule::number) {
-                Some(digits) => self.number(&format!("{}{}", if parts.has(Rule::negate) { "-" } else { "" }, digits.as_str()), span),
+                Some(digits) => {
+                    self.number(&format!("{}{}", if parts.has(Rule::negate) { "-" } else { "" }, digits.as_str()), span)
+                }
                 None => return self.expr(parts.one(Rule::glyph)),
             },
             Rule::glyph => ExprKind::Glyph(text.chars().nth(1).unwrap_or(' ')),
@@ -150,7 +155,12 @@ impl Builder<'_> {
             Rule::text => ExprKind::Text(unescape(text)),
             Rule::hole => return self.next_expr(&mut parts),
             Rule::string if !parts.has(Rule::hole) => ExprKind::Text(unescape(&text[1..text.len() - 1])),
-            Rule::string => ExprKind::Format(node.into_inner().filter(|piece| piece.as_rule() != Rule::quote).map(|piece| self.expr(piece)).collect()),
+            Rule::string => ExprKind::Format(
+                node.into_inner()
+                    .filter(|piece| piece.as_rule() != Rule::quote)
+                    .map(|piece| self.expr(piece))
+                    .collect(),
+            ),
             Rule::list => ExprKind::List(self.exprs(parts)),
             Rule::parens => match <[Expr; 1]>::try_from(self.exprs(parts)) {
                 Ok([inner]) => return Expr { span, ..inner },
@@ -158,7 +168,11 @@ impl Builder<'_> {
             },
             Rule::filter => ExprKind::Filter(self.binder(parts.one(Rule::binder)), self.next_expr(&mut parts)),
             Rule::braces => self.braces(parts),
-            Rule::conditional => ExprKind::If(self.next_expr(&mut parts), self.expr(parts.one(Rule::chain)), self.expr(parts.one(Rule::chain))),
+            Rule::conditional => ExprKind::If(
+                self.next_expr(&mut parts),
+                self.expr(parts.one(Rule::chain)),
+                self.expr(parts.one(Rule::chain)),
+            ),
             Rule::fold => ExprKind::Fold {
                 name: self.name(parts.one(Rule::name)),
                 binders: self.binders(&mut parts),
@@ -181,7 +195,11 @@ impl Builder<'_> {
     fn number(&mut self, digits: &str, span: Span) -> ExprKind {
         digits.replace('_', "").parse().map(ExprKind::Int).unwrap_or_else(|_| {
             let help = format!("the largest number is {}", i64::MAX);
-            self.diagnostics.push(Diagnostic::error(Code::BadLiteral, "this number does not fit 64 bits").label(span, "too large").advise(help));
+            self.diagnostics.push(
+                Diagnostic::error(Code::BadLiteral, "this number does not fit 64 bits")
+                    .label(span, "too large")
+                    .advise(help),
+            );
             ExprKind::Error
         })
     }
@@ -216,7 +234,11 @@ fn error(span: Span) -> Expr {
 fn unescape(text: &str) -> String {
     let (mut out, mut chars) = (String::new(), text.chars());
     while let Some(c) = chars.next() {
-        out.extend(if c == '\\' { chars.next().map(|escaped| if escaped == 'n' { '\n' } else { escaped }) } else { Some(c) });
+        out.extend(if c == '\\' {
+            chars.next().map(|escaped| if escaped == 'n' { '\n' } else { escaped })
+        } else {
+            Some(c)
+        });
     }
     out
 }

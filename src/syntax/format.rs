@@ -51,7 +51,16 @@ fn spaced(left: &Piece, right: &Piece) -> bool {
     let is_padded = |brace: &Piece| matches!(brace.parent, Rule::tiles | Rule::record);
     match (left.rule, right.rule) {
         (Rule::block_open, Rule::block_close) | (Rule::brace_open, Rule::brace_close) => false,
-        (_, Rule::comma | Rule::colon | Rule::semicolon | Rule::dot | Rule::range | Rule::paren_close | Rule::square_close) => false,
+        (
+            _,
+            Rule::comma
+            | Rule::colon
+            | Rule::semicolon
+            | Rule::dot
+            | Rule::range
+            | Rule::paren_close
+            | Rule::square_close,
+        ) => false,
         (Rule::negate | Rule::dot | Rule::range | Rule::paren_open | Rule::square_open, _) => false,
         (Rule::brace_open, _) => is_padded(left),
         (_, Rule::brace_close) => is_padded(right),
@@ -96,15 +105,27 @@ impl Writer {
     }
 
     fn token(&mut self, piece: &Piece, previous: Option<&Piece>) {
-        let closes = matches!(piece.rule, Rule::paren_close | Rule::square_close | Rule::brace_close | Rule::block_close);
+        let closes =
+            matches!(piece.rule, Rule::paren_close | Rule::square_close | Rule::brace_close | Rule::block_close);
         let opened_at = if closes { self.open.pop() } else { None };
         if self.at_line_start() {
             let carried_on = previous.is_some_and(|last| match last.rule {
-                Rule::operator | Rule::range | Rule::assign | Rule::add_assign | Rule::sub_assign | Rule::k_then | Rule::k_and | Rule::k_or | Rule::k_else | Rule::k_in => true,
+                Rule::operator
+                | Rule::range
+                | Rule::assign
+                | Rule::add_assign
+                | Rule::sub_assign
+                | Rule::k_then
+                | Rule::k_and
+                | Rule::k_or
+                | Rule::k_else
+                | Rule::k_in => true,
                 Rule::comma => matches!(last.parent, Rule::read | Rule::prune),
                 _ => false,
             });
-            let carries_on = matches!(piece.rule, Rule::k_and | Rule::k_or | Rule::k_then | Rule::k_else | Rule::operator) && piece.parent != Rule::branch;
+            let carries_on =
+                matches!(piece.rule, Rule::k_and | Rule::k_or | Rule::k_then | Rule::k_else | Rule::operator)
+                    && piece.parent != Rule::branch;
             self.indent = opened_at.unwrap_or(self.inner_indent() + usize::from(carried_on || carries_on));
             self.out += &"  ".repeat(self.indent);
         }

@@ -32,7 +32,8 @@ impl Draft {
     }
 
     fn report(&self, slip: &Slip) -> Diagnostic {
-        let diagnostic = Diagnostic::error(slip.code, &slip.message).label(self.span(&slip.at), &slip.label).advise(&slip.help);
+        let diagnostic =
+            Diagnostic::error(slip.code, &slip.message).label(self.span(&slip.at), &slip.label).advise(&slip.help);
         match &slip.edit {
             Some((range, text)) => diagnostic.fix(self.span(range), text),
             None => diagnostic,
@@ -50,7 +51,8 @@ pub fn recover(text: &str, start: usize, file: &mut ast::File, diagnostics: &mut
             Err(failure) => failure,
             Ok(pair) => {
                 let end = draft.origin[pair.as_span().end()];
-                file.declarations.push(build::Builder::new(&|offset| draft.origin[offset], diagnostics).declaration(pair));
+                file.declarations
+                    .push(build::Builder::new(&|offset| draft.origin[offset], diagnostics).declaration(pair));
                 return end.max(text.ceil_char_boundary(start + 1));
             }
         };
@@ -108,16 +110,27 @@ fn best_guess(text: &str, failure: &Failure) -> Option<Slip> {
 
 /// Whether the line is a whole statement in a block, so that the rest can be parsed without it.
 fn is_inner_line(text: &str, line: &Range<usize>) -> bool {
-    let depth = |text: &str| scan(text).map(|token| i32::from(token.kind == TokenKind::Open) - i32::from(token.kind == TokenKind::Close)).sum::<i32>();
+    let depth = |text: &str| {
+        scan(text)
+            .map(|token| i32::from(token.kind == TokenKind::Open) - i32::from(token.kind == TokenKind::Close))
+            .sum::<i32>()
+    };
     let begins_indented = text[line.clone()].starts_with(char::is_whitespace);
-    line.start > 0 && begins_indented && !text[line.clone()].trim().is_empty() && depth(&text[..line.start]) > 0 && depth(&text[line.clone()]) == 0
+    line.start > 0
+        && begins_indented
+        && !text[line.clone()].trim().is_empty()
+        && depth(&text[..line.start]) > 0
+        && depth(&text[line.clone()]) == 0
 }
 
 /// How much text a broken declaration takes up: through its fault, to the next line that is not indented.
 fn extent(text: &str, fault: usize) -> usize {
     let mut tokens = scan(text).peekable();
     while let Some(token) = tokens.next() {
-        let Some(next) = tokens.peek().filter(|next| token.kind == TokenKind::Newline && next.start == token.end()) else { continue };
+        let Some(next) = tokens.peek().filter(|next| token.kind == TokenKind::Newline && next.start == token.end())
+        else {
+            continue;
+        };
         let begins_another = slips::DECLARATION_WORDS.contains(&next.text);
         if next.kind == TokenKind::Word && (next.start > fault || begins_another && next.start == fault) {
             return token.start;

@@ -33,7 +33,8 @@ impl Token<'_> {
 }
 
 const LONG_SYMBOLS: [&str; 24] = [
-    "===", "!==", "..=", "...", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "%=", "|=", "..", "&&", "||", "<>", "=<", "=>", ":=", "++", "--", "/*",
+    "===", "!==", "..=", "...", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "%=", "|=", "..", "&&", "||", "<>",
+    "=<", "=>", ":=", "++", "--", "/*",
 ];
 
 fn is_space(c: char) -> bool {
@@ -54,8 +55,13 @@ pub fn scan(text: &str) -> impl Iterator<Item = Token<'_>> {
             '"' => (TokenKind::Quoted, string_length(rest)),
             '\'' => (TokenKind::Quoted, glyph_length(rest)),
             '0'..='9' => (TokenKind::Number, until(|c| !c.is_ascii_digit() && c != '_')),
-            _ if first.is_alphabetic() || first == '_' => (TokenKind::Word, until(|c| !c.is_alphanumeric() && c != '_')),
-            _ => (TokenKind::Symbol, LONG_SYMBOLS.iter().find(|long| rest.starts_with(**long)).map_or(first.len_utf8(), |long| long.len())),
+            _ if first.is_alphabetic() || first == '_' => {
+                (TokenKind::Word, until(|c| !c.is_alphanumeric() && c != '_'))
+            }
+            _ => (
+                TokenKind::Symbol,
+                LONG_SYMBOLS.iter().find(|long| rest.starts_with(**long)).map_or(first.len_utf8(), |long| long.len()),
+            ),
         };
         let start = text.len() - rest.len();
         at = start + length;
@@ -87,7 +93,9 @@ fn string_length(rest: &str) -> usize {
 fn glyph_length(rest: &str) -> usize {
     let mut after_first = rest.char_indices().take_while(|&(_, c)| c != '\n').skip(2).take(40);
     match after_first.find(|&(_, c)| !c.is_alphanumeric() && !matches!(c, ' ' | '!' | '.' | '#')) {
-        Some((at, '\'')) if !rest[at + 1..].chars().take(2).skip(1).eq(['\'']) || rest[..at].chars().count() == 2 => at + 1,
+        Some((at, '\'')) if !rest[at + 1..].chars().take(2).skip(1).eq(['\'']) || rest[..at].chars().count() == 2 => {
+            at + 1
+        }
         _ if rest.starts_with("''") => 2,
         _ => 1,
     }

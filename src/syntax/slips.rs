@@ -8,15 +8,67 @@ use crate::diagnostic::Code;
 use crate::diagnostic::words::{clip, closest, one_of};
 
 pub const DECLARATION_WORDS: [&str; 20] = [
-    "move", "goal", "start", "input", "grid", "tiles", "let", "param", "fn", "state", "no", "on", "after", "avoid", "arrive", "search", "prune", "estimate", "output", "example",
+    "move", "goal", "start", "input", "grid", "tiles", "let", "param", "fn", "state", "no", "on", "after", "avoid",
+    "arrive", "search", "prune", "estimate", "output", "example",
 ];
-pub const STATEMENT_WORDS: [&str; 12] = ["if", "else", "for", "while", "var", "add", "remove", "require", "takes", "costs", "return", "read"];
+pub const STATEMENT_WORDS: [&str; 12] =
+    ["if", "else", "for", "while", "var", "add", "remove", "require", "takes", "costs", "return", "read"];
 pub const KEYWORDS: [&str; 32] = [
-    "impassable", "passable", "when", "where", "then", "and", "or", "not", "in", "the", "at", "by", "of", "to", "from", "exactly", "each", "revisits", "wraps", "once", "most",
-    "least", "subset", "cases", "counted", "until", "end", "times", "dominated", "less", "more", "gives",
+    "impassable",
+    "passable",
+    "when",
+    "where",
+    "then",
+    "and",
+    "or",
+    "not",
+    "in",
+    "the",
+    "at",
+    "by",
+    "of",
+    "to",
+    "from",
+    "exactly",
+    "each",
+    "revisits",
+    "wraps",
+    "once",
+    "most",
+    "least",
+    "subset",
+    "cases",
+    "counted",
+    "until",
+    "end",
+    "times",
+    "dominated",
+    "less",
+    "more",
+    "gives",
 ];
 const RESERVED: [&str; 21] = [
-    "t", "pos", "cost", "moves", "grid", "case", "none", "true", "false", "if", "then", "else", "in", "not", "and", "or", "the", "where", "when", "impassable", "passable",
+    "t",
+    "pos",
+    "cost",
+    "moves",
+    "grid",
+    "case",
+    "none",
+    "true",
+    "false",
+    "if",
+    "then",
+    "else",
+    "in",
+    "not",
+    "and",
+    "or",
+    "the",
+    "where",
+    "when",
+    "impassable",
+    "passable",
 ];
 
 /// What other languages, or plain English, write for one of ours.
@@ -52,7 +104,8 @@ const TRANSLATIONS: &[(&str, &[&str])] = &[
 
 /// Tokens that are easily left out, the likeliest first.
 const OMISSIONS: [&str; 22] = [
-    "at", "then", "when", "where", "by", "in", "=", ",", ":", "of", "to", "from", "each", "move", "once", "times", "gives", "read", "let", "until", "revisits", "{",
+    "at", "then", "when", "where", "by", "in", "=", ",", ":", "of", "to", "from", "each", "move", "once", "times",
+    "gives", "read", "let", "until", "revisits", "{",
 ];
 
 pub struct Slip {
@@ -86,7 +139,8 @@ impl Slip {
 }
 
 pub fn line_around(text: &str, at: usize) -> Range<usize> {
-    text[..at].rfind('\n').map_or(0, |newline| newline + 1)..text[at..].find('\n').map_or(text.len(), |length| at + length)
+    text[..at].rfind('\n').map_or(0, |newline| newline + 1)
+        ..text[at..].find('\n').map_or(text.len(), |length| at + length)
 }
 
 fn range(token: &Token) -> Range<usize> {
@@ -145,7 +199,8 @@ impl<'a> Scene<'a> {
         let joins = |c: Option<char>| c.is_some_and(|c| !c.is_whitespace() && !"()[],".contains(c));
         let is_word = word.starts_with(char::is_alphabetic) || word.contains('=') || word == "{";
         let before = is_word && joins(self.text[..range.start].chars().next_back());
-        let after = (is_word || word == "," || word == ":") && self.text[range.end..].starts_with(|c: char| !c.is_whitespace() && !")],".contains(c));
+        let after = (is_word || word == "," || word == ":")
+            && self.text[range.end..].starts_with(|c: char| !c.is_whitespace() && !")],".contains(c));
         format!("{}{word}{}", if before { " " } else { "" }, if after { " " } else { "" })
     }
 }
@@ -164,7 +219,9 @@ pub fn guesses(text: &str, failure: &Failure) -> Vec<Slip> {
         for (ours, _) in TRANSLATIONS.iter().filter(|(_, theirs)| theirs.contains(&token.text)) {
             let message = format!("a spec says `{ours}` here, not `{}`", token.text);
             let slip = Slip::new(Code::ForeignSyntax, message, range(token), format!("write `{ours}`"));
-            let is_sure = token.kind == TokenKind::Symbol && token.start == scene.fault && !matches!(token.text, "," | "-" | "*" | ":" | "|");
+            let is_sure = token.kind == TokenKind::Symbol
+                && token.start == scene.fault
+                && !matches!(token.text, "," | "-" | "*" | ":" | "|");
             slips.push(slip.replace("this reads as meant:", scene.spaced(&range(token), ours)).sure(is_sure));
         }
     }
@@ -172,9 +229,22 @@ pub fn guesses(text: &str, failure: &Failure) -> Vec<Slip> {
     slips.extend(omissions(&scene));
     for token in scene.suspects.iter().take(2).filter(|token| token.kind != TokenKind::Quoted && token.start > 0) {
         let is_repeat = scene.previous(token.start).is_some_and(|previous| previous.text == token.text);
-        if is_repeat || token.start == scene.fault && (token.kind != TokenKind::Word || KEYWORDS.contains(&token.text)) && token.kind != TokenKind::Number {
-            let slip = Slip::new(Code::Syntax, format!("`{}` does not belong here", clip(token.text, 30)), range(token), "not expected");
-            slips.push(slip.edit("without it the line reads:", scene.gap_before(token.start).max(line_around(text, token.start).start)..token.end(), ""));
+        if is_repeat
+            || token.start == scene.fault
+                && (token.kind != TokenKind::Word || KEYWORDS.contains(&token.text))
+                && token.kind != TokenKind::Number
+        {
+            let slip = Slip::new(
+                Code::Syntax,
+                format!("`{}` does not belong here", clip(token.text, 30)),
+                range(token),
+                "not expected",
+            );
+            slips.push(slip.edit(
+                "without it the line reads:",
+                scene.gap_before(token.start).max(line_around(text, token.start).start)..token.end(),
+                "",
+            ));
         }
     }
     slips
@@ -207,8 +277,20 @@ fn look_alikes(scene: &Scene) -> Option<Slip> {
         mended.extend(scene.text[start..token.end()].chars().map(|c| plain_twin(c).filter(|_| !keeps).unwrap_or(c)));
         end = token.end();
     }
-    let slip = Slip::new(Code::LookAlike, format!("`{first}` only looks like `{twin}`"), scene.fault..scene.fault + first.len_utf8(), format!("write a plain `{twin}`"));
-    Some(slip.edit("word processors and Chinese keyboards put these in; with plain punctuation the line reads:", scene.fault..end, mended).sure(true))
+    let slip = Slip::new(
+        Code::LookAlike,
+        format!("`{first}` only looks like `{twin}`"),
+        scene.fault..scene.fault + first.len_utf8(),
+        format!("write a plain `{twin}`"),
+    );
+    Some(
+        slip.edit(
+            "word processors and Chinese keyboards put these in; with plain punctuation the line reads:",
+            scene.fault..end,
+            mended,
+        )
+        .sure(true),
+    )
 }
 
 fn foreign_comment(scene: &Scene, token: &Token) -> Option<Slip> {
@@ -216,25 +298,44 @@ fn foreign_comment(scene: &Scene, token: &Token) -> Option<Slip> {
     let in_tiles = scene.text.starts_with("tiles") && !begins_line;
     (matches!(token.text, "#" | "/*") && !in_tiles || matches!(token.text, "--" | "%") && begins_line).then(|| {
         let message = format!("a comment begins with `//`, not `{}`", token.text);
-        Slip::new(Code::ForeignSyntax, message, range(token), "write `//`").replace("`#` is kept free for walls; as a comment the line reads:", "//").sure(true)
+        Slip::new(Code::ForeignSyntax, message, range(token), "write `//`")
+            .replace("`#` is kept free for walls; as a comment the line reads:", "//")
+            .sure(true)
     })
 }
 
 fn quoting(scene: &Scene, token: &Token) -> Vec<Slip> {
     let (at, text) = (range(token), token.text);
     let inner = text.trim_matches(['"', '\'']);
-    let unclosed = |what: &str| Slip::new(Code::Unclosed, format!("this {what} is never closed"), token.start..token.start + 1, "opened here");
+    let unclosed = |what: &str| {
+        Slip::new(Code::Unclosed, format!("this {what} is never closed"), token.start..token.start + 1, "opened here")
+    };
     let mut slips = Vec::new();
     if text == "'" {
         let after = scene.text[at.end..].chars().next().map_or(at.end, |glyph| at.end + glyph.len_utf8());
         slips.push(unclosed("glyph").edit("close it with `'`:", after..after, "'"));
         let before = scene.text[..at.start].chars().next_back().map_or(at.start, |glyph| at.start - glyph.len_utf8());
-        let slip = Slip::new(Code::Unclosed, "this glyph has no opening quote", before..at.end, "closed, but never opened");
+        let slip =
+            Slip::new(Code::Unclosed, "this glyph has no opening quote", before..at.end, "closed, but never opened");
         slips.push(slip.edit("open it with `'`:", before..before, "'"));
     } else if text.starts_with('\'') && inner.chars().count() > 1 {
-        let slip = || Slip::new(Code::BadLiteral, "a glyph is one character", at.clone(), format!("{} characters", inner.chars().count()));
+        let slip = || {
+            Slip::new(
+                Code::BadLiteral,
+                "a glyph is one character",
+                at.clone(),
+                format!("{} characters", inner.chars().count()),
+            )
+        };
         slips.push(slip().replace("text goes in double quotes:", format!("\"{inner}\"")).sure(true));
-        slips.push(slip().replace("give each glyph its own quotes:", inner.chars().map(|c| format!("'{c}'")).collect::<Vec<_>>().join(" ")).sure(true));
+        slips.push(
+            slip()
+                .replace(
+                    "give each glyph its own quotes:",
+                    inner.chars().map(|c| format!("'{c}'")).collect::<Vec<_>>().join(" "),
+                )
+                .sure(true),
+        );
     } else if text.starts_with('"') && (text.len() == 1 || !text.ends_with('"')) {
         let end = token.start + text.trim_end().len();
         slips.push(unclosed("string").edit("close it with `\"`:", end..end, "\""));
@@ -243,7 +344,12 @@ fn quoting(scene: &Scene, token: &Token) -> Vec<Slip> {
         let slip = || Slip::new(Code::Unclosed, "this `{` in a string is never closed", hole..hole + 1, "opened here");
         slips.push(slip().edit("close it with `}`, or write `\\{` for a plain brace:", scene.fault..scene.fault, "}"));
         slips.push(slip().replace("write `\\{` for a plain brace:", "\\{"));
-    } else if scene.text.starts_with("tiles") && inner.chars().count() == 1 && !text.starts_with('\'') && token.start == scene.fault && !matches!(text, "," | "}" | "{" | "=" | ":") {
+    } else if scene.text.starts_with("tiles")
+        && inner.chars().count() == 1
+        && !text.starts_with('\'')
+        && token.start == scene.fault
+        && !matches!(text, "," | "}" | "{" | "=" | ":")
+    {
         let slip = Slip::new(Code::BadLiteral, "a glyph goes in single quotes", at, format!("write `'{inner}'`"));
         slips.push(slip.replace("this reads as meant:", format!("'{inner}'")).sure(true));
     }
@@ -255,7 +361,12 @@ fn misspellings(token: &Token) -> Vec<Slip> {
     let mut slips = Vec::new();
     let is_keyword = words.contains(&token.text) || RESERVED.contains(&token.text);
     while let Some(word) = closest(token.text, words.iter().copied()).filter(|_| slips.len() < 4 && !is_keyword) {
-        let slip = Slip::new(Code::MisspeltKeyword, format!("`{}` is not a word of the language", token.text), range(token), format!("did you mean `{word}`?"));
+        let slip = Slip::new(
+            Code::MisspeltKeyword,
+            format!("`{}` is not a word of the language", token.text),
+            range(token),
+            format!("did you mean `{word}`?"),
+        );
         slips.push(slip.replace(format!("with `{word}` the line reads:"), word).sure(token.text.len() > 3));
         words.retain(|other| *other != word);
     }
@@ -269,7 +380,8 @@ fn closers(scene: &Scene) -> Vec<Slip> {
         "[" => "]",
         _ => "}",
     };
-    let slip = || Slip::new(Code::Unclosed, format!("this `{}` is never closed", open.text), range(open), "opened here");
+    let slip =
+        || Slip::new(Code::Unclosed, format!("this `{}` is never closed", open.text), range(open), "opened here");
     let mut slips = Vec::new();
     if let Some(wrong) = scene.culprit().filter(|token| token.kind == TokenKind::Close && token.text != closer) {
         slips.push(slip().edit(format!("close it with `{closer}`:"), range(wrong), closer));
@@ -277,7 +389,9 @@ fn closers(scene: &Scene) -> Vec<Slip> {
     // The bracket belongs before the first line that is indented no deeper than the one which opened it.
     let indent = |at: usize| scene.text[line_around(scene.text, at)].chars().take_while(|c| c.is_whitespace()).count();
     let open_line = line_around(scene.text, open.start);
-    let is_outside = |token: &&Token| token.start > open_line.end && indent(token.start) <= indent(open.start) && token.kind != TokenKind::Close;
+    let is_outside = |token: &&Token| {
+        token.start > open_line.end && indent(token.start) <= indent(open.start) && token.kind != TokenKind::Close
+    };
     let outside = scene.tokens.iter().find(is_outside).map(|token| token.start);
     for before in outside.into_iter().chain([scene.fault, open_line.end]) {
         let at = scene.gap_before(before);
@@ -320,10 +434,20 @@ pub fn unexpected(text: &str, failure: &Failure) -> Slip {
     let expects = |rule| failure.expected.contains(&rule);
     let advised = |slip: Slip, help: &str| Slip { help: help.to_string(), ..slip };
     let line = line_around(text, failure.at);
-    let opener = scene.tokens.iter().rev().filter(|token| token.start >= line.start).find_map(|token| usage(token.text).filter(|_| token.start < failure.at));
+    let opener = scene
+        .tokens
+        .iter()
+        .rev()
+        .filter(|token| token.start >= line.start)
+        .find_map(|token| usage(token.text).filter(|_| token.start < failure.at));
     let form = opener.or_else(|| usage(scene.tokens.first()?.text));
     let help = form.map_or_else(
-        || format!("a declaration begins with {}, or is `SET impassable` or `SET passable when CONDITION`", one_of(DECLARATION_WORDS)),
+        || {
+            format!(
+                "a declaration begins with {}, or is `SET impassable` or `SET passable when CONDITION`",
+                one_of(DECLARATION_WORDS)
+            )
+        },
         |form| format!("write it like {form}"),
     );
     if let Some(block) = scene.tokens.iter().find(|token| token.text == "\"\"\"") {
@@ -339,22 +463,52 @@ pub fn unexpected(text: &str, failure: &Failure) -> Slip {
     let wants_value = [Rule::expr, Rule::chain, Rule::number, Rule::argument, Rule::entry].into_iter().any(expects);
     let wanted = match () {
         _ if wants_value => "a value".to_string(),
-        _ if expects(Rule::k_else) && !expects(Rule::line_end) && scene.tokens.iter().any(|token| token.text == "then") => "`else` and a value".to_string(),
+        _ if expects(Rule::k_else)
+            && !expects(Rule::line_end)
+            && scene.tokens.iter().any(|token| token.text == "then") =>
+        {
+            "`else` and a value".to_string()
+        }
         _ => expected_words(&failure.expected),
     };
-    let is_reserved_name = |token: &&Token| RESERVED.contains(&token.text) && !wants_value && [Rule::name, Rule::tile, Rule::binder, Rule::field, Rule::read_map].into_iter().any(expects);
+    let is_reserved_name = |token: &&Token| {
+        RESERVED.contains(&token.text)
+            && !wants_value
+            && [Rule::name, Rule::tile, Rule::binder, Rule::field, Rule::read_map].into_iter().any(expects)
+    };
     if let Some(token) = culprit.filter(is_reserved_name) {
-        let slip = Slip::new(Code::Syntax, format!("`{}` is a reserved word, and cannot be a name", token.text), range(token), "reserved");
-        return advised(slip, &format!("choose another name, such as `{}`", if token.text == "t" { "T" } else { "limit" }));
+        let slip = Slip::new(
+            Code::Syntax,
+            format!("`{}` is a reserved word, and cannot be a name", token.text),
+            range(token),
+            "reserved",
+        );
+        return advised(
+            slip,
+            &format!("choose another name, such as `{}`", if token.text == "t" { "T" } else { "limit" }),
+        );
     }
-    let ends_line = |before: &&Token| culprit.is_none_or(|token| token.start == line.start && before.end() < line.start);
+    let ends_line =
+        |before: &&Token| culprit.is_none_or(|token| token.start == line.start && before.end() < line.start);
     let slip = match (culprit, previous.filter(ends_line)) {
-        (_, Some(last)) => Slip::new(Code::Syntax, "this line stops too soon", range(last), format!("expected {wanted} after this")),
+        (_, Some(last)) => {
+            Slip::new(Code::Syntax, "this line stops too soon", range(last), format!("expected {wanted} after this"))
+        }
         (Some(token), None) if form.is_none() => {
             let first = scene.tokens.first().unwrap_or(token);
-            Slip::new(Code::Syntax, format!("a declaration cannot begin with `{}` like this", clip(first.text, 30)), range(first), "not understood from here")
+            Slip::new(
+                Code::Syntax,
+                format!("a declaration cannot begin with `{}` like this", clip(first.text, 30)),
+                range(first),
+                "not understood from here",
+            )
         }
-        (Some(token), None) => Slip::new(Code::Syntax, format!("`{}` was not expected here", clip(token.text, 30)), range(token), format!("expected {wanted}")),
+        (Some(token), None) => Slip::new(
+            Code::Syntax,
+            format!("`{}` was not expected here", clip(token.text, 30)),
+            range(token),
+            format!("expected {wanted}"),
+        ),
         (None, None) => Slip::new(Code::Syntax, "this was not understood", failure.at..failure.at, "here"),
     };
     advised(slip, &help)

@@ -30,7 +30,11 @@ impl Cell {
     /// Combines two cells axis by axis; `None` on overflow.
     #[inline]
     pub(crate) fn zip(self, other: Cell, combine: impl Fn(i32, i32) -> Option<i32>) -> Option<Cell> {
-        Some(Cell { layer: combine(self.layer, other.layer)?, row: combine(self.row, other.row)?, col: combine(self.col, other.col)? })
+        Some(Cell {
+            layer: combine(self.layer, other.layer)?,
+            row: combine(self.row, other.row)?,
+            col: combine(self.col, other.col)?,
+        })
     }
 
     #[inline]
@@ -45,7 +49,10 @@ impl Cell {
 
     #[inline]
     pub(crate) fn manhattan(self, other: Cell) -> i64 {
-        [self.layer.abs_diff(other.layer), self.row.abs_diff(other.row), self.col.abs_diff(other.col)].map(i64::from).iter().sum()
+        [self.layer.abs_diff(other.layer), self.row.abs_diff(other.row), self.col.abs_diff(other.col)]
+            .map(i64::from)
+            .iter()
+            .sum()
     }
 
     pub(crate) fn show(self, layered: bool) -> String {
@@ -83,7 +90,9 @@ impl Shape {
 
     #[inline]
     pub fn index(self, cell: Cell) -> Option<usize> {
-        let inside = (cell.layer as u32) < self.layers as u32 && (cell.row as u32) < self.rows as u32 && (cell.col as u32) < self.cols as u32;
+        let inside = (cell.layer as u32) < self.layers as u32
+            && (cell.row as u32) < self.rows as u32
+            && (cell.col as u32) < self.cols as u32;
         inside.then(|| self.delta(cell) as usize)
     }
 
@@ -96,7 +105,11 @@ impl Shape {
     #[inline]
     pub fn cell(self, index: usize) -> Cell {
         let (line, col) = (index as i32 / self.cols, index as i32 % self.cols);
-        if self.layers == 1 { Cell::flat(line, col) } else { Cell { layer: line / self.rows, row: line % self.rows, col } }
+        if self.layers == 1 {
+            Cell::flat(line, col)
+        } else {
+            Cell { layer: line / self.rows, row: line % self.rows, col }
+        }
     }
 
     pub fn area(self) -> Area {
@@ -137,7 +150,8 @@ impl Area {
     /// Where `cell + offset * sign` wraps to.
     pub fn drifted(self, cell: Cell, offset: Cell, sign: i64) -> Cell {
         Cell::from_axes(std::array::from_fn(|axis| {
-            let moved = i64::from(cell.axes()[axis]) + sign * i64::from(offset.axes()[axis]) - i64::from(self.corner[axis]);
+            let moved =
+                i64::from(cell.axes()[axis]) + sign * i64::from(offset.axes()[axis]) - i64::from(self.corner[axis]);
             self.corner[axis] + moved.rem_euclid(self.sides[axis].into()) as i32
         }))
     }

@@ -122,7 +122,10 @@ impl CellSet {
     }
 
     pub fn len(&self) -> usize {
-        wide(#[inline(always)] || self.words.iter().map(|word| word.count_ones() as usize).sum())
+        wide(
+            #[inline(always)]
+            || self.words.iter().map(|word| word.count_ones() as usize).sum(),
+        )
     }
 
     pub fn is_empty(&self) -> bool {
@@ -130,13 +133,18 @@ impl CellSet {
     }
 
     pub fn meets(&self, other: &CellSet) -> bool {
-        wide(#[inline(always)] || self.words.iter().zip(&other.words).fold(0, |any, (a, b)| any | a & b) != 0)
+        wide(
+            #[inline(always)]
+            || self.words.iter().zip(&other.words).fold(0, |any, (a, b)| any | a & b) != 0,
+        )
     }
 
     /// The first member that `other` has too.
     pub fn first_in(&self, other: &CellSet) -> Option<usize> {
         let mut common = self.words.iter().zip(&other.words).map(|(a, b)| a & b).enumerate();
-        self.meets(other).then(|| common.find(|&(_, bits)| bits != 0).map(|(word, bits)| word * 64 + bits.trailing_zeros() as usize))?
+        self.meets(other).then(|| {
+            common.find(|&(_, bits)| bits != 0).map(|(word, bits)| word * 64 + bits.trailing_zeros() as usize)
+        })?
     }
 
     pub fn indices(&self) -> Indices<'_> {
@@ -150,7 +158,10 @@ impl CellSet {
     #[inline(always)]
     fn combine(mut self, other: &CellSet, combine: impl Fn(u64, u64) -> u64) -> Self {
         let words = self.words_mut();
-        wide(#[inline(always)] || words.iter_mut().zip(&other.words).for_each(|(a, &b)| *a = combine(*a, b)));
+        wide(
+            #[inline(always)]
+            || words.iter_mut().zip(&other.words).for_each(|(a, &b)| *a = combine(*a, b)),
+        );
         self
     }
 
@@ -198,7 +209,10 @@ impl CellSet {
         let mut out = Self::empty(self.shape);
         for shift in shifts {
             let delta = self.shape.delta(shift.offset);
-            wide(#[inline(always)] || or_shifted(&mut out.words, &self.words, delta, &shift.onto.words));
+            wide(
+                #[inline(always)]
+                || or_shifted(&mut out.words, &self.words, delta, &shift.onto.words),
+            );
         }
         out
     }

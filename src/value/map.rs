@@ -48,7 +48,9 @@ impl FieldData {
     pub fn push(&mut self, number: i64) {
         match (&mut *self, u8::try_from(number)) {
             (FieldData::Narrow(bytes), Ok(byte)) => bytes.push(byte),
-            (FieldData::Narrow(bytes), Err(_)) => *self = FieldData::Wide(bytes.iter().map(|&byte| byte.into()).chain([number]).collect()),
+            (FieldData::Narrow(bytes), Err(_)) => {
+                *self = FieldData::Wide(bytes.iter().map(|&byte| byte.into()).chain([number]).collect())
+            }
             (FieldData::Wide(numbers), _) => numbers.push(number),
         }
     }
@@ -69,10 +71,15 @@ impl Field {
         for &(low, high) in ranges {
             match &self.data {
                 FieldData::Narrow(_) if low.max(0) > high.min(255) => {}
-                FieldData::Narrow(bytes) => crate::simd::mark_bytes_between(bytes, low.max(0) as u8, high.min(255) as u8, cells.words_mut()),
+                FieldData::Narrow(bytes) => {
+                    crate::simd::mark_bytes_between(bytes, low.max(0) as u8, high.min(255) as u8, cells.words_mut())
+                }
                 FieldData::Wide(numbers) => {
                     for (chunk, word) in numbers.chunks(64).zip(cells.words_mut()) {
-                        *word |= chunk.iter().rev().fold(0, |word, number| word << 1 | u64::from((low..=high).contains(number)));
+                        *word |= chunk
+                            .iter()
+                            .rev()
+                            .fold(0, |word, number| word << 1 | u64::from((low..=high).contains(number)));
                     }
                 }
             }
@@ -83,7 +90,9 @@ impl Field {
     /// The least and the greatest value.
     pub fn extent(&self) -> (i64, i64) {
         let ends = match &self.data {
-            FieldData::Narrow(bytes) => bytes.iter().copied().min().map(i64::from).zip(bytes.iter().copied().max().map(i64::from)),
+            FieldData::Narrow(bytes) => {
+                bytes.iter().copied().min().map(i64::from).zip(bytes.iter().copied().max().map(i64::from))
+            }
             FieldData::Wide(numbers) => numbers.iter().copied().min().zip(numbers.iter().copied().max()),
         };
         ends.unwrap_or((0, 0))
@@ -111,8 +120,12 @@ impl Map {
     pub fn find(&self, key: &Value) -> Option<Value> {
         match self {
             Map::Field(field) => Some(field.kind.value(field.data.get(field.shape.index(key.cell()?)?))),
-            Map::Cells(keys, values) => keys.shape().index(key.cell()?).filter(|&index| keys.has(index)).map(|index| values[index].clone()),
-            Map::Pairs(pairs) => pairs.binary_search_by(|pair| pair.0.cmp(key)).ok().map(|index| pairs[index].1.clone()),
+            Map::Cells(keys, values) => {
+                keys.shape().index(key.cell()?).filter(|&index| keys.has(index)).map(|index| values[index].clone())
+            }
+            Map::Pairs(pairs) => {
+                pairs.binary_search_by(|pair| pair.0.cmp(key)).ok().map(|index| pairs[index].1.clone())
+            }
         }
     }
 

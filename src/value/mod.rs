@@ -178,7 +178,9 @@ impl Value {
             Value::Glyph(glyph) => format!("'{glyph}'"),
             Value::Text(text) => format!("{text:?}"),
             Value::List(_) => format!("[{}]", items(&plain)),
-            Value::Map(map) => format!("{{{}}}", items(&|key| format!("{}: {}", plain(key.clone()), plain(map.get(&key))))),
+            Value::Map(map) => {
+                format!("{{{}}}", items(&|key| format!("{}: {}", plain(key.clone()), plain(map.get(&key)))))
+            }
             Value::Set(set) => match **set {
                 Set::Range(kind, low, high) => format!("{}..{}", plain(kind.value(low)), plain(kind.value(high))),
                 _ => format!("{{{}}}", items(&plain)),

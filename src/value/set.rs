@@ -80,7 +80,9 @@ impl Set {
 
     pub fn intersection(&self, other: &Set) -> Set {
         match (self, other) {
-            (Set::Cells(cells), rest) | (rest, Set::Cells(cells)) => Set::Cells(rest.on_grid(cells.shape()).into_owned().and(cells)),
+            (Set::Cells(cells), rest) | (rest, Set::Cells(cells)) => {
+                Set::Cells(rest.on_grid(cells.shape()).into_owned().and(cells))
+            }
             _ => {
                 let (few, many) = if self.len() <= other.len() { (self, other) } else { (other, self) };
                 Set::Items(few.iter().filter(|member| many.contains(member)).collect())

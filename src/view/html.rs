@@ -22,7 +22,9 @@ fn packed(digits: impl Iterator<Item = usize>) -> String {
 
 fn plane(cells: &CellSet) -> String {
     let size = if cells.is_empty() { 0 } else { cells.shape().size() };
-    packed((0..size).step_by(6).map(|first| (first..size.min(first + 6)).rev().fold(0, |digit, index| digit << 1 | usize::from(cells.has(index)))))
+    packed((0..size).step_by(6).map(|first| {
+        (first..size.min(first + 6)).rev().fold(0, |digit, index| digit << 1 | usize::from(cells.has(index)))
+    }))
 }
 
 /// `log` is what the search did, in order; `search` says in words which search that was.
@@ -32,10 +34,18 @@ pub fn html(scene: &Scene, log: &[Sighting], search: &str) -> String {
     let (mut planes, mut bytes, mut evaluations, mut is_frozen) = (Vec::<String>::new(), 0, 0, false);
     let (mut numbers, mut frames, mut shown) = (FxHashMap::<String, usize>::default(), Vec::new(), [0, 0]);
     let stride = scene.steps.len().div_ceil(MOST_FRAMES).max(1);
-    let states: Vec<_> = scene.steps.iter().enumerate().filter(|(index, _)| index % stride == 0 || index + 1 == scene.steps.len()).map(|(_, step)| (step.state.clone(), scene.status(step))).collect();
+    let states: Vec<_> = scene
+        .steps
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| index % stride == 0 || index + 1 == scene.steps.len())
+        .map(|(_, step)| (step.state.clone(), scene.status(step)))
+        .collect();
     let states = if states.is_empty() { vec![(scene.first_state(), String::new())] } else { states };
     for (index, (state, status)) in states.iter().enumerate() {
-        let has_changed = index == 0 || needs.any_of(Needs::CLOCKS) || needs.any_of(Needs::VARIABLES) && state.variables != states[index - 1].0.variables;
+        let has_changed = index == 0
+            || needs.any_of(Needs::CLOCKS)
+            || needs.any_of(Needs::VARIABLES) && state.variables != states[index - 1].0.variables;
         let is_drawn = has_changed && (index == 0 || evaluations < MOST_EVALUATIONS && bytes < MOST_PLANE_BYTES);
         let moment = scene.moment(state, 0, &mut (0..if is_drawn { shape.size() } else { 0 }));
         is_frozen |= has_changed && !is_drawn;
@@ -75,8 +85,15 @@ pub fn html(scene: &Scene, log: &[Sighting], search: &str) -> String {
         "order": packed(order.into_iter()),
         "cuts": cuts.iter().map(|(rule, (cells, count))| json!({ "rule": rule, "count": count, "cells": plane(cells) })).collect::<Vec<_>>(),
     });
-    let frozen = is_frozen.then(|| "This maze is large, so its walls and hazards are replayed for the first steps only.".to_string());
-    let notes: String = scene.why.iter().flat_map(|why| why.lines.clone()).chain(frozen).map(|line| format!("<li>{}</li>", escaped(&line))).collect();
+    let frozen = is_frozen
+        .then(|| "This maze is large, so its walls and hazards are replayed for the first steps only.".to_string());
+    let notes: String = scene
+        .why
+        .iter()
+        .flat_map(|why| why.lines.clone())
+        .chain(frozen)
+        .map(|line| format!("<li>{}</li>", escaped(&line)))
+        .collect();
     let fill = |name: &str| match name {
         "title" => escaped(&format!("{}: {}", scene.program.source.name, scene.headline)),
         "search" => escaped(search),
@@ -85,5 +102,8 @@ pub fn html(scene: &Scene, log: &[Sighting], search: &str) -> String {
         _ => SCRIPT.to_string(),
     };
     // Filled in one pass, so that text from the spec is never taken for a placeholder.
-    PAGE.split("@@").enumerate().map(|(index, part)| if index % 2 == 1 { fill(part) } else { part.to_string() }).collect()
+    PAGE.split("@@")
+        .enumerate()
+        .map(|(index, part)| if index % 2 == 1 { fill(part) } else { part.to_string() })
+        .collect()
 }

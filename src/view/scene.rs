@@ -58,32 +58,52 @@ impl<'p> Scene<'p> {
     /// What the grid has on a cell.
     pub fn glyph(&self, index: usize) -> String {
         let mut text = String::new();
-        self.query.instance.field().map_or(Value::Glyph('.'), |field| field.kind.value(field.data.get(index))).print(false, &mut text);
+        self.query
+            .instance
+            .field()
+            .map_or(Value::Glyph('.'), |field| field.kind.value(field.data.get(index)))
+            .print(false, &mut text);
         crate::diagnostic::words::printable(&text).replace(['\t', '\n'], " ")
     }
 
     /// The state to draw when there is no route.
     pub fn first_state(&self) -> State {
-        let variables = initial_values(&self.query.instance).unwrap_or_else(|_| Frame::new(self.program).state.variables);
-        self.steps.first().map_or(State { pos: self.query.starts.first().copied().unwrap_or_default(), variables, ..State::default() }, |step| step.state.clone())
+        let variables =
+            initial_values(&self.query.instance).unwrap_or_else(|_| Frame::new(self.program).state.variables);
+        self.steps.first().map_or(
+            State { pos: self.query.starts.first().copied().unwrap_or_default(), variables, ..State::default() },
+            |step| step.state.clone(),
+        )
     }
 
     /// The state at a step, as `cells` see it. Rules are evaluated on those cells alone.
     pub fn moment(&self, state: &State, step: usize, cells: &mut dyn Iterator<Item = usize>) -> Moment {
         let nowhere = CellSet::empty(self.shape);
-        let mut moment = Moment { walker: self.program.rules.start.is_some().then_some(state.pos), closed: nowhere.clone(), deadly: nowhere.clone(), sunk: nowhere, marks: self.marks(state) };
+        let mut moment = Moment {
+            walker: self.program.rules.start.is_some().then_some(state.pos),
+            closed: nowhere.clone(),
+            deadly: nowhere.clone(),
+            sunk: nowhere,
+            marks: self.marks(state),
+        };
         let (mut frame, rules) = (Frame::new(self.program), &self.program.rules);
         frame.state = state.clone();
         for index in cells.filter(|_| rules.start.is_some()) {
             frame.state.pos = self.shape.cell(index);
-            let mut refuses = |block: &[Stmt]| matches!(Eval::new(&self.query.instance, &mut frame).run(block), Ok(Flow::Refused(_)));
+            let mut refuses =
+                |block: &[Stmt]| matches!(Eval::new(&self.query.instance, &mut frame).run(block), Ok(Flow::Refused(_)));
             if refuses(&rules.passable) {
                 moment.closed.insert(index);
             } else if refuses(&rules.avoid) {
                 moment.deadly.insert(index);
             }
         }
-        let left = self.steps.iter().take(step).filter_map(|step| step.cell).filter(|&cell| rules.no_revisits.is_some() && cell != state.pos);
+        let left = self
+            .steps
+            .iter()
+            .take(step)
+            .filter_map(|step| step.cell)
+            .filter(|&cell| rules.no_revisits.is_some() && cell != state.pos);
         left.for_each(|cell| moment.sunk.insert(self.shape.delta(cell) as usize));
         moment
     }
@@ -93,11 +113,17 @@ impl<'p> Scene<'p> {
         for (variable, value) in self.program.rules.variables.iter().zip(&state.variables) {
             // A variable that holds directions has members that are not places, and so are not from a set of cells.
             let domain = variable.domain.as_ref().and_then(|domain| self.query.instance.fixed(domain).ok());
-            let holds_places = matches!(domain.as_ref().and_then(Value::set), Some(crate::value::Set::Cells(_))) || value.set().is_some();
+            let holds_places = matches!(domain.as_ref().and_then(Value::set), Some(crate::value::Set::Cells(_)))
+                || value.set().is_some();
             let initial: String = variable.name.chars().take(1).flat_map(char::to_uppercase).collect();
             match value {
-                Value::Map(map) => marks.extend(map.pairs().filter_map(|(key, item)| Some((key.cell()?, item.show(false).trim_matches('\'').to_string())))),
-                Value::Set(_) | Value::List(_) if holds_places => marks.extend(value.members().filter_map(|member| Some((member.cell()?, initial.clone())))),
+                Value::Map(map) => marks
+                    .extend(map.pairs().filter_map(|(key, item)| {
+                        Some((key.cell()?, item.show(false).trim_matches('\'').to_string()))
+                    })),
+                Value::Set(_) | Value::List(_) if holds_places => {
+                    marks.extend(value.members().filter_map(|member| Some((member.cell()?, initial.clone()))))
+                }
                 Value::Cell(cell) if holds_places => marks.push((*cell, initial)),
                 _ => {}
             }
@@ -121,11 +147,23 @@ impl<'p> Scene<'p> {
             match (value, since.map(|since| &since.variables[index])) {
                 (_, Some(before)) if before == value => {}
                 (Value::Set(now), Some(Value::Set(before))) => {
-                    let changes = [("-", before.difference(now)), ("+", now.difference(before))].into_iter().filter(|(_, members)| members.len() > 0);
-                    shown.push(format!("{name} {}", changes.map(|(sign, members)| format!("{sign} {}", Value::from(members).show(layered))).collect::<Vec<_>>().join(" ")));
+                    let changes = [("-", before.difference(now)), ("+", now.difference(before))]
+                        .into_iter()
+                        .filter(|(_, members)| members.len() > 0);
+                    shown.push(format!(
+                        "{name} {}",
+                        changes
+                            .map(|(sign, members)| format!("{sign} {}", Value::from(members).show(layered)))
+                            .collect::<Vec<_>>()
+                            .join(" ")
+                    ));
                 }
                 (Value::Map(now), Some(Value::Map(before))) => {
-                    shown.extend(now.pairs().filter(|(key, item)| before.get(key) != *item).map(|(key, item)| format!("{name}[{}] = {}", key.show(layered), item.show(layered))));
+                    shown.extend(
+                        now.pairs()
+                            .filter(|(key, item)| before.get(key) != *item)
+                            .map(|(key, item)| format!("{name}[{}] = {}", key.show(layered), item.show(layered))),
+                    );
                 }
                 _ => shown.push(format!("{name} = {}", value.show(layered))),
             }
@@ -135,9 +173,16 @@ impl<'p> Scene<'p> {
 
     /// "t = 3, down, at (2, 0), fuel = 4".
     pub fn status(&self, step: &RouteStep) -> String {
-        let cost = (self.program.rules.cost_clock() == Clock::Cost).then(|| format!("cost = {}", step.cost_text(self.program)));
+        let cost = (self.program.rules.cost_clock() == Clock::Cost)
+            .then(|| format!("cost = {}", step.cost_text(self.program)));
         let place = step.cell.map(|cell| format!("at {}", cell.show(self.program.is_layered())));
-        [format!("t = {}", step.time), step.name.clone()].into_iter().chain(place).chain(cost).chain(self.variables(&step.state, None)).collect::<Vec<_>>().join(", ")
+        [format!("t = {}", step.time), step.name.clone()]
+            .into_iter()
+            .chain(place)
+            .chain(cost)
+            .chain(self.variables(&step.state, None))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     /// For each cell, how often the route enters it.

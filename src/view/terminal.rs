@@ -57,12 +57,23 @@ impl Window {
             let first = (at - most / 2).min(side - most).max(0);
             first..side.min(first.saturating_add(most))
         };
-        let layers = if is_live && (shape.layers * (shape.rows + 2)) as usize > style.room.0 { centre.layer..centre.layer + 1 } else { 0..shape.layers };
-        Window { layers, rows: around(centre.row, shape.rows, style.room.0), cols: around(centre.col, shape.cols, style.room.1 / (width + 1)), width }
+        let layers = if is_live && (shape.layers * (shape.rows + 2)) as usize > style.room.0 {
+            centre.layer..centre.layer + 1
+        } else {
+            0..shape.layers
+        };
+        Window {
+            layers,
+            rows: around(centre.row, shape.rows, style.room.0),
+            cols: around(centre.col, shape.cols, style.room.1 / (width + 1)),
+            width,
+        }
     }
 
     fn cells(&self) -> impl Iterator<Item = Cell> + '_ {
-        self.layers.clone().flat_map(move |layer| self.rows.clone().flat_map(move |row| self.cols.clone().map(move |col| Cell { layer, row, col })))
+        self.layers.clone().flat_map(move |layer| {
+            self.rows.clone().flat_map(move |row| self.cols.clone().map(move |col| Cell { layer, row, col }))
+        })
     }
 
     fn draw(&self, scene: &Scene, style: Style, face: impl Fn(Cell, usize) -> (String, Ink)) -> Vec<String> {
@@ -70,12 +81,28 @@ impl Window {
         for layer in self.layers.clone() {
             lines.extend(scene.program.is_layered().then(|| format!("layer {layer}")));
             lines.extend(self.rows.clone().map(|row| {
-                let faces = self.cols.clone().map(|col| Cell { layer, row, col }).map(|cell| face(cell, scene.shape.delta(cell) as usize));
-                faces.map(|(text, ink)| " ".repeat((self.width + 1).saturating_sub(text.width()).max(1)) + &style.paint(&text, ink)).collect::<String>()
+                let faces = self
+                    .cols
+                    .clone()
+                    .map(|col| Cell { layer, row, col })
+                    .map(|cell| face(cell, scene.shape.delta(cell) as usize));
+                faces
+                    .map(|(text, ink)| {
+                        " ".repeat((self.width + 1).saturating_sub(text.width()).max(1)) + &style.paint(&text, ink)
+                    })
+                    .collect::<String>()
             }));
         }
         if self.rows.len() < scene.shape.rows as usize || self.cols.len() < scene.shape.cols as usize {
-            lines.push(format!("(rows {} to {} and columns {} to {} of {} by {}; `-o FILE.svg` draws it all)", self.rows.start, self.rows.end - 1, self.cols.start, self.cols.end - 1, scene.shape.rows, scene.shape.cols));
+            lines.push(format!(
+                "(rows {} to {} and columns {} to {} of {} by {}; `-o FILE.svg` draws it all)",
+                self.rows.start,
+                self.rows.end - 1,
+                self.cols.start,
+                self.cols.end - 1,
+                scene.shape.rows,
+                scene.shape.cols
+            ));
         }
         lines
     }
@@ -101,43 +128,89 @@ pub fn still(scene: &Scene, style: Style) -> Vec<String> {
     if scene.shape.size() > 0 {
         let (state, visits) = (scene.first_state(), scene.visits());
         let centre = scene.why.as_ref().and_then(|why| why.closest).unwrap_or(state.pos);
-        let (window, cells) = (Window::new(scene, centre, style, false), scene.steps.iter().filter_map(|step| step.cell).collect::<Vec<_>>());
+        let (window, cells) = (
+            Window::new(scene, centre, style, false),
+            scene.steps.iter().filter_map(|step| step.cell).collect::<Vec<_>>(),
+        );
         let moment = scene.moment(&state, 0, &mut window.cells().map(|cell| scene.shape.delta(cell) as usize));
-        let exits: rustc_hash::FxHashMap<Cell, Cell> = cells.windows(2).filter(|pair| pair[0] != pair[1]).map(|pair| (pair[0], pair[1])).collect();
+        let exits: rustc_hash::FxHashMap<Cell, Cell> =
+            cells.windows(2).filter(|pair| pair[0] != pair[1]).map(|pair| (pair[0], pair[1])).collect();
         lines.push(String::new());
         lines.extend(window.draw(scene, style, |cell, index| match (&scene.why, exits.get(&cell)) {
             (Some(why), _) if why.closest == Some(cell) => ("!".to_string(), Ink::Walker),
-            (Some(why), _) if why.reached.has(index) && !scene.query.starts.contains(&cell) => (style.pick("○", "o").to_string(), Ink::Route),
-            _ if cells.first() == Some(&cell) || cells.last() == Some(&cell) => (if scene.glyph(index) == "." { style.pick("●", "@").to_string() } else { scene.glyph(index) }, Ink::Walker),
-            _ if visits[index] > 1 => (if visits[index] > 9 { "+".to_string() } else { visits[index].to_string() }, Ink::Mark),
+            (Some(why), _) if why.reached.has(index) && !scene.query.starts.contains(&cell) => {
+                (style.pick("○", "o").to_string(), Ink::Route)
+            }
+            _ if cells.first() == Some(&cell) || cells.last() == Some(&cell) => (
+                if scene.glyph(index) == "." { style.pick("●", "@").to_string() } else { scene.glyph(index) },
+                Ink::Walker,
+            ),
+            _ if visits[index] > 1 => {
+                (if visits[index] > 9 { "+".to_string() } else { visits[index].to_string() }, Ink::Mark)
+            }
             (_, Some(&next)) => (arrow(cell, next, style).to_string(), Ink::Route),
-            _ => (scene.glyph(index), if moment.closed.has(index) || scene.goals.has(index) { Ink::Plain } else { Ink::Faint }),
+            _ => (
+                scene.glyph(index),
+                if moment.closed.has(index) || scene.goals.has(index) { Ink::Plain } else { Ink::Faint },
+            ),
         }));
         match &scene.why {
-            Some(why) if !why.reached.is_empty() => lines.push(format!("({} can be reached{})", style.pick("○", "o"), if why.closest.is_some() { "; ! is the closest approach" } else { "" })),
-            _ if visits.iter().any(|&count| count > 1) => lines.push("(a number on the route is how often it enters that cell; the table has the order)".to_string()),
+            Some(why) if !why.reached.is_empty() => lines.push(format!(
+                "({} can be reached{})",
+                style.pick("○", "o"),
+                if why.closest.is_some() { "; ! is the closest approach" } else { "" }
+            )),
+            _ if visits.iter().any(|&count| count > 1) => lines
+                .push("(a number on the route is how often it enters that cell; the table has the order)".to_string()),
             _ => {}
         }
     }
     lines.push(String::new());
-    lines.extend(scene.why.as_ref().map_or_else(|| table(scene), |why| why.lines.clone()).iter().map(|line| printable(line)));
+    lines.extend(
+        scene.why.as_ref().map_or_else(|| table(scene), |why| why.lines.clone()).iter().map(|line| printable(line)),
+    );
     lines
 }
 
 fn table(scene: &Scene) -> Vec<String> {
     let (program, count) = (scene.program, scene.steps.len());
-    let is_shown = [true, true, program.rules.start.is_some(), program.rules.cost_clock() == Clock::Cost, !program.rules.variables.is_empty()];
+    let is_shown = [
+        true,
+        true,
+        program.rules.start.is_some(),
+        program.rules.cost_clock() == Clock::Cost,
+        !program.rules.variables.is_empty(),
+    ];
     let mut rows = vec![["t", "move", "cell", "cost", "changes"].map(str::to_string)];
     for (index, step) in scene.steps.iter().enumerate() {
         if index < MOST_TABLE_ROWS / 2 || index + MOST_TABLE_ROWS / 2 >= count {
-            let changes = scene.variables(&step.state, index.checked_sub(1).map(|before| &scene.steps[before].state)).join(", ");
-            rows.push([step.time.to_string(), step.name.clone(), step.cell.unwrap_or_default().show(program.is_layered()), step.cost_text(program), changes]);
+            let changes =
+                scene.variables(&step.state, index.checked_sub(1).map(|before| &scene.steps[before].state)).join(", ");
+            rows.push([
+                step.time.to_string(),
+                step.name.clone(),
+                step.cell.unwrap_or_default().show(program.is_layered()),
+                step.cost_text(program),
+                changes,
+            ]);
         } else if index == MOST_TABLE_ROWS / 2 {
-            rows.push(["".to_string(), format!("({} more)", count - MOST_TABLE_ROWS), String::new(), String::new(), String::new()]);
+            rows.push([
+                "".to_string(),
+                format!("({} more)", count - MOST_TABLE_ROWS),
+                String::new(),
+                String::new(),
+                String::new(),
+            ]);
         }
     }
-    let widths: Vec<usize> = (0..5).map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0)).collect();
-    let line = |row: &[String; 5]| (0..5).filter(|&column| is_shown[column]).map(|column| format!("{}{}  ", row[column], " ".repeat(widths[column] - row[column].width()))).collect::<String>();
+    let widths: Vec<usize> =
+        (0..5).map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0)).collect();
+    let line = |row: &[String; 5]| {
+        (0..5)
+            .filter(|&column| is_shown[column])
+            .map(|column| format!("{}{}  ", row[column], " ".repeat(widths[column] - row[column].width())))
+            .collect::<String>()
+    };
     rows.iter().map(|row| line(row).trim_end().to_string()).collect()
 }
 
@@ -147,16 +220,26 @@ pub fn live(scene: &Scene, state: &State, step: usize, style: Style) -> Vec<Stri
         return vec![];
     }
     let (window, stale) = (Window::new(scene, state.pos, style, true), scene.stale_cells());
-    let Moment { walker, closed, deadly, sunk, marks } = scene.moment(state, step, &mut window.cells().map(|cell| scene.shape.delta(cell) as usize));
+    let Moment { walker, closed, deadly, sunk, marks } =
+        scene.moment(state, step, &mut window.cells().map(|cell| scene.shape.delta(cell) as usize));
     let marks: rustc_hash::FxHashMap<Cell, String> = marks.into_iter().collect();
     window.draw(scene, style, |cell, index| match marks.get(&cell) {
         _ if walker == Some(cell) => ("@".to_string(), Ink::Walker),
         Some(mark) => (printable(mark), Ink::Mark),
         _ if sunk.has(index) => ("~".to_string(), Ink::Route),
-        _ if closed.has(index) => (if scene.glyph(index).starts_with(char::is_alphabetic) { scene.glyph(index) } else { style.pick("█", "#").to_string() }, Ink::Plain),
+        _ if closed.has(index) => (
+            if scene.glyph(index).starts_with(char::is_alphabetic) {
+                scene.glyph(index)
+            } else {
+                style.pick("█", "#").to_string()
+            },
+            Ink::Plain,
+        ),
         _ if deadly.has(index) => ("x".to_string(), Ink::Danger),
         // A wall that is open just now must not look like one that is shut.
-        _ if stale.has(index) || scene.glyph(index) == "#" => (if stale.has(index) { "." } else { ":" }.to_string(), Ink::Faint),
+        _ if stale.has(index) || scene.glyph(index) == "#" => {
+            (if stale.has(index) { "." } else { ":" }.to_string(), Ink::Faint)
+        }
         _ => (scene.glyph(index), if scene.goals.has(index) { Ink::Mark } else { Ink::Faint }),
     })
 }

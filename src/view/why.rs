@@ -42,7 +42,13 @@ struct Survey {
 /// Searches by the reference rules, with nothing pruned.
 fn survey<'p>(solver: &Solver<'p>, query: &Query<'p>, scene: &Scene, most: usize) -> Result<Survey, Stop> {
     let mut reference = solver.unpruned_reference(query)?;
-    let mut survey = Survey { reached: CellSet::empty(scene.shape), refusals: FxHashMap::default(), goal_times: BTreeSet::new(), states: 0, is_whole: true };
+    let mut survey = Survey {
+        reached: CellSet::empty(scene.shape),
+        refusals: FxHashMap::default(),
+        goal_times: BTreeSet::new(),
+        states: 0,
+        is_whole: true,
+    };
     let (mut seen, mut queue) = (FxHashSet::<Box<[u64]>>::default(), VecDeque::<State>::new());
     reference.start_states(&mut |state, packed| queue.extend(seen.insert(packed.into()).then(|| state.clone())))?;
     let most = if reference.model.has_trail { MOST_TRAILS * 4 / (4 + reference.layout.words) } else { most };
@@ -52,7 +58,10 @@ fn survey<'p>(solver: &Solver<'p>, query: &Query<'p>, scene: &Scene, most: usize
         if reference.layout.has_walker {
             survey.reached.insert(scene.shape.delta(state.pos) as usize);
         }
-        let timely = State { clocks: [query.exactly_at.unwrap_or(state.clocks[0]), state.clocks[1], state.clocks[2]], ..state.clone() };
+        let timely = State {
+            clocks: [query.exactly_at.unwrap_or(state.clocks[0]), state.clocks[1], state.clocks[2]],
+            ..state.clone()
+        };
         if reference.is_goal(&timely).unwrap_or(false) {
             survey.goal_times.insert(state.clocks[Clock::Time as usize]);
         }
@@ -63,7 +72,9 @@ fn survey<'p>(solver: &Solver<'p>, query: &Query<'p>, scene: &Scene, most: usize
                     seen.insert(reference.arrived().1.into());
                     queue.push_back(reference.arrived().0.clone());
                 }
-                Ok(Attempt::Refused(rule)) => *survey.refusals.entry((rule, reference.arrived().0.pos)).or_default() += 1,
+                Ok(Attempt::Refused(rule)) => {
+                    *survey.refusals.entry((rule, reference.arrived().0.pos)).or_default() += 1
+                }
                 Err(limit @ Stop::Limit(_)) => return Err(limit),
                 _ => {}
             }
@@ -79,12 +90,19 @@ impl WhyNot {
         let mut lines: Vec<String> = simple_reason(query)?.into_iter().collect();
         let at_least = if seen.is_whole { "" } else { "at least " };
         lines.push(match query.rules().start {
-            Some(_) => format!("the walker can reach {at_least}{} of the {}", seen.reached.len(), counted(scene.shape.size(), "cell")),
+            Some(_) => format!(
+                "the walker can reach {at_least}{} of the {}",
+                seen.reached.len(),
+                counted(scene.shape.size(), "cell")
+            ),
             None => format!("{at_least}{} can be reached, and none is a goal", counted(seen.states, "state")),
         });
         let nearest = closest(&seen.reached, &scene.goals);
         lines.extend(nearest.map(|(cell, steps)| match steps {
-            0 => format!("it gets to the goal's cell {}, but never as the goal or the arrival rules demand", cell.show(layered)),
+            0 => format!(
+                "it gets to the goal's cell {}, but never as the goal or the arrival rules demand",
+                cell.show(layered)
+            ),
             _ => format!("its closest approach is {}, {} from the goal", cell.show(layered), counted(steps, "step")),
         }));
         let tally = |at_edge: bool| {
@@ -94,14 +112,34 @@ impl WhyNot {
                 counts
             })
         };
-        let (counts, place) = Some(tally(true)).filter(|counts| !counts.is_empty() && query.rules().start.is_some()).map_or_else(|| (tally(false), ""), |counts| (counts, " at the edge of that region"));
+        let (counts, place) = Some(tally(true))
+            .filter(|counts| !counts.is_empty() && query.rules().start.is_some())
+            .map_or_else(|| (tally(false), ""), |counts| (counts, " at the edge of that region"));
         let mut counts: Vec<(Span, u64)> = counts.into_iter().collect();
         counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-        lines.extend(counts.iter().take(6).map(|&(rule, count)| format!("`{}` (line {}) blocked {}{place}", source.quote(rule), source.line_of(rule), counted(count, "move"))));
+        lines.extend(counts.iter().take(6).map(|&(rule, count)| {
+            format!(
+                "`{}` (line {}) blocked {}{place}",
+                source.quote(rule),
+                source.line_of(rule),
+                counted(count, "move")
+            )
+        }));
         if let Some(latest) = query.latest {
             let horizon = latest.max(0).saturating_add(scene.shape.size().clamp(32, 4096) as i64);
-            let later = survey(solver, &Query { latest: Some(horizon), exactly_at: None, ..query.clone() }, scene, MOST_STATES / 4)?;
-            let times: Vec<String> = later.goal_times.iter().take(MOST_TIMES).map(i64::to_string).chain((later.goal_times.len() > MOST_TIMES || !later.is_whole).then(|| "…".to_string())).collect();
+            let later = survey(
+                solver,
+                &Query { latest: Some(horizon), exactly_at: None, ..query.clone() },
+                scene,
+                MOST_STATES / 4,
+            )?;
+            let times: Vec<String> = later
+                .goal_times
+                .iter()
+                .take(MOST_TIMES)
+                .map(i64::to_string)
+                .chain((later.goal_times.len() > MOST_TIMES || !later.is_whole).then(|| "…".to_string()))
+                .collect();
             match later.goal_times.first() {
                 Some(_) => lines.push(format!("the goal can be reached at t = {}", times.join(", "))),
                 None if later.is_whole => lines.push(format!("the goal cannot be reached at any time up to {horizon}")),
@@ -116,18 +154,44 @@ impl WhyNot {
 fn simple_reason(query: &Query) -> Result<Option<String>, Stop> {
     let Some(cells) = cell_graph(query)? else { return Ok(None) };
     let starts: Vec<Cell> = cells.starts.iter().map(|&start| cells.shape.cell(start as usize)).collect();
-    let free = cells.links.iter().map(|link| link.to).filter(|to| cells.starts.len() > 1 || !cells.starts.contains(to)).collect::<FxHashSet<_>>().len() as i64;
-    let uses_cells_up = query.rules().no_revisits.is_some() && query.is_exact() && !cells.has_stays() && uniform_step(&query.instance, Clock::Time) == Some(1);
-    let facts = std::sync::Arc::new(Facts { cells: Some(cells), latest: query.latest, is_exact: query.is_exact(), times_to_goal: Default::default() });
+    let free = cells
+        .links
+        .iter()
+        .map(|link| link.to)
+        .filter(|to| cells.starts.len() > 1 || !cells.starts.contains(to))
+        .collect::<FxHashSet<_>>()
+        .len() as i64;
+    let uses_cells_up = query.rules().no_revisits.is_some()
+        && query.is_exact()
+        && !cells.has_stays()
+        && uniform_step(&query.instance, Clock::Time) == Some(1);
+    let facts = std::sync::Arc::new(Facts {
+        cells: Some(cells),
+        latest: query.latest,
+        is_exact: query.is_exact(),
+        times_to_goal: Default::default(),
+    });
     let mut parity = Parity.prepare(&facts)?;
-    let has_wrong_parity = starts.iter().all(|&cell| parity(&StateView { cell: Some(cell), time: Some(0), trail: None, variable: &|_| None }));
+    let has_wrong_parity = starts
+        .iter()
+        .all(|&cell| parity(&StateView { cell: Some(cell), time: Some(0), trail: None, variable: &|_| None }));
     let word = |odd: bool| if odd { "odd" } else { "even" };
     Ok(match (starts.iter().filter_map(|&start| facts.time_to_goal(start)).min(), query.latest) {
         _ if starts.is_empty() => Some("there is no start that the rules allow".to_string()),
-        (None, _) => Some("the goal is walled off: no moves lead there, even with every changing cell open".to_string()),
-        (Some(needed), Some(latest)) if needed > latest => Some(format!("the goal is at least {} away, and the time is up at {latest}", counted(needed, "tick"))),
-        (_, Some(latest)) if has_wrong_parity => Some(format!("the goal is an {} number of ticks away by every route, and the arrival time {latest} is {}", word(latest % 2 == 0), word(latest % 2 != 0))),
-        (_, Some(latest)) if uses_cells_up && latest > free => Some(format!("the arrival time is {latest}, but only {} are free to step on", counted(free, "cell"))),
+        (None, _) => {
+            Some("the goal is walled off: no moves lead there, even with every changing cell open".to_string())
+        }
+        (Some(needed), Some(latest)) if needed > latest => {
+            Some(format!("the goal is at least {} away, and the time is up at {latest}", counted(needed, "tick")))
+        }
+        (_, Some(latest)) if has_wrong_parity => Some(format!(
+            "the goal is an {} number of ticks away by every route, and the arrival time {latest} is {}",
+            word(latest % 2 == 0),
+            word(latest % 2 != 0)
+        )),
+        (_, Some(latest)) if uses_cells_up && latest > free => {
+            Some(format!("the arrival time is {latest}, but only {} are free to step on", counted(free, "cell")))
+        }
         _ => None,
     })
 }

@@ -34,7 +34,9 @@ impl Pool {
     pub fn numbers(&mut self, value: Value, ty: &Type) -> Option<[i64; 3]> {
         use std::sync::Arc;
         let address = match (&value, ty) {
-            (Value::Int(_), Type::Int) | (Value::Bool(_), Type::Bool) | (Value::Glyph(_), Type::Glyph) => return Some([value.number()?, 0, 0]),
+            (Value::Int(_), Type::Int) | (Value::Bool(_), Type::Bool) | (Value::Glyph(_), Type::Glyph) => {
+                return Some([value.number()?, 0, 0]);
+            }
             (Value::Cell(cell), Type::Cell) => return Some(cell.axes().map(i64::from)),
             (Value::Set(set), Type::Set(_)) if set.iter().next().is_none() => 0,
             (Value::Set(set), Type::Set(_)) => Arc::as_ptr(set) as usize,
@@ -68,7 +70,12 @@ pub struct Call<'p> {
 
 impl<'p> Call<'p> {
     pub fn new(expr: &'p Expr, inputs: Vec<(Input, Symbol)>) -> Self {
-        let varying = inputs.iter().flat_map(|(_, symbol)| symbol.parts()).copied().filter(|part| part.known().is_none()).collect();
+        let varying = inputs
+            .iter()
+            .flat_map(|(_, symbol)| symbol.parts())
+            .copied()
+            .filter(|part| part.known().is_none())
+            .collect();
         Call { expr, inputs, varying, memory: None }
     }
 
@@ -85,7 +92,11 @@ impl<'p> Call<'p> {
     pub fn load(&self, varying: &mut dyn FnMut(usize) -> i64, layout: &Layout, pool: &[Value], frame: &mut Frame) {
         let mut parts = 0..;
         for (input, symbol) in &self.inputs {
-            let value = symbol.value(&mut |part| part.known().unwrap_or_else(|| varying(parts.next().unwrap_or(0))), layout, pool);
+            let value = symbol.value(
+                &mut |part| part.known().unwrap_or_else(|| varying(parts.next().unwrap_or(0))),
+                layout,
+                pool,
+            );
             match input {
                 Input::Pos => frame.state.pos = value.cell().unwrap_or_default(),
                 Input::Clock(clock) => frame.state.clocks[*clock as usize] = value.number().unwrap_or(0),
@@ -97,16 +108,27 @@ impl<'p> Call<'p> {
 
     /// The result for one lane; `None` if the lane must bail.
     #[inline]
-    pub fn result(&mut self, varying: &[i64], instance: &Instance, layout: &Layout, pool: &mut Pool, frame: &mut Frame) -> Option<[i64; 3]> {
+    pub fn result(
+        &mut self,
+        varying: &[i64],
+        instance: &Instance,
+        layout: &Layout,
+        pool: &mut Pool,
+        frame: &mut Frame,
+    ) -> Option<[i64; 3]> {
         let side = |part: &Num| part.high.saturating_sub(part.low).saturating_add(1);
-        let memory = self.memory.get_or_insert_with(|| match self.varying.iter().try_fold(1i64, |size, part| size.checked_mul(side(part))) {
-            Some(size @ ..=MOST_DENSE) => Memory::Dense(vec![0; size as usize], vec![]),
-            _ if self.varying.len() <= 4 => Memory::Hashed(FxHashMap::default()),
-            _ => Memory::Nothing,
+        let memory = self.memory.get_or_insert_with(|| {
+            match self.varying.iter().try_fold(1i64, |size, part| size.checked_mul(side(part))) {
+                Some(size @ ..=MOST_DENSE) => Memory::Dense(vec![0; size as usize], vec![]),
+                _ if self.varying.len() <= 4 => Memory::Hashed(FxHashMap::default()),
+                _ => Memory::Nothing,
+            }
         });
         // A lane that has bailed may hold numbers outside their ranges.
         let index = self.varying.iter().zip(varying).try_fold(0i64, |index, (part, &value)| {
-            (part.low..=part.high).contains(&value).then(|| index.wrapping_mul(side(part)).wrapping_add(value.wrapping_sub(part.low)))
+            (part.low..=part.high)
+                .contains(&value)
+                .then(|| index.wrapping_mul(side(part)).wrapping_add(value.wrapping_sub(part.low)))
         })? as usize;
         let key = || std::array::from_fn(|part| varying.get(part).copied().unwrap_or(0));
         match memory {
@@ -115,7 +137,8 @@ impl<'p> Call<'p> {
             _ => {}
         }
         self.load(&mut |part| varying[part], layout, &pool.values, frame);
-        let result = Eval::new(instance, frame).value(self.expr).ok().and_then(|value| pool.numbers(value, &self.expr.ty));
+        let result =
+            Eval::new(instance, frame).value(self.expr).ok().and_then(|value| pool.numbers(value, &self.expr.ty));
         match &mut self.memory {
             Some(Memory::Dense(places, results)) => {
                 results.push(result);

@@ -28,7 +28,6 @@ pub enum Binary {
     Min,
     Max,
     Eq,
-    Ne,
     Lt,
     Gt,
     /// Unsigned less-than.
@@ -57,11 +56,13 @@ macro_rules! with_meaning {
             Binary::Min => $use!(|a: i64, b: i64| a.min(b)),
             Binary::Max => $use!(|a: i64, b: i64| a.max(b)),
             Binary::Eq => $use!(|a: i64, b: i64| i64::from(a == b)),
-            Binary::Ne => $use!(|a: i64, b: i64| i64::from(a != b)),
+
             Binary::Lt => $use!(|a: i64, b: i64| i64::from(a < b)),
             Binary::Gt => $use!(|a: i64, b: i64| i64::from(a > b)),
             Binary::Below => $use!(|a: i64, b: i64| i64::from((a as u64) < b as u64)),
-            Binary::AddOverflows => $use!(|a: i64, b: i64| i64::from((a ^ a.wrapping_add(b)) & (b ^ a.wrapping_add(b)) < 0)),
+            Binary::AddOverflows => {
+                $use!(|a: i64, b: i64| i64::from((a ^ a.wrapping_add(b)) & (b ^ a.wrapping_add(b)) < 0))
+            }
             Binary::SubOverflows => $use!(|a: i64, b: i64| i64::from((a ^ b) & (a ^ a.wrapping_sub(b)) < 0)),
             Binary::MulOverflows => $use!(|a: i64, b: i64| i64::from(a.overflowing_mul(b).1)),
             Binary::CountOnes => $use!(|a: i64, _: i64| i64::from(a.count_ones())),
@@ -138,9 +139,18 @@ pub enum Instruction {
     Carry(Reg, Reg),
     Bail(Reg),
     /// Asks the tree interpreter, on the lanes of `mask`. The last output says where it failed.
-    Call { call: usize, mask: Reg, inputs: Vec<Reg>, outputs: Vec<Reg> },
+    Call {
+        call: usize,
+        mask: Reg,
+        inputs: Vec<Reg>,
+        outputs: Vec<Reg>,
+    },
     /// An edge from each lane of `mask`.
-    Emit { mask: Reg, words: Vec<Sum>, costs: Vec<Sum> },
+    Emit {
+        mask: Reg,
+        words: Vec<Sum>,
+        costs: Vec<Sum>,
+    },
     /// The value of a probe.
     Output(Reg),
     LoopStart,
@@ -170,7 +180,9 @@ impl Instruction {
                 inputs.iter_mut().chain([mask]).for_each(read);
                 outputs.iter_mut().for_each(write);
             }
-            Instruction::Emit { mask, words, costs } => words.iter_mut().chain(costs).map(|sum| &mut sum.0).chain([mask]).for_each(read),
+            Instruction::Emit { mask, words, costs } => {
+                words.iter_mut().chain(costs).map(|sum| &mut sum.0).chain([mask]).for_each(read)
+            }
             Instruction::LoopStart | Instruction::LoopEnd => {}
         }
     }
@@ -201,7 +213,11 @@ impl Code {
             match instruction {
                 Instruction::LoopStart => loops.push(at),
                 // What was set before a loop and is used in it must last through every round.
-                Instruction::LoopEnd => loops.pop().into_iter().for_each(|start| (0..count).filter(|&reg| first[reg] < start).for_each(|reg| last[reg] = if last[reg] > start { at } else { last[reg] })),
+                Instruction::LoopEnd => loops.pop().into_iter().for_each(|start| {
+                    (0..count)
+                        .filter(|&reg| first[reg] < start)
+                        .for_each(|reg| last[reg] = if last[reg] > start { at } else { last[reg] })
+                }),
                 _ => {}
             }
         }

@@ -31,7 +31,8 @@ impl<'p> Compiler<'_, 'p> {
             }
         }
         // A loop over what the cell alone decides is better done once for each cell.
-        let is_tabled = !expr.needs.any_of(Needs::CLOCKS | Needs::VARIABLES) && matches!(&expr.kind, Kind::Fold(fold) if fold.over.is_fixed() && self.instance.fixed(&fold.over).is_ok_and(|over| over.size() > 16));
+        let is_tabled = !expr.needs.any_of(Needs::CLOCKS | Needs::VARIABLES)
+            && matches!(&expr.kind, Kind::Fold(fold) if fold.over.is_fixed() && self.instance.fixed(&fold.over).is_ok_and(|over| over.size() > 16));
         let (mark, calls, alive) = (self.numbers.instructions.len(), self.calls.len(), self.numbers.alive);
         if !is_tabled && let Some(symbol) = self.native(expr) {
             return Some(symbol.simplified());
@@ -49,11 +50,27 @@ impl<'p> Compiler<'_, 'p> {
 
     /// What an expression reads of the state and the locals.
     pub fn inputs(&self, expr: &Expr) -> Option<Vec<(Input, Symbol)>> {
-        let mut inputs: Vec<_> = expr.free.iter().map(|local| Some((Input::Local(*local), self.env.locals.get(local)?.clone()))).collect::<Option<_>>()?;
+        let mut inputs: Vec<_> = expr
+            .free
+            .iter()
+            .map(|local| Some((Input::Local(*local), self.env.locals.get(local)?.clone())))
+            .collect::<Option<_>>()?;
         if expr.needs.any_of(Needs::STATE) {
             inputs.extend(expr.needs.any_of(Needs::POS).then(|| (Input::Pos, Symbol::Cell(self.env.pos).simplified())));
-            inputs.extend(Clock::ALL.into_iter().filter(|clock| expr.needs.any_of(clock.needs())).map(|clock| (Input::Clock(clock), Symbol::int(self.env.clocks[clock as usize]))));
-            inputs.extend(self.env.variables.iter().enumerate().filter(|(index, _)| expr.needs.any_of(Needs::variable(*index))).map(|(index, value)| (Input::Variable(index), value.clone())));
+            inputs.extend(
+                Clock::ALL
+                    .into_iter()
+                    .filter(|clock| expr.needs.any_of(clock.needs()))
+                    .map(|clock| (Input::Clock(clock), Symbol::int(self.env.clocks[clock as usize]))),
+            );
+            inputs.extend(
+                self.env
+                    .variables
+                    .iter()
+                    .enumerate()
+                    .filter(|(index, _)| expr.needs.any_of(Needs::variable(*index)))
+                    .map(|(index, value)| (Input::Variable(index), value.clone())),
+            );
         }
         Some(inputs)
     }
@@ -64,14 +81,21 @@ impl<'p> Compiler<'_, 'p> {
         let inputs = call.varying().map(|number| self.numbers.register(number)).collect();
         let (mask, failed) = (self.numbers.register(self.numbers.alive), self.numbers.fresh());
         outputs.push(failed);
-        self.numbers.instructions.extend([Instruction::Call { call: self.calls.len(), mask, inputs, outputs }, Instruction::Bail(failed)]);
+        self.numbers
+            .instructions
+            .extend([Instruction::Call { call: self.calls.len(), mask, inputs, outputs }, Instruction::Bail(failed)]);
         self.calls.push(call);
         Some(result)
     }
 
     /// A symbol of this type about which nothing else is known, and its registers.
-    pub fn fresh_symbol(&mut self, ty: &Type, register: &mut dyn FnMut(&mut super::numbers::Numbers, usize) -> u32) -> Option<(Symbol, Vec<u32>)> {
-        let registers: Vec<u32> = (0..if *ty == Type::Cell { 3 } else { 1 }).map(|part| register(&mut self.numbers, part)).collect();
+    pub fn fresh_symbol(
+        &mut self,
+        ty: &Type,
+        register: &mut dyn FnMut(&mut super::numbers::Numbers, usize) -> u32,
+    ) -> Option<(Symbol, Vec<u32>)> {
+        let registers: Vec<u32> =
+            (0..if *ty == Type::Cell { 3 } else { 1 }).map(|part| register(&mut self.numbers, part)).collect();
         let first = |low, high| Num::of(registers[0], low, high);
         let symbol = match ty {
             Type::Any | Type::Printable => return None,
@@ -112,11 +136,20 @@ impl<'p> Compiler<'_, 'p> {
                     return self.expr(&parts[if truth == 1 { 1 } else { 2 }]);
                 }
                 let opposite = self.numbers.not(condition);
-                let (then, otherwise) = (self.when(condition, |this| this.expr(&parts[1]))?, self.when(opposite, |this| this.expr(&parts[2]))?);
+                let (then, otherwise) = (
+                    self.when(condition, |this| this.expr(&parts[1]))?,
+                    self.when(opposite, |this| this.expr(&parts[2]))?,
+                );
                 match (&then, &otherwise) {
-                    (_, Symbol::Known(Value::Bool(false))) => Some(Symbol::truth(self.numbers.and(condition, then.number()?))),
-                    (Symbol::Known(Value::Bool(true)), _) => Some(Symbol::truth(self.numbers.or(condition, otherwise.number()?))),
-                    (_, Symbol::Known(Value::Bool(true))) => Some(Symbol::truth(self.numbers.or(opposite, then.number()?))),
+                    (_, Symbol::Known(Value::Bool(false))) => {
+                        Some(Symbol::truth(self.numbers.and(condition, then.number()?)))
+                    }
+                    (Symbol::Known(Value::Bool(true)), _) => {
+                        Some(Symbol::truth(self.numbers.or(condition, otherwise.number()?)))
+                    }
+                    (_, Symbol::Known(Value::Bool(true))) => {
+                        Some(Symbol::truth(self.numbers.or(opposite, then.number()?)))
+                    }
                     _ => self.numbers.choose(condition, &then, &otherwise, self.layout),
                 }
             }
@@ -125,7 +158,10 @@ impl<'p> Compiler<'_, 'p> {
             Kind::Op(Op::Eq | Op::Ne, parts) if parts.iter().any(|part| part.literal() == Some(&Value::None)) => None,
             Kind::Op(op, operands) => {
                 let symbols = operands.iter().map(|operand| self.expr(operand)).collect::<Option<Vec<_>>>()?;
-                let known: Option<Vec<&Value>> = symbols.iter().map(|symbol| if let Symbol::Known(value) = symbol { Some(value) } else { None }).collect();
+                let known: Option<Vec<&Value>> = symbols
+                    .iter()
+                    .map(|symbol| if let Symbol::Known(value) = symbol { Some(value) } else { None })
+                    .collect();
                 match known {
                     Some(values) => apply(*op, &values, self.instance).ok().map(Symbol::Known),
                     None => self.arithmetic(*op, &symbols).or_else(|| self.on_collection(*op, &symbols)),
@@ -144,7 +180,8 @@ impl<'p> Compiler<'_, 'p> {
         for (member, is_there) in self.members(&fold.over)? {
             self.env.locals.insert(fold.local, Symbol::Known(member));
             // `any` and `all` stop early, so a later member's error must not count. Bailing on it is merely slow.
-            let counts = self.when(is_there, |this| fold.filter.as_ref().map_or(Some(Num::TRUE), |filter| this.condition(filter)))?;
+            let counts = self
+                .when(is_there, |this| fold.filter.as_ref().map_or(Some(Num::TRUE), |filter| this.condition(filter)))?;
             let counts = self.numbers.and(is_there, counts);
             if counts.known() == Some(0) {
                 continue;
@@ -168,16 +205,23 @@ impl<'p> Compiler<'_, 'p> {
     /// The few values that a loop over `over` may run through, in order, each with the lanes in which it does.
     pub fn members(&mut self, over: &'p Expr) -> Option<Vec<(Value, Num)>> {
         let inputs = self.inputs(over)?;
-        if let (Kind::Var(_), [(_, Symbol::Packed(variable, chunks))], Type::Set(_)) = (&over.kind, &inputs[..], &over.ty) {
+        if let (Kind::Var(_), [(_, Symbol::Packed(variable, chunks))], Type::Set(_)) =
+            (&over.kind, &inputs[..], &over.ty)
+        {
             let packing = &self.layout.variables[*variable];
-            let members = (0..packing.items as i64).map(|code| (packing.domain.member(code as u64), self.item(*variable, chunks, Num::constant(code))));
+            let members = (0..packing.items as i64)
+                .map(|code| (packing.domain.member(code as u64), self.item(*variable, chunks, Num::constant(code))));
             return (packing.items <= MOST_UNROLLED).then(|| members.collect());
         }
         // Evaluate it for every value of its inputs, if they have few.
         let call = Call::new(over, inputs);
         let varying: Vec<Num> = call.varying().collect();
-        let (corner, sides): (Vec<i64>, Vec<i64>) = varying.iter().map(|number| (number.low, number.high.saturating_sub(number.low).saturating_add(1))).unzip();
-        let count = sides.iter().try_fold(1i64, |count, &side| count.checked_mul(side)).filter(|&count| count <= 256 && call.is_plain())?;
+        let (corner, sides): (Vec<i64>, Vec<i64>) =
+            varying.iter().map(|number| (number.low, number.high.saturating_sub(number.low).saturating_add(1))).unzip();
+        let count = sides
+            .iter()
+            .try_fold(1i64, |count, &side| count.checked_mul(side))
+            .filter(|&count| count <= 256 && call.is_plain())?;
         let mut collections = Vec::new();
         for mut choice in 0..count {
             let mut values = vec![0; varying.len()];
@@ -185,7 +229,12 @@ impl<'p> Compiler<'_, 'p> {
                 (values[part], choice) = (corner[part] + choice % sides[part], choice / sides[part]);
             }
             call.load(&mut |part| values[part], self.layout, &[], &mut self.frame);
-            collections.push(Eval::new(self.instance, &mut self.frame).collection(over).ok().filter(|all| all.size() <= MOST_UNROLLED));
+            collections.push(
+                Eval::new(self.instance, &mut self.frame)
+                    .collection(over)
+                    .ok()
+                    .filter(|all| all.size() <= MOST_UNROLLED),
+            );
         }
         if let [only] = &collections[..] {
             return Some(only.as_ref()?.members().map(|member| (member, Num::TRUE)).collect());
@@ -196,7 +245,20 @@ impl<'p> Compiler<'_, 'p> {
             return None;
         }
         let (_, index) = self.numbers.place(&varying, &corner, &sides);
-        Some(candidates.iter().map(|member| (member.clone(), self.numbers.look_up(sets().map(|set| set.is_some_and(|set| set.contains(&member)).into()).collect(), index))).collect())
+        Some(
+            candidates
+                .iter()
+                .map(|member| {
+                    (
+                        member.clone(),
+                        self.numbers.look_up(
+                            sets().map(|set| set.is_some_and(|set| set.contains(&member)).into()).collect(),
+                            index,
+                        ),
+                    )
+                })
+                .collect(),
+        )
     }
 
     fn arithmetic(&mut self, op: Op, operands: &[Symbol]) -> Option<Symbol> {
@@ -214,12 +276,18 @@ impl<'p> Compiler<'_, 'p> {
         };
         let (first, last) = (operands.first()?, operands.last()?);
         match (op, first.axes(), last.axes(), first.number(), last.number()) {
-            (Op::Add | Op::Sub, Some(a), Some(b), ..) => return cell(&mut |numbers, axis| numbers.checked(checked, a[axis], b[axis])),
-            (Op::Mul, Some(a), _, _, Some(by)) | (Op::Mul, _, Some(a), Some(by), _) => return cell(&mut |numbers, axis| numbers.checked(checked, a[axis], by)),
+            (Op::Add | Op::Sub, Some(a), Some(b), ..) => {
+                return cell(&mut |numbers, axis| numbers.checked(checked, a[axis], b[axis]));
+            }
+            (Op::Mul, Some(a), _, _, Some(by)) | (Op::Mul, _, Some(a), Some(by), _) => {
+                return cell(&mut |numbers, axis| numbers.checked(checked, a[axis], by));
+            }
             (Op::Neg, Some(a), ..) => return cell(&mut |numbers, axis| numbers.checked(checked, Num::FALSE, a[axis])),
             (Op::TurnLeft | Op::TurnRight, Some(a), ..) => {
                 let (turned, negated) = ([a[0], a[2], a[1]], if op == Op::TurnLeft { 1 } else { 2 });
-                return cell(&mut |numbers, axis| if axis == negated { numbers.checked(checked, Num::FALSE, turned[axis]) } else { turned[axis] });
+                return cell(&mut |numbers, axis| {
+                    if axis == negated { numbers.checked(checked, Num::FALSE, turned[axis]) } else { turned[axis] }
+                });
             }
             (Op::MakeCell, ..) => {
                 let axes = operands.iter().map(Symbol::number).collect::<Option<Vec<_>>>()?;
@@ -246,8 +314,12 @@ impl<'p> Compiler<'_, 'p> {
             Op::Sub if kind == other_kind && kind != Scalar::Bool => Symbol::int(numbers.checked(checked, a, b)),
             Op::Neg if are_ints => Symbol::int(numbers.checked(checked, Num::FALSE, a)),
             Op::Abs if are_ints => Symbol::int(numbers.abs(a)),
-            Op::Div | Op::Mod if are_ints => Symbol::int(numbers.divide(if op == Op::Div { Binary::Div } else { Binary::Mod }, a, b)),
-            Op::Min | Op::Max if kind == other_kind => Symbol::Scalar(kind, numbers.extreme(if op == Op::Min { Binary::Min } else { Binary::Max }, a, b)),
+            Op::Div | Op::Mod if are_ints => {
+                Symbol::int(numbers.divide(if op == Op::Div { Binary::Div } else { Binary::Mod }, a, b))
+            }
+            Op::Min | Op::Max if kind == other_kind => {
+                Symbol::Scalar(kind, numbers.extreme(if op == Op::Min { Binary::Min } else { Binary::Max }, a, b))
+            }
             Op::Lt => Symbol::truth(numbers.less(a, b)),
             Op::Gt => Symbol::truth(numbers.less(b, a)),
             Op::Le => Symbol::truth(numbers.at_most(a, b)),

@@ -75,14 +75,45 @@ impl<'p> Machine<'p> {
         if reference.model.has_trail || reference.layout.words > 64 {
             return None;
         }
-        let deciding = reference.query.rules().moves.iter().flat_map(|step| &step.parameters).fold(Needs::NOTHING, |needs, (_, over)| needs | over.needs);
-        let is_pivot = |(index, packing): &(usize, &Packing)| deciding.any_of(Needs::variable(*index)) && matches!(packing.form, Form::Single) && packing.domain.last_code() < MOST_VARIANTS;
-        let pivot = reference.layout.variables.iter().enumerate().find(is_pivot).filter(|_| reference.layout.shape.size() >= 1 << 10);
-        let pins: Vec<_> = pivot.map_or(vec![None], |(index, packing)| (0..=packing.domain.last_code()).map(|code| Some((index, code))).collect());
+        let deciding = reference
+            .query
+            .rules()
+            .moves
+            .iter()
+            .flat_map(|step| &step.parameters)
+            .fold(Needs::NOTHING, |needs, (_, over)| needs | over.needs);
+        let is_pivot = |(index, packing): &(usize, &Packing)| {
+            deciding.any_of(Needs::variable(*index))
+                && matches!(packing.form, Form::Single)
+                && packing.domain.last_code() < MOST_VARIANTS
+        };
+        let pivot = reference
+            .layout
+            .variables
+            .iter()
+            .enumerate()
+            .find(is_pivot)
+            .filter(|_| reference.layout.shape.size() >= 1 << 10);
+        let pins: Vec<_> = pivot.map_or(vec![None], |(index, packing)| {
+            (0..=packing.domain.last_code()).map(|code| Some((index, code))).collect()
+        });
         let nothing = States::shaped(Profile::plain(1));
-        let variants = pins.into_iter().map(|pinned| Some(Variant { stages: stages(reference, pinned)?, states: nothing.clone(), sources: vec![] })).collect::<Option<_>>()?;
+        let variants = pins
+            .into_iter()
+            .map(|pinned| {
+                Some(Variant { stages: stages(reference, pinned)?, states: nothing.clone(), sources: vec![] })
+            })
+            .collect::<Option<_>>()?;
         let (pivot, unused) = (pivot.map(|(_, packing)| packing.chunks[0]), Edges { to: nothing, from: vec![] });
-        Some(Machine { variants, pivot, probes: vec![], registers: Registers::new(), numbering: vec![], has_bailed: vec![], unused })
+        Some(Machine {
+            variants,
+            pivot,
+            probes: vec![],
+            registers: Registers::new(),
+            numbering: vec![],
+            has_bailed: vec![],
+            unused,
+        })
     }
 
     /// Forgets which jumps were tried, for a search that starts over or drops the edges that it was given.
@@ -112,24 +143,37 @@ impl<'p> Machine<'p> {
             }
         }
         for Variant { stages, states, sources } in self.variants.iter_mut().filter(|_| !is_huge) {
-            let (share, sources) = if self.pivot.is_some() { (states.batch(), &*sources) } else { (batch, &self.numbering) };
+            let (share, sources) =
+                if self.pivot.is_some() { (states.batch(), &*sources) } else { (batch, &self.numbering) };
             for (part, sources) in share.chunks(LANES).zip(sources.chunks(LANES)) {
                 for stage in stages.iter_mut() {
                     match stage {
-                        Stage::Unrolled(routine) => run(routine, part, sources, &mut self.registers, reference, out, &mut self.has_bailed),
-                        Stage::Listed(listed) => listed.expand(part, sources, &mut self.registers, reference, out, &mut self.has_bailed)?,
+                        Stage::Unrolled(routine) => {
+                            run(routine, part, sources, &mut self.registers, reference, out, &mut self.has_bailed)
+                        }
+                        Stage::Listed(listed) => {
+                            listed.expand(part, sources, &mut self.registers, reference, out, &mut self.has_bailed)?
+                        }
                     }
                 }
             }
         }
         if self.has_bailed.contains(&true) {
             out.retain_from(first, |_, source| !self.has_bailed[source]);
-            (0..batch.len()).filter(|&index| self.has_bailed[index]).try_for_each(|index| reference.expand(batch, index, out))?;
+            (0..batch.len())
+                .filter(|&index| self.has_bailed[index])
+                .try_for_each(|index| reference.expand(batch, index, out))?;
         }
         Ok(())
     }
 
-    pub fn probe(&mut self, probe: Probe, batch: Batch, reference: &mut Reference<'p>, out: &mut Vec<i64>) -> Result<(), Stop> {
+    pub fn probe(
+        &mut self,
+        probe: Probe,
+        batch: Batch,
+        reference: &mut Reference<'p>,
+        out: &mut Vec<i64>,
+    ) -> Result<(), Stop> {
         let at = self.probes.iter().position(|known| known.0 == probe).unwrap_or_else(|| {
             let routine = Compiler::new(reference, None).and_then(|mut compiler| {
                 let value = compiler.probe(probe)?;
@@ -141,7 +185,8 @@ impl<'p> Machine<'p> {
         });
         for part in batch.chunks(LANES) {
             let (first, routine) = (out.len(), self.probes[at].1.as_mut());
-            let has_bailed = routine.map(|routine| routine.run(part, &[], &mut self.registers, reference, &mut self.unused));
+            let has_bailed =
+                routine.map(|routine| routine.run(part, &[], &mut self.registers, reference, &mut self.unused));
             out.extend(&self.registers.output[..part.len()]);
             if has_bailed != Some(false) {
                 for lane in (0..part.len()).filter(|&lane| has_bailed.is_none() || self.registers.bailed[lane] != 0) {
@@ -168,7 +213,15 @@ fn stages<'p>(reference: &Reference<'p>, pinned: Option<(usize, u64)>) -> Option
     Some(stages)
 }
 
-fn run<'p>(routine: &mut Routine<'p>, batch: Batch, sources: &[u32], registers: &mut Registers, reference: &mut Reference<'p>, out: &mut Edges, has_bailed: &mut [bool]) {
+fn run<'p>(
+    routine: &mut Routine<'p>,
+    batch: Batch,
+    sources: &[u32],
+    registers: &mut Registers,
+    reference: &mut Reference<'p>,
+    out: &mut Edges,
+    has_bailed: &mut [bool],
+) {
     if routine.run(batch, sources, registers, reference, out) {
         (0..batch.len()).for_each(|lane| has_bailed[sources[lane] as usize] |= registers.bailed[lane] != 0);
     }
@@ -179,27 +232,42 @@ impl<'p> Listed<'p> {
         let ((parameter, over), mut compiler) = (step.parameters.first()?, Compiler::new(reference, None)?);
         let Symbol::Pooled(place) = compiler.call(over, compiler.inputs(over)?)? else { return None };
         compiler.output(place);
-        let (collection, member, mut compiler) = (compiler.finish(), over.ty.member()?, Compiler::new(reference, None)?);
+        let (collection, member, mut compiler) =
+            (compiler.finish(), over.ty.member()?, Compiler::new(reference, None)?);
         let (argument, _) = compiler.fresh_symbol(&member, &mut |numbers, part| numbers.pure(Pure::Argument(part)))?;
         compiler.env.locals.insert(*parameter, argument);
         compiler.each_choice(step, 1)?;
-        Some(Listed { collection, body: compiler.finish(), member, tried: (reference.model.wants_least_only && is_jump(step)).then(FxHashMap::default) })
+        Some(Listed {
+            collection,
+            body: compiler.finish(),
+            member,
+            tried: (reference.model.wants_least_only && is_jump(step)).then(FxHashMap::default),
+        })
     }
 
-    fn expand(&mut self, batch: Batch, sources: &[u32], registers: &mut Registers, reference: &mut Reference<'p>, out: &mut Edges, has_bailed: &mut [bool]) -> Result<(), Stop> {
+    fn expand(
+        &mut self,
+        batch: Batch,
+        sources: &[u32],
+        registers: &mut Registers,
+        reference: &mut Reference<'p>,
+        out: &mut Edges,
+        has_bailed: &mut [bool],
+    ) -> Result<(), Stop> {
         run(&mut self.collection, batch, sources, registers, reference, out, has_bailed);
         let (places, mut pairs, mut owners) = (registers.output, batch.alike(), Vec::new());
         let cell_bits = reference.layout.pos.iter().fold(0, |bits, slot| bits | slot.mask() << slot.shift);
         registers.arguments.iter_mut().for_each(Vec::clear);
-        let mut flush = |pairs: &mut States, owners: &mut Vec<u32>, registers: &mut Registers, has_bailed: &mut [bool]| {
-            if !pairs.is_empty() {
-                run(&mut self.body, pairs.batch(), owners, registers, reference, out, has_bailed);
-            }
-            pairs.clear();
-            owners.clear();
-            registers.arguments.iter_mut().for_each(Vec::clear);
-            reference.query.instance.budget.check()
-        };
+        let mut flush =
+            |pairs: &mut States, owners: &mut Vec<u32>, registers: &mut Registers, has_bailed: &mut [bool]| {
+                if !pairs.is_empty() {
+                    run(&mut self.body, pairs.batch(), owners, registers, reference, out, has_bailed);
+                }
+                pairs.clear();
+                owners.clear();
+                registers.arguments.iter_mut().for_each(Vec::clear);
+                reference.query.instance.budget.check()
+            };
         for (lane, &source) in sources.iter().enumerate().take(batch.len()) {
             let collection = registers.pool.values.get(places[lane] as usize).cloned().unwrap_or_default();
             has_bailed[source as usize] |= collection.size() > crate::limits::COLLECTION_ITEMS;
@@ -217,7 +285,11 @@ impl<'p> Listed<'p> {
             for member in collection.members() {
                 let numbers = registers.pool.numbers(member, &self.member);
                 has_bailed[source as usize] |= numbers.is_none();
-                registers.arguments.iter_mut().zip(numbers.unwrap_or_default()).for_each(|(column, number)| column.push(number));
+                registers
+                    .arguments
+                    .iter_mut()
+                    .zip(numbers.unwrap_or_default())
+                    .for_each(|(column, number)| column.push(number));
                 pairs.push_items(batch.state(lane), batch.cost_items(lane));
                 owners.push(source);
                 if pairs.len() == LANES {

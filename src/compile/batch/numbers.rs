@@ -103,18 +103,35 @@ impl Numbers {
     /// The operation with no checks, on bits that may stand for anything.
     pub fn raw(&mut self, op: Binary, a: Num, b: Num) -> Num {
         use Binary::*;
-        let any = |reg: Option<Reg>, add: i64| if reg.is_none() { Num::constant(add) } else { Num { reg, add, low: i64::MIN, high: i64::MAX } };
+        let any = |reg: Option<Reg>, add: i64| {
+            if reg.is_none() { Num::constant(add) } else { Num { reg, add, low: i64::MIN, high: i64::MAX } }
+        };
         let reg = match (op, a.reg, b.reg) {
             (_, None, None) => return Num::constant(op.apply(a.add, b.add)),
-            (Add | Mul | And | Or | Xor | Min | Max | Eq | Ne | AddOverflows | MulOverflows, None, _) => return self.raw(op, b, a),
+            (Add | Mul | And | Or | Xor | Min | Max | Eq | AddOverflows | MulOverflows, None, _) => {
+                return self.raw(op, b, a);
+            }
             (Add | Sub, reg, None) => return any(reg, op.apply(a.add, b.add)),
             (Sub, x, y) if x == y => return Num::constant(op.apply(a.add, b.add)),
-            (Add | Sub, Some(x), Some(y)) => return any(Some(self.pure(if op == Add { Pure::Binary(op, x.min(y), x.max(y)) } else { Pure::Binary(op, x, y) })), op.apply(a.add, b.add)),
+            (Add | Sub, Some(x), Some(y)) => {
+                return any(
+                    Some(self.pure(if op == Add {
+                        Pure::Binary(op, x.min(y), x.max(y))
+                    } else {
+                        Pure::Binary(op, x, y)
+                    })),
+                    op.apply(a.add, b.add),
+                );
+            }
             (Mul | And, _, None) if b.add == 0 => return Num::constant(0),
             (Or | Xor | Shl | Shr | AndNot, _, None) if b.add == 0 => return any(a.reg, a.add),
             (And, _, None) if b.add == -1 => return any(a.reg, a.add),
-            (Mul, _, None) if b.add.count_ones() == 1 => return self.raw(Shl, a, Num::constant(b.add.trailing_zeros().into())),
-            (Mul | Shl, Some(x), None) => return any(Some(self.pure(Pure::WithNumber(op, x, b.add))), op.apply(a.add, b.add)),
+            (Mul, _, None) if b.add.count_ones() == 1 => {
+                return self.raw(Shl, a, Num::constant(b.add.trailing_zeros().into()));
+            }
+            (Mul | Shl, Some(x), None) => {
+                return any(Some(self.pure(Pure::WithNumber(op, x, b.add))), op.apply(a.add, b.add));
+            }
             (_, _, None) => Pure::WithNumber(op, self.register(a), b.add),
             _ => Pure::Binary(op, self.register(a), self.register(b)),
         };
@@ -244,13 +261,15 @@ impl Numbers {
             Binary::Sub => (|a, b| a - b, Binary::SubOverflows),
             _ => (|a, b| a * b, Binary::MulOverflows),
         };
-        let ends = [(a.low, b.low), (a.low, b.high), (a.high, b.low), (a.high, b.high)].map(|(a, b)| exact(a.into(), b.into()));
+        let ends = [(a.low, b.low), (a.low, b.high), (a.high, b.low), (a.high, b.high)]
+            .map(|(a, b)| exact(a.into(), b.into()));
         let clamped = ends.map(|end| end.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
         if clamped.map(i128::from) != ends {
             let fault = self.test(overflows, a, b);
             self.bail(fault);
         }
-        self.raw(op, a, b).within(clamped.into_iter().fold(i64::MAX, i64::min), clamped.into_iter().fold(i64::MIN, i64::max))
+        self.raw(op, a, b)
+            .within(clamped.into_iter().fold(i64::MAX, i64::min), clamped.into_iter().fold(i64::MIN, i64::max))
     }
 
     /// The quotient, or the remainder. Bails where the reference would fail.
@@ -259,7 +278,14 @@ impl Numbers {
         self.bail(is_zero);
         let a = if op == Binary::Div && b.low < 0 { self.confine(a, i64::MIN + 1, i64::MAX) } else { a };
         let (low, high) = match (op, b.known()) {
-            (Binary::Mod, _) => (0, (b.low.unsigned_abs().max(b.high.unsigned_abs()).max(1) - 1).min(if a.low >= 0 { a.high as u64 } else { u64::MAX }) as i64),
+            (Binary::Mod, _) => (
+                0,
+                (b.low.unsigned_abs().max(b.high.unsigned_abs()).max(1) - 1).min(if a.low >= 0 {
+                    a.high as u64
+                } else {
+                    u64::MAX
+                }) as i64,
+            ),
             (_, Some(by @ 1..)) => (a.low.div_euclid(by), a.high.div_euclid(by)),
             _ if b.low >= 0 => (a.low.min(0), a.high.max(0)),
             _ => (i64::MIN, i64::MAX),
@@ -267,7 +293,9 @@ impl Numbers {
         let result = match b.known().filter(|&by| by > 0) {
             Some(by) if op == Binary::Mod && a.low >= 0 && a.high < by => a,
             Some(by) if op == Binary::Mod && by.count_ones() == 1 => self.raw(Binary::And, a, Num::constant(by - 1)),
-            Some(by) if by.count_ones() == 1 && a.low >= 0 => self.raw(Binary::Shr, a, Num::constant(by.trailing_zeros().into())),
+            Some(by) if by.count_ones() == 1 && a.low >= 0 => {
+                self.raw(Binary::Shr, a, Num::constant(by.trailing_zeros().into()))
+            }
             // Small numbers are divided by multiplying with a reciprocal, after a lift that makes them positive.
             Some(by) if by < 1 << 29 && a.low > -(1 << 29) && a.high < 1 << 29 => {
                 let (lift, shift) = ((-a.low).max(0) / by + 1, 31 + (64 - by.leading_zeros()));
@@ -285,8 +313,20 @@ impl Numbers {
 
     pub fn extreme(&mut self, op: Binary, a: Num, b: Num) -> Num {
         match () {
-            _ if a.high <= b.low => if op == Binary::Min { a } else { b },
-            _ if b.high <= a.low => if op == Binary::Min { b } else { a },
+            _ if a.high <= b.low => {
+                if op == Binary::Min {
+                    a
+                } else {
+                    b
+                }
+            }
+            _ if b.high <= a.low => {
+                if op == Binary::Min {
+                    b
+                } else {
+                    a
+                }
+            }
             _ => self.raw(op, a, b).within(op.apply(a.low, b.low), op.apply(a.high, b.high)),
         }
     }
@@ -310,10 +350,14 @@ impl Numbers {
         if let Some(index) = index.known() {
             return Num::constant(numbers.get(index as usize).copied().unwrap_or(0));
         }
-        let table = self.tables.iter().position(|table| matches!(table, Table::Numbers(known) if **known == numbers)).unwrap_or_else(|| {
-            self.tables.push(Table::Numbers(numbers.into()));
-            self.tables.len() - 1
-        });
+        let table = self
+            .tables
+            .iter()
+            .position(|table| matches!(table, Table::Numbers(known) if **known == numbers))
+            .unwrap_or_else(|| {
+                self.tables.push(Table::Numbers(numbers.into()));
+                self.tables.len() - 1
+            });
         self.gather(table, index, low, high)
     }
 }

@@ -39,7 +39,14 @@ pub struct Registers {
 impl Registers {
     pub fn new() -> Self {
         let spare = Box::new(Register([[0; GROUP]; LANES / GROUP]));
-        Registers { all: vec![], spare, pool: Pool::default(), arguments: Default::default(), bailed: [0; LANES], output: [0; LANES] }
+        Registers {
+            all: vec![],
+            spare,
+            pool: Pool::default(),
+            arguments: Default::default(),
+            bailed: [0; LANES],
+            output: [0; LANES],
+        }
     }
 }
 
@@ -49,17 +56,34 @@ impl<'p> Routine<'p> {
     }
 
     /// Runs on at most `LANES` states, whose edges get the sources `sources`. Returns whether any lane bailed.
-    pub fn run(&mut self, batch: Batch, sources: &[u32], registers: &mut Registers, reference: &mut Reference<'p>, out: &mut Edges) -> bool {
+    pub fn run(
+        &mut self,
+        batch: Batch,
+        sources: &[u32],
+        registers: &mut Registers,
+        reference: &mut Reference<'p>,
+        out: &mut Edges,
+    ) -> bool {
         if registers.all.len() < self.code.registers {
             registers.all.resize(self.code.registers, registers.spare.clone());
         }
         registers.bailed[..batch.len()].fill(0);
-        crate::simd::wide(#[inline(always)] || self.execute(batch, sources, registers, reference, out));
+        crate::simd::wide(
+            #[inline(always)]
+            || self.execute(batch, sources, registers, reference, out),
+        );
         registers.bailed[..batch.len()].iter().fold(0, |any, bailed| any | bailed) != 0
     }
 
     #[inline(always)]
-    fn execute(&mut self, batch: Batch, sources: &[u32], registers: &mut Registers, reference: &mut Reference<'p>, out: &mut Edges) {
+    fn execute(
+        &mut self,
+        batch: Batch,
+        sources: &[u32],
+        registers: &mut Registers,
+        reference: &mut Reference<'p>,
+        out: &mut Edges,
+    ) {
         let (count, mut at, mut loops) = (batch.len().min(LANES), 0, Vec::<(usize, u32)>::new());
         while let Some(instruction) = self.code.instructions.get(at) {
             at += 1;
@@ -74,24 +98,33 @@ impl<'p> Routine<'p> {
                     registers.spare.0.as_flattened_mut()[..count].copy_from_slice(lanes(*source));
                     std::mem::swap(&mut registers.spare, &mut registers.all[*target as usize]);
                 }
-                Instruction::Bail(mask) => registers.bailed.iter_mut().zip(lanes(*mask)).for_each(|(bailed, mask)| *bailed |= mask),
+                Instruction::Bail(mask) => {
+                    registers.bailed.iter_mut().zip(lanes(*mask)).for_each(|(bailed, mask)| *bailed |= mask)
+                }
                 Instruction::Output(value) => registers.output[..count].copy_from_slice(lanes(*value)),
                 Instruction::Emit { mask, words, costs } => {
                     let (first, mask) = (out.to.len(), lanes(*mask));
                     out.from.resize(out.from.len().max(first + count), 0);
-                    let ((data, totals), from, mut kept) = (out.to.spare(count), &mut out.from[first..first + count], 0);
+                    let ((data, totals), from, mut kept) =
+                        (out.to.spare(count), &mut out.from[first..first + count], 0);
                     if let ([(word, word_add)], [(cost, cost_add)]) = (&words[..], &costs[..]) {
-                        let (word_add, cost_add, words, costs, sources) = (*word_add, *cost_add, lanes(*word), lanes(*cost), &sources[..count]);
+                        let (word_add, cost_add, words, costs, sources) =
+                            (*word_add, *cost_add, lanes(*word), lanes(*cost), &sources[..count]);
                         let (data, totals) = (&mut data[..count], &mut totals[..count]);
                         if mask.iter().fold(1, |all, mask| all & mask) == 1 {
                             for lane in 0..count {
-                                (data[lane], totals[lane]) = (words[lane].wrapping_add(word_add) as u64, costs[lane].wrapping_add(cost_add));
+                                (data[lane], totals[lane]) =
+                                    (words[lane].wrapping_add(word_add) as u64, costs[lane].wrapping_add(cost_add));
                             }
                             from.copy_from_slice(sources);
                             kept = count;
                         } else {
                             for lane in 0..count {
-                                (data[kept], totals[kept], from[kept]) = (words[lane].wrapping_add(word_add) as u64, costs[lane].wrapping_add(cost_add), sources[lane]);
+                                (data[kept], totals[kept], from[kept]) = (
+                                    words[lane].wrapping_add(word_add) as u64,
+                                    costs[lane].wrapping_add(cost_add),
+                                    sources[lane],
+                                );
                                 kept += (mask[lane] & 1) as usize;
                             }
                         }
@@ -103,26 +136,50 @@ impl<'p> Routine<'p> {
                         }
                         let living = &living[..kept];
                         for (index, &(reg, add)) in words.iter().enumerate() {
-                            data[index..].iter_mut().step_by(words.len()).zip(living).for_each(|(word, &lane)| *word = lanes(reg)[lane as usize].wrapping_add(add) as u64);
+                            data[index..]
+                                .iter_mut()
+                                .step_by(words.len())
+                                .zip(living)
+                                .for_each(|(word, &lane)| *word = lanes(reg)[lane as usize].wrapping_add(add) as u64);
                         }
                         for (index, &(reg, add)) in costs.iter().enumerate() {
-                            totals[index..].iter_mut().step_by(costs.len()).zip(living).for_each(|(total, &lane)| *total = lanes(reg)[lane as usize].wrapping_add(add));
+                            totals[index..]
+                                .iter_mut()
+                                .step_by(costs.len())
+                                .zip(living)
+                                .for_each(|(total, &lane)| *total = lanes(reg)[lane as usize].wrapping_add(add));
                         }
                         from.iter_mut().zip(living).for_each(|(from, &lane)| *from = sources[lane as usize]);
                     }
                     out.to.set_len(first + kept);
                 }
-                Instruction::Call { call, mask, inputs, outputs } => call_each(&mut self.calls[*call], *mask, inputs, outputs, count, registers, reference),
+                Instruction::Call { call, mask, inputs, outputs } => {
+                    call_each(&mut self.calls[*call], *mask, inputs, outputs, count, registers, reference)
+                }
                 Instruction::LoopStart => loops.push((at, 0)),
                 Instruction::LoopTest(running) => {
-                    let is_stuck = loops.last().is_some_and(|&(_, rounds)| rounds > MOST_ROUNDS || rounds % 256 == 255 && reference.query.instance.budget.check().is_err());
-                    if is_stuck || lanes(*running).iter().zip(&registers.bailed).fold(0, |any, (running, bailed)| any | running & !bailed) == 0 {
-                        registers.bailed.iter_mut().zip(lanes(*running)).for_each(|(bailed, running)| *bailed |= running);
+                    let is_stuck = loops.last().is_some_and(|&(_, rounds)| {
+                        rounds > MOST_ROUNDS || rounds % 256 == 255 && reference.query.instance.budget.check().is_err()
+                    });
+                    if is_stuck
+                        || lanes(*running)
+                            .iter()
+                            .zip(&registers.bailed)
+                            .fold(0, |any, (running, bailed)| any | running & !bailed)
+                            == 0
+                    {
+                        registers
+                            .bailed
+                            .iter_mut()
+                            .zip(lanes(*running))
+                            .for_each(|(bailed, running)| *bailed |= running);
                         loops.pop();
                         at = past_loop(&self.code.instructions, at);
                     }
                 }
-                Instruction::LoopEnd => loops.last_mut().into_iter().for_each(|(start, rounds)| (at, *rounds) = (*start, *rounds + 1)),
+                Instruction::LoopEnd => {
+                    loops.last_mut().into_iter().for_each(|(start, rounds)| (at, *rounds) = (*start, *rounds + 1))
+                }
             }
         }
     }
@@ -131,28 +188,58 @@ impl<'p> Routine<'p> {
 fn past_loop(instructions: &[Instruction], mut at: usize) -> usize {
     let mut depth = 1;
     while depth > 0 {
-        depth += i32::from(matches!(instructions[at], Instruction::LoopStart)) - i32::from(matches!(instructions[at], Instruction::LoopEnd));
+        depth += i32::from(matches!(instructions[at], Instruction::LoopStart))
+            - i32::from(matches!(instructions[at], Instruction::LoopEnd));
         at += 1;
     }
     at
 }
 
 #[inline(never)]
-fn call_each<'p>(call: &mut Call<'p>, mask: Reg, inputs: &[Reg], outputs: &[Reg], count: usize, registers: &mut Registers, reference: &mut Reference<'p>) {
+fn call_each<'p>(
+    call: &mut Call<'p>,
+    mask: Reg,
+    inputs: &[Reg],
+    outputs: &[Reg],
+    count: usize,
+    registers: &mut Registers,
+    reference: &mut Reference<'p>,
+) {
     let mut varying = Vec::new();
     for lane in 0..count {
         let at = |reg: Reg| registers.all[reg as usize].0.as_flattened()[lane];
         varying.clear();
         varying.extend(inputs.iter().map(|&reg| at(reg)));
         let is_wanted = at(mask) & !registers.bailed[lane] & 1 == 1;
-        let result = if is_wanted { call.result(&varying, &reference.query.instance, &reference.layout, &mut registers.pool, &mut reference.frame) } else { Some([0; 3]) };
+        let result = if is_wanted {
+            call.result(
+                &varying,
+                &reference.query.instance,
+                &reference.layout,
+                &mut registers.pool,
+                &mut reference.frame,
+            )
+        } else {
+            Some([0; 3])
+        };
         let values = result.unwrap_or_default().into_iter().take(outputs.len() - 1).chain([result.is_none().into()]);
-        outputs.iter().zip(values).for_each(|(&reg, value)| registers.all[reg as usize].0.as_flattened_mut()[lane] = value);
+        outputs
+            .iter()
+            .zip(values)
+            .for_each(|(&reg, value)| registers.all[reg as usize].0.as_flattened_mut()[lane] = value);
     }
 }
 
 #[inline(always)]
-fn compute(pure: Pure, target: &mut Lanes, all: &[Box<Register>], tables: &[Table], arguments: &[Vec<i64>; 3], batch: Batch, count: usize) {
+fn compute(
+    pure: Pure,
+    target: &mut Lanes,
+    all: &[Box<Register>],
+    tables: &[Table],
+    arguments: &[Vec<i64>; 3],
+    batch: Batch,
+    count: usize,
+) {
     let groups = count.div_ceil(GROUP);
     let (target, read) = (&mut target[..groups], |reg: Reg| &all[reg as usize].0);
     match pure {
@@ -165,10 +252,10 @@ fn compute(pure: Pure, target: &mut Lanes, all: &[Box<Register>], tables: &[Tabl
                 ($meaning:expr) => {
                     for ((target, a), b) in target.iter_mut().zip(read(a)).zip(read(b)) {
                         let (a, b) = (*a, *b);
-keep_rounds_apart();
+                        keep_rounds_apart();
                         for lane in 0..GROUP {
- target[lane] = ($meaning)(a[lane], b[lane]);
- }
+                            target[lane] = ($meaning)(a[lane], b[lane]);
+                        }
                     }
                 };
             }
@@ -179,10 +266,10 @@ keep_rounds_apart();
                 ($meaning:expr) => {
                     for (target, a) in target.iter_mut().zip(read(a)) {
                         let a = *a;
-keep_rounds_apart();
+                        keep_rounds_apart();
                         for lane in 0..GROUP {
- target[lane] = ($meaning)(a[lane], number);
- }
+                            target[lane] = ($meaning)(a[lane], number);
+                        }
                     }
                 };
             }
@@ -191,18 +278,24 @@ keep_rounds_apart();
         Pure::Select(condition, a, b) => {
             for (((target, condition), a), b) in target.iter_mut().zip(read(condition)).zip(read(a)).zip(read(b)) {
                 let (condition, a, b) = (*condition, *a, *b);
-keep_rounds_apart();
+                keep_rounds_apart();
                 for lane in 0..GROUP {
- target[lane] = b[lane] ^ (a[lane] ^ b[lane]) & condition[lane].wrapping_neg();
- }
+                    target[lane] = b[lane] ^ (a[lane] ^ b[lane]) & condition[lane].wrapping_neg();
+                }
             }
         }
         Pure::Gather(table, index, add) => {
             let (target, index) = (&mut target.as_flattened_mut()[..count], read(index).as_flattened());
             match tables[table].data() {
-                TableData::Bits(words @ [_, ..]) => gather(target, index, add, |at| (words[(at / 64).min(words.len() - 1)] >> (at % 64) & 1) as i64),
-                TableData::Bytes(bytes @ [_, ..]) => gather(target, index, add, |at| bytes[at.min(bytes.len() - 1)].into()),
-                TableData::Numbers(numbers @ [_, ..]) => gather(target, index, add, |at| numbers[at.min(numbers.len() - 1)]),
+                TableData::Bits(words @ [_, ..]) => {
+                    gather(target, index, add, |at| (words[(at / 64).min(words.len() - 1)] >> (at % 64) & 1) as i64)
+                }
+                TableData::Bytes(bytes @ [_, ..]) => {
+                    gather(target, index, add, |at| bytes[at.min(bytes.len() - 1)].into())
+                }
+                TableData::Numbers(numbers @ [_, ..]) => {
+                    gather(target, index, add, |at| numbers[at.min(numbers.len() - 1)])
+                }
                 _ => target.fill(0),
             }
         }

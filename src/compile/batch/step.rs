@@ -53,37 +53,62 @@ impl<'a, 'p> Compiler<'a, 'p> {
             let field = numbers.raw(Binary::And, lowered, Num::constant(slot.mask() as i64));
             if slot.bits < 64 { field.within(0, slot.mask() as i64) } else { field }
         };
-        let pos = std::array::from_fn(|axis| field(&mut numbers, layout.pos[axis]).within(0, (layout.shape.sides()[axis] - 1).into()));
+        let pos = std::array::from_fn(|axis| {
+            field(&mut numbers, layout.pos[axis]).within(0, (layout.shape.sides()[axis] - 1).into())
+        });
         let clocks = Clock::ALL.map(|clock| {
             let keep = layout.keeps[clock as usize];
             let latest = reference.query.latest.filter(|_| clock == Clock::Time).unwrap_or(i64::MAX);
             match keep.period {
                 _ if keep.is_carried => Num::of(numbers.pure(Pure::Spent(0)), 0, i64::MAX).within(0, latest),
-                period => field(&mut numbers, layout.clocks[clock as usize]).within(0, period.map_or(latest, |period| period.phases() - 1)),
+                period => field(&mut numbers, layout.clocks[clock as usize])
+                    .within(0, period.map_or(latest, |period| period.phases() - 1)),
             }
         });
         let mut unpacked = Vec::new();
         for (index, packing) in layout.variables.iter().enumerate() {
             let known = pinned.filter(|pinned| pinned.0 == index).map(|pinned| Num::constant(pinned.1 as i64));
-            let chunks: Vec<Num> = packing.chunks.iter().map(|&slot| known.unwrap_or_else(|| field(&mut numbers, slot))).collect();
+            let chunks: Vec<Num> =
+                packing.chunks.iter().map(|&slot| known.unwrap_or_else(|| field(&mut numbers, slot))).collect();
             unpacked.push(match packing.form {
                 Form::Single => (numbers.decode(chunks[0], &packing.domain)?, chunks[0]),
                 _ => (Symbol::Packed(index, chunks), Num::FALSE),
             });
         }
-        let (variables, costs) = (unpacked.iter().map(|variable| variable.0.clone()).collect(), vec![Num::FALSE; instance.program.rules.cost_items.unwrap_or(1)]);
-        let env = Env { pos, clocks, variables, locals: FxHashMap::default(), takes: Num::TRUE, has_cost: Num::FALSE, costs };
-        Some(Compiler { reference, instance, layout, numbers, env, calls: vec![], extents: FxHashMap::default(), frame: Frame::new(instance.program), unpacked, effort: 0 })
+        let (variables, costs) = (
+            unpacked.iter().map(|variable| variable.0.clone()).collect(),
+            vec![Num::FALSE; instance.program.rules.cost_items.unwrap_or(1)],
+        );
+        let env =
+            Env { pos, clocks, variables, locals: FxHashMap::default(), takes: Num::TRUE, has_cost: Num::FALSE, costs };
+        Some(Compiler {
+            reference,
+            instance,
+            layout,
+            numbers,
+            env,
+            calls: vec![],
+            extents: FxHashMap::default(),
+            frame: Frame::new(instance.program),
+            unpacked,
+            effort: 0,
+        })
     }
 
     pub fn finish(self) -> Routine<'p> {
-        Routine::new(Code::finish(self.numbers.instructions, self.numbers.registers as usize), self.numbers.tables, self.calls)
+        Routine::new(
+            Code::finish(self.numbers.instructions, self.numbers.registers as usize),
+            self.numbers.tables,
+            self.calls,
+        )
     }
 
     /// Whether it is still worth going on. Unrolled loops can multiply.
     pub fn is_small(&mut self) -> bool {
         self.effort += 1;
-        self.numbers.instructions.len() < MOST_INSTRUCTIONS && self.effort < 8 * MOST_INSTRUCTIONS && (self.effort % 256 != 0 || self.instance.budget.check().is_ok())
+        self.numbers.instructions.len() < MOST_INSTRUCTIONS
+            && self.effort < 8 * MOST_INSTRUCTIONS
+            && (self.effort % 256 != 0 || self.instance.budget.check().is_ok())
     }
 
     pub fn output(&mut self, number: Num) {
@@ -96,11 +121,19 @@ impl<'a, 'p> Compiler<'a, 'p> {
         match probe {
             Probe::Goal if query.goal.is_none() => Some(Num::FALSE),
             Probe::Goal => {
-                let in_time = query.exactly_at.map_or(Num::TRUE, |time| self.numbers.equal(self.env.clocks[Clock::Time as usize], Num::constant(time)));
-                query.goal_conditions().try_fold(in_time, |all, condition| self.when(all, |this| this.condition(condition)).map(|holds| self.numbers.and(all, holds)))
+                let in_time = query.exactly_at.map_or(Num::TRUE, |time| {
+                    self.numbers.equal(self.env.clocks[Clock::Time as usize], Num::constant(time))
+                });
+                query.goal_conditions().try_fold(in_time, |all, condition| {
+                    self.when(all, |this| this.condition(condition)).map(|holds| self.numbers.and(all, holds))
+                })
             }
-            Probe::PruneWhen => self.instance.program.hints.prune_when.iter().try_fold(Num::FALSE, |any, condition| self.condition(condition).map(|holds| self.numbers.or(any, holds))),
-            Probe::Estimate => estimate_of(query, model).map_or(Some(Num::FALSE), |estimate| self.expr(estimate)?.number()),
+            Probe::PruneWhen => self.instance.program.hints.prune_when.iter().try_fold(Num::FALSE, |any, condition| {
+                self.condition(condition).map(|holds| self.numbers.or(any, holds))
+            }),
+            Probe::Estimate => {
+                estimate_of(query, model).map_or(Some(Num::FALSE), |estimate| self.expr(estimate)?.number())
+            }
             Probe::Rank(rank) => self.expr(&model.ranks[rank].measure)?.number(),
             Probe::GoalKey => {
                 let key = self.expr(query.question.goal_key.as_ref()?)?;
@@ -133,9 +166,17 @@ impl<'a, 'p> Compiler<'a, 'p> {
         self.env.locals.insert(Program::ORIGIN, Symbol::Cell(self.env.pos));
         self.block(&step.body)?;
         let Env { takes, has_cost, .. } = self.env;
-        let costs: Vec<Num> = self.env.costs.clone().into_iter().zip([takes].into_iter().chain([Num::FALSE; 8])).map(|(set, default)| self.numbers.select(has_cost, set, default)).collect();
+        let costs: Vec<Num> = self
+            .env
+            .costs
+            .clone()
+            .into_iter()
+            .zip([takes].into_iter().chain([Num::FALSE; 8]))
+            .map(|(set, default)| self.numbers.select(has_cost, set, default))
+            .collect();
         let advance = [takes, costs[0], Num::TRUE];
-        self.env.clocks = std::array::from_fn(|clock| self.numbers.checked(Binary::Add, self.env.clocks[clock], advance[clock]));
+        self.env.clocks =
+            std::array::from_fn(|clock| self.numbers.checked(Binary::Add, self.env.clocks[clock], advance[clock]));
         if let Some(latest) = query.latest {
             let time = &mut self.env.clocks[Clock::Time as usize];
             let in_time = self.numbers.at_most(*time, Num::constant(latest));
@@ -151,7 +192,10 @@ impl<'a, 'p> Compiler<'a, 'p> {
         };
         // The machine takes only batches whose costs are so small that adding these cannot overflow.
         let totals = measured.into_iter().enumerate().map(|(item, cost)| {
-            let (spent, cost) = (Num::of(self.numbers.pure(Pure::Spent(item)), i64::MIN, i64::MAX), self.numbers.confine(cost, -super::MOST_COST, super::MOST_COST));
+            let (spent, cost) = (
+                Num::of(self.numbers.pure(Pure::Spent(item)), i64::MIN, i64::MAX),
+                self.numbers.confine(cost, -super::MOST_COST, super::MOST_COST),
+            );
             let total = self.numbers.raw(Binary::Add, spent, cost);
             self.numbers.as_sum(total)
         });
@@ -165,7 +209,9 @@ impl<'a, 'p> Compiler<'a, 'p> {
     fn pack(&mut self) -> Option<Vec<Num>> {
         let (layout, numbers) = (self.layout, &mut self.numbers);
         let mut fields: Vec<(Slot, Num)> = layout.pos.into_iter().zip(self.env.pos).collect();
-        for ((slot, keep), reading) in layout.clocks.into_iter().zip(layout.keeps).zip(self.env.clocks).filter(|((slot, _), _)| slot.bits > 0) {
+        for ((slot, keep), reading) in
+            layout.clocks.into_iter().zip(layout.keeps).zip(self.env.clocks).filter(|((slot, _), _)| slot.bits > 0)
+        {
             let Some(period) = keep.period.filter(|period| reading.high >= period.phases()) else {
                 fields.push((slot, reading));
                 continue;
@@ -180,7 +226,8 @@ impl<'a, 'p> Compiler<'a, 'p> {
             };
             fields.push((slot, numbers.select(is_early, reading, folded)));
         }
-        for ((packing, value), (unpacked, code)) in layout.variables.iter().zip(&self.env.variables).zip(&self.unpacked) {
+        for ((packing, value), (unpacked, code)) in layout.variables.iter().zip(&self.env.variables).zip(&self.unpacked)
+        {
             match packing.form {
                 Form::Single if value == unpacked => fields.push((packing.chunks[0], *code)),
                 Form::Single => {
@@ -188,7 +235,9 @@ impl<'a, 'p> Compiler<'a, 'p> {
                     numbers.bail_unless(fits);
                     fields.push((packing.chunks[0], code));
                 }
-                _ => fields.extend(packing.chunks.iter().copied().zip(value.spread(unpacked, layout).filter(|value| value.is_like(unpacked))?.parts().iter().copied())),
+                _ => fields.extend(packing.chunks.iter().copied().zip(
+                    value.spread(unpacked, layout).filter(|value| value.is_like(unpacked))?.parts().iter().copied(),
+                )),
             }
         }
         let mut words = vec![Num::FALSE; layout.words];
@@ -200,7 +249,9 @@ impl<'a, 'p> Compiler<'a, 'p> {
     }
 
     fn block(&mut self, block: &'p [Stmt]) -> Option<()> {
-        block.iter().try_for_each(|stmt| if self.numbers.alive.known() == Some(0) { Some(()) } else { self.statement(stmt) })
+        block
+            .iter()
+            .try_for_each(|stmt| if self.numbers.alive.known() == Some(0) { Some(()) } else { self.statement(stmt) })
     }
 
     fn statement(&mut self, stmt: &'p Stmt) -> Option<()> {
@@ -240,7 +291,8 @@ impl<'a, 'p> Compiler<'a, 'p> {
             Stmt::Costs(cost) => {
                 let mut items = self.cost_items(cost)?;
                 let is_negative = items.iter().rev().fold(Num::FALSE, |later, &item| {
-                    let (is_below, is_zero) = (self.numbers.less(item, Num::FALSE), self.numbers.equal(item, Num::FALSE));
+                    let (is_below, is_zero) =
+                        (self.numbers.less(item, Num::FALSE), self.numbers.equal(item, Num::FALSE));
                     let is_tied = self.numbers.and(is_zero, later);
                     self.numbers.or(is_below, is_tied)
                 });
@@ -258,7 +310,9 @@ impl<'a, 'p> Compiler<'a, 'p> {
         match cost.op() {
             Some((Op::MakeList, items)) => items.iter().map(|item| self.expr(item)?.number()).collect(),
             _ => match self.expr(cost)? {
-                Symbol::Known(Value::List(items)) => items.iter().map(|item| item.number().map(Num::constant)).collect(),
+                Symbol::Known(Value::List(items)) => {
+                    items.iter().map(|item| item.number().map(Num::constant)).collect()
+                }
                 single => Some(vec![single.number()?]),
             },
         }
@@ -266,7 +320,12 @@ impl<'a, 'p> Compiler<'a, 'p> {
     }
 
     /// Runs both arms, each on its own lanes, and then takes every value from the arm that the lane was in.
-    fn branch(&mut self, condition: Num, then: impl FnOnce(&mut Self) -> Option<()>, otherwise: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
+    fn branch(
+        &mut self,
+        condition: Num,
+        then: impl FnOnce(&mut Self) -> Option<()>,
+        otherwise: impl FnOnce(&mut Self) -> Option<()>,
+    ) -> Option<()> {
         match condition.known() {
             Some(0) => return otherwise(self),
             Some(_) => return then(self),
@@ -276,14 +335,25 @@ impl<'a, 'p> Compiler<'a, 'p> {
         let entered = [self.numbers.and(alive, condition), self.numbers.and_not(alive, condition)];
         self.numbers.alive = entered[0];
         then(self)?;
-        let (taken, taken_alive) = (std::mem::replace(&mut self.env, before), std::mem::replace(&mut self.numbers.alive, entered[1]));
+        let (taken, taken_alive) =
+            (std::mem::replace(&mut self.env, before), std::mem::replace(&mut self.numbers.alive, entered[1]));
         otherwise(self)?;
-        self.numbers.alive = if [taken_alive, self.numbers.alive] == entered { alive } else { self.numbers.or(taken_alive, self.numbers.alive) };
+        self.numbers.alive = if [taken_alive, self.numbers.alive] == entered {
+            alive
+        } else {
+            self.numbers.or(taken_alive, self.numbers.alive)
+        };
         let (env, numbers) = (&mut self.env, &mut self.numbers);
         let own = env.pos.iter_mut().chain([&mut env.takes, &mut env.has_cost]).chain(&mut env.costs);
-        own.zip(taken.pos.iter().chain([&taken.takes, &taken.has_cost]).chain(&taken.costs)).for_each(|(own, &other)| *own = numbers.select(condition, other, *own));
+        own.zip(taken.pos.iter().chain([&taken.takes, &taken.has_cost]).chain(&taken.costs))
+            .for_each(|(own, &other)| *own = numbers.select(condition, other, *own));
         env.locals.retain(|local, _| taken.locals.contains_key(local));
-        for (own, other) in env.variables.iter_mut().zip(&taken.variables).chain(env.locals.iter_mut().map(|(local, own)| (own, &taken.locals[local]))) {
+        for (own, other) in env
+            .variables
+            .iter_mut()
+            .zip(&taken.variables)
+            .chain(env.locals.iter_mut().map(|(local, own)| (own, &taken.locals[local])))
+        {
             *own = numbers.choose(condition, other, own, self.layout)?;
         }
         Some(())
@@ -301,7 +371,8 @@ impl<'a, 'p> Compiler<'a, 'p> {
         (!sets_clocks).then_some(())?;
         let mut carried = Vec::new();
         for &place in &places {
-            let like = if let Place::Var(index) = place { self.unpacked[index].0.clone() } else { Symbol::Known(Value::None) };
+            let like =
+                if let Place::Var(index) = place { self.unpacked[index].0.clone() } else { Symbol::Known(Value::None) };
             let first = self.read(place).spread(&like, self.layout)?;
             let range = |part: usize| match (&first, place) {
                 (_, Place::Pos) => (0, (self.layout.shape.sides()[part] - 1).into()),
@@ -309,7 +380,12 @@ impl<'a, 'p> Compiler<'a, 'p> {
                 (Symbol::Scalar(crate::value::Scalar::Bool, _), _) => (0, 1),
                 _ => (i64::MIN, i64::MAX),
             };
-            let parts = first.parts().iter().enumerate().map(|(part, &number)| self.numbers.carried(number, range(part))).collect();
+            let parts = first
+                .parts()
+                .iter()
+                .enumerate()
+                .map(|(part, &number)| self.numbers.carried(number, range(part)))
+                .collect();
             carried.push(first.with_parts(parts));
         }
         let alive = self.numbers.carried(self.numbers.alive, (0, 1));
@@ -331,7 +407,12 @@ impl<'a, 'p> Compiler<'a, 'p> {
             updates.extend(symbol.parts().iter().copied().zip(next.parts().iter().copied()));
         }
         // Copied first, since one carried value may be the next value of another.
-        let updates: Vec<_> = updates.into_iter().filter_map(|(own, next)| Some(Instruction::Carry(own.reg?, self.numbers.carried(next, (i64::MIN, i64::MAX)).reg?))).collect();
+        let updates: Vec<_> = updates
+            .into_iter()
+            .filter_map(|(own, next)| {
+                Some(Instruction::Carry(own.reg?, self.numbers.carried(next, (i64::MIN, i64::MAX)).reg?))
+            })
+            .collect();
         self.numbers.instructions.extend(updates.into_iter().chain([Instruction::LoopEnd]));
         self.numbers.forget_from(mark);
         self.env = outside;

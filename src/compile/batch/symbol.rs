@@ -90,7 +90,10 @@ impl Symbol {
                 layout.variables[*variable].encode(value, |chunk, bits| chunks[chunk] |= bits)?;
                 Some(Symbol::Packed(*variable, chunks.into_iter().map(|chunk| Num::constant(chunk as i64)).collect()))
             }
-            (Symbol::Known(_), _) => self.scalar().map(|(kind, number)| Symbol::Scalar(kind, number)).or_else(|| self.axes().map(Symbol::Cell)),
+            (Symbol::Known(_), _) => self
+                .scalar()
+                .map(|(kind, number)| Symbol::Scalar(kind, number))
+                .or_else(|| self.axes().map(Symbol::Cell)),
             _ => Some(self.clone()),
         }
     }
@@ -108,7 +111,9 @@ impl Symbol {
         match self {
             Symbol::Known(value) => value.clone(),
             Symbol::Scalar(kind, number) => kind.value(next(number)),
-            Symbol::Cell(axes) => Value::Cell(Cell::from_axes([next(&axes[0]) as i32, next(&axes[1]) as i32, next(&axes[2]) as i32])),
+            Symbol::Cell(axes) => {
+                Value::Cell(Cell::from_axes([next(&axes[0]) as i32, next(&axes[1]) as i32, next(&axes[2]) as i32]))
+            }
             Symbol::Packed(variable, chunks) => {
                 let chunks: Vec<i64> = chunks.iter().map(next).collect();
                 layout.variables[*variable].decode(|chunk| chunks[chunk] as u64)
@@ -124,7 +129,9 @@ impl Numbers {
             return Some(a.clone());
         }
         let (a, b) = (a.spread(b, layout)?, b.spread(a, layout)?);
-        let parts = a.is_like(&b).then(|| a.parts().iter().zip(b.parts()).map(|(&a, &b)| self.select(condition, a, b)).collect())?;
+        let parts = a
+            .is_like(&b)
+            .then(|| a.parts().iter().zip(b.parts()).map(|(&a, &b)| self.select(condition, a, b)).collect())?;
         Some(a.with_parts(parts).simplified())
     }
 
@@ -144,7 +151,8 @@ impl Numbers {
         for ((&axis, &low), &side) in axes.iter().zip(corner).zip(sides) {
             let fits = self.between(axis, low, low + (side - 1));
             inside = self.and(inside, fits);
-            let (scaled, along) = (self.raw(Binary::Mul, index, Num::constant(side)), self.raw(Binary::Sub, axis, Num::constant(low)));
+            let (scaled, along) =
+                (self.raw(Binary::Mul, index, Num::constant(side)), self.raw(Binary::Sub, axis, Num::constant(low)));
             index = self.raw(Binary::Add, scaled, along);
         }
         (inside, index)
@@ -173,27 +181,41 @@ impl Numbers {
     /// Whether the symbol is one of the ascending `keys`, and if so which.
     pub fn find(&mut self, symbol: &Symbol, keys: &[Value]) -> Option<(Num, Num)> {
         if let Symbol::Known(value) = symbol {
-            return Some(keys.binary_search(value).map_or((Num::FALSE, Num::FALSE), |place| (Num::TRUE, Num::constant(place as i64))));
+            return Some(
+                keys.binary_search(value)
+                    .map_or((Num::FALSE, Num::FALSE), |place| (Num::TRUE, Num::constant(place as i64))),
+            );
         }
         let coordinates = |key: &Value| match (symbol, key) {
             (Symbol::Scalar(..), _) => key.number().map(|number| [number, 0, 0]),
             (Symbol::Cell(_), Value::Cell(cell)) => Some(cell.axes().map(i64::from)),
             _ => None,
         };
-        let points = keys.iter().map(coordinates).collect::<Option<Vec<_>>>().filter(|_| matches!(symbol, Symbol::Scalar(..) | Symbol::Cell(_)))?;
+        let points = keys
+            .iter()
+            .map(coordinates)
+            .collect::<Option<Vec<_>>>()
+            .filter(|_| matches!(symbol, Symbol::Scalar(..) | Symbol::Cell(_)))?;
         if points.is_empty() {
             return Some((Num::FALSE, Num::FALSE));
         }
         let corner: [i64; 3] = std::array::from_fn(|axis| points.iter().map(|point| point[axis]).min().unwrap_or(0));
-        let sides: [i64; 3] = std::array::from_fn(|axis| points.iter().map(|point| point[axis].saturating_sub(corner[axis]).saturating_add(1)).max().unwrap_or(0));
-        let size = sides.iter().try_fold(1usize, |size, &side| size.checked_mul(side as usize)).filter(|&size| size <= MOST_TABLE.min(4096 * keys.len()))?;
+        let sides: [i64; 3] = std::array::from_fn(|axis| {
+            points.iter().map(|point| point[axis].saturating_sub(corner[axis]).saturating_add(1)).max().unwrap_or(0)
+        });
+        let size = sides
+            .iter()
+            .try_fold(1usize, |size, &side| size.checked_mul(side as usize))
+            .filter(|&size| size <= MOST_TABLE.min(4096 * keys.len()))?;
         let (inside, index) = self.place(symbol.parts(), &corner, &sides);
         let last = keys.len() as i64 - 1;
         if size == keys.len() {
             return Some((inside, index.within(0, last)));
         }
         let mut places = vec![-1; size];
-        points.iter().zip(0..).for_each(|(point, place)| places[(0..3).fold(0, |index, axis| index * sides[axis] + (point[axis] - corner[axis])) as usize] = place);
+        points.iter().zip(0..).for_each(|(point, place)| {
+            places[(0..3).fold(0, |index, axis| index * sides[axis] + (point[axis] - corner[axis])) as usize] = place
+        });
         let place = self.look_up(places, index);
         let is_listed = self.less(Num::constant(-1), place);
         Some((self.and(inside, is_listed), place.within(0, last)))
@@ -206,27 +228,40 @@ impl Numbers {
             Domain::Numbers(_, low, high) => {
                 let number = symbol.number()?;
                 let code = self.raw(Binary::Sub, number, Num::constant(*low));
-                Some((self.between(number, *low, *high), i64::try_from(domain.last_code()).map_or(code, |last| code.within(0, last))))
+                Some((
+                    self.between(number, *low, *high),
+                    i64::try_from(domain.last_code()).map_or(code, |last| code.within(0, last)),
+                ))
             }
         }
     }
 
     pub fn decode(&mut self, code: Num, domain: &Domain) -> Option<Symbol> {
         match domain {
-            Domain::Numbers(kind, low, high) => Some(Symbol::Scalar(*kind, self.raw(Binary::Add, code, Num::constant(*low)).within(*low, *high)).simplified()),
+            Domain::Numbers(kind, low, high) => Some(
+                Symbol::Scalar(*kind, self.raw(Binary::Add, code, Num::constant(*low)).within(*low, *high))
+                    .simplified(),
+            ),
             Domain::Listed(members) => self.pick(members, code),
         }
     }
 
     /// The value at a place in a list of numbers, glyphs, conditions or cells.
     pub fn pick(&mut self, values: &[Value], place: Num) -> Option<Symbol> {
-        Some(match values.first()? {
-            Value::Cell(_) => {
-                let cells = values.iter().map(Value::cell).collect::<Option<Vec<_>>>()?;
-                Symbol::Cell(std::array::from_fn(|axis| self.look_up(cells.iter().map(|cell| cell.axes()[axis].into()).collect(), place)))
+        Some(
+            match values.first()? {
+                Value::Cell(_) => {
+                    let cells = values.iter().map(Value::cell).collect::<Option<Vec<_>>>()?;
+                    Symbol::Cell(std::array::from_fn(|axis| {
+                        self.look_up(cells.iter().map(|cell| cell.axes()[axis].into()).collect(), place)
+                    }))
+                }
+                first => Symbol::Scalar(
+                    first.scalar()?.0,
+                    self.look_up(values.iter().map(Value::number).collect::<Option<_>>()?, place),
+                ),
             }
-            first => Symbol::Scalar(first.scalar()?.0, self.look_up(values.iter().map(Value::number).collect::<Option<_>>()?, place)),
-        }
-        .simplified())
+            .simplified(),
+        )
     }
 }

@@ -57,10 +57,15 @@ impl Prune for Parity {
 
 /// A short cycle of odd duration, with its first cell again at the end.
 pub fn odd_cycle(cells: &CellGraph) -> Option<Vec<Cell>> {
-    let timed = || cells.all_links().filter_map(|(from, link)| Some((from as u32, link.to, (link.duration? % 2) as u32)));
+    let timed =
+        || cells.all_links().filter_map(|(from, link)| Some((from as u32, link.to, (link.duration? % 2) as u32)));
     // Each cell is two nodes, one for each parity of the time: an odd cycle joins them.
-    let mut doubled = DiGraph::<(), ()>::from_edges(timed().flat_map(|(from, to, odd)| [0, 1].map(|parity| (2 * from + parity, 2 * to + (parity ^ odd)))));
-    (doubled.node_count()..2 * cells.runs.len()).for_each(|_| drop(doubled.add_node(())));
+    let mut doubled = DiGraph::<(), ()>::from_edges(
+        timed().flat_map(|(from, to, odd)| [0, 1].map(|parity| (2 * from + parity, 2 * to + (parity ^ odd)))),
+    );
+    while doubled.node_count() < 2 * cells.runs.len() {
+        doubled.add_node(());
+    }
     let mut part_of = vec![0; doubled.node_count()];
     for (index, part) in petgraph::algo::kosaraju_scc(&doubled).iter().enumerate() {
         part.iter().for_each(|node| part_of[node.index()] = index);

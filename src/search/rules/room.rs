@@ -16,10 +16,16 @@ impl Prune for Room {
     fn prepare(&self, facts: &Arc<Facts>) -> Result<Cut, Diagnostic> {
         let Some(cells) = &facts.cells else { return cuts_nothing() };
         // A move that stays on its cell fills time without using a cell up.
-        let durations = cells.links.iter().map(|link| link.duration).collect::<Option<Vec<i64>>>().filter(|_| facts.is_exact && !cells.has_stays());
+        let durations = cells
+            .links
+            .iter()
+            .map(|link| link.duration)
+            .collect::<Option<Vec<i64>>>()
+            .filter(|_| facts.is_exact && !cells.has_stays());
         let longest = durations.as_ref().map(|durations| durations.iter().copied().max().unwrap_or(0));
         let colours = super::parity::parities(cells);
-        let alternates = durations.is_some_and(|durations| durations.iter().all(|&duration| duration == 1)) && !colours.contains(&3);
+        let alternates =
+            durations.is_some_and(|durations| durations.iter().all(|&duration| duration == 1)) && !colours.contains(&3);
         let (facts, mut seen, mut pending) = (facts.clone(), Vec::new(), Vec::new());
         Ok(Box::new(move |state| {
             let (Some(cells), Some(cell), Some(trail)) = (&facts.cells, state.cell, state.trail) else { return false };

@@ -1,0 +1,75 @@
+#!/usr/bin/env python3
+"""Times the release build beside hand-written C++, the pathfinding crate and clingo.
+
+A ratio is the other program's CPU time over ours: whole process, one thread, the median of interleaved runs.
+Needs g++ and GNU time, and for the last row `pip install clingo`.
+"""
+
+import argparse
+import importlib.util
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+RELEASE = HERE.parent / "target" / "release"
+SPECS = {
+    "bone-6x6": "tempter-of-the-bone",
+    "stones-batch": "vanishing-stones",
+    "stones-huge": "vanishing-stones",
+    "keys": "keys-and-doors",
+    "blizzard": "blizzard-basin",
+    "crucible": "crucible",
+    "sokoban": "sokoban",
+}
+HAS_PEER = {"stones-batch", "stones-huge", "keys", "crucible"}
+
+
+def measure(command: list[str], source: Path) -> tuple[float, float, list[bytes]]:
+    """CPU seconds, peak MiB, and the words printed."""
+    with source.open("rb") as stdin:
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        run = subprocess.run(["time", "-f", "%M", *command], stdin=stdin, capture_output=True, check=True)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return seconds, int(run.stderr.split()[-1]) / 1024, run.stdout.split()
+
+
+def compare(spec: str, other: list[str], source: Path, runs: int) -> str:
+    ours = [str(RELEASE / "mazec"), "run", spec, "--threads", "1"]
+    pairs = [(measure(other, source), measure(ours, source)) for _ in range(runs)]
+    if any(theirs[2] != own[2] for theirs, own in pairs):
+        sys.exit(f"{other[0]} and mazec disagree on {source.name}")
+    ratio = statistics.median(theirs[0] / own[0] for theirs, own in pairs)
+    return f"{ratio:.1f}x ({pairs[-1][1][1]:.0f} MiB against {pairs[-1][0][1]:.0f})"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=" ".join([*SPECS, "bone-10x10"]))
+    parser.add_argument("--seed", default="1")
+    parser.add_argument("--scale", default="1")
+    parser.add_argument("--peers", action="store_true", help="also time the pathfinding crate, once")
+    options = parser.parse_args()
+    peer = ["--example", "pathfinding_peer"] if options.peers else []
+    subprocess.run(["cargo", "build", "--release", "--quiet", "--bins", *peer], cwd=HERE, check=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in (name for name in SPECS if name in (options.workloads or SPECS)):
+            source, baseline = Path(scratch, f"{name}.in"), f"{scratch}/{name}"
+            generate = [sys.executable, str(HERE / "generate.py"), name, "--seed", options.seed, "--scale", options.scale]
+            source.write_bytes(subprocess.check_output(generate))
+            subprocess.run(["g++", "-std=c++17", "-O2", "-o", baseline, HERE / "baselines" / f"{name}.cpp"], check=True)
+            print(f"{name:13} C++ {compare(SPECS[name], [baseline], source, 5)}", flush=True)
+            if options.peers and name in HAS_PEER:
+                command = [str(RELEASE / "examples" / "pathfinding_peer"), name]
+                print(f"{name:13} pathfinding {compare(SPECS[name], command, source, 1)}", flush=True)
+    if "bone-10x10" in (options.workloads or ["bone-10x10"]) and importlib.util.find_spec("clingo"):
+        clingo = [sys.executable, str(HERE / "clingo" / "bone.py")]
+        print(f"bone-10x10    clingo {compare(SPECS['bone-6x6'], clingo, HERE / 'bone-10x10.in', 1)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,168 @@
+//! Every back end, engine and set of rules against the reference, on random mazes.
+
+use fastrand::Rng;
+
+use crate::harness::{Desk, files, finish, mazec, read, root, run_spec};
+
+fn maze(dice: &mut Rng, rows: usize, cols: usize, glyphs: &str, marks: &str) -> String {
+    let mut cells: Vec<char> =
+        (0..rows * cols).map(|_| dice.choice(glyphs.chars().collect::<Vec<_>>()).unwrap()).collect();
+    cells.splice(..marks.len(), marks.chars());
+    dice.shuffle(&mut cells);
+    cells.chunks(cols).map(|row| String::from_iter(row) + "\n").collect()
+}
+
+/// Compares each set of flags, and the portable code path, with the reference. Returns the back ends that ran unbidden.
+fn assert_agreement(spec: &str, input: &str, variants: &[&[&str]]) -> String {
+    let desk = Desk::new().with("spec.maze", spec);
+    let run = |flags: &[&str]| desk.run(&[&["run", "spec.maze"], flags].concat(), input);
+    let (expected, auto) = (run(&["--backend", "reference"]).ok(), run(&["--stats"]));
+    assert_eq!(auto.out, expected, "{spec}");
+    variants.iter().for_each(|flags| assert_eq!(run(flags).ok(), expected, "{flags:?}\n{spec}"));
+    assert_eq!(
+        finish(desk.command(&["run", "spec.maze"]).env("MAZEC_PORTABLE", "1"), input.as_bytes()).ok(),
+        expected,
+        "portable\n{spec}"
+    );
+    auto.err.lines().find_map(|line| line.strip_prefix("back end: ")).unwrap().to_string()
+}
+
+#[test]
+fn the_stones_and_their_variants_stay_bit_parallel_and_agree() {
+    let mut dice = Rng::with_seed(1);
+    let mut input = String::from("48\n");
+    for (index, cols) in [1, 2, 7, 8, 9, 63, 64, 65, 129, 3, 17, 33].into_iter().cycle().take(48).enumerate() {
+        let rows = if index == 47 { 150 } else { dice.usize(2..12) };
+        input += &format!(
+            "{rows} {cols} {}\n{}",
+            dice.u8(2..7),
+            maze(&mut dice, rows, cols, ["..#", ".#", ".##"][index % 3], "YG")
+        );
+    }
+    let stones = read(root("problems/vanishing-stones.maze"));
+    let variants = [
+        "move orthogonal",
+        "move step(d in {up, down, left, right}) { let to = pos + d; pos = to }",
+        "move knight",
+        "move king\nmove wait",
+        "move orthogonal\ngrid wraps",
+        "move {(9, -11), (-8, 1), right, up}\ngrid wraps",
+        "move orthogonal\navoid (t + pos.row) % 5 == 4 and pos.col % 2 == 0",
+        "move orthogonal\nfloor passable when t >= 3 * pos.col",
+        "move orthogonal\nmove wait\navoid pos in drift(wall, right * t)",
+        "move orthogonal\narrive exactly at 40",
+        "state way in orthogonal = right\nmove on { pos += way }\nmove turn { way = turn_left(way) }",
+        "state n in 0..2 = 0\nmove orthogonal\non wall { n = (n + 1) % 3 }\narrive when n == 1",
+    ];
+    for variant in variants {
+        let flags: &[&[&str]] =
+            &[&["--backend", "batch"], &["--engine", "dijkstra"], &["--engine", "astar", "--threads", "1"]];
+        assert_eq!(
+            assert_agreement(&stones.replacen("move orthogonal", variant, 1), &input, flags),
+            "bitplane",
+            "{variant}"
+        );
+    }
+}
+
+#[test]
+fn a_large_grid_agrees() {
+    let input = format!("1\n410 400 3\n{}", maze(&mut Rng::with_seed(2), 410, 400, "..#", "YG"));
+    let stones = read(root("problems/vanishing-stones.maze"));
+    for moves in ["move orthogonal", "move knight\ngrid wraps"] {
+        let spec = stones.replacen("move orthogonal", moves, 1);
+        assert_eq!(
+            run_spec(&spec, &input, &["--backend", "bitplane"]).ok(),
+            run_spec(&spec, &input, &["--backend", "batch"]).ok()
+        );
+    }
+}
+
+#[test]
+fn the_bone_agrees_under_every_set_of_rules() {
+    let mut dice = Rng::with_seed(3);
+    let shapes = (0..150)
+        .map(|_| (dice.usize(1..=4), dice.usize(2..=4)))
+        .chain([(63, 1), (1, 63), (1, 64), (1, 65), (1, 129), (2, 64)])
+        .collect::<Vec<_>>();
+    let case = |(rows, cols): (usize, usize)| {
+        format!(
+            "{rows} {cols} {}\n{}",
+            dice.usize(1..(rows * cols).min(15) + 1),
+            maze(&mut dice, rows, cols, "......X", "SD")
+        )
+    };
+    let (input, bone) =
+        (shapes.into_iter().map(case).collect::<String>() + "0 0 0\n", read(root("problems/tempter-of-the-bone.maze")));
+    let flags: &[&[&str]] = &[
+        &["--no-prune"],
+        &["--no-prune", "room"],
+        &["--no-prune", "parity,distance"],
+        &["--backend", "walk"],
+        &["--engine", "bfs"],
+        &["--engine", "idastar"],
+    ];
+    assert_eq!(assert_agreement(&bone, &input, flags), "bitboard");
+    let respelt = bone
+        .replace("wall", "pit")
+        .replace("pit impassable\n", "")
+        .replace("move orthogonal", "move go(way in orthogonal) { pos += way; require pos not in pit }");
+    assert_eq!(assert_agreement(&respelt, &input, &[]), "bitboard");
+}
+
+#[test]
+fn crowded_boards_agree_with_clingo() {
+    let input = std::fs::read(root("benches/bone-10x10.in")).unwrap();
+    assert_eq!(mazec(&["run", "tempter-of-the-bone"], input).ok(), read(root("benches/bone-10x10.out")));
+}
+
+#[test]
+fn every_problem_agrees_with_the_reference_on_generated_input() {
+    for path in files("problems", "maze").iter().filter(|path| read(path).contains("\ninput {")) {
+        let (spec, path) = (read(path), path.to_str().unwrap());
+        let takes_many = spec.contains("cases counted") || spec.contains("cases until");
+        for seed in if takes_many { &["1"][..] } else { &["1", "2", "3"] } {
+            let input = mazec(
+                &["gen", path, "--seed", seed, "--size", "4", "--cases", if takes_many { "12" } else { "1" }],
+                "",
+            )
+            .ok();
+            assert_agreement(&spec, &input, &[&["--strict"]]);
+        }
+    }
+}
+
+#[test]
+fn arithmetic_and_loops_agree() {
+    let mut dice = Rng::with_seed(4);
+    fn term(dice: &mut Rng, depth: u8) -> String {
+        let mut part = || if depth == 0 { String::new() } else { term(dice, depth - 1) };
+        let (a, b) = (part(), part());
+        match if depth == 0 { dice.u8(10..15) } else { dice.u8(..11) } {
+            0 => format!("({a} + {b})"),
+            1 => format!("({a} - {b})"),
+            2 => format!("({a} * {b})"),
+            3 => format!("({a} / {})", dice.choice([-3, 2, 5, 7]).unwrap()),
+            4 => format!("({a} % {})", dice.choice([-3, 4, 6]).unwrap()),
+            5 => format!("({a} / (abs({b}) + 1))"),
+            6 => format!("min({a}, {b})"),
+            7 => format!("(if {a} <= {b} or {a} in bag then x else {b})"),
+            8 => format!("count(i in bag: i > {a})"),
+            9 => format!("row[({a}) % 3]"),
+            10 => dice.i8(-9..9).to_string(),
+            11 => "size(bag)".to_string(),
+            12 => "(pos.col - pos.row)".to_string(),
+            _ => "x".to_string(),
+        }
+    }
+    for _ in 0..25 {
+        let [a, b, c, d] = [0; 4].map(|_| term(&mut dice, 3));
+        let spec = format!(
+            "grid 2 by 3\ngrid wraps\nstart at (0, 0)\nstate x in -4..4 = 1\nstate row[3] in 0..1 = 0\nstate bag subset of {{-2, 0, 5}} = {{}}\n\
+             move mix {{ x = {a} % 9 - 4; pos += (0, {b} % 5) }}\nmove put(i in 0..2) {{ row[i] = {c} % 2; costs abs({d}) % 4 }}\n\
+             move drain {{ while x > 0 {{ x -= 2; pos += down; if x == 0 {{ add 5 to bag }} else {{ remove 5 from bag }} }} }}\n\
+             move take(i in {{-2, 0}} - bag) {{ add i to bag }}\noutput size(reached([x, pos.col, row[1], size(bag)]))\noutput list(v in -4..4: least(cost, goal: x == v) else -1)\n"
+        );
+        assert_eq!(assert_agreement(&spec, "", &[]), "batch", "{spec}");
+    }
+}

@@ -1,0 +1,73 @@
+//! What each construct means: a few lines of spec, and what they print.
+
+use crate::harness::run_spec;
+
+const CORRIDOR: &str = "grid \"\"\"\nS.a.G\n\"\"\"\ntiles { floor '.', a 'a', s 'S', g 'G' }\nstart at s\ngoal g\n";
+
+#[test]
+fn expressions_have_their_values() {
+    let cases = [
+        ("[-7 / 2, -7 % 3, 7 % -3, 2 + 3 * 4]", "-4 2 1 14"),
+        ("[decimal(1, 8, 2), decimal(-1, 8, 2), decimal(5, 2, 0)]", "0.13 -0.12 3"),
+        ("({1, 2} | 2..4) - {3}", "1 2 4"),
+        ("['c' - 'a', size('a'..'e'), digit('7')]", "2 5 7"),
+        ("[turn_left(up), (1, 2) * 2 - right]", "(0, -1) (2, 3)"),
+        ("{'a': 1}['b'] + 1 else \"gone\"", "gone"),
+        ("if 1 > 2 then 1 else if 2 > 1 then 2 else 3", "2"),
+        ("\"a{\"b{1 + 1}\"}\\{\"", "ab2{"),
+        ("list(x in 1..2: list(y in 1..x: y))", "1\n1 2"),
+        ("[count(x in 1..3, y in 1..x: y > 1), max(x in 1..3, y in 2..x: x * y), min(x in {}: x) else 0]", "3 9 0"),
+        ("any(x in [1, 0]: 1 / x == 1)", "true"),
+        ("(1\n + 2 // a comment\n)", "3"),
+    ];
+    for (expression, value) in cases {
+        assert_eq!(run_spec(&format!("output {expression}"), "", &[]).ok(), format!("{value}\n"), "{expression}");
+    }
+}
+
+#[test]
+fn rules_and_questions_mean_what_the_reference_says() {
+    let cases = [
+        ("move orthogonal\noutput route", "right right right right"),
+        ("move {right, (0, 2)}\noutput [routes, best_routes, most(t)]", "5 1 4"),
+        ("move {right, (0, 2)}\noutput along_best(pos.col)", "0 2 4"),
+        (
+            "move go(d in {right, (0, 2)}) { pos += d; costs [1, -pos.col] }\noutput least(cost)\noutput most(cost)",
+            "2 -6\n4 -10",
+        ),
+        ("move orthogonal\non a { pos = the g }\non g { require false }\noutput least(t)", "2"),
+        ("move orthogonal\noutput list(c in cells: least(t, start: c))", "4 3 2 1 0"),
+        ("param k = 1\nmove go { pos += right; takes k }\noutput [least(t), least(t, k: 3)]", "4 12"),
+        ("move orthogonal\nlet half = least(t, goal: a)\noutput least(t, goal: pos in s and t > half)", "4"),
+        ("move orthogonal\noutput distance(from: g, through: cells - a)[(0, 0)] else -1", "-1"),
+        ("move orthogonal\nprune when pos in a\noutput least(t, goal: (0, 3))", "3"),
+        ("move orthogonal\nmove wait\narrive exactly at 1000000000000\noutput ends(pos)", "(0, 4)"),
+        (
+            "fn far(p) { var n = 0; for c in cells { if c > p { n += 1 } }; return n }\nmove orthogonal\noutput most(far(pos), goal: t == 2)",
+            "4",
+        ),
+    ];
+    for (rules, printed) in cases {
+        for backend in ["auto", "reference"] {
+            assert_eq!(
+                run_spec(&format!("{CORRIDOR}{rules}"), "", &["--backend", backend]).ok(),
+                format!("{printed}\n"),
+                "{rules}"
+            );
+        }
+    }
+}
+
+#[test]
+fn names_and_glyphs_may_be_in_any_script() {
+    let spec = "input { read grid }\ntiles { 路 '·', 墙 '🧱' '墙', start '❤️' once, goal '┼' once }\nstart at start\nmove orthogonal\n墙 impassable\ngoal goal\noutput least(t)";
+    assert_eq!(run_spec(spec, "❤️🧱┼\n···\n墙墙墙\n", &[]).ok(), "4\n");
+    assert_eq!(run_spec(spec, "❤️ 🧱 ┼\n\n· · ·\n\n墙 墙 墙\n", &[]).ok(), "4\n");
+}
+
+#[test]
+fn a_spec_with_gbk_comments_runs_with_a_warning() {
+    let ran =
+        crate::harness::Desk::new().with("spec.maze", b"// \xc3\xd4\xb9\xac\noutput 1").run(&["run", "spec.maze"], "");
+    assert!(ran.out == "1\n" && ran.err.contains("warning[encoding]"), "{ran:?}");
+}

@@ -1,0 +1,14 @@
+//! The tests, in one binary so that they link once. They pass text in and compare the text that comes out.
+
+mod agreement;
+mod authoring;
+mod commands;
+mod diagnostics;
+mod docs;
+mod harness;
+mod language;
+mod limits;
+mod literal;
+mod pictures;
+mod problems;
+mod stress;
