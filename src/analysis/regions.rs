@@ -157,7 +157,10 @@ impl<'a> Regions<'a> {
         }
         let mut held = CellSet::empty(self.shape);
         self.each_value(condition, &care, &mut |value, cells| match value {
-            Value::Bool(truth) => Ok(cells.add_to(&mut held, truth)),
+            Value::Bool(truth) => {
+                cells.add_to(&mut held, truth);
+                Ok(())
+            }
             _ => Err(Halt::Unfit),
         })?;
         Ok(held)

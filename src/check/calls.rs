@@ -19,6 +19,9 @@ impl<'a> Checker<'a> {
             let (function, declared_at) = (*function, *declared_at);
             let parameters: Vec<&str> = function.parameters.iter().map(|parameter| parameter.text.as_str()).collect();
             let usage = format!("{}({})", name.text, parameters.join(", "));
+            if self.doubtful.contains(name.text.as_str()) && arguments.len() != parameters.len() {
+                return unknown(span);
+            }
             let Some(values) = self.arrange(arguments, &parameters, parameters.len(), &usage, span) else {
                 return unknown(span);
             };

@@ -142,9 +142,9 @@ impl Checker<'_> {
                 Some((Op::Not, [inside])) if ahead(inside) => inside.op().map(|(_, parts)| (test.span, &parts[1])),
                 _ => None,
             });
-            if let Some((span, _)) = open_ended.filter(|(_, walls)| {
-                !tests.iter().any(|test| ahead(test)) && !(walls.is_fixed() && is_fenced_by(walls))
-            }) {
+            if let Some((span, _)) = open_ended
+                .filter(|(_, walls)| !(tests.iter().any(|test| ahead(test)) || walls.is_fixed() && is_fenced_by(walls)))
+            {
                 let help = "a cell off the grid is in no tile, so the slide runs off the edge and the move is lost; test for `in floor`, or state in `input` that `require all(c in border: c in wall)`";
                 warnings.push(
                     Diagnostic::warning(Code::SlidesOffGrid, "nothing stops this slide at the edge of the grid")

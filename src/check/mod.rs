@@ -20,7 +20,7 @@ pub use names::Mention;
 use names::{Binding, Global};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Code, Diagnostic, Source, Span};
+use crate::diagnostic::{Code, Diagnostic, Place, Source, Span};
 use crate::ir::{Constant, Expr, Kind, Local, Needs, Op, Program, Type};
 use crate::limits;
 use crate::syntax::{self, ast};
@@ -137,7 +137,12 @@ impl<'a> Checker<'a> {
                 && seen.code() == diagnostic.code()
                 && (seen.span().is_some_and(|span| span.end > 0) || seen.message() == diagnostic.message())
         };
-        if self.gave_up || self.diagnostics.len() > 4 * limits::DIAGNOSTICS || self.diagnostics.iter().any(is_repeat) {
+        let is_guessed = diagnostic.labels().iter().any(|label| matches!(label.place, Place::Spec(span) if self.file.unparsed.iter().any(|line| line.start <= span.start && span.start < line.end)));
+        if is_guessed
+            || self.gave_up
+            || self.diagnostics.len() > 4 * limits::DIAGNOSTICS
+            || self.diagnostics.iter().any(is_repeat)
+        {
             return;
         }
         if let Some(&(name, call)) = self.expanding.first().filter(|_| diagnostic.is(Code::TypeMismatch)) {

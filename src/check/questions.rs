@@ -140,7 +140,7 @@ impl Checker<'_> {
         };
         let has_settings = !draft.values.is_empty();
         let is_outer =
-            |side: &Expr| !side.needs.any_of(Needs::STATE) && !(has_settings && side.needs.any_of(Needs::PARAM));
+            |side: &Expr| !side.needs.any_of(if has_settings { Needs::STATE | Needs::PARAM } else { Needs::STATE });
         let is_own =
             |side: &Expr| side.free.is_empty() && side.needs.any_of(Needs::STATE) && !side.needs.any_of(Needs::ANSWER);
         let keyed = match condition.op() {

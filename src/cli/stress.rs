@@ -15,6 +15,7 @@ use crate::solve::{Options, Spec};
 use crate::stress::{Finding, Generator, Hunt, Solution, Suspect};
 use crate::view::{Scene, terminal};
 
+type Params = Vec<(String, String)>;
 type Pins = Vec<(String, (i64, i64))>;
 
 /// How many cases may be drawn, for each one wanted, in the search for those that meet `--where`.
@@ -34,7 +35,7 @@ fn load(
     settings: &[(String, String)],
     is_strict: bool,
     console: &Console,
-) -> Result<(Spec, Pins, Vec<(String, String)>), Exit> {
+) -> Result<(Spec, Pins, Params), Exit> {
     let plain = text.load_quietly(&[]).ok();
     let items =
         || plain.iter().flat_map(|spec| &spec.program.input).flat_map(|input| input.header.iter().chain(&input.case));

@@ -282,11 +282,14 @@ impl<'p> Reader<'p> {
             let rest = self.scanner.rest_of_line()?;
             let line = word.through(rest);
             let (word, text) = (self.scanner.text(word).into_owned(), self.scanner.text(line).into_owned());
-            let foreign = text.chars().filter(|&c| (c.is_alphabetic() || c == '`') && !self.is_glyph(c)).count();
+            // Before a number, letters can be nothing but a title; before a grid, only those that no tile has.
+            let is_data = |c: char| {
+                matches!(first, Some(Item::Map(map)) if map.token == crate::ir::Token::Glyph) && self.is_glyph(c)
+            };
+            let foreign = text.chars().filter(|&c| (c.is_alphabetic() || c == '`') && !is_data(c)).count();
             let is_prose = foreign >= 2
                 && text.len() < 200
-                && 2 * foreign
-                    >= text.chars().filter(|c| c.is_alphanumeric() || self.is_glyph(*c) && *c != ' ').count();
+                && 2 * foreign >= text.chars().filter(|&c| c.is_alphanumeric() || is_data(c) && c != ' ').count();
             let could_be_data = match first {
                 Some(Item::Words(words, _)) => {
                     words.first().is_none_or(|expected| expected.eq_ignore_ascii_case(&word))

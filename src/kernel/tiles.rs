@@ -111,6 +111,9 @@ struct Exit {
     has_others: Vec<u64>,
 }
 
+/// Some hops, and the stencil of each.
+type HopStencils = (Rc<Vec<Hop>>, Vec<Rc<Stencil>>);
+
 struct Search<'a> {
     tiling: Tiling,
     period: Period,
@@ -119,7 +122,7 @@ struct Search<'a> {
     numbers: FxHashMap<(usize, i64), usize>,
     /// The planes last tiled. Most modes and phases share theirs with a recent one.
     tiled: Vec<(Rc<CellSet>, Plane)>,
-    stencils: Vec<(Rc<Vec<Hop>>, Vec<Rc<Stencil>>)>,
+    stencils: Vec<HopStencils>,
 }
 
 impl Search<'_> {

@@ -7,7 +7,7 @@ use super::queue::Queue;
 use super::visited::Visited;
 use super::{Aim, BATCH, Engine, Meter, cheapest_goal, lesser};
 use crate::budget::Stop;
-use crate::graph::{Batch, Cost, Edges, StateGraph, States};
+use crate::graph::{Cost, Edges, StateGraph, States};
 
 /// Searches in order of cost.
 #[derive(Clone, Copy, Debug, Default)]
@@ -141,11 +141,7 @@ impl BestFirst {
 }
 
 /// Shows every reachable state to `visit`, in order of cost, with whether each is a goal. Routes end at goals.
-pub fn explore<G: StateGraph>(
-    graph: &mut G,
-    meter: &mut Meter,
-    visit: &mut dyn FnMut(&mut G, Batch, &[bool]) -> Result<(), Stop>,
-) -> Result<(), Stop> {
+pub fn explore<G: StateGraph>(graph: &mut G, meter: &mut Meter, visit: &mut super::Visit<G>) -> Result<(), Stop> {
     let (mut search, mut marks) = (BestFirst::new(graph, false, meter)?, Vec::new());
     while search.next().is_some() {
         cheapest_goal(graph, search.batch.batch(), &mut marks)?;

@@ -27,6 +27,9 @@ use crate::graph::{Batch, Cost, StateGraph};
 /// How many states an engine hands to a graph at once.
 pub const BATCH: usize = 256;
 
+/// Is shown states of a graph, with whether each is a goal.
+type Visit<'v, G> = dyn FnMut(&mut G, Batch, &[bool]) -> Result<(), Stop> + 'v;
+
 /// Which route an engine must find.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -78,7 +78,7 @@ pub fn sweep<G: StateGraph>(
     graph: &mut G,
     end: i64,
     meter: &mut Meter,
-    visit: &mut dyn FnMut(&mut G, Batch, &[bool]) -> Result<(), Stop>,
+    visit: &mut super::Visit<G>,
 ) -> Result<(), Stop> {
     // A table with a slot for every state would have to be cleared at every tick.
     let profile = Profile { dense_bits: graph.profile().dense_bits.filter(|&bits| bits <= 18), ..graph.profile() };

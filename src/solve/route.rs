@@ -91,7 +91,7 @@ pub fn plain_reference<'p>(query: &Query<'p>) -> Result<Reference<'p>, Stop> {
 fn replay(
     reference: &mut Reference,
     length: usize,
-    matches: &dyn Fn(usize, &State, &[u64], Cost) -> bool,
+    matches: &impl Fn(usize, &State, &[u64], Cost) -> bool,
 ) -> Result<(Route, State), Stop> {
     let (program, budget) = (reference.query.instance.program, reference.query.instance.budget.clone());
     let broken = || {

@@ -26,9 +26,11 @@ static ANYWHERE: LazyLock<Expr> =
 /// For each question, the searches for each choice of the arguments that do not vary.
 #[derive(Default)]
 pub struct SharedSearches<'p> {
-    by_goal: FxHashMap<usize, Vec<(Vec<Value>, Entry<Forward<'p>>)>>,
-    by_start: FxHashMap<usize, Vec<(Vec<Value>, Entry<Backward<'p>>)>>,
+    by_goal: FxHashMap<usize, Entries<Forward<'p>>>,
+    by_start: FxHashMap<usize, Entries<Backward<'p>>>,
 }
+
+type Entries<S> = Vec<(Vec<Value>, Entry<S>)>;
 
 enum Entry<S> {
     Asked(usize),
@@ -56,7 +58,7 @@ struct Backward<'p> {
 }
 
 /// The entry for `arguments` less the one at `varying`.
-fn entry<'e, S>(entries: &'e mut Vec<(Vec<Value>, Entry<S>)>, arguments: &[Value], varying: usize) -> &'e mut Entry<S> {
+fn entry<'e, S>(entries: &'e mut Entries<S>, arguments: &[Value], varying: usize) -> &'e mut Entry<S> {
     let is_alike =
         |known: &[Value]| known.iter().zip(arguments).enumerate().all(|(index, (a, b))| index == varying || a == b);
     let at = entries.iter().rposition(|(known, _)| is_alike(known)).unwrap_or_else(|| {

@@ -286,8 +286,9 @@ impl<'p> Generator<'p> {
                         .as_ref()
                         .and_then(|grid| self.program.constants[grid.cells].definition.as_ref())
                         .is_some_and(is_used);
-                self.value(&field.form, &field.name, field.span, case, if is_size { reach } else { spread }, spread)?
-                    .map(Datum::Value)
+                let reach =
+                    if is_size { reach } else { spread.min(1 << self.dice.u32(0..=spread.max(1).ilog2() + 1).min(62)) };
+                self.value(&field.form, &field.name, field.span, case, reach, spread)?.map(Datum::Value)
             }
             Item::Map(map) => {
                 let mut side = || if self.dice.u8(..8) == 0 { 1 } else { self.dice.i64(1..=reach + 1) };

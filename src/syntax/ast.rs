@@ -5,7 +5,7 @@ use crate::diagnostic::Span;
 #[derive(Debug, Default)]
 pub struct File {
     pub declarations: Vec<Declaration>,
-    /// Text that could not be parsed. It may have declared or used any of its words.
+    /// Text that could not be parsed, or only by a guess. It may have declared or used any of its words.
     pub unparsed: Vec<Span>,
 }
 

@@ -72,6 +72,8 @@ pub fn recover(text: &str, start: usize, file: &mut ast::File, diagnostics: &mut
             draft.replace(line, "");
             continue;
         };
+        // A guess may be wrong, so what the checker makes of its line is not to be trusted.
+        file.unparsed.extend((!slip.is_sure).then(|| draft.span(&slips::line_around(&draft.text, range.start))));
         draft.replace(range, &with);
         // The repair may have turned the whole line into a comment.
         let first_line = slips::line_around(&draft.text, 0);
@@ -90,13 +92,13 @@ fn best_guess(text: &str, failure: &Failure) -> Option<Slip> {
     let mut best: Option<(usize, Slip)> = None;
     for slip in slips::guesses(text, failure) {
         let Some((range, with)) = &slip.edit else { continue };
-        let edited = format!("{}{with}{}", &text[..range.start], &text[range.end..]);
-        let reached = match attempt(Rule::declaration, &edited) {
-            _ if scan(&edited).next().is_none_or(|first| first.kind == TokenKind::Comment) => usize::MAX,
-            Ok(pair) if pair.as_span().end() >= range.start => usize::MAX,
-            Ok(_) => 0,
-            Err(next) => (next.at + range.len()).saturating_sub(with.len()),
-        };
+        let reached = reach(text, range, with);
+        // A keyword that gets no further than any name would has been read as a name.
+        if with.trim().starts_with(char::is_alphabetic)
+            && reach(text, range, &with.replace(char::is_alphabetic, "z")) >= reached
+        {
+            continue;
+        }
         if reached == usize::MAX {
             return Some(slip);
         }
@@ -106,6 +108,17 @@ fn best_guess(text: &str, failure: &Failure) -> Option<Slip> {
         }
     }
     best.map(|(_, slip)| slip)
+}
+
+/// How far a parse gets once `range` is replaced, as an offset in `text`; `usize::MAX` if it gets through.
+fn reach(text: &str, range: &Range<usize>, with: &str) -> usize {
+    let edited = format!("{}{with}{}", &text[..range.start], &text[range.end..]);
+    match attempt(Rule::declaration, &edited) {
+        _ if scan(&edited).next().is_none_or(|first| first.kind == TokenKind::Comment) => usize::MAX,
+        Ok(pair) if pair.as_span().end() >= range.start => usize::MAX,
+        Ok(_) => 0,
+        Err(next) => (next.at + range.len()).saturating_sub(with.len()),
+    }
 }
 
 /// Whether the line is a whole statement in a block, so that the rest can be parsed without it.

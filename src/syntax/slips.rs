@@ -173,6 +173,10 @@ impl<'a> Scene<'a> {
         self.tokens.iter().find(|token| token.end() > self.fault)
     }
 
+    fn count(&self, bracket: &str) -> usize {
+        scan(self.text).filter(|token| token.text == bracket).count()
+    }
+
     fn previous(&self, at: usize) -> Option<&Token<'a>> {
         self.tokens.iter().rev().find(|token| token.end() <= at)
     }
@@ -210,6 +214,10 @@ pub fn guesses(text: &str, failure: &Failure) -> Vec<Slip> {
     let scene = Scene::new(text, failure);
     let mut slips = Vec::new();
     slips.extend(look_alikes(&scene));
+    let is_repeat = |token: &&Token| {
+        token.kind != TokenKind::Open && scene.previous(token.start).is_some_and(|previous| previous.text == token.text)
+    };
+    slips.extend(scene.suspects.iter().take(3).filter(is_repeat).map(|token| surplus(&scene, token)));
     slips.extend(scene.culprit().and_then(|token| foreign_comment(&scene, token)));
     slips.extend(scene.suspects.iter().flat_map(|token| quoting(&scene, token)));
     for token in scene.suspects.iter().filter(|token| token.kind == TokenKind::Word) {
@@ -226,28 +234,30 @@ pub fn guesses(text: &str, failure: &Failure) -> Vec<Slip> {
         }
     }
     slips.extend(closers(&scene));
-    slips.extend(omissions(&scene));
-    for token in scene.suspects.iter().take(2).filter(|token| token.kind != TokenKind::Quoted && token.start > 0) {
-        let is_repeat = scene.previous(token.start).is_some_and(|previous| previous.text == token.text);
-        if is_repeat
-            || token.start == scene.fault
-                && (token.kind != TokenKind::Word || KEYWORDS.contains(&token.text))
-                && token.kind != TokenKind::Number
-        {
-            let slip = Slip::new(
-                Code::Syntax,
-                format!("`{}` does not belong here", clip(token.text, 30)),
-                range(token),
-                "not expected",
-            );
-            slips.push(slip.edit(
-                "without it the line reads:",
-                scene.gap_before(token.start).max(line_around(text, token.start).start)..token.end(),
-                "",
-            ));
-        }
-    }
+    slips.extend(omissions(&scene, failure.expected.contains(&Rule::operator)));
+    let is_stray = |token: &&Token| {
+        token.start == scene.fault
+            && token.start > 0
+            && (matches!(token.kind, TokenKind::Symbol | TokenKind::Open)
+                || token.kind == TokenKind::Close && scene.unclosed().is_none()
+                || KEYWORDS.contains(&token.text))
+    };
+    slips.extend(scene.culprit().filter(is_stray).map(|token| surplus(&scene, token)));
     slips
+}
+
+fn surplus(scene: &Scene, token: &Token) -> Slip {
+    let slip = Slip::new(
+        Code::Syntax,
+        format!("`{}` does not belong here", clip(token.text, 30)),
+        range(token),
+        "not expected",
+    );
+    slip.edit(
+        "without it the line reads:",
+        scene.gap_before(token.start).max(line_around(scene.text, token.start).start)..token.end(),
+        "",
+    )
 }
 
 fn plain_twin(c: char) -> Option<char> {
@@ -386,6 +396,9 @@ fn closers(scene: &Scene) -> Vec<Slip> {
     if let Some(wrong) = scene.culprit().filter(|token| token.kind == TokenKind::Close && token.text != closer) {
         slips.push(slip().edit(format!("close it with `{closer}`:"), range(wrong), closer));
     }
+    if scene.count(open.text) <= scene.count(closer) {
+        return slips;
+    }
     // The bracket belongs before the first line that is indented no deeper than the one which opened it.
     let indent = |at: usize| scene.text[line_around(scene.text, at)].chars().take_while(|c| c.is_whitespace()).count();
     let open_line = line_around(scene.text, open.start);
@@ -405,15 +418,22 @@ fn closers(scene: &Scene) -> Vec<Slip> {
     slips
 }
 
-fn omissions(scene: &Scene) -> Vec<Slip> {
+/// `in` fits between any two values, so it is not offered where a whole value has just been read.
+fn omissions(scene: &Scene, follows_value: bool) -> Vec<Slip> {
     let line = line_around(scene.text, scene.fault);
+    let fits = |word: &str| match word {
+        "in" => !follows_value,
+        "{" => scene.count("{") < scene.count("}") && scene.culprit().is_some_and(|token| token.text != "}"),
+        "(" => scene.count("(") < scene.count(")"),
+        _ => true,
+    };
     let starts = scene.suspects.iter().map(|token| token.start).filter(|&start| start < scene.fault);
     let mut slips = Vec::new();
     for before in [scene.fault].into_iter().chain(starts) {
         let next = scene.tokens.iter().find(|token| token.start == before);
         let previous = scene.previous(before).filter(|previous| previous.end() > line.start);
         let at = previous.map_or(before, Token::end);
-        for word in OMISSIONS.iter().chain(&["("]) {
+        for word in OMISSIONS.iter().chain(&["("]).filter(|word| fits(word)) {
             let (marked, label) = match (next, previous) {
                 (Some(next), _) => (range(next), format!("`{word}` goes before this")),
                 (None, Some(previous)) => (range(previous), format!("`{word}` goes after this")),

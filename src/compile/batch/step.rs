@@ -108,7 +108,7 @@ impl<'a, 'p> Compiler<'a, 'p> {
         self.effort += 1;
         self.numbers.instructions.len() < MOST_INSTRUCTIONS
             && self.effort < 8 * MOST_INSTRUCTIONS
-            && (self.effort % 256 != 0 || self.instance.budget.check().is_ok())
+            && (!self.effort.is_multiple_of(256) || self.instance.budget.check().is_ok())
     }
 
     pub fn output(&mut self, number: Num) {

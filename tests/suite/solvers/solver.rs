@@ -75,7 +75,9 @@ fn misbehave(fault: &str, input: &str) {
     match fault {
         "crash" if input.contains('#') => std::process::exit(7),
         "hang" => std::thread::sleep(std::time::Duration::from_secs(60)),
-        "flood" => (0..).for_each(|_| println!("{}", "y".repeat(4000))),
+        "flood" => loop {
+            println!("{}", "y".repeat(4000))
+        },
         _ => {}
     }
 }
