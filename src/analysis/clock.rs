@@ -116,7 +116,7 @@ pub fn clock_use<'p>(
         scanned: std::ptr::null(),
     };
     let rules = &instance.program.rules;
-    if rules.needs().any_of(clock.needs()) {
+    if rules.clocks.contains(&clock) && rules.needs().any_of(clock.needs()) {
         analysis.unsettled =
             rules.moves.iter().fold(0, |all, step| all | assigned_twice(&[&step.body, &rules.arrival]));
         for step in &rules.moves {

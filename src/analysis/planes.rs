@@ -108,6 +108,42 @@ impl<'a> PlaneRules<'a> {
             .map_or_else(|| CellSet::empty(self.regions.shape), |branch| branch.cells))
     }
 
+    /// See `Flood::free_sides`. Knowing it spares working out a plane for each move.
+    pub fn free_sides(&mut self) -> Result<Option<bool>, Halt> {
+        if self.needs[0].any_of(Needs::CLOCKS | Needs::VARIABLES)
+            || self.query.instance.program.wraps()
+            || self.regions.shape.layers != 1
+        {
+            return Ok(None);
+        }
+        let mut offsets = Vec::new();
+        self.regions.anchors.clear();
+        for step in &self.query.rules().moves {
+            match (&step.parameters[..], &step.body[..]) {
+                ([], []) => offsets.push(Some(Cell::default())),
+                ([], [Stmt::Assign(Place::Pos, target, _)]) => offsets.push(self.regions.offset(target)?),
+                ([(local, over)], [Stmt::Assign(Place::Pos, target, _)]) if over.is_fixed() => {
+                    for member in Some(self.regions.value(over)?)
+                        .filter(|all| (1..=MOST_BRANCHES).contains(&all.size()))
+                        .ok_or(Halt::Unfit)?
+                        .members()
+                    {
+                        self.regions.frame.locals[*local] = member;
+                        offsets.push(self.regions.offset(target)?);
+                    }
+                }
+                _ => return Ok(None),
+            }
+        }
+        offsets.sort_unstable();
+        offsets.dedup();
+        let waits = offsets.contains(&Some(Cell::default()));
+        let is_near = |offset: &Option<Cell>| {
+            offset.is_some_and(|offset| offset.layer == 0 && offset.manhattan(Cell::default()) <= 1)
+        };
+        Ok((offsets.len() == 4 + usize::from(waits) && offsets.iter().all(is_near)).then_some(waits))
+    }
+
     fn mode(&mut self, variables: Vec<Value>) -> Result<usize, Halt> {
         if self.modes.len() > 2 * MOST_MODES {
             return Err(Halt::Unfit);

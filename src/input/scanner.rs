@@ -179,6 +179,15 @@ impl<'r> Scanner<'r> {
     /// Skips white space, past line ends too if `across_lines`. Returns whether a word follows.
     #[inline]
     pub fn skip_space(&mut self, across_lines: bool) -> Result<bool, Stop> {
+        match self.ahead() {
+            [b'\n', b'!'..=b'~', ..] if across_lines && !self.cursor.after_return => self.end_line(),
+            [b' ', b'!'..=b'~', ..] => self.advance(1),
+            _ => return self.skip_any_space(across_lines),
+        }
+        Ok(true)
+    }
+
+    fn skip_any_space(&mut self, across_lines: bool) -> Result<bool, Stop> {
         while self.want(1)? {
             match self.ahead()[0] {
                 b'\n' if self.cursor.after_return => {
@@ -257,7 +266,20 @@ impl<'r> Scanner<'r> {
     #[inline]
     pub fn plain_word(&mut self, length: usize) -> Option<Piece> {
         let (word, after) = (self.ahead().get(..length)?, *self.ahead().get(length)?);
-        let is_plain = word.iter().fold(true, |plain, byte| plain & (b'!'..=b'~').contains(byte));
+        // The last chunk overlaps the one before it, so that there is no tail to go through byte by byte.
+        let is_plain =
+            |bytes: &[u8]| bytes.iter().fold(0, |most, byte| byte.wrapping_sub(b'!').max(most)) <= b'~' - b'!';
+        let is_plain = word.last_chunk::<16>().map_or_else(
+            || is_plain(word),
+            |last| {
+                let mut most = last.map(|byte| byte.wrapping_sub(b'!'));
+                for chunk in word.as_chunks::<16>().0 {
+                    most = std::array::from_fn(|lane| most[lane].max(chunk[lane].wrapping_sub(b'!')));
+                    crate::simd::keep_rounds_apart();
+                }
+                most.iter().fold(0, |all, &lane| lane.max(all)) <= b'~' - b'!'
+            },
+        );
         (is_plain && matches!(after, b'\n' | b'\r' | b' ')).then(|| self.take(length))
     }
 

@@ -47,7 +47,8 @@ pub fn check_tiles(
 ) -> Result<Vec<CellSet>, Diagnostic> {
     let sets: Vec<CellSet> = tiles.iter().map(|tile| field.cells_in(&tile.ranges)).collect();
     let (Some(first), Some(last)) = (tiles.first(), tiles.last()) else { return Ok(sets) };
-    if let Some(index) = sets.iter().fold(CellSet::full(field.shape), CellSet::without).indices().next() {
+    let strays = sets.iter().fold(CellSet::full(field.shape), CellSet::without);
+    if let Some(index) = strays.first_in(&strays) {
         let known: Vec<String> =
             tiles.iter().map(|tile| format!("{} ({})", tile.values(field.kind), tile.name)).collect();
         let at = field.shape.cell(index).show(field.shape.layers > 1);
@@ -63,6 +64,10 @@ pub fn check_tiles(
         .advise(format!("use one of {}; or add it to `tiles`", clip(&known.join(", "), 400))));
     }
     for (tile, cells) in tiles.iter().zip(&sets).filter(|(tile, _)| tile.at_least_once || tile.at_most_once) {
+        let count = cells.len();
+        if count == 1 {
+            continue;
+        }
         let found: Vec<usize> = cells.indices().take(2).collect();
         let often = match (tile.at_least_once, tile.at_most_once) {
             (true, true) => "once",
@@ -84,7 +89,7 @@ pub fn check_tiles(
                     .advise(help));
             }
             [one, another] if tile.at_most_once => {
-                let fault = fault(format!("{} with", counted(cells.len(), "cell")))
+                let fault = fault(format!("{} with", counted(count, "cell")))
                     .label_if(locate(another), "another")
                     .label_if(locate(one), "one");
                 return Err(fault.label(tile.span, "declared here").advise(help));

@@ -80,6 +80,8 @@ pub struct Flood {
     /// `None` if the rules never repeat.
     pub period: Option<Period>,
     pub has_one_mode: bool,
+    /// If the moves are just the four side steps on a flat grid, with no condition: whether there is a wait as well.
+    pub free_sides: Option<bool>,
     pub latest: i64,
     pub is_exact: bool,
 }

@@ -1,23 +1,66 @@
 //! Breadth-first search by whole rows, for a small grid, one mode and a few phases.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::{Flood, Halt, Hop, Period, Planes};
 use crate::search::Meter;
 use crate::simd::{keep_rounds_apart, wide};
-use crate::value::{Cell, CellSet, Shift};
+use crate::value::{CellSet, Shape, Shift};
 
-/// Zero words after a plane, so that it can be worked through four words at a time.
-const PADDING: usize = 4;
+/// Planes are worked through four words at a time.
+type Group = [u64; 4];
+
+/// How cells are laid out in a plane. For free side steps each row is padded to whole bytes with at least one closed
+/// cell, so that a step up or down is a load at another address and no step needs a mask.
+#[derive(Clone, Copy)]
+struct Lattice {
+    shape: Shape,
+    row_bytes: Option<usize>,
+    groups: usize,
+}
+
+impl Lattice {
+    fn lay(&self, cells: &CellSet) -> Vec<u64> {
+        let mut plane = vec![0; 4 * self.groups];
+        let Some(row_bytes) = self.row_bytes else {
+            plane[..cells.words().len()].copy_from_slice(cells.words());
+            return plane;
+        };
+        // Seven bytes at a time, since a row may begin at any bit of a byte.
+        let (bytes, cols) = (bytemuck::cast_slice_mut::<u64, u8>(&mut plane), self.shape.cols as usize);
+        let source = [cells.words(), &[0]].concat();
+        let (source, live) = (bytemuck::cast_slice::<u64, u8>(&source), occupied(cells.words()));
+        for row in 64 * live.start / cols..(64 * live.end).div_ceil(cols).min(self.shape.rows as usize) {
+            let mut col = 0;
+            while col < cols {
+                let at = row * cols + col;
+                let bits = source[at / 8..].first_chunk().map_or(0, |&word| u64::from_le_bytes(word)) >> (at % 8);
+                bytes[row * row_bytes + col / 8..][..8]
+                    .copy_from_slice(&(bits & !(!0 << (cols - col).min(56))).to_le_bytes());
+                col += 56;
+            }
+        }
+        plane
+    }
+
+    fn cells(&self, plane: &[u64]) -> CellSet {
+        let (mut cells, cols) = (CellSet::empty(self.shape), self.shape.cols as usize);
+        let bit = |index: usize| self.row_bytes.map_or(index, |bytes| index / cols * bytes * 8 + index % cols);
+        (0..self.shape.size())
+            .filter(|&index| plane[bit(index) / 64] >> (bit(index) % 64) & 1 == 1)
+            .for_each(|index| cells.insert(index));
+        cells
+    }
+}
 
 struct Phase {
     /// The cells that are open at this phase and have not been reached at it.
     unseen: Vec<u64>,
     /// How many there were at first.
     open: usize,
-    goals: Rc<CellSet>,
-    /// The words of `goals` that hold any.
-    goal_words: std::ops::Range<usize>,
+    /// The words that hold a goal, and those bits.
+    goals: Rc<Vec<(usize, u64)>>,
     stencil: Rc<Stencil>,
 }
 
@@ -25,89 +68,19 @@ struct Phase {
 struct Front {
     words: Vec<u64>,
     margin: usize,
-    /// The words outside this range, counted without the margin, are zero.
-    live: std::ops::Range<usize>,
+    /// The groups outside this range, counted without the margin, are zero.
+    live: Range<usize>,
 }
 
-#[inline(always)]
-fn occupied(words: &[u64]) -> std::ops::Range<usize> {
+impl Front {
+    fn plane(&self) -> &[u64] {
+        &self.words[self.margin..self.words.len() - self.margin]
+    }
+}
+
+fn occupied(words: &[u64]) -> Range<usize> {
     let start = words.iter().position(|&word| word != 0).unwrap_or(0);
     start..words.iter().rposition(|&word| word != 0).map_or(start, |last| last + 1)
-}
-
-pub fn run(
-    flood: &Flood,
-    period: Period,
-    planes: &mut dyn Planes,
-    meter: &mut Meter,
-    reached: &mut Option<CellSet>,
-) -> Result<Option<i64>, Halt> {
-    let (shape, count) = (flood.starts.shape(), flood.starts.words().len());
-    let blank = || Front { words: vec![0; 3 * count + 2 + PADDING], margin: count + 1, live: 0..0 };
-    let (mut front, mut next) = (blank(), blank());
-    front.words[front.margin..][..count].copy_from_slice(flood.starts.words());
-    front.live = occupied(flood.starts.words());
-    let mut phases: Vec<Phase> = Vec::new();
-    let mut last: Option<(Rc<Vec<Hop>>, Rc<Stencil>)> = None;
-    let mut prepare = |planes: &mut dyn Planes, time: i64| -> Result<Phase, Halt> {
-        let unseen = planes
-            .landings(0, time)?
-            .first()
-            .map_or_else(|| vec![0; count + PADDING], |landing| padded(&landing.cells));
-        let (goals, hops) = (planes.goals(0, time)?, planes.hops(0, time)?);
-        let stencil = last
-            .take()
-            .filter(|(known, _)| Rc::ptr_eq(known, &hops))
-            .map_or_else(|| Rc::new(Stencil::new(&hops)), |(_, stencil)| stencil);
-        last = Some((hops, stencil.clone()));
-        Ok(Phase { open: count_cells(&unseen), unseen, goal_words: occupied(goals.words()), goals, stencil })
-    };
-    phases.push(prepare(planes, 0)?);
-    // Counting each front costs a third as much as finding it, so unless a limit needs that, the states are counted at the end.
-    let counts_fronts = meter.budget.state_limit() < u64::MAX;
-    let (mut phase, mut arrival) = (0, None);
-    for time in 0..=flood.latest {
-        let Phase { goals, goal_words, .. } = &phases[phase];
-        if goal_words.clone().any(|word| goals.words()[word] & front.words[front.margin + word] != 0) {
-            arrival = Some(time);
-            break;
-        }
-        meter.bound = Some(time);
-        let counted = if counts_fronts {
-            meter.visit(count_cells(&front.words[front.margin..][front.live.clone()]))
-        } else {
-            Ok(())
-        };
-        if let Err(stop) = counted.and_then(|()| if time % 256 == 255 { meter.poll() } else { Ok(()) }) {
-            let mut cells = CellSet::empty(shape);
-            cells.words_mut().copy_from_slice(&front.words[front.margin..][..count]);
-            *reached = Some(cells);
-            return Err(stop.into());
-        }
-        let stencil = phases[phase].stencil.clone();
-        phase = if phase as i64 + 1 == period.phases() { period.start as usize } else { phase + 1 };
-        if phase == phases.len() {
-            phases.push(prepare(planes, phase as i64)?);
-        }
-        if stencil.reach == 0 || time == flood.latest {
-            break;
-        }
-        wide(
-            #[inline(always)]
-            || advance(&front, &stencil, &mut phases[phase].unseen, &mut next),
-        );
-        if next.live.is_empty() {
-            break;
-        }
-        std::mem::swap(&mut front, &mut next);
-    }
-    if !counts_fronts {
-        let found =
-            flood.starts.len() + phases.iter().map(|phase| phase.open - count_cells(&phase.unseen)).sum::<usize>();
-        meter
-            .visit(found - if arrival.is_some() { count_cells(&front.words[front.margin..][front.live]) } else { 0 })?;
-    }
-    Ok(arrival)
 }
 
 fn count_cells(words: &[u64]) -> usize {
@@ -117,81 +90,96 @@ fn count_cells(words: &[u64]) -> usize {
     )
 }
 
-type Group = [u64; 4];
+/// What was last made from a plane, since most phases have the same ones.
+struct Recent<K, V>(Option<(Rc<K>, Rc<V>)>);
 
-#[inline(always)]
-fn groups(words: &[u64], from: usize, count: usize) -> &[Group] {
-    &words[from..].as_chunks().0[..count]
+impl<K, V> Recent<K, V> {
+    fn get(&mut self, key: Rc<K>, is_same: impl Fn(&Rc<K>, &Rc<K>) -> bool, make: impl FnOnce(&K) -> V) -> Rc<V> {
+        let known = self.0.take().filter(|(known, _)| is_same(known, &key));
+        self.0.insert(known.unwrap_or_else(|| (key.clone(), Rc::new(make(&key))))).1.clone()
+    }
 }
 
-/// Fills `next` from `front`.
-#[inline(always)]
-fn advance(front: &Front, stencil: &Stencil, unseen: &mut [u64], next: &mut Front) {
-    // It covers what `next` held two ticks ago as well, and so overwrites it.
-    let start = front.live.start.saturating_sub(stencil.reach).min(if next.live.is_empty() {
-        usize::MAX
-    } else {
-        next.live.start
-    });
-    let end = (front.live.end + stencil.reach).min(unseen.len() - PADDING).max(next.live.end);
-    let count = (end - start).div_ceil(4);
-    let out = &mut next.words[next.margin + start..].as_chunks_mut::<4>().0[..count];
-    let unseen = &mut unseen[start..].as_chunks_mut::<4>().0[..count];
-    if let Some([up, left, right, down]) = &stencil.sides {
-        // Nothing can come in from above or below the grid, and the sideways shifts are by one known bit.
-        let (up, down) = (up.over(front, start, count), down.over(front, start, count));
-        let (leftwards, rightwards) = (groups(&left.onto, start, count), groups(&right.onto, start, count));
-        let at = front.margin + start;
-        let (before, own, after) =
-            (groups(&front.words, at - 1, count), groups(&front.words, at, count), groups(&front.words, at + 1, count));
-        for group in 0..count {
-            let (up, down, before, own, after) =
-                (up.shifted(group), down.shifted(group), before[group], own[group], after[group]);
-            let (leftwards, rightwards, mut open, mut fresh) =
-                (leftwards[group], rightwards[group], unseen[group], [0; 4]);
-            for word in 0..4 {
-                let sideways = (own[word] >> 1 | after[word] << 63) & leftwards[word]
-                    | (own[word] << 1 | before[word] >> 63) & rightwards[word];
-                fresh[word] = (up[word] | down[word] | sideways) & open[word];
-                open[word] ^= fresh[word];
-            }
-            (unseen[group], out[group]) = (open, fresh);
-            keep_rounds_apart();
+pub fn run(
+    flood: &Flood,
+    period: Period,
+    planes: &mut dyn Planes,
+    meter: &mut Meter,
+    reached: &mut Option<CellSet>,
+) -> Result<Option<i64>, Halt> {
+    let shape = flood.starts.shape();
+    let row_bytes = flood.free_sides.filter(|_| cfg!(target_endian = "little")).map(|_| shape.cols as usize / 8 + 1);
+    let lattice = Lattice {
+        shape,
+        row_bytes,
+        groups: row_bytes.map_or(shape.size(), |bytes| (bytes * shape.rows as usize + 8) * 8).div_ceil(256),
+    };
+    let margin = row_bytes.map_or(4 * lattice.groups + 4, |bytes| bytes.div_ceil(32) * 4);
+    let blank = || Front { words: vec![0; 4 * lattice.groups + 2 * margin], margin, live: 0..0 };
+    let (mut front, mut next, starts) = (blank(), blank(), lattice.lay(&flood.starts));
+    front.words[margin..][..starts.len()].copy_from_slice(&starts);
+    front.live = occupied(&starts).start / 4..occupied(&starts).end.div_ceil(4);
+
+    let (mut opens, mut goals, mut stencils) = (Recent(None), Recent(None), Recent(None));
+    let sides = row_bytes.zip(flood.free_sides).map(|(row_bytes, waits)| Rc::new(Stencil::Sides { row_bytes, waits }));
+    let mut prepare = |planes: &mut dyn Planes, time: i64| -> Result<Phase, Halt> {
+        let cells = planes
+            .landings(0, time)?
+            .first()
+            .map_or_else(|| Rc::new(CellSet::empty(shape)), |landing| landing.cells.clone());
+        let open = opens.get(cells, |a, b| a == b, |cells| (lattice.lay(cells), cells.len()));
+        let goals = goals.get(planes.goals(0, time)?, Rc::ptr_eq, |goals| {
+            lattice.lay(goals).into_iter().enumerate().filter(|&(_, bits)| bits != 0).collect()
+        });
+        let stencil = match &sides {
+            Some(sides) => sides.clone(),
+            None => stencils.get(planes.hops(0, time)?, Rc::ptr_eq, |hops| Stencil::of(hops, lattice)),
+        };
+        Ok(Phase { unseen: open.0.clone(), open: open.1, goals, stencil })
+    };
+    // Counting each front costs a third as much as finding it, so unless a limit needs that, it is done at the end.
+    let counts_fronts = meter.budget.state_limit() < u64::MAX;
+    let (mut phases, mut phase, mut arrival) = (vec![prepare(planes, 0)?], 0, None);
+    for time in 0..=flood.latest {
+        if phases[phase].goals.iter().any(|&(word, bits)| front.words[margin + word] & bits != 0) {
+            arrival = Some(time);
+            break;
         }
-    }
-    // Four shifts share a pass.
-    for (pass, [a, b, c, d]) in stencil.shifts.as_chunks::<4>().0.iter().enumerate() {
-        let (a, b, c, d) = (
-            a.over(front, start, count),
-            b.over(front, start, count),
-            c.over(front, start, count),
-            d.over(front, start, count),
+        meter.bound = Some(time);
+        let counted = if counts_fronts { meter.visit(count_cells(front.plane())) } else { Ok(()) };
+        if let Err(stop) = counted.and_then(|()| if time % 256 == 255 { meter.poll() } else { Ok(()) }) {
+            *reached = Some(lattice.cells(front.plane()));
+            return Err(stop.into());
+        }
+        if front.live.is_empty() || time == flood.latest {
+            break;
+        }
+        let stencil = phases[phase].stencil.clone();
+        phase = if phase as i64 + 1 == period.phases() { period.start as usize } else { phase + 1 };
+        if phase == phases.len() {
+            phases.push(prepare(planes, phase as i64)?);
+        }
+        wide(
+            #[inline(always)]
+            || advance(&front, &stencil, phases[phase].unseen.as_chunks_mut().0, &mut next),
         );
-        let earlier = if pass == 0 { 0 } else { !0 };
-        for group in 0..count {
-            let (a, b, c, d) = (a.moved(group), b.moved(group), c.moved(group), d.moved(group));
-            let (mut open, mut reached) = (unseen[group], out[group]);
-            for word in 0..4 {
-                let fresh = (a[word] | b[word] | c[word] | d[word]) & open[word];
-                open[word] ^= fresh;
-                reached[word] = reached[word] & earlier | fresh;
-            }
-            (unseen[group], out[group]) = (open, reached);
-            keep_rounds_apart();
-        }
+        std::mem::swap(&mut front, &mut next);
     }
-    let is_live = |group: &Group| group[0] | group[1] | group[2] | group[3] != 0;
-    let first = out.iter().position(is_live).unwrap_or(0);
-    next.live = start + 4 * first..out.iter().rposition(is_live).map_or(start, |last| end.min(start + 4 * last + 4));
+    if !counts_fronts {
+        let found =
+            flood.starts.len() + phases.iter().map(|phase| phase.open - count_cells(&phase.unseen)).sum::<usize>();
+        meter.visit(found - arrival.map_or(0, |_| count_cells(front.plane())))?;
+    }
+    Ok(arrival)
 }
 
-/// The shifts of a hop, repeated as needed to make a multiple of four.
-struct Stencil {
-    /// If the moves are the side steps: up, left, right and down. `shifts` is then empty.
-    sides: Option<[WordShift; 4]>,
-    shifts: Vec<WordShift>,
-    /// How many words a cell can move.
-    reach: usize,
+enum Stencil {
+    Sides {
+        row_bytes: usize,
+        waits: bool,
+    },
+    /// Repeated as needed to make a multiple of four, with how many groups a cell can move.
+    Shifts(Vec<WordShift>, usize),
 }
 
 struct WordShift {
@@ -200,72 +188,99 @@ struct WordShift {
     onto: Vec<u64>,
 }
 
-struct Source<'a> {
-    high: &'a [Group],
-    low: &'a [Group],
-    onto: &'a [Group],
-    bits: u32,
-}
-
-fn padded(cells: &CellSet) -> Vec<u64> {
-    [cells.words(), &[0; PADDING]].concat()
-}
-
 impl Stencil {
-    fn new(hops: &[Hop]) -> Self {
-        let all = hops.first().map_or(&[][..], |hop| &hop.shifts);
-        let convert = |shift: &Shift| {
-            let delta = shift.onto.shape().delta(shift.offset);
-            WordShift { words: delta.div_euclid(64), bits: delta.rem_euclid(64) as u32, onto: padded(&shift.onto) }
+    fn of(hops: &[Hop], lattice: Lattice) -> Self {
+        let (all, delta) =
+            (hops.first().map_or(&[][..], |hop| &hop.shifts), |shift: &Shift| lattice.shape.delta(shift.offset));
+        let convert = |shift: &Shift| WordShift {
+            words: delta(shift).div_euclid(64),
+            bits: delta(shift).rem_euclid(64) as u32,
+            onto: lattice.lay(&shift.onto),
         };
+        let reach = all.iter().map(|shift| delta(shift).unsigned_abs().div_ceil(256)).max().unwrap_or(0);
+        Stencil::Shifts(all.iter().cycle().take(all.len().next_multiple_of(4)).map(convert).collect(), reach)
+    }
+}
 
-        let reach =
-            all.iter().map(|shift| shift.onto.shape().delta(shift.offset).unsigned_abs() / 64 + 1).max().unwrap_or(0);
-        let side = |row, col| all.iter().find(|shift| shift.offset == Cell::flat(row, col));
-        let is_free = |shift: &&Shift| shift.onto.len() + shift.onto.shape().cols as usize == shift.onto.shape().size();
-        match [side(-1, 0).filter(is_free), side(0, -1), side(0, 1), side(1, 0).filter(is_free)] {
-            [Some(up), Some(left), Some(right), Some(down)] if all.len() == 4 && up.onto.shape().cols % 64 != 0 => {
-                Stencil { sides: Some([up, left, right, down].map(convert)), shifts: vec![], reach }
+#[inline(always)]
+fn groups(words: &[u64], from: usize, count: usize) -> &[Group] {
+    &words[from..].as_chunks().0[..count]
+}
+
+/// Fills `next` from `front`.
+#[inline(always)]
+fn advance(front: &Front, stencil: &Stencil, unseen: &mut [Group], next: &mut Front) {
+    let reach = match stencil {
+        Stencil::Sides { row_bytes, .. } => row_bytes.div_ceil(32),
+        Stencil::Shifts(_, reach) => *reach,
+    };
+    // It covers what `next` held two ticks ago as well, and so overwrites it.
+    let start =
+        front.live.start.saturating_sub(reach).min(if next.live.is_empty() { usize::MAX } else { next.live.start });
+    let count = (front.live.end + reach).min(unseen.len()).max(next.live.end) - start;
+    let (at, unseen) = (front.margin + 4 * start, &mut unseen[start..][..count]);
+    let out = &mut next.words[at..].as_chunks_mut::<4>().0[..count];
+    match stencil {
+        Stencil::Sides { row_bytes, waits: false } => side_steps::<false>(&front.words, at, *row_bytes, unseen, out),
+        Stencil::Sides { row_bytes, waits: true } => side_steps::<true>(&front.words, at, *row_bytes, unseen, out),
+        Stencil::Shifts(shifts, _) => {
+            out.fill([0; 4]);
+            for four in shifts.as_chunks::<4>().0 {
+                any_steps(four, &front.words, at, start, unseen, out);
             }
-            _ => Stencil {
-                sides: None,
-                shifts: all.iter().cycle().take(all.len().next_multiple_of(4)).map(convert).collect(),
-                reach,
-            },
         }
+    }
+    let is_live = |group: &Group| group[0] | group[1] | group[2] | group[3] != 0;
+    next.live = out
+        .iter()
+        .position(is_live)
+        .zip(out.iter().rposition(is_live))
+        .map_or(0..0, |(first, last)| start + first..start + last + 1);
+}
+
+#[inline(always)]
+fn side_steps<const WAITS: bool>(front: &[u64], at: usize, row_bytes: usize, unseen: &mut [Group], out: &mut [Group]) {
+    let (count, bytes) = (out.len(), bytemuck::cast_slice::<u64, u8>(front));
+    let (above, below) = (
+        &bytes[8 * at - row_bytes..].as_chunks::<32>().0[..count],
+        &bytes[8 * at + row_bytes..].as_chunks::<32>().0[..count],
+    );
+    let (before, own, after, unseen) =
+        (groups(front, at - 1, count), groups(front, at, count), groups(front, at + 1, count), &mut unseen[..count]);
+    for group in 0..count {
+        let (above, below): (Group, Group) = (bytemuck::cast(above[group]), bytemuck::cast(below[group]));
+        let (before, own, after, mut open, mut fresh) =
+            (before[group], own[group], after[group], unseen[group], [0; 4]);
+        for word in 0..4 {
+            let sideways = own[word] >> 1 | after[word] << 63 | own[word] << 1 | before[word] >> 63;
+            fresh[word] = (above[word] | below[word] | sideways | if WAITS { own[word] } else { 0 }) & open[word];
+            open[word] ^= fresh[word];
+        }
+        (unseen[group], out[group]) = (open, fresh);
+        keep_rounds_apart();
     }
 }
 
-impl WordShift {
-    #[inline(always)]
-    fn over<'a>(&'a self, front: &'a Front, start: usize, count: usize) -> Source<'a> {
-        let at = (front.margin + start).wrapping_add_signed(-self.words);
-        Source {
-            high: groups(&front.words, at, count),
-            low: groups(&front.words, at - 1, count),
-            onto: groups(&self.onto, start, count),
-            bits: self.bits % 64,
+#[inline(always)]
+fn any_steps(shifts: &[WordShift; 4], front: &[u64], at: usize, start: usize, unseen: &mut [Group], out: &mut [Group]) {
+    let count = out.len();
+    let sources = shifts.each_ref().map(|shift| {
+        let at = at.wrapping_add_signed(-shift.words);
+        (groups(front, at, count), groups(front, at - 1, count), groups(&shift.onto, 4 * start, count), shift.bits % 64)
+    });
+    for (group, (unseen, out)) in unseen.iter_mut().zip(out).enumerate() {
+        let (mut open, mut reached, mut moved) = (*unseen, *out, [0; 4]);
+        for (high, low, onto, bits) in sources {
+            let (high, low, onto) = (high[group], low[group], onto[group]);
+            for word in 0..4 {
+                moved[word] |= (high[word] << bits | (low[word] >> 1) >> (63 - bits)) & onto[word];
+            }
         }
-    }
-}
-
-impl Source<'_> {
-    /// With no mask. The shift must not be by whole words.
-    #[inline(always)]
-    fn shifted(&self, group: usize) -> Group {
-        let (mut high, low) = (self.high[group], self.low[group]);
         for word in 0..4 {
-            high[word] = high[word] << self.bits | low[word].wrapping_shr(64 - self.bits);
+            reached[word] |= moved[word] & open[word];
+            open[word] &= !moved[word];
         }
-        high
-    }
-
-    #[inline(always)]
-    fn moved(&self, group: usize) -> Group {
-        let (high, low, mut moved) = (self.high[group], self.low[group], self.onto[group]);
-        for word in 0..4 {
-            moved[word] &= high[word] << self.bits | (low[word] >> 1) >> (63 - self.bits);
-        }
-        moved
+        (*unseen, *out) = (open, reached);
+        keep_rounds_apart();
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::{Flood, Halt, Hop, Period, Planes};
 use crate::search::Meter;
 use crate::simd::{prefetch, wide};
-use crate::value::{CellSet, Shape};
+use crate::value::{CellSet, Shape, Shift};
 
 const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
 
@@ -111,9 +111,6 @@ struct Exit {
     has_others: Vec<u64>,
 }
 
-/// Some hops, and the stencil of each.
-type HopStencils = (Rc<Vec<Hop>>, Vec<Rc<Stencil>>);
-
 struct Search<'a> {
     tiling: Tiling,
     period: Period,
@@ -122,7 +119,8 @@ struct Search<'a> {
     numbers: FxHashMap<(usize, i64), usize>,
     /// The planes last tiled. Most modes and phases share theirs with a recent one.
     tiled: Vec<(Rc<CellSet>, Plane)>,
-    stencils: Vec<HopStencils>,
+    stencils: Vec<(Rc<Vec<Shift>>, Rc<Stencil>)>,
+    free_sides: Option<bool>,
 }
 
 impl Search<'_> {
@@ -164,21 +162,19 @@ impl Search<'_> {
         Ok(())
     }
 
+    fn known_stencil(&mut self, hop: &Hop) -> Rc<Stencil> {
+        if let Some((_, stencil)) =
+            self.stencils.iter().rev().take(16).find(|(shifts, _)| Rc::ptr_eq(shifts, &hop.shifts))
+        {
+            return stencil.clone();
+        }
+        let stencil = Rc::new(self.stencil(hop));
+        self.stencils.push((hop.shifts.clone(), stencil.clone()));
+        stencil
+    }
+
     fn stencil(&mut self, hop: &Hop) -> Stencil {
         let shape = self.tiling.shape;
-        let is_free = |shift: &&crate::value::Shift| {
-            let sides = shape.area().pieces(shift.offset, false).first().map_or([0; 3], |(_, area)| area.sides);
-            shift.offset.layer == 0
-                && shift.offset.manhattan(Default::default()) <= 1
-                && shift.onto.len() == sides.iter().map(|&side| side as usize).product::<usize>()
-        };
-        let waits = hop.shifts.iter().any(|shift| shift.offset == Default::default());
-        if shape.layers == 1
-            && hop.shifts.len() == 4 + usize::from(waits)
-            && hop.shifts.iter().all(|shift| is_free(&shift))
-        {
-            return Stencil::Sides { waits };
-        }
         let mut pieces = Vec::new();
         for shift in hop.shifts.iter() {
             let onto = self.plane(&Rc::new(shift.onto.clone()));
@@ -204,24 +200,15 @@ impl Search<'_> {
         if let Some(exits) = &self.nodes[node].exits {
             return Ok(exits.clone());
         }
-        let (hops, arrival) = (
-            self.planes.hops(self.nodes[node].mode, self.nodes[node].phase)?,
-            self.period.fold(self.nodes[node].phase + 1),
-        );
-        let is_alike = |known: &Vec<Hop>| {
-            known.len() == hops.len() && known.iter().zip(hops.iter()).all(|(a, b)| Rc::ptr_eq(&a.shifts, &b.shifts))
-        };
-        let stencils = match self.stencils.iter().rev().take(8).find(|(known, _)| is_alike(known)) {
-            Some((_, stencils)) => stencils.clone(),
-            None => {
-                let stencils: Vec<_> = hops.iter().map(|hop| Rc::new(self.stencil(hop))).collect();
-                self.stencils.push((hops.clone(), stencils.clone()));
-                stencils
-            }
+        let Node { mode, phase, .. } = self.nodes[node];
+        let arrival = self.period.fold(phase + 1);
+        let hops = match self.free_sides {
+            Some(waits) => vec![(mode, Rc::new(Stencil::Sides { waits }))],
+            None => self.planes.hops(mode, phase)?.iter().map(|hop| (hop.mode, self.known_stencil(hop))).collect(),
         };
         let mut exits = Vec::new();
-        for (hop, stencil) in hops.iter().zip(stencils) {
-            let landings = self.planes.landings(hop.mode, arrival)?;
+        for (mode, stencil) in hops {
+            let landings = self.planes.landings(mode, arrival)?;
             let Some(main) = landings.iter().max_by_key(|landing| landing.cells.len()) else { continue };
             let (mut others, mut has_others) =
                 (Vec::<(u32, usize, u64)>::new(), vec![0; self.tiling.count.div_ceil(64)]);
@@ -256,6 +243,7 @@ impl Search<'_> {
 
 /// Gathers the bits that land on each tile, and lists the tiles that got any.
 struct Scatter {
+    /// Both are a power of two long, so that a mask stands in for a bounds check.
     bits: Vec<u64>,
     touched: Vec<u32>,
     count: usize,
@@ -265,11 +253,12 @@ struct Scatter {
 impl Scatter {
     #[inline(never)]
     fn spread(&mut self, front: &[(u32, u64)], stencil: &Stencil, stride: usize) {
-        let (gathered, touched, mut count) = (&mut self.bits[..], &mut self.touched[..], 0);
+        let mask = self.bits.len() - 1;
+        let (gathered, touched, mut count) = (&mut self.bits[..=mask], &mut self.touched[..=mask], 0);
         let mut put = |tile: usize, bits: u64| {
-            let before = gathered[tile];
-            gathered[tile] = before | bits;
-            touched[count] = tile as u32;
+            let before = gathered[tile & mask];
+            gathered[tile & mask] = before | bits;
+            touched[count & mask] = tile as u32;
             count += usize::from((before == 0) & (bits != 0));
         };
         match stencil {
@@ -303,14 +292,14 @@ impl Scatter {
     fn land(&mut self, exit: &Exit, node: &mut Node, strays: &mut Vec<(u32, u64)>) {
         self.fresh.resize(self.fresh.len().max(self.count), (0, 0));
         let (open, gathered, fresh_tiles, mut filled) = (&exit.main.1[..], &mut self.bits[..], &mut self.fresh[..], 0);
-        let seen = &mut node.seen[..];
+        let (seen, gathered) = (&mut node.seen[..open.len()], &mut gathered[..open.len()]);
         for &tile in &self.touched[..self.count] {
             let bits = std::mem::take(&mut gathered[tile as usize]);
             let fresh = bits & open[tile as usize] & !seen[tile as usize];
             seen[tile as usize] |= fresh;
             fresh_tiles[filled] = (tile, fresh);
             filled += usize::from(fresh != 0);
-            if exit.has_others[tile as usize / 64] >> (tile % 64) & 1 == 1 {
+            if !exit.others.is_empty() && exit.has_others[tile as usize / 64] >> (tile % 64) & 1 == 1 {
                 strays.push((tile, bits));
             }
         }
@@ -334,9 +323,10 @@ pub fn run(
         numbers: FxHashMap::default(),
         tiled: vec![],
         stencils: vec![],
+        free_sides: flood.free_sides,
     };
-    let mut scatter =
-        Scatter { bits: vec![0; tiling.count], touched: vec![0; tiling.count + 1], count: 0, fresh: vec![] };
+    let room = (tiling.count + 1).next_power_of_two();
+    let mut scatter = Scatter { bits: vec![0; room], touched: vec![0; room], count: 0, fresh: vec![] };
     let (mut active, mut coming, mut strays) = (vec![search.node(0, 0)], Vec::new(), Vec::new());
     search.open(0, meter)?;
     search.nodes[0].seen = tiling.tile(&flood.starts);

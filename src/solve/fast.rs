@@ -29,6 +29,7 @@ pub fn bitplane(solver: &Solver, query: &Query, plan: &Plan, meter: &mut Meter) 
             starts: planes.starts()?,
             period,
             has_one_mode,
+            free_sides: planes.free_sides()?,
             latest: query.latest.unwrap_or(i64::MAX),
             is_exact: query.is_exact(),
         };
