@@ -11,7 +11,7 @@ use crate::limits;
 
 const CHUNK: usize = 64 << 10;
 /// How much text before the cursor is kept, for messages to quote.
-const HISTORY: usize = 256 << 10;
+const HISTORY: usize = 128 << 10;
 
 /// A place in the stream.
 #[derive(Clone, Copy, Debug, Default)]
@@ -104,7 +104,7 @@ impl<'r> Scanner<'r> {
             return Err(Diagnostic::error(Code::TooLarge, message).advise("check that this is the right file").into());
         }
         let spare = (self.cursor.offset - self.base).saturating_sub(HISTORY);
-        if spare > HISTORY {
+        if spare > 3 * HISTORY {
             self.discard(spare);
         }
         let (is_first, from) = (self.base + self.filled == 0 && self.decoder.is_none(), self.filled);

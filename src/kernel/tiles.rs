@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Flood, Halt, Hop, Period, Planes};
 use crate::search::Meter;
-use crate::simd::{prefetch, wide};
+use crate::simd::wide;
 use crate::value::{CellSet, Shape, Shift};
 
 const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
@@ -31,19 +31,24 @@ impl Tiling {
 
     fn tile(&self, cells: &CellSet) -> Vec<u64> {
         let (mut tiles, words, cols) = (vec![0; self.count], cells.words(), self.shape.cols as usize);
-        for line in 0..(self.shape.layers * self.shape.rows) as usize {
-            let row = &mut tiles[(line / 8 + 1) * self.stride..][..self.stride - 1];
-            for (group, tiles) in row.chunks_mut(8).enumerate() {
-                let (at, width) = (line * cols + group * 64, (cols - group * 64).min(64));
-                let pair = u128::from(words[at / 64]) | u128::from(words.get(at / 64 + 1).copied().unwrap_or(0)) << 64;
-                let bits = (pair >> (at % 64)) as u64 & !0 >> (64 - width);
-                if bits != 0 {
-                    tiles
-                        .iter_mut()
-                        .zip(bits.to_le_bytes())
-                        .for_each(|(tile, byte)| *tile |= u64::from(byte) << (line % 8 * 8));
+        let lines = (self.shape.layers * self.shape.rows) as usize;
+        for (band, col) in (0..lines.div_ceil(8)).flat_map(|band| (0..cols).step_by(64).map(move |col| (band, col))) {
+            let mut block: [u64; 8] = std::array::from_fn(|row| {
+                let (line, at) = (band * 8 + row, (band * 8 + row) * cols + col);
+                let word = |index: usize| u128::from(words.get(index).copied().filter(|_| line < lines).unwrap_or(0));
+                ((word(at / 64) | word(at / 64 + 1) << 64) >> (at % 64)) as u64 & !0 >> (64 - (cols - col).min(64))
+            });
+            // Eight rows of eight bytes, transposed, are eight tiles.
+            for (apart, low) in [(1, 0x00ff_00ff_00ff_00ff), (2, 0x0000_ffff_0000_ffff), (4, 0x0000_0000_ffff_ffffu64)]
+            {
+                for row in (0..8).filter(|row| row & apart == 0) {
+                    let swapped = (block[row] >> (8 * apart) ^ block[row + apart]) & low;
+                    (block[row], block[row + apart]) =
+                        (block[row] ^ swapped << (8 * apart), block[row + apart] ^ swapped);
                 }
             }
+            let count = (cols - col).div_ceil(8).min(8);
+            tiles[(band + 1) * self.stride + col / 8..][..count].copy_from_slice(&block[..count]);
         }
         tiles
     }
@@ -241,36 +246,44 @@ impl Search<'_> {
     }
 }
 
-/// Gathers the bits that land on each tile, and lists the tiles that got any.
+/// Gathers the bits that land on each tile.
+///
+/// No store here has an address that depends on a slow load. Processors that do not let loads pass such stores would
+/// otherwise take the tiles strictly one at a time.
 struct Scatter {
-    /// Both are a power of two long, so that a mask stands in for a bounds check.
     bits: Vec<u64>,
-    touched: Vec<u32>,
-    count: usize,
-    fresh: Vec<(u32, u64)>,
+    /// A bit for each tile that got any.
+    touched: Vec<u64>,
+    landed: Vec<(u32, u64)>,
 }
 
 impl Scatter {
-    #[inline(never)]
+    #[inline(always)]
     fn spread(&mut self, front: &[(u32, u64)], stencil: &Stencil, stride: usize) {
-        let mask = self.bits.len() - 1;
-        let (gathered, touched, mut count) = (&mut self.bits[..=mask], &mut self.touched[..=mask], 0);
-        let mut put = |tile: usize, bits: u64| {
-            let before = gathered[tile & mask];
-            gathered[tile & mask] = before | bits;
-            touched[count & mask] = tile as u32;
-            count += usize::from((before == 0) & (bits != 0));
+        let (gathered, touched) = (&mut self.bits[..], &mut self.touched[..]);
+        let put = |gathered: &mut [u64], touched: &mut [u64], tile: usize, bits: u64| {
+            gathered[tile] |= bits;
+            touched[tile / 64] |= u64::from(bits != 0) << (tile % 64);
         };
         match stencil {
             Stencil::Sides { waits } => {
                 let stays = if *waits { !0 } else { 0 };
                 for &(tile, bits) in front {
                     let (tile, first, last) = (tile as usize, bits & FIRST_COLUMN, bits & FIRST_COLUMN << 7);
-                    put(tile, bits << 8 | bits >> 8 | (bits ^ last) << 1 | (bits ^ first) >> 1 | bits & stays);
-                    put(tile - 1, first << 7);
-                    put(tile + 1, last >> 7);
-                    put(tile - stride, bits << 56);
-                    put(tile + stride, bits >> 56);
+                    let row = [
+                        first << 7,
+                        bits << 8 | bits >> 8 | (bits ^ last) << 1 | (bits ^ first) >> 1 | bits & stays,
+                        last >> 7,
+                    ];
+                    gathered[tile - 1..tile + 2].iter_mut().zip(row).for_each(|(gathered, bits)| *gathered |= bits);
+                    // The three tiles of a row are nearly always marked in one word.
+                    let (marks, at) = (u64::from(first != 0) | 2 | u64::from(last != 0) << 2, tile - 1);
+                    touched[at / 64] |= marks << (at % 64);
+                    if at % 64 > 61 {
+                        touched[at / 64 + 1] |= marks >> (64 - at % 64);
+                    }
+                    put(gathered, touched, tile - stride, bits << 56);
+                    put(gathered, touched, tile + stride, bits >> 56);
                 }
             }
             Stencil::Pieces(pieces) => {
@@ -278,32 +291,44 @@ impl Scatter {
                     for &(tile, bits) in front {
                         let target = (tile as usize).wrapping_add_signed(piece.tiles_on);
                         if let Some(onto) = piece.onto.get(target) {
-                            put(target, (bits & piece.keep).rotate_left(piece.rotation) & onto);
+                            put(gathered, touched, target, (bits & piece.keep).rotate_left(piece.rotation) & onto);
                         }
                     }
                 }
             }
         }
-        self.count = count;
     }
 
     /// Moves the new bits onto `node`'s next front, and those that lead elsewhere to `strays`. Leaves itself clear.
-    #[inline(never)]
+    #[inline(always)]
     fn land(&mut self, exit: &Exit, node: &mut Node, strays: &mut Vec<(u32, u64)>) {
-        self.fresh.resize(self.fresh.len().max(self.count), (0, 0));
-        let (open, gathered, fresh_tiles, mut filled) = (&exit.main.1[..], &mut self.bits[..], &mut self.fresh[..], 0);
-        let (seen, gathered) = (&mut node.seen[..open.len()], &mut gathered[..open.len()]);
-        for &tile in &self.touched[..self.count] {
-            let bits = std::mem::take(&mut gathered[tile as usize]);
-            let fresh = bits & open[tile as usize] & !seen[tile as usize];
-            seen[tile as usize] |= fresh;
-            fresh_tiles[filled] = (tile, fresh);
-            filled += usize::from(fresh != 0);
-            if !exit.others.is_empty() && exit.has_others[tile as usize / 64] >> (tile % 64) & 1 == 1 {
-                strays.push((tile, bits));
+        let open = &exit.main.1[..];
+        let (seen, gathered) = (&mut node.seen[..open.len()], &mut self.bits[..open.len()]);
+        let mut count = 0;
+        for (word, touched) in self.touched.iter_mut().enumerate().filter(|(_, touched)| **touched != 0) {
+            let (mut tiles, has_others) = (std::mem::take(touched), exit.has_others[word]);
+            self.landed.resize(self.landed.len().max(count + 64), (0, 0));
+            let (landed, mut special) = (&mut self.landed[..], tiles & has_others);
+            while special != 0 {
+                let tile = word * 64 + special.trailing_zeros() as usize;
+                strays.push((tile as u32, gathered[tile]));
+                special &= special - 1;
+            }
+            while tiles != 0 {
+                let tile = word * 64 + tiles.trailing_zeros() as usize;
+                let fresh = std::mem::take(&mut gathered[tile]) & open[tile] & !seen[tile];
+                seen[tile] |= fresh;
+                landed[count] = (tile as u32, fresh);
+                (count, tiles) = (count + 1, tiles & (tiles - 1));
             }
         }
-        node.next.extend_from_slice(&fresh_tiles[..filled]);
+        let (landed, mut kept) = (&mut self.landed[..count], 0);
+        for index in 0..landed.len() {
+            let entry = landed[index];
+            landed[kept] = entry;
+            kept += usize::from(entry.1 != 0);
+        }
+        node.next.extend_from_slice(&landed[..kept]);
     }
 }
 
@@ -325,8 +350,8 @@ pub fn run(
         stencils: vec![],
         free_sides: flood.free_sides,
     };
-    let room = (tiling.count + 1).next_power_of_two();
-    let mut scatter = Scatter { bits: vec![0; room], touched: vec![0; room], count: 0, fresh: vec![] };
+    let mut scatter =
+        Scatter { bits: vec![0; tiling.count], touched: vec![0; tiling.count.div_ceil(64)], landed: vec![] };
     let (mut active, mut coming, mut strays) = (vec![search.node(0, 0)], Vec::new(), Vec::new());
     search.open(0, meter)?;
     search.nodes[0].seen = tiling.tile(&flood.starts);
@@ -358,15 +383,16 @@ pub fn run(
         for &node in &active {
             for exit in search.exits(node)?.iter() {
                 search.open(exit.main.0, meter)?;
-                let (seen, open) = (&search.nodes[exit.main.0].seen[..], &exit.main.1[..]);
-                for &(tile, _) in &search.nodes[node].front {
-                    prefetch(&seen[tile as usize]);
-                    prefetch(&open[tile as usize]);
-                }
-                scatter.spread(&search.nodes[node].front, &exit.stencil, tiling.stride);
+                wide(
+                    #[inline(always)]
+                    || scatter.spread(&search.nodes[node].front, &exit.stencil, tiling.stride),
+                );
                 let target = &mut search.nodes[exit.main.0];
                 let was_idle = target.next.is_empty();
-                scatter.land(exit, target, &mut strays);
+                wide(
+                    #[inline(always)]
+                    || scatter.land(exit, target, &mut strays),
+                );
                 coming.extend((was_idle && !target.next.is_empty()).then_some(exit.main.0));
                 for (tile, bits) in strays.drain(..) {
                     let here = exit.others[exit.others.partition_point(|other| other.0 < tile)..]

@@ -110,14 +110,22 @@ fn improve<T: Ord + Copy>(mark: &mut T, offered: T) -> bool {
     std::mem::replace(mark, offered.max(*mark)) < offered
 }
 
-/// For states of one word and costs of one item. It has no branch on the test, which is as good as random.
+/// For states of one word and costs of one item. The tests of 64 states are gathered into a mask before any state is
+/// copied, so that no slow look-up has to wait for the one before it.
 #[inline(always)]
 fn filter(offered: Batch, kept: &mut States, mut keeps: impl FnMut(u64, i64) -> bool) {
     let (before, mut count) = (kept.len(), 0);
     let (states, costs) = kept.spare(offered.len());
-    for (&state, &cost) in offered.data.iter().zip(offered.costs) {
-        (states[count], costs[count]) = (state, cost);
-        count += usize::from(keeps(state, cost));
+    for (offered, spent) in offered.data.chunks(64).zip(offered.costs.chunks(64)) {
+        let mut mask = 0u64;
+        for (index, (&state, &cost)) in offered.iter().zip(spent).enumerate() {
+            mask |= u64::from(keeps(state, cost)) << index;
+        }
+        while mask != 0 {
+            let index = mask.trailing_zeros() as usize;
+            (states[count], costs[count]) = (offered[index], spent[index]);
+            (count, mask) = (count + 1, mask & (mask - 1));
+        }
     }
     kept.set_len(before + count);
 }

@@ -252,6 +252,13 @@ impl Iterator for Indices<'_> {
     #[inline]
     fn next(&mut self) -> Option<usize> {
         while self.bits == 0 {
+            // Most sets are sparse, so long runs of empty words are passed over quickly.
+            while self.words[self.next..]
+                .first_chunk::<8>()
+                .is_some_and(|run| run.iter().fold(0, |any, word| any | word) == 0)
+            {
+                self.next += 8;
+            }
             self.bits = *self.words.get(self.next)?;
             self.next += 1;
         }

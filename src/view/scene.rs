@@ -136,6 +136,9 @@ impl<'p> Scene<'p> {
     pub fn stale_cells(&self) -> CellSet {
         let mut stale = CellSet::empty(self.shape);
         self.marks(&self.first_state()).iter().for_each(|(cell, _)| stale.insert(self.shape.delta(*cell) as usize));
+        // A start drawn as `@` would pass for the walker.
+        let starts = self.query.starts.iter().map(|&start| self.shape.delta(start) as usize);
+        starts.filter(|&start| self.glyph(start) == "@").for_each(|start| stale.insert(start));
         stale
     }
 

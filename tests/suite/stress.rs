@@ -82,7 +82,7 @@ fn a_false_claim_is_named_with_a_saved_input() {
     let claims = [
         ("more breaks", "less breaks", "prune dominated"),
         ("goal (", "prune when pos.row > pos.col\ngoal (", "prune when"),
-        ("prune dominated by less t, more breaks", "estimate 9 * manhattan(pos, (R - 1, C - 1))", "estimate"),
+        ("prune dominated by less t, more breaks", "estimate 9 * breaks", "estimate"),
     ];
     for (sound, unsound, rule) in claims {
         let desk = Desk::new().with("spec.maze", read(root("problems/wall-breaker.maze")).replacen(sound, unsound, 1));
