@@ -131,7 +131,7 @@ impl<'p> Reader<'p> {
                 let (span, what) = if is_counted {
                     (input.count_span, "the number of cases".to_string())
                 } else {
-                    (item_span(first), format!("what `{}` reads", self.program.source.quote(item_span(first))))
+                    (item_span(first), format!("what `read {}` asks for", self.program.source.quote(item_span(first))))
                 };
                 let diagnostic =
                     Diagnostic::error(Code::InputEnded, "the input is empty").label(span, "this comes first");

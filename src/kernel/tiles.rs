@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Flood, Halt, Hop, Period, Planes};
 use crate::search::Meter;
-use crate::simd::wide;
+use crate::simd::{keep_rounds_apart, wide};
 use crate::value::{CellSet, Shape, Shift};
 
 const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
@@ -275,7 +275,11 @@ impl Scatter {
                         bits << 8 | bits >> 8 | (bits ^ last) << 1 | (bits ^ first) >> 1 | bits & stays,
                         last >> 7,
                     ];
-                    gathered[tile - 1..tile + 2].iter_mut().zip(row).for_each(|(gathered, bits)| *gathered |= bits);
+                    for (gathered, bits) in gathered[tile - 1..tile + 2].iter_mut().zip(row) {
+                        *gathered |= bits;
+                        // As a vector, this would overlap the last tile's store and have to wait for it.
+                        keep_rounds_apart();
+                    }
                     // The three tiles of a row are nearly always marked in one word.
                     let (marks, at) = (u64::from(first != 0) | 2 | u64::from(last != 0) << 2, tile - 1);
                     touched[at / 64] |= marks << (at % 64);

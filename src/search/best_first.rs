@@ -103,7 +103,8 @@ impl BestFirst {
     }
 
     fn find(mut self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<Cost>, Stop> {
-        let (mut best, mut marks, mut may_run_ahead) = (None, Vec::new(), true);
+        // Where all edges cost the same, only a state's first visit is kept, so none may be made out of turn.
+        let (mut best, mut marks, mut may_run_ahead) = (None, Vec::new(), graph.profile().uniform_cost.is_none());
         while let Some(least) = self.next().filter(|&least| best.is_none_or(|best| least < best)) {
             meter.bound = Some(least.number());
             // Where costs rarely tie, batches would be of one state. Taking a few out of turn is cheaper than that,

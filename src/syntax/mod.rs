@@ -7,6 +7,7 @@ mod format;
 mod repair;
 mod scan;
 mod slips;
+mod unexpected;
 
 pub use format::format;
 use pest::Parser;

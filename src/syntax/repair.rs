@@ -61,7 +61,7 @@ pub fn recover(text: &str, start: usize, file: &mut ast::File, diagnostics: &mut
             break;
         }
         let guess = if failure.at <= WINDOW { best_guess(&draft.text, &failure) } else { None };
-        let slip = guess.unwrap_or_else(|| slips::unexpected(&draft.text, &failure));
+        let slip = guess.unwrap_or_else(|| super::unexpected::unexpected(&draft.text, &failure));
         diagnostics.push(draft.report(&slip));
         let Some((range, with)) = slip.edit else {
             let line = slips::line_around(&draft.text, slip.at.start);

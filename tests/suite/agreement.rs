@@ -166,3 +166,22 @@ fn arithmetic_and_loops_agree() {
         assert_eq!(assert_agreement(&spec, "", &[]), "batch", "{spec}");
     }
 }
+
+#[test]
+fn costs_of_any_size_give_the_same_routes() {
+    let mut dice = Rng::with_seed(5);
+    let input: String = (0..6).map(|_| format!("150 150 2\n{}", maze(&mut dice, 150, 150, "....#", "YG"))).collect();
+    let spec = |cost: &str, unit: &str| {
+        let rules = format!(
+            "move step(d in knight | king) {{ pos += d; costs {cost} * {unit} }}\nwall impassable\nsearch dijkstra\noutput (least(cost) else 0) / {unit}"
+        );
+        read(root("problems/vanishing-stones.maze")).split("move orthogonal").next().unwrap().to_string()
+            + "goal friend\n"
+            + &rules
+    };
+    // Small costs go through buckets, and large ones through a heap from which states are taken out of turn.
+    for cost in ["1", "(1 + pos.row * pos.col % 7)"] {
+        let run = |unit| run_spec(&spec(cost, unit), format!("6\n{input}"), &[]).ok();
+        assert_eq!(run("1"), run("1000000007"), "{cost}");
+    }
+}
