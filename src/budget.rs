@@ -71,7 +71,9 @@ struct Shared {
 
 /// Below this, the default limit cannot be in reach, and asking the system for it would only slow small runs.
 const SURELY_AVAILABLE: usize = 24 << 20;
-const MEMORY_READ_INTERVAL_MICROS: u64 = 500;
+/// Asking the system costs some tens of microseconds. The default limit leaves room enough to ask seldom.
+const MEMORY_READ_MICROS: u64 = 1000;
+const MEMORY_READ_MICROS_BY_DEFAULT: u64 = 10_000;
 
 impl Budget {
     /// Stops once `limit` has passed, counted from now.
@@ -125,7 +127,8 @@ impl Budget {
             return Err(Stop::Limit(Limit::Time));
         }
         let micros = now.duration_since(*EPOCH.get_or_init(|| now)).as_micros() as u64;
-        if micros < self.shared.memory_read_at.load(Relaxed) + MEMORY_READ_INTERVAL_MICROS {
+        let interval = if self.memory.is_some() { MEMORY_READ_MICROS } else { MEMORY_READ_MICROS_BY_DEFAULT };
+        if micros < self.shared.memory_read_at.load(Relaxed) + interval {
             return Ok(());
         }
         self.shared.memory_read_at.store(micros, Relaxed);

@@ -70,12 +70,17 @@ fn mark_whole_words(bytes: &[u8], low: u8, high: u8, bits: &mut [u64]) -> usize 
     let (base, width) = (_mm256_set1_epi8(low as i8), _mm256_set1_epi8(high.wrapping_sub(low) as i8));
     let (chunks, _) = bytes.as_chunks::<64>();
     for (chunk, word) in chunks.iter().zip(bits) {
+        let mut marks = 0;
         for half in 0..2 {
             // SAFETY: the slice holds at least 32 bytes, and the load needs no alignment.
             let loaded = unsafe { _mm256_loadu_si256(chunk[half * 32..].as_ptr().cast()) };
             let above = _mm256_sub_epi8(loaded, base);
             let inside = _mm256_cmpeq_epi8(_mm256_min_epu8(above, width), above);
-            *word |= u64::from(_mm256_movemask_epi8(inside) as u32) << (half * 32);
+            marks |= u64::from(_mm256_movemask_epi8(inside) as u32) << (half * 32);
+        }
+        // The pages of a tile that is nearly empty are then never touched.
+        if marks != 0 {
+            *word |= marks;
         }
     }
     chunks.len()

@@ -99,8 +99,7 @@ impl<'a> PlaneRules<'a> {
 
     /// The starts that no `avoid` rules out.
     pub fn starts(&mut self) -> Result<CellSet, Halt> {
-        let mut branch = self.begin(0, 0);
-        branch.cells = CellSet::empty(self.regions.shape);
+        let mut branch = self.begin_on(CellSet::empty(self.regions.shape), 0, 0);
         self.query.starts.iter().for_each(|&start| branch.cells.insert(self.regions.shape.delta(start) as usize));
         Ok(self
             .run(&self.query.rules().avoid, vec![branch])?
@@ -175,14 +174,12 @@ impl<'a> PlaneRules<'a> {
     }
 
     fn begin(&mut self, mode: usize, time: i64) -> Branch {
+        self.begin_on(CellSet::full(self.regions.shape), mode, time)
+    }
+
+    fn begin_on(&mut self, cells: CellSet, mode: usize, time: i64) -> Branch {
         self.regions.frame.state.clocks = [time; 3];
-        Branch {
-            cells: CellSet::full(self.regions.shape),
-            offset: Cell::default(),
-            variables: self.modes[mode].clone(),
-            locals: vec![],
-            anchors: vec![],
-        }
+        Branch { cells, offset: Cell::default(), variables: self.modes[mode].clone(), locals: vec![], anchors: vec![] }
     }
 
     fn load(&mut self, branch: &Branch) {

@@ -21,6 +21,9 @@ use crate::solve::{Case, Cases, Progress, Solver, Stats};
 const MOST_AHEAD: usize = 1024;
 /// A run that is over sooner never starts a second thread.
 const ALONE_AT_FIRST: Duration = Duration::from_millis(1);
+/// Waiting for a lock takes longer than a quick case, so those are taken many at a time.
+const MOST_SHARED: usize = 32;
+const LONGEST_SHARE: Duration = Duration::from_millis(3);
 const FLUSHED_EVERY: Duration = Duration::from_millis(50);
 
 /// All that there is to say about one case.
@@ -173,6 +176,19 @@ pub fn run(args: &RunArgs, console: &Console) -> Ended {
     lock(&run.sink).ended.unwrap_or(Ok(()))
 }
 
+/// A case's number, the warnings that reading it gave, and the case; `None` for the end of the input.
+type Taken<'a> = (usize, Vec<Diagnostic>, Option<Result<Case<'a>, Stop>>);
+
+fn next_case<'a>(reading: &mut Option<(Cases<'a>, usize)>) -> Option<Taken<'a>> {
+    let (cases, taken) = reading.as_mut()?;
+    *taken += 1;
+    let (number, case, warnings) = (*taken, cases.next(), cases.take_warnings());
+    if !matches!(case, Some(Ok(_))) {
+        *reading = None;
+    }
+    Some((number, warnings, case))
+}
+
 impl Run<'_> {
     fn help(&self) {
         let is_over = self
@@ -190,10 +206,20 @@ impl Run<'_> {
     }
 
     fn work(&self, has_company: bool) {
-        while let Some((number, warnings, case)) = self.next_case() {
-            let outcome = case.map(Outcome::of);
+        let mut share = 1;
+        loop {
+            let taken: Vec<Taken> = {
+                let mut reading = lock(&self.cases);
+                std::iter::from_fn(|| next_case(&mut reading)).take(share).collect()
+            };
+            let (Some(number), began) = (taken.last().map(|taken| taken.0), Instant::now()) else { return };
+            let solved: Vec<_> =
+                taken.into_iter().map(|(number, warnings, case)| (number, (warnings, case.map(Outcome::of)))).collect();
+            if has_company && !self.flushes_each {
+                share = if began.elapsed() < LONGEST_SHARE { MOST_SHARED.min(2 * share) } else { 1 };
+            }
             let mut sink = lock(&self.sink);
-            sink.waiting.insert(number, (warnings, outcome));
+            sink.waiting.extend(solved);
             self.print_due(&mut sink);
             match sink.ended {
                 // The others may be deep in a search, or waiting for input that will never come.
@@ -206,18 +232,6 @@ impl Run<'_> {
                 None => {}
             }
         }
-    }
-
-    #[allow(clippy::type_complexity)]
-    fn next_case(&self) -> Option<(usize, Vec<Diagnostic>, Option<Result<Case<'_>, Stop>>)> {
-        let mut reading = lock(&self.cases);
-        let (cases, taken) = reading.as_mut()?;
-        *taken += 1;
-        let (number, case, warnings) = (*taken, cases.next(), cases.take_warnings());
-        if !matches!(case, Some(Ok(_))) {
-            *reading = None;
-        }
-        Some((number, warnings, case))
     }
 
     fn print_due(&self, sink: &mut Sink) {

@@ -109,15 +109,18 @@ impl PathProblem {
         meter: &mut Meter,
     ) -> Result<Option<bool>, Stop> {
         let stride = self.width + 1;
-        let board = |test: &dyn Fn(usize) -> bool| {
-            (0..self.open.len()).filter(|&bit| test(bit)).fold(Board::<N>::EMPTY, |board, bit| board | Board::only(bit))
-        };
-        let (dark, door) = (board(&|bit| self.colour(bit) == 1), Board::only(to));
-        let distances: Vec<i64> = (0..self.open.len())
-            .map(|bit| ((bit / stride).abs_diff(to / stride) + (bit % stride).abs_diff(to % stride)) as i64)
-            .collect();
+        let (mut open, mut dark, door, mut distances) =
+            (Board::<N>::EMPTY, Board::EMPTY, Board::only(to), [0u16; MOST_BITS]);
+        let (door_row, door_col) = (to / stride, to % stride);
+        for row in 0..self.height {
+            for (col, bit) in (0..self.width).zip(row * stride..) {
+                open.0[bit / 64] |= u64::from(self.open[bit] && bit != from) << (bit % 64);
+                dark.0[bit / 64] |= ((row + col) as u64 % 2) << (bit % 64);
+                distances[bit] = (row.abs_diff(door_row) + col.abs_diff(door_col)) as u16;
+            }
+        }
         // Each entry is a cell to step on, the cells that are then still free, and the steps that are then left.
-        let mut stack = vec![(from, board(&|bit| self.open[bit] && bit != from), self.steps)];
+        let mut stack = vec![(from, open, self.steps)];
         for _ in 0..allowance {
             let Some((here, mut free, left)) = stack.pop() else { return Ok(Some(false)) };
             meter.visit(1)?;
@@ -128,7 +131,7 @@ impl PathProblem {
                 continue;
             }
             let head = Board::only(here);
-            if cuts(&mut rules.distance, || distances[here] > left) {
+            if cuts(&mut rules.distance, || i64::from(distances[here]) > left) {
                 continue;
             }
             let is_cramped = || {

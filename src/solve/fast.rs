@@ -46,11 +46,16 @@ pub fn bitplane(solver: &Solver, query: &Query, plan: &Plan, meter: &mut Meter) 
 /// The starts, the open cells and the goals, if the moves are just the side steps between open cells.
 fn side_steps(query: &Query) -> Result<(CellSet, CellSet, CellSet), Halt> {
     let mut planes = PlaneRules::new(query)?;
-    let (starts, hops, landings, goals) =
-        (planes.starts()?, planes.hops(0, 0)?, planes.landings(0, 0)?, planes.goals(0, 0)?);
-    let (shifts, nowhere) = (hops.first().map_or(&[][..], |hop| &hop.shifts), CellSet::empty(starts.shape()));
+    let (starts, landings, goals) = (planes.starts()?, planes.landings(0, 0)?, planes.goals(0, 0)?);
+    let nowhere = CellSet::empty(starts.shape());
+    let passable = landings.first().map_or(&nowhere, |landing| &landing.cells);
+    if planes.free_sides()? == Some(false) {
+        return Ok((starts, passable.clone(), (*goals).clone()));
+    }
+    let hops = planes.hops(0, 0)?;
+    let shifts = hops.first().map_or(&[][..], |hop| &hop.shifts);
     let entered = shifts.iter().fold(nowhere.clone(), |all, shift| all.or(&shift.onto));
-    let open = entered.and(landings.first().map_or(&nowhere, |landing| &landing.cells));
+    let open = entered.and(passable);
     let (sides, stood_on) =
         ([(-1, 0), (1, 0), (0, -1), (0, 1)].map(|(row, col)| Cell::flat(row, col)), open.clone().or(&starts));
     let is_free = |side: &Cell| {
