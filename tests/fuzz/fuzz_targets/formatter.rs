@@ -3,7 +3,8 @@
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(once) = mazec::format("fuzz.maze", text) {
-        let squeezed = |text: &str| text.replace(|c: char| c.is_whitespace() || "\u{200b}\u{feff}\u{1a}".contains(c), "");
+        let squeezed =
+            |text: &str| text.replace(|c: char| c.is_whitespace() || "\u{200b}\u{feff}\u{1a}".contains(c), "");
         assert_eq!(squeezed(&once), squeezed(text));
         assert_eq!(mazec::format("fuzz.maze", &once).ok().as_ref(), Some(&once));
     }
