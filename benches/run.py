@@ -67,7 +67,7 @@ def main() -> None:
                 command = [str(RELEASE / "examples" / "pathfinding_peer"), name]
                 print(f"{name:13} pathfinding {compare(SPECS[name], command, source, 1)}", flush=True)
     if "bone-10x10" in (options.workloads or ["bone-10x10"]) and importlib.util.find_spec("clingo"):
-        clingo = [sys.executable, str(HERE / "clingo" / "bone.py")]
+        clingo = [sys.executable, str(HERE / "asp" / "bone.py")]
         print(f"bone-10x10    clingo {compare(SPECS['bone-6x6'], clingo, HERE / 'bone-10x10.in', 1)}")
 
 
