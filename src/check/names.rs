@@ -84,7 +84,9 @@ const SYNONYMS: &[(&str, &[&str])] = &[
 
 impl<'a> Checker<'a> {
     pub(super) fn declare(&mut self, name: &'a ast::Name, kind: GlobalKind<'a>, progress: Progress) {
-        if let Some(first) = self.globals.get(name.text.as_str()) {
+        if let Some(first) = self.globals.get_mut(name.text.as_str()) {
+            // Either could be the one that is meant, so no use of the name is an error.
+            first.progress = Progress::Done(unknown(name.span));
             let (first, second) = (first.span.min(name.span), first.span.max(name.span));
             let help = if matches!(kind, GlobalKind::Tile(_)) {
                 "one tile takes several glyphs, as in `box '$' '*'`; or rename one of them"
