@@ -99,12 +99,16 @@ impl Flood {
         meter: &mut Meter,
         reached: &mut Option<CellSet>,
     ) -> Result<Option<i64>, Halt> {
-        match self.period.filter(|period| period.phases() <= MOST_PHASES && !self.is_exact) {
-            Some(period) if self.has_one_mode && self.starts.shape().size() <= MOST_CELLS_BY_ROWS => {
-                rows::run(self, period, planes, meter, reached)
+        let Some(period) = self.period.filter(|period| period.phases() <= MOST_PHASES && !self.is_exact) else {
+            return ticks::run(self, planes, meter, reached);
+        };
+        if self.starts.shape().size() <= MOST_CELLS_BY_ROWS {
+            match rows::run(self, period, planes, meter, reached) {
+                Ok(arrival) => return Ok(arrival),
+                Err(rows::Failure::Halted(halt)) => return Err(halt),
+                Err(rows::Failure::Tangled) => {}
             }
-            Some(period) => tiles::run(self, period, planes, meter, reached),
-            None => ticks::run(self, planes, meter, reached),
         }
+        tiles::run(self, period, planes, meter, reached)
     }
 }
