@@ -31,7 +31,6 @@ struct Branch {
 pub struct PlaneRules<'a> {
     query: &'a Query<'a>,
     regions: Regions<'a>,
-
     domains: Vec<Value>,
     modes: Vec<Vec<Value>>,
     mode_numbers: FxHashMap<Vec<Value>, usize>,
@@ -83,7 +82,6 @@ impl<'a> PlaneRules<'a> {
         let mut planes = PlaneRules {
             query,
             regions: Regions::new(instance, shape),
-
             domains,
             modes: vec![],
             mode_numbers,

@@ -4,9 +4,9 @@
 
 mod bitboard;
 mod profile;
-mod rows;
 mod ticks;
 mod tiles;
+mod turns;
 
 use std::rc::Rc;
 
@@ -88,11 +88,9 @@ pub struct Flood {
 
 /// With more phases than this, a plane for each is no longer worth keeping.
 pub const MOST_PHASES: i64 = 256;
-/// On a larger grid the front is a small part of the rows that it spans.
-const MOST_CELLS_BY_ROWS: usize = 400 * 400;
 
 impl Flood {
-    /// The time of the earliest arrival. `reached` is left holding the cells seen, if the search is stopped.
+    /// The time of the earliest arrival. `reached` is left holding the front, if the search is stopped.
     pub fn run(
         &self,
         planes: &mut dyn Planes,
@@ -102,13 +100,10 @@ impl Flood {
         let Some(period) = self.period.filter(|period| period.phases() <= MOST_PHASES && !self.is_exact) else {
             return ticks::run(self, planes, meter, reached);
         };
-        if self.starts.shape().size() <= MOST_CELLS_BY_ROWS {
-            match rows::run(self, period, planes, meter, reached) {
-                Ok(arrival) => return Ok(arrival),
-                Err(rows::Failure::Halted(halt)) => return Err(halt),
-                Err(rows::Failure::Tangled) => {}
-            }
+        match turns::run(self, period, planes, meter, reached) {
+            Ok(arrival) => Ok(arrival),
+            Err(turns::Failure::Halted(halt)) => Err(halt),
+            Err(turns::Failure::Unsuited) => tiles::run(self, period, planes, meter, reached),
         }
-        tiles::run(self, period, planes, meter, reached)
     }
 }

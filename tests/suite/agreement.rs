@@ -31,7 +31,9 @@ fn assert_agreement(spec: &str, input: &str, variants: &[&[&str]]) -> String {
 fn the_stones_and_their_variants_stay_bit_parallel_and_agree() {
     let mut dice = Rng::with_seed(1);
     let mut input = String::from("48\n");
-    for (index, cols) in [1, 2, 7, 8, 9, 63, 64, 65, 129, 3, 17, 33].into_iter().cycle().take(48).enumerate() {
+    for (index, cols) in
+        [1, 2, 7, 8, 9, 16, 63, 64, 65, 112, 113, 129, 3, 17, 33, 32].into_iter().cycle().take(48).enumerate()
+    {
         let rows = if index == 47 { 150 } else { dice.usize(2..12) };
         input += &format!(
             "{rows} {cols} {}\n{}",
@@ -43,6 +45,7 @@ fn the_stones_and_their_variants_stay_bit_parallel_and_agree() {
     let variants = [
         "move orthogonal",
         "move step(d in {up, down, left, right}) { let to = pos + d; pos = to }",
+        "move orthogonal\nmove wait",
         "move knight",
         "move king\nmove wait",
         "move orthogonal\ngrid wraps",
@@ -65,16 +68,48 @@ fn the_stones_and_their_variants_stay_bit_parallel_and_agree() {
     }
 }
 
+/// Rules under which walkers change mode: only onwards, in circles, and with a clock.
+const MODES: [&str; 5] = [
+    "wall impassable",
+    "wall passable when bag == 3\non first { bag = bag % 2 + 2 }\non second { bag = bag / 2 * 2 + 1 }",
+    "wall passable when t % 3 == 0\non first { bag = max(bag, 1) }\non second { bag = 2 }\narrive when bag == 2",
+    "wall passable when (t + bag) % 4 == 0\nmove wait\non first { bag = min(bag + 1, 3) }\narrive when bag >= 2",
+    "wall impassable\non first { bag = (bag + 1) % 4 }\narrive when bag == 3",
+];
+
+fn spec_with_modes(rules: &str) -> String {
+    format!(
+        "input {{ cases until end {{ read n: int, m: int; read grid n by m }} }}\n\
+         tiles {{ '.' floor; '#' wall; 'S' entrance; 'G' exit; 'a' first; 'b' second }}\n\
+         start at entrance\ngoal exit\nstate bag in 0..3 = 0\nmove orthogonal\n{rules}\noutput least(time) else -1\n"
+    )
+}
+
 #[test]
-fn a_large_grid_agrees() {
-    let input = format!("1\n410 400 3\n{}", maze(&mut Rng::with_seed(2), 410, 400, "..#", "YG"));
-    let stones = read(root("problems/vanishing-stones.maze"));
-    for moves in ["move orthogonal", "move knight\ngrid wraps"] {
-        let spec = stones.replacen("move orthogonal", moves, 1);
-        assert_eq!(
-            run_spec(&spec, &input, &["--backend", "bitplane"]).ok(),
-            run_spec(&spec, &input, &["--backend", "batch"]).ok()
-        );
+fn modes_and_several_starts_agree() {
+    let mut dice = Rng::with_seed(6);
+    let case = |index: usize| {
+        let (rows, cols) = (dice.usize(3..14), dice.usize(3..40));
+        let (glyphs, marks) = (["...#", "..#", "......#"][index % 3], ["SGab", "SSSGGaabb", "SGaab"][index % 5 % 3]);
+        format!("{rows} {cols}\n{}", maze(&mut dice, rows, cols, glyphs, marks))
+    };
+    let input: String = (0..45).map(case).collect();
+    for rules in MODES {
+        let back_end = assert_agreement(&spec_with_modes(rules), &input, &[&["--max-states", "1000000"]]);
+        assert_eq!(back_end, "bitplane", "{rules}");
+    }
+}
+
+#[test]
+fn large_grids_agree() {
+    let mut dice = Rng::with_seed(2);
+    let shapes = [(410, 400, "SGab"), (33, 5000, "SSSGaabb"), (5200, 31, "SGaab"), (416, 416, "SGGGGGGGGGGab")];
+    let case = |(rows, cols, marks)| format!("{rows} {cols}\n{}", maze(&mut dice, rows, cols, ".....#", marks));
+    let input: String = shapes.into_iter().map(case).collect();
+    let leaps = spec_with_modes(MODES[2]).replace("move orthogonal", "move knight\ngrid wraps");
+    for spec in MODES.map(spec_with_modes).into_iter().chain([leaps]) {
+        let run = |back_end| run_spec(&spec, &input, &["--backend", back_end]).ok();
+        assert_eq!(run("bitplane"), run("batch"), "{spec}");
     }
 }
 

@@ -1,17 +1,21 @@
-//! Breadth-first search by whole rows, for a small grid and a few phases.
+//! Breadth-first search by vectors of 256 cells, for a few phases.
 //!
 //! Modes take turns, each for a window of many ticks, so that the one at work stays in the cache. That is sound only if
 //! walkers never pass to a mode whose turn is over, as when they gather keys; the search gives up where one does.
 
+mod band;
 mod front;
 mod lattice;
+mod patches;
 mod phase;
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use front::Front;
-use lattice::{Spot, spots_of};
+use band::Band;
+use front::{Front, TICKS_BETWEEN_TRIMS};
+use lattice::{Lattice, Order, Spot};
+use patches::Patches;
 use phase::{Phase, Rules};
 
 use super::{Flood, Halt, Period, Planes};
@@ -19,13 +23,14 @@ use crate::search::Meter;
 use crate::simd::wide;
 use crate::value::CellSet;
 
-/// Finding where the front is costs more than a few steps over too many rows.
-const TICKS_BETWEEN_TRIMS: u32 = 8;
-const TICKS_BETWEEN_POLLS: u32 = 256;
+/// On a larger grid the front is a small part of the rows that it spans.
+const MOST_CELLS_BY_ROWS: usize = 400 * 400;
+/// A thin grid in strips is mostly padding.
+const MOST_BITS_PER_CELL: usize = 4;
 
 pub enum Failure {
-    /// The modes do not suit this search.
-    Tangled,
+    /// The grid, the moves or the modes do not suit this search.
+    Unsuited,
     Halted(Halt),
 }
 
@@ -44,7 +49,7 @@ struct Mode {
     entries: Vec<(i64, Spot)>,
 }
 
-struct Search<'a> {
+struct Search<'a, F> {
     rules: Rules<'a>,
     period: Period,
     has_one_mode: bool,
@@ -53,7 +58,7 @@ struct Search<'a> {
     meter: &'a mut Meter,
     /// Counting each front costs a third as much as finding it, so unless a limit needs that, it is done at the end.
     counts_fronts: bool,
-    front: Front,
+    front: F,
     /// The walkers that have just left the mode at work: when, where, and for which mode.
     leavers: Vec<(i64, Spot, usize)>,
     ticks: u32,
@@ -66,30 +71,56 @@ pub fn run(
     meter: &mut Meter,
     reached: &mut Option<CellSet>,
 ) -> Result<Option<i64>, Failure> {
-    let rules = Rules::new(flood, planes);
-    let mut search = Search {
-        period,
-        has_one_mode: flood.has_one_mode,
-        latest: flood.latest,
-        counts_fronts: meter.budget.state_limit() < u64::MAX,
-        meter,
-        front: Front::new(rules.lattice),
-        leavers: vec![],
-        ticks: 0,
-        rules,
-    };
-    let arrival = search.find(&flood.starts);
-    if let Err(Failure::Halted(Halt::Stopped(_))) = arrival {
-        *reached = Some(search.rules.lattice.cells(&search.front.words));
+    // Steps by colour read words at any byte.
+    let (shape, by_colour) = (flood.starts.shape(), flood.free_sides.is_some() && cfg!(target_endian = "little"));
+    let rules = |order, planes| Rules::new(flood, Lattice::new(shape, order), planes);
+    if shape.size() <= MOST_CELLS_BY_ROWS {
+        let order = if by_colour { Order::Rows } else { Order::Reading };
+        Search::<Band>::new(flood, period, rules(order, planes), meter).find(&flood.starts, reached)
+    } else if by_colour && 64 * Lattice::new(shape, Order::Strips).words() <= MOST_BITS_PER_CELL * shape.size() {
+        Search::<Patches>::new(flood, period, rules(Order::Strips, planes), meter).find(&flood.starts, reached)
+    } else {
+        Err(Failure::Unsuited)
     }
-    arrival
 }
 
-impl Search<'_> {
-    fn find(&mut self, starts: &CellSet) -> Result<Option<i64>, Failure> {
+impl<'a, F: Front> Search<'a, F> {
+    fn new(flood: &Flood, period: Period, rules: Rules<'a>, meter: &'a mut Meter) -> Self {
+        Search {
+            period,
+            has_one_mode: flood.has_one_mode,
+            latest: flood.latest,
+            counts_fronts: meter.budget.state_limit() < u64::MAX,
+            meter,
+            front: F::new(rules.lattice),
+            leavers: vec![],
+            ticks: 0,
+            rules,
+        }
+    }
+
+    fn find(mut self, starts: &CellSet, reached: &mut Option<CellSet>) -> Result<Option<i64>, Failure> {
         let entries = self.rules.lattice.spots(starts).into_iter().map(|spot| (0, spot)).collect();
         let mut modes = vec![Mode { depth: Some(0), phases: vec![], entries }];
-        let (mut waiting, mut first, mut arrival, mut unexpanded) = (BTreeSet::from([(0, 0)]), 0, None, 0);
+        let arrival = self.take_turns(&mut modes);
+        match arrival {
+            Err(Failure::Halted(Halt::Stopped(_))) => *reached = Some(self.rules.lattice.cells(self.front.spots())),
+            Err(failure) => return Err(failure),
+            Ok(_) => {}
+        }
+        let arrival = arrival.map(|arrival| arrival.unzip());
+        if !self.counts_fronts {
+            let phases = modes.iter().flat_map(|mode| &mode.phases).flatten();
+            let found = phases.map(|phase| phase.open - count_cells(&phase.unseen)).sum::<usize>();
+            let unexpanded = arrival.as_ref().map_or(0, |arrival| arrival.1.unwrap_or(0));
+            self.meter.visit((starts.len() + found).saturating_sub(unexpanded))?;
+        }
+        Ok(arrival?.0)
+    }
+
+    /// The time of the earliest arrival, and the size of the front that made it.
+    fn take_turns(&mut self, modes: &mut Vec<Mode>) -> Result<Option<(i64, usize)>, Failure> {
+        let (mut waiting, mut first, mut arrival) = (BTreeSet::from([(0, 0)]), 0, None);
         while !waiting.is_empty() && first <= self.latest {
             // A window is short beside the time gone by, since the modes that go first may run past the answer.
             let last = if self.has_one_mode { self.latest } else { first + first / 4 + 3 };
@@ -101,7 +132,7 @@ impl Search<'_> {
                     #[inline(always)]
                     || self.take_turn(number, mode, last.min(self.latest)),
                 )? {
-                    (arrival, self.latest, unexpanded) = (Some(time), time - 1, count_cells(&self.front.words));
+                    (arrival, self.latest) = (Some((time, self.front.count())), time - 1);
                 }
                 self.front.clear();
                 waiting.extend((!mode.entries.is_empty()).then_some((depth, number)));
@@ -109,18 +140,13 @@ impl Search<'_> {
                     modes.resize_with(modes.len().max(other + 1), Mode::default);
                     let other_depth = *modes[other].depth.get_or_insert(depth + 1);
                     if other_depth <= depth {
-                        return Err(Failure::Tangled);
+                        return Err(Failure::Unsuited);
                     }
                     modes[other].entries.push((time, spot));
                     due.insert((other_depth, other));
                 }
             }
             first = last.saturating_add(1);
-        }
-        if !self.counts_fronts {
-            let phases = modes.iter().flat_map(|mode| &mode.phases).flatten();
-            let found = phases.map(|phase| phase.open - count_cells(&phase.unseen)).sum::<usize>();
-            self.meter.visit((starts.len() + found).saturating_sub(unexpanded))?;
         }
         Ok(arrival)
     }
@@ -138,7 +164,7 @@ impl Search<'_> {
                     self.front.add(spot);
                 }
                 let phase = self.phase(number, phases, at)?;
-                if phase.goals.iter().any(|goal| self.front.words[goal.word] & goal.bits != 0) {
+                if phase.goals.meet(&mut self.front) {
                     return Ok(Some(time));
                 }
                 self.count_tick(time)?;
@@ -157,7 +183,7 @@ impl Search<'_> {
                     self.leavers.extend(self.front.take(exit).map(|spot| (time, spot, other)));
                 }
                 if time > last {
-                    entries.extend(spots_of(&self.front.words).map(|spot| (time, spot)));
+                    entries.extend(self.front.spots().map(|spot| (time, spot)));
                     return Ok(None);
                 }
             }
@@ -169,7 +195,11 @@ impl Search<'_> {
     fn phase<'m>(&mut self, mode: usize, phases: &'m mut [Option<Phase>], at: usize) -> Result<&'m mut Phase, Failure> {
         Ok(match &mut phases[at] {
             Some(phase) => phase,
-            unmade => unmade.insert(self.rules.phase(mode, at)?),
+            unmade => {
+                self.meter.poll()?;
+                self.meter.budget.reserve(self.rules.lattice.words() * size_of::<u64>())?;
+                unmade.insert(self.rules.phase(mode, at)?)
+            }
         })
     }
 
@@ -180,9 +210,9 @@ impl Search<'_> {
             self.meter.bound = Some(time);
         }
         if self.counts_fronts {
-            self.meter.visit(count_cells(&self.front.words))?;
+            self.meter.visit(self.front.count())?;
         }
-        if self.ticks.is_multiple_of(TICKS_BETWEEN_POLLS) {
+        if self.ticks.is_multiple_of(F::TICKS_BETWEEN_POLLS) {
             self.meter.poll()?;
         }
         Ok(())

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::Failure;
-use super::front::Stencil;
-use super::lattice::{Lattice, Spot};
+use super::front::{Front, Stencil};
+use super::lattice::{Lattice, Order, Spot};
 use crate::kernel::{Flood, Planes};
 use crate::value::{CellSet, Shift};
 
@@ -19,8 +19,28 @@ pub struct Phase {
     pub open: usize,
     /// The cells that lead to another mode, and that mode.
     pub exits: Vec<(Spot, usize)>,
-    pub goals: Rc<Vec<Spot>>,
+    pub goals: Rc<Goals>,
     pub stencil: Rc<Stencil>,
+}
+
+/// A few goals are looked up in the front, and the front is looked up in many.
+pub enum Goals {
+    Few(Vec<Spot>),
+    Many(Vec<u64>),
+}
+
+impl Goals {
+    fn of(cells: &CellSet, lattice: &Lattice) -> Self {
+        lattice.few_spots(cells).map_or_else(|| Goals::Many(lattice.lay(cells)), Goals::Few)
+    }
+
+    #[inline(always)]
+    pub fn meet(&self, front: &mut impl Front) -> bool {
+        match self {
+            Goals::Few(goals) => goals.iter().any(|goal| front.words()[goal.word] & goal.bits != 0),
+            Goals::Many(goals) => front.spots().any(|spot| goals[spot.word] & spot.bits != 0),
+        }
+    }
 }
 
 /// What was last made from a plane, since most phases have the same ones.
@@ -38,23 +58,21 @@ pub struct Rules<'a> {
     pub lattice: Lattice,
     sides: Option<Rc<Stencil>>,
     opens: Recent<CellSet, (Vec<u64>, usize)>,
-    goals: Recent<CellSet, Vec<Spot>>,
+    goals: Recent<CellSet, Goals>,
     stencils: Recent<Vec<Shift>, Stencil>,
 }
 
 impl<'a> Rules<'a> {
-    pub fn new(flood: &Flood, planes: &'a mut dyn Planes) -> Self {
-        // Steps by colour read words at any byte.
-        let (shape, waits) = (flood.starts.shape(), flood.free_sides.filter(|_| cfg!(target_endian = "little")));
-        let lattice = if waits.is_some() { Lattice::by_colour(shape) } else { Lattice::in_reading_order(shape) };
-        let sides = lattice.row_bytes.zip(waits).map(|(row_bytes, waits)| Rc::new(Stencil::Sides { row_bytes, waits }));
+    pub fn new(flood: &Flood, lattice: Lattice, planes: &'a mut dyn Planes) -> Self {
+        let waits = flood.free_sides.filter(|_| lattice.order != Order::Reading);
+        let sides = waits.map(|waits| Rc::new(Stencil::Sides { waits }));
         Rules { planes, lattice, sides, opens: Recent(None), goals: Recent(None), stencils: Recent(None) }
     }
 
     #[inline(never)]
     pub fn phase(&mut self, mode: usize, phase: usize) -> Result<Phase, Failure> {
         let (lattice, time) = (&self.lattice, phase as i64);
-        let goals = self.goals.get(&self.planes.goals(mode, time)?, Rc::ptr_eq, |goals| lattice.spots(goals));
+        let goals = self.goals.get(&self.planes.goals(mode, time)?, Rc::ptr_eq, |goals| Goals::of(goals, lattice));
         let stencil = match &self.sides {
             Some(sides) => sides.clone(),
             None => match &self.planes.hops(mode, time)?[..] {
@@ -62,7 +80,7 @@ impl<'a> Rules<'a> {
                 [hop] if hop.mode == mode => {
                     self.stencils.get(&hop.shifts, Rc::ptr_eq, |shifts| Stencil::of(shifts, lattice))
                 }
-                _ => return Err(Failure::Tangled),
+                _ => return Err(Failure::Unsuited),
             },
         };
         let (mut exits, mut own) = (Vec::new(), None);
@@ -74,7 +92,7 @@ impl<'a> Rules<'a> {
             }
         }
         if exits.len() > MOST_EXITS {
-            return Err(Failure::Tangled);
+            return Err(Failure::Unsuited);
         }
         let (mut unseen, mut open) = own.map_or_else(|| (lattice.blank(), 0), |own| (*own).clone());
         for (spot, _) in &exits {

@@ -1,10 +1,10 @@
-//! The cells that walkers have just reached, and the step that moves them all on by one tick.
+//! The front on a small grid, where a step goes through every row from its first to its last.
 
 use std::ops::Range;
 
-use super::lattice::{Lattice, Spot};
+use super::front::{Front, Stencil, WordShift};
+use super::lattice::{Lattice, Spot, spots_of};
 use crate::simd::keep_rounds_apart;
-use crate::value::Shift;
 
 /// Planes are worked through four words at a time.
 type Group = [u64; 4];
@@ -40,74 +40,47 @@ impl Span {
     }
 }
 
-pub enum Stencil {
-    /// For a lattice by colour.
-    Sides { row_bytes: usize, waits: bool },
-    /// Repeated as needed to make a multiple of four, with how many groups a cell can move.
-    Shifts(Vec<WordShift>, usize),
-}
-
-pub struct WordShift {
-    words: isize,
-    bits: u32,
-    onto: Vec<u64>,
-}
-
-impl Stencil {
-    /// For a lattice in reading order.
-    pub fn of(shifts: &[Shift], lattice: &Lattice) -> Self {
-        let delta = |shift: &Shift| lattice.shape.delta(shift.offset);
-        let convert = |shift: &Shift| WordShift {
-            words: delta(shift).div_euclid(64),
-            bits: delta(shift).rem_euclid(64) as u32,
-            onto: lattice.lay(&shift.onto),
-        };
-        let reach = shifts.iter().map(|shift| delta(shift).unsigned_abs().div_ceil(256)).max().unwrap_or(0);
-        Stencil::Shifts(shifts.iter().cycle().take(shifts.len().next_multiple_of(4)).map(convert).collect(), reach)
-    }
-}
-
-pub struct Front {
+pub struct Band {
     lattice: Lattice,
-    pub words: Vec<u64>,
+    words: Vec<u64>,
     live: [Span; 2],
     /// The front of the tick before, which the next one overwrites.
     stale: Vec<u64>,
     stale_live: [Span; 2],
 }
 
-impl Front {
-    pub fn new(lattice: Lattice) -> Self {
+impl Front for Band {
+    const TICKS_BETWEEN_POLLS: u32 = 256;
+
+    fn new(lattice: Lattice) -> Self {
         let (words, stale) = (lattice.blank(), lattice.blank());
-        Front { lattice, words, live: [Span::EMPTY; 2], stale, stale_live: [Span::EMPTY; 2] }
+        Band { lattice, words, live: [Span::EMPTY; 2], stale, stale_live: [Span::EMPTY; 2] }
     }
 
-    pub fn add(&mut self, spot: Spot) {
-        let part = usize::from(spot.word >= self.lattice.start_of(1));
-        let group = (spot.word - self.lattice.start_of(part)) / 4;
+    fn add(&mut self, spot: Spot) {
+        let (part, group) = self.lattice.group_of(spot);
         self.live[part] = self.live[part].with(Span { start: group, end: group + 1 });
         self.words[spot.word] |= spot.bits;
     }
 
-    /// Takes out the cells that are in `spot`, if there are any.
     #[inline(always)]
-    pub fn take(&mut self, spot: Spot) -> Option<Spot> {
-        let bits = self.words[spot.word] & spot.bits;
-        (bits != 0).then(|| {
-            self.words[spot.word] ^= bits;
-            Spot { bits, ..spot }
-        })
+    fn words(&mut self) -> &mut [u64] {
+        &mut self.words
     }
 
-    pub fn clear(&mut self) {
+    #[inline(always)]
+    fn spots(&self) -> impl Iterator<Item = Spot> {
+        (0..2).flat_map(|part| spots_of(&self.words, self.live[part].words(self.lattice.start_of(part))))
+    }
+
+    fn clear(&mut self) {
         for (part, live) in self.live.iter_mut().enumerate() {
             self.words[std::mem::replace(live, Span::EMPTY).words(self.lattice.start_of(part))].fill(0);
         }
     }
 
-    /// Narrows the work of later steps to where the cells are, and says whether there are any.
     #[inline(always)]
-    pub fn trim(&mut self) -> bool {
+    fn trim(&mut self) -> bool {
         let is_live = |group: &Group| group[0] | group[1] | group[2] | group[3] != 0;
         for (part, live) in self.live.iter_mut().enumerate() {
             let groups = self.words[live.words(self.lattice.start_of(part))].as_chunks().0;
@@ -119,17 +92,16 @@ impl Front {
         !self.live[0].with(self.live[1]).is_empty()
     }
 
-    /// Moves on to the cells of `unseen` that are one step away, and takes those out of it.
     #[inline(always)]
-    pub fn advance(&mut self, stencil: &Stencil, unseen: &mut [u64]) {
+    fn advance(&mut self, stencil: &Stencil, unseen: &mut [u64]) {
         match *stencil {
-            Stencil::Sides { row_bytes, waits: false } => {
-                self.side_steps::<0, false>(row_bytes, unseen);
-                self.side_steps::<1, false>(row_bytes, unseen);
+            Stencil::Sides { waits: false } => {
+                self.side_steps::<0, false>(unseen);
+                self.side_steps::<1, false>(unseen);
             }
-            Stencil::Sides { row_bytes, waits: true } => {
-                self.side_steps::<0, true>(row_bytes, unseen);
-                self.side_steps::<1, true>(row_bytes, unseen);
+            Stencil::Sides { waits: true } => {
+                self.side_steps::<0, true>(unseen);
+                self.side_steps::<1, true>(unseen);
             }
             Stencil::Shifts(ref shifts, reach) => {
                 let live = self.live[0].grown(reach, self.lattice.groups);
@@ -144,10 +116,13 @@ impl Front {
         std::mem::swap(&mut self.words, &mut self.stale);
         std::mem::swap(&mut self.live, &mut self.stale_live);
     }
+}
 
+impl Band {
     /// Fills the part `COLOUR` of the next front.
     #[inline(always)]
-    fn side_steps<const COLOUR: usize, const WAITS: bool>(&mut self, row_bytes: usize, unseen: &mut [u64]) {
+    fn side_steps<const COLOUR: usize, const WAITS: bool>(&mut self, unseen: &mut [u64]) {
+        let row_bytes = self.lattice.row_bytes();
         let stepped = self.live[1 - COLOUR].grown(row_bytes / 32 + 1, self.lattice.groups);
         let live = if WAITS { stepped.with(self.live[COLOUR]) } else { stepped };
         let span = live.with(std::mem::replace(&mut self.stale_live[COLOUR], live));
