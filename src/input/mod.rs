@@ -237,7 +237,7 @@ impl<'p> Reader<'p> {
         }
         let start = self.scanner.cursor;
         let is_fence =
-            self.scanner.plain_word(3).is_some_and(|word| self.scanner.bytes(word) == b"```") && !self.is_glyph('`');
+            self.scanner.plain_word(3)?.is_some_and(|word| self.scanner.bytes(word) == b"```") && !self.is_glyph('`');
         if !is_fence {
             self.scanner.rewind(start);
         }

@@ -9,7 +9,7 @@ use crate::diagnostic::{Code, Diagnostic, Excerpt};
 use crate::eval::Instance;
 use crate::ir::{MapRead, Token, check_tiles};
 use crate::limits;
-use crate::value::{Field, FieldData, Map, Scalar, Shape, is_glyph_modifier};
+use crate::value::{Field, FieldData, Map, Scalar, Set, Shape, is_glyph_modifier};
 
 /// A map being read.
 struct Rows<'m> {
@@ -41,9 +41,11 @@ impl<'p> Reader<'p> {
         }
         if let Some(range) = &map.range {
             let allowed = case.fixed(range)?;
-            let stray = (0..shape.size()).find(|&index| {
-                allowed.set().is_none_or(|allowed| !allowed.contains(&kind.value(field.data.get(index))))
-            });
+            let stray = match allowed.set() {
+                Some(&Set::Range(_, low, high)) => field.first_outside(low, high),
+                allowed => (0..shape.size())
+                    .find(|&index| allowed.is_none_or(|allowed| !allowed.contains(&kind.value(field.data.get(index))))),
+            };
             let wanted = Wanted { name: "a cell of the map", span: map.span };
             stray.map_or(Ok(()), |index| {
                 self.check_range(
@@ -113,7 +115,7 @@ impl<'p> Reader<'p> {
                 }
                 (_, FieldData::Narrow(bytes))
                     if !rows.is_by_line
-                        && let Some(word) = self.scanner.plain_word(cols) =>
+                        && let Some(word) = self.scanner.plain_word(cols)? =>
                 {
                     bytes.extend_from_slice(self.scanner.bytes(word));
                     word
@@ -305,10 +307,9 @@ impl<'p> Reader<'p> {
     }
 
     fn take_digits(&self, field: &mut Field, rows: &Rows) -> Result<(), Stop> {
-        let digits = field.cells_in(&[('0' as i64, '9' as i64)]);
-        match (&mut field.data, (0..field.shape.size()).find(|&index| !digits.has(index))) {
-            (FieldData::Narrow(bytes), None) => bytes.iter_mut().for_each(|byte| *byte -= b'0'),
-            (_, stray) => {
+        match (field.first_outside('0' as i64, '9' as i64), &mut field.data) {
+            (None, FieldData::Narrow(bytes)) => bytes.iter_mut().for_each(|byte| *byte -= b'0'),
+            (stray, _) => {
                 let place = stray.and_then(|index| self.locate(rows, field.shape, index)).unwrap_or_default();
                 return Err(self
                     .mismatch(

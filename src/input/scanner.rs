@@ -262,25 +262,20 @@ impl<'r> Scanner<'r> {
         Ok(Some(self.take(length)))
     }
 
-    /// The next word, if it has already arrived and is `length` plain ASCII characters: the usual row of a grid.
+    /// The next word, if it is `length` plain ASCII characters: the usual row of a grid.
     #[inline]
-    pub fn plain_word(&mut self, length: usize) -> Option<Piece> {
-        let (word, after) = (self.ahead().get(..length)?, *self.ahead().get(length)?);
-        // The last chunk overlaps the one before it, so that there is no tail to go through byte by byte.
-        let is_plain =
-            |bytes: &[u8]| bytes.iter().fold(0, |most, byte| byte.wrapping_sub(b'!').max(most)) <= b'~' - b'!';
-        let is_plain = word.last_chunk::<16>().map_or_else(
-            || is_plain(word),
-            |last| {
-                let mut most = last.map(|byte| byte.wrapping_sub(b'!'));
-                for chunk in word.as_chunks::<16>().0 {
-                    most = std::array::from_fn(|lane| most[lane].max(chunk[lane].wrapping_sub(b'!')));
-                    crate::simd::keep_rounds_apart();
-                }
-                most.iter().fold(0, |all, &lane| lane.max(all)) <= b'~' - b'!'
-            },
-        );
-        (is_plain && matches!(after, b'\n' | b'\r' | b' ')).then(|| self.take(length))
+    pub fn plain_word(&mut self, length: usize) -> Result<Option<Piece>, Stop> {
+        // More is awaited only while the word goes on, so a short row that is typed is refused at once.
+        let mut checked = 0;
+        while self.ahead().len() <= length {
+            if self.has_ended || !is_plain(&self.ahead()[checked..]) {
+                return Ok(None);
+            }
+            checked = self.ahead().len();
+            self.fill()?;
+        }
+        let is_whole = is_plain(&self.ahead()[checked..length]) && matches!(self.ahead()[length], b'\n' | b'\r' | b' ');
+        Ok(is_whole.then(|| self.take(length)))
     }
 
     /// What is left of the line, without its end.
@@ -338,4 +333,17 @@ impl<'r> Scanner<'r> {
         excerpt.column += (from + self.base).saturating_sub(piece.start.line_start);
         Some(excerpt)
     }
+}
+
+/// Whether every byte is a visible ASCII character.
+#[inline]
+fn is_plain(bytes: &[u8]) -> bool {
+    // The last chunk overlaps the one before it, so that there is no tail to go through byte by byte.
+    let Some(last) = bytes.last_chunk::<16>() else { return bytes.iter().all(u8::is_ascii_graphic) };
+    let mut most = last.map(|byte| byte.wrapping_sub(b'!'));
+    for chunk in bytes.as_chunks::<16>().0 {
+        most = std::array::from_fn(|lane| most[lane].max(chunk[lane].wrapping_sub(b'!')));
+        crate::simd::keep_rounds_apart();
+    }
+    most.iter().fold(0, |all, &lane| lane.max(all)) <= b'~' - b'!'
 }

@@ -87,6 +87,10 @@ impl Field {
         cells
     }
 
+    pub fn first_outside(&self, low: i64, high: i64) -> Option<usize> {
+        CellSet::full(self.shape).without(&self.cells_in(&[(low, high)])).indices().next()
+    }
+
     /// The least and the greatest value.
     pub fn extent(&self) -> (i64, i64) {
         let ends = match &self.data {

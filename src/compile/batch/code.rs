@@ -56,7 +56,6 @@ macro_rules! with_meaning {
             Binary::Min => $use!(|a: i64, b: i64| a.min(b)),
             Binary::Max => $use!(|a: i64, b: i64| a.max(b)),
             Binary::Eq => $use!(|a: i64, b: i64| i64::from(a == b)),
-
             Binary::Lt => $use!(|a: i64, b: i64| i64::from(a < b)),
             Binary::Gt => $use!(|a: i64, b: i64| i64::from(a > b)),
             Binary::Below => $use!(|a: i64, b: i64| i64::from((a as u64) < b as u64)),
