@@ -1,10 +1,13 @@
 //! What engines search: a graph of packed states. Nothing here knows the language.
 
 mod facts;
+mod keys;
+mod slots;
 mod states;
 mod table;
 
 pub use facts::{CellGraph, Facts, Link, StateView};
+pub use keys::KeySet;
 pub use states::{Batch, Cost, Edges, States};
 pub use table::StateTable;
 

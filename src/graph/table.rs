@@ -1,19 +1,20 @@
 //! Numbers states in the order in which they are first seen. States are compared whole, never by hash alone.
 
+use super::slots::Slots;
 use crate::budget::{Budget, Limit, Stop};
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct StateTable {
     words: usize,
     arena: Vec<u64>,
     /// Open addressing. A slot holds the top half of a hash above the state's number plus one, or 0.
-    slots: Vec<u64>,
+    slots: Slots,
     len: usize,
 }
 
 impl StateTable {
     pub fn new(words: usize) -> Self {
-        StateTable { words, arena: vec![], slots: vec![0; 64], len: 0 }
+        StateTable { words, arena: vec![], slots: Slots::zeroed(64), len: 0 }
     }
 
     #[inline]
@@ -57,7 +58,7 @@ impl StateTable {
         }
         let size = ((self.len + more) * 2).next_power_of_two();
         budget.reserve(size * size_of::<u64>())?;
-        for (index, slot) in std::mem::replace(&mut self.slots, vec![0; size]).into_iter().enumerate() {
+        for (index, &slot) in std::mem::replace(&mut self.slots, Slots::zeroed(size)).iter().enumerate() {
             if index % (1 << 16) == 0xffff {
                 budget.check()?;
             }

@@ -1,8 +1,8 @@
 //! Remembers states, and lets through only those that are new, cheaper than before, or not dominated.
 
 use super::Meter;
-use crate::budget::{Budget, Stop};
-use crate::graph::{Batch, Cost, Profile, StateTable, States};
+use crate::budget::Stop;
+use crate::graph::{Batch, Cost, KeySet, Profile, StateTable, States};
 
 pub struct Visited(Table);
 
@@ -26,9 +26,7 @@ impl Visited {
                 Table::Bits(vec![0; (1usize << bits).div_ceil(64)])
             }
             Some(bits) if profile.ranks == 0 && profile.cost_items == 1 => Table::SmallCosts(vec![0; 1 << bits]),
-            _ if is_first_best && profile.words == 1 && profile.cost_items == 1 => {
-                Table::Keys(KeySet { slots: vec![0; 256], len: 0, has_zero: false })
-            }
+            _ if is_first_best && profile.words == 1 && profile.cost_items == 1 => Table::Keys(KeySet::new()),
             _ => Table::Fronts(Fronts {
                 profile,
                 keys: StateTable::new(profile.key_words),
@@ -64,11 +62,14 @@ impl Visited {
                 filter(offered, fresh, |state, cost| improve(&mut marks[state as usize], !(cost as u64)))
             }
             Table::Keys(keys) => {
-                keys.reserve(offered.len(), &meter.budget)?;
-                for part in offered.chunks(128) {
-                    part.data.iter().for_each(|&state| crate::simd::prefetch(&keys.slots[keys.home(state)]));
-                    filter(part, fresh, |state, _| keys.insert(state));
-                }
+                const AHEAD: usize = 24;
+                let mut keys = keys.reserve(offered.len(), &meter.budget)?;
+                let mut coming = offered.data.iter();
+                coming.by_ref().take(AHEAD).for_each(|&state| keys.prefetch(state));
+                filter(offered, fresh, |state, _| {
+                    coming.next().inspect(|&&later| keys.prefetch(later));
+                    keys.insert(state)
+                });
             }
             Table::Fronts(fronts) => {
                 fronts.keys.reserve(offered.len(), &meter.budget)?;
@@ -128,54 +129,6 @@ fn filter(offered: Batch, kept: &mut States, mut keeps: impl FnMut(u64, i64) -> 
         }
     }
     kept.set_len(before + count);
-}
-
-/// A set of one-word states, by open addressing.
-struct KeySet {
-    slots: Vec<u64>,
-    len: usize,
-    /// 0 marks an empty slot, so the state 0 is kept apart.
-    has_zero: bool,
-}
-
-impl KeySet {
-    #[inline]
-    fn home(&self, state: u64) -> usize {
-        (StateTable::hash(&[state]) >> (64 - self.slots.len().trailing_zeros())) as usize
-    }
-
-    fn reserve(&mut self, more: usize, budget: &Budget) -> Result<(), Stop> {
-        let needed = (self.len + more) * 8 / 5 + 1;
-        if needed > self.slots.len() {
-            budget.reserve(needed.next_power_of_two() * size_of::<u64>())?;
-            let old = std::mem::replace(&mut self.slots, vec![0; needed.next_power_of_two()]);
-            self.len = 0;
-            for part in old.chunks(1 << 16) {
-                for &state in part.iter().filter(|&&state| state != 0) {
-                    self.insert(state);
-                }
-                budget.check()?;
-            }
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn insert(&mut self, state: u64) -> bool {
-        if state == 0 {
-            return !std::mem::replace(&mut self.has_zero, true);
-        }
-        let mut at = self.home(state);
-        while self.slots[at] != 0 {
-            if self.slots[at] == state {
-                return false;
-            }
-            at = (at + 1) & (self.slots.len() - 1);
-        }
-        self.slots[at] = state;
-        self.len += 1;
-        true
-    }
 }
 
 /// For each key, the costs and ranks that no other is as good as. Without ranks that is just the least cost.

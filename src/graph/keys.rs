@@ -1,0 +1,84 @@
+//! A set of one-word states, by open addressing.
+
+use super::StateTable;
+use super::slots::Slots;
+use crate::budget::{Budget, Stop};
+
+pub struct KeySet {
+    slots: Slots,
+    len: usize,
+    /// 0 marks an empty slot, so the state 0 is kept apart.
+    has_zero: bool,
+}
+
+/// A `KeySet` with room for what will be inserted.
+pub struct Room<'s> {
+    slots: &'s mut [u64],
+    len: &'s mut usize,
+    has_zero: &'s mut bool,
+}
+
+impl KeySet {
+    pub fn new() -> Self {
+        KeySet { slots: Slots::zeroed(256), len: 0, has_zero: false }
+    }
+
+    pub fn reserve(&mut self, more: usize, budget: &Budget) -> Result<Room<'_>, Stop> {
+        let needed = (self.len + more) * 8 / 5 + 1;
+        if needed > self.slots.len() {
+            budget.reserve(needed.next_power_of_two() * size_of::<u64>())?;
+            let mut larger = KeySet { slots: Slots::zeroed(needed.next_power_of_two()), len: 0, ..*self };
+            let mut room = larger.room();
+            for part in self.slots.chunks(1 << 16) {
+                part.chunks(64).for_each(|part| room.take_over(part));
+                budget.check()?;
+            }
+            *self = larger;
+        }
+        Ok(self.room())
+    }
+
+    fn room(&mut self) -> Room<'_> {
+        Room { slots: &mut self.slots, len: &mut self.len, has_zero: &mut self.has_zero }
+    }
+}
+
+impl Room<'_> {
+    #[inline]
+    fn home(&self, state: u64) -> usize {
+        (StateTable::hash(&[state]) >> (64 - self.slots.len().trailing_zeros())) as usize
+    }
+
+    #[inline]
+    pub fn prefetch(&self, state: u64) {
+        crate::simd::prefetch(&self.slots[self.home(state)]);
+    }
+
+    /// Whether the state is new.
+    #[inline]
+    pub fn insert(&mut self, state: u64) -> bool {
+        if state == 0 {
+            return !std::mem::replace(self.has_zero, true);
+        }
+        let mut at = self.home(state);
+        // One branch for both ends of a probe, since which of them it is cannot be foreseen.
+        while self.slots[at].min(self.slots[at] ^ state) != 0 {
+            at = (at + 1) & (self.slots.len() - 1);
+        }
+        let is_new = std::mem::replace(&mut self.slots[at], state) == 0;
+        *self.len += usize::from(is_new);
+        is_new
+    }
+
+    /// Inserts the states in up to 64 slots of another set. They are gathered first, to spare a branch on each slot.
+    fn take_over(&mut self, slots: &[u64]) {
+        let (mut states, mut count) = ([0; 64], 0);
+        for &slot in slots {
+            states[count % 64] = slot;
+            count += usize::from(slot != 0);
+        }
+        for &state in &states[..count] {
+            self.insert(state);
+        }
+    }
+}
