@@ -109,6 +109,12 @@ impl<'a> Batch<'a> {
         }
     }
 
+    /// Whether a state is one word, and its cost one item.
+    #[inline]
+    pub(crate) fn is_narrow(&self) -> bool {
+        (self.words, self.cost_items) == (1, 1)
+    }
+
     /// An empty list for states like these.
     pub(crate) fn alike(&self) -> States {
         States { words: self.words, cost_items: self.cost_items, len: 0, data: vec![], costs: vec![] }
@@ -154,12 +160,21 @@ impl States {
         items.copy_from_slice(cost);
     }
 
-    /// Empties the list, and makes it one for states like those of `batch`.
-    pub(crate) fn reset_for(&mut self, batch: Batch) {
+    /// Becomes the states of `batch` that have these indices.
+    pub(crate) fn pick(&mut self, batch: Batch, indices: &[u32]) {
         if (self.words, self.cost_items) != (batch.words, batch.cost_items) {
             *self = batch.alike();
         }
         self.len = 0;
+        if batch.is_narrow() {
+            let (data, costs) = self.spare(indices.len());
+            for ((word, cost), &index) in data.iter_mut().zip(costs).zip(indices) {
+                (*word, *cost) = (batch.data[index as usize], batch.costs[index as usize]);
+            }
+            self.len = indices.len();
+        } else {
+            indices.iter().for_each(|&at| self.push_items(batch.state(at as usize), batch.cost_items(at as usize)));
+        }
     }
 
     /// Removes every state.
@@ -304,6 +319,17 @@ impl Edges {
     #[inline]
     pub fn clear(&mut self) {
         self.to.clear();
+    }
+
+    /// Room for the targets, totals and sources of `count` more edges, which `to.set_len` then admits.
+    #[inline]
+    pub(crate) fn spare(&mut self, count: usize) -> (&mut [u64], &mut [i64], &mut [u32]) {
+        let first = self.to.len;
+        if self.from.len() < first + count {
+            self.from.resize(first + count, 0);
+        }
+        let (data, totals) = self.to.spare(count);
+        (data, totals, &mut self.from[first..first + count])
     }
 
     /// Keeps the edges, from `first` on, that pass the test. It is given an edge's index and source.

@@ -41,29 +41,37 @@ impl Queue {
 
     /// A state's priority is its cost, plus its estimate if there are any.
     pub fn push(&mut self, batch: Batch, estimates: &[i64]) {
-        for index in 0..batch.len() {
-            if self.profile.cost_items > 1 {
-                let slot = self.park(batch, index);
+        let estimate = |index: usize| estimates.get(index).map_or(0, |&estimate| estimate.max(0));
+        if batch.is_narrow() {
+            for (index, (&state, &cost)) in batch.data.iter().zip(batch.costs).enumerate() {
+                self.push_by_number(&[state], cost, estimate(index));
+            }
+        } else if self.profile.cost_items == 1 {
+            (0..batch.len())
+                .for_each(|index| self.push_by_number(batch.state(index), batch.spent(index), estimate(index)));
+        } else {
+            for index in 0..batch.len() {
+                let slot = self.park(batch.state(index), batch.cost(index));
                 self.lists.push(Reverse((batch.cost(index), slot)));
-                continue;
             }
-            let priority = batch
-                .spent(index)
-                .saturating_add(estimates.get(index).map_or(0, |&estimate| estimate.max(0)))
-                .max(self.floor);
-            if priority - self.floor >= RING as i64 {
-                let slot = self.park(batch, index);
-                self.numbers.push(Reverse((priority, slot)));
-                continue;
-            }
-            let bucket = priority as usize % RING;
-            if self.occupied[bucket / 64] >> (bucket % 64) & 1 == 0 {
-                self.open(bucket);
-            }
-            self.ring[bucket].push_items(batch.state(index), batch.cost_items(index));
         }
     }
 
+    #[inline(always)]
+    fn push_by_number(&mut self, state: &[u64], cost: i64, estimate: i64) {
+        let priority = cost.saturating_add(estimate).max(self.floor);
+        if priority - self.floor >= RING as i64 {
+            let slot = self.park(state, cost.into());
+            return self.numbers.push(Reverse((priority, slot)));
+        }
+        let bucket = priority as usize % RING;
+        if self.occupied[bucket / 64] >> (bucket % 64) & 1 == 0 {
+            self.open(bucket);
+        }
+        self.ring[bucket].push_items(state, &[cost]);
+    }
+
+    #[inline(never)]
     fn open(&mut self, bucket: usize) {
         self.occupied[bucket / 64] |= 1 << (bucket % 64);
         self.ring.resize(self.ring.len().max(bucket + 1), States::shaped(self.profile));
@@ -72,12 +80,12 @@ impl Queue {
         }
     }
 
-    fn park(&mut self, batch: Batch, index: usize) -> u32 {
+    fn park(&mut self, state: &[u64], cost: Cost) -> u32 {
         let Some(slot) = self.free_slots.pop() else {
-            self.parked.push_items(batch.state(index), batch.cost_items(index));
+            self.parked.push(state, cost);
             return self.parked.len() as u32 - 1;
         };
-        self.parked.replace(slot as usize, batch.state(index), batch.cost(index));
+        self.parked.replace(slot as usize, state, cost);
         slot
     }
 

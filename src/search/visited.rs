@@ -55,12 +55,8 @@ impl Visited {
                 let (word, bit) = (&mut bits[(state / 64) as usize], 1 << (state % 64));
                 std::mem::replace(word, *word | bit) & bit == 0
             }),
-            Table::SmallCosts(marks) => {
-                filter(offered, fresh, |state, cost| improve(&mut marks[state as usize], !(cost as u16)))
-            }
-            Table::Costs(marks) => {
-                filter(offered, fresh, |state, cost| improve(&mut marks[state as usize], !(cost as u64)))
-            }
+            Table::SmallCosts(marks) => improve(marks, offered, fresh, |cost| !(cost as u16)),
+            Table::Costs(marks) => improve(marks, offered, fresh, |cost| !(cost as u64)),
             Table::Keys(keys) => {
                 const AHEAD: usize = 24;
                 let mut keys = keys.reserve(offered.len(), &meter.budget)?;
@@ -106,9 +102,21 @@ impl Visited {
     }
 }
 
+/// Keeps the offers that raise their state's mark. Most do not, so a first pass only reads.
 #[inline(always)]
-fn improve<T: Ord + Copy>(mark: &mut T, offered: T) -> bool {
-    std::mem::replace(mark, offered.max(*mark)) < offered
+fn improve<T: Ord + Copy>(marks: &mut [T], offered: Batch, fresh: &mut States, mark_of: impl Fn(i64) -> T) {
+    let first = fresh.len();
+    filter(offered, fresh, |state, cost| marks[state as usize] < mark_of(cost));
+    // The same state may be among them twice.
+    let (hopeful, mut kept) = (fresh.len() - first, 0);
+    fresh.set_len(first);
+    let (states, costs) = fresh.spare(hopeful);
+    for index in 0..hopeful {
+        let (mark, offer) = (&mut marks[states[index] as usize], mark_of(costs[index]));
+        (states[kept], costs[kept]) = (states[index], costs[index]);
+        kept += usize::from(std::mem::replace(mark, offer.max(*mark)) < offer);
+    }
+    fresh.set_len(first + kept);
 }
 
 /// For states of one word and costs of one item. The tests of 64 states are gathered into a mask before any state is
@@ -118,10 +126,8 @@ fn filter(offered: Batch, kept: &mut States, mut keeps: impl FnMut(u64, i64) -> 
     let (before, mut count) = (kept.len(), 0);
     let (states, costs) = kept.spare(offered.len());
     for (offered, spent) in offered.data.chunks(64).zip(offered.costs.chunks(64)) {
-        let mut mask = 0u64;
-        for (index, (&state, &cost)) in offered.iter().zip(spent).enumerate() {
-            mask |= u64::from(keeps(state, cost)) << index;
-        }
+        let mask = offered.iter().zip(spent).fold(0, |mask, (&state, &cost)| 2 * mask + u64::from(keeps(state, cost)));
+        let mut mask = mask.reverse_bits() >> (64 - offered.len());
         while mask != 0 {
             let index = mask.trailing_zeros() as usize;
             (states[count], costs[count]) = (offered[index], spent[index]);

@@ -3,6 +3,7 @@
 mod call;
 mod code;
 mod collections;
+mod emit;
 mod expr;
 mod numbers;
 mod run;
@@ -48,6 +49,19 @@ struct Variant<'p> {
     /// Its share of the batch, and where in the batch each state came from.
     states: States,
     sources: Vec<u32>,
+}
+
+impl Variant<'_> {
+    fn take_share(&mut self, batch: Batch, pivot: Slot, code: u64) {
+        self.sources.resize(batch.len(), 0);
+        let (sources, mut count) = (&mut self.sources[..], 0);
+        for index in 0..batch.len() {
+            sources[count] = index as u32;
+            count += usize::from(pivot.get(batch.state(index)) == code);
+        }
+        self.sources.truncate(count);
+        self.states.pick(batch, &self.sources);
+    }
 }
 
 pub struct Machine<'p> {
@@ -132,14 +146,8 @@ impl<'p> Machine<'p> {
         self.has_bailed.clear();
         self.has_bailed.resize(batch.len(), is_huge);
         if let Some(pivot) = self.pivot {
-            for variant in &mut self.variants {
-                variant.states.reset_for(batch);
-                variant.sources.clear();
-            }
-            for index in 0..batch.len() {
-                let variant = &mut self.variants[pivot.get(batch.state(index)) as usize];
-                variant.states.push_items(batch.state(index), batch.cost_items(index));
-                variant.sources.push(index as u32);
+            for (code, variant) in self.variants.iter_mut().enumerate() {
+                variant.take_share(batch, pivot, code as u64);
             }
         }
         for Variant { stages, states, sources } in self.variants.iter_mut().filter(|_| !is_huge) {

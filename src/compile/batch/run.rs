@@ -1,14 +1,15 @@
 //! Runs batch code: each instruction is one tight loop over the lanes.
 
 use super::call::{Call, Pool};
-use super::code::{Binary, Code, Instruction, Pure, Reg, Table, TableData, with_meaning};
+use super::code::{Binary, Code, Instruction, Pure, Reg, Sum, Table, TableData, with_meaning};
+use super::emit;
 use crate::compile::Reference;
 use crate::graph::{Batch, Edges};
 use crate::simd::keep_rounds_apart;
 
 pub const LANES: usize = 128;
 /// Lanes are worked in groups of this many, so that the loops need no tail.
-const GROUP: usize = 8;
+pub const GROUP: usize = 8;
 /// Lanes still looping after this many rounds bail, and the reference tells whether the loop is a runaway.
 const MOST_ROUNDS: u32 = 1 << 14;
 
@@ -103,55 +104,13 @@ impl<'p> Routine<'p> {
                 }
                 Instruction::Output(value) => registers.output[..count].copy_from_slice(lanes(*value)),
                 Instruction::Emit { mask, words, costs } => {
-                    let (first, mask) = (out.to.len(), lanes(*mask));
-                    out.from.resize(out.from.len().max(first + count), 0);
-                    let ((data, totals), from, mut kept) =
-                        (out.to.spare(count), &mut out.from[first..first + count], 0);
-                    if let ([(word, word_add)], [(cost, cost_add)]) = (&words[..], &costs[..]) {
-                        let (word_add, cost_add, words, costs, sources) =
-                            (*word_add, *cost_add, lanes(*word), lanes(*cost), &sources[..count]);
-                        let (data, totals) = (&mut data[..count], &mut totals[..count]);
-                        if mask.iter().fold(1, |all, mask| all & mask) == 1 {
-                            for lane in 0..count {
-                                (data[lane], totals[lane]) =
-                                    (words[lane].wrapping_add(word_add) as u64, costs[lane].wrapping_add(cost_add));
-                            }
-                            from.copy_from_slice(sources);
-                            kept = count;
-                        } else {
-                            for lane in 0..count {
-                                (data[kept], totals[kept], from[kept]) = (
-                                    words[lane].wrapping_add(word_add) as u64,
-                                    costs[lane].wrapping_add(cost_add),
-                                    sources[lane],
-                                );
-                                kept += (mask[lane] & 1) as usize;
-                            }
+                    let column = |&(reg, add): &Sum| (lanes(reg), add);
+                    match (&words[..], &costs[..]) {
+                        ([word], [cost]) => emit::narrow(lanes(*mask), column(word), column(cost), sources, out),
+                        _ => {
+                            emit::broad(lanes(*mask), words.iter().map(column), costs.iter().map(column), sources, out)
                         }
-                    } else {
-                        let mut living = [0u8; LANES];
-                        for (lane, mask) in mask.iter().enumerate() {
-                            living[kept] = lane as u8;
-                            kept += (mask & 1) as usize;
-                        }
-                        let living = &living[..kept];
-                        for (index, &(reg, add)) in words.iter().enumerate() {
-                            data[index..]
-                                .iter_mut()
-                                .step_by(words.len())
-                                .zip(living)
-                                .for_each(|(word, &lane)| *word = lanes(reg)[lane as usize].wrapping_add(add) as u64);
-                        }
-                        for (index, &(reg, add)) in costs.iter().enumerate() {
-                            totals[index..]
-                                .iter_mut()
-                                .step_by(costs.len())
-                                .zip(living)
-                                .for_each(|(total, &lane)| *total = lanes(reg)[lane as usize].wrapping_add(add));
-                        }
-                        from.iter_mut().zip(living).for_each(|(from, &lane)| *from = sources[lane as usize]);
                     }
-                    out.to.set_len(first + kept);
                 }
                 Instruction::Call { call, mask, inputs, outputs } => {
                     call_each(&mut self.calls[*call], *mask, inputs, outputs, count, registers, reference)
@@ -285,7 +244,7 @@ fn compute(
             }
         }
         Pure::Gather(table, index, add) => {
-            let (target, index) = (&mut target.as_flattened_mut()[..count], read(index).as_flattened());
+            let index = read(index);
             match tables[table].data() {
                 TableData::Bits(words @ [_, ..]) => {
                     gather(target, index, add, |at| (words[(at / 64).min(words.len() - 1)] >> (at % 64) & 1) as i64)
@@ -296,16 +255,20 @@ fn compute(
                 TableData::Numbers(numbers @ [_, ..]) => {
                     gather(target, index, add, |at| numbers[at.min(numbers.len() - 1)])
                 }
-                _ => target.fill(0),
+                _ => target.fill([0; GROUP]),
             }
         }
     }
 }
 
 #[inline(always)]
-fn gather(target: &mut [i64], index: &[i64], add: i64, entry: impl Fn(usize) -> i64) {
+fn gather(target: &mut [[i64; GROUP]], index: &Lanes, add: i64, entry: impl Fn(usize) -> i64) {
     for (target, index) in target.iter_mut().zip(index) {
-        *target = entry(index.wrapping_add(add) as usize);
+        for (target, index) in target.iter_mut().zip(index) {
+            *target = entry(index.wrapping_add(add) as usize);
+            // Plain loads are quicker here than a vector's gather.
+            keep_rounds_apart();
+        }
     }
 }
 
