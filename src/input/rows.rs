@@ -91,7 +91,9 @@ impl<'p> Reader<'p> {
         let (count, cols) =
             (if shape.size() == 0 { 0 } else { shape.size() / shape.cols as usize }, shape.cols as usize);
         let wanted = Wanted { name: "a cell of the grid", span: rows.map.span };
-        for done in 0..count {
+        let mut is_plain = !rows.is_by_line && rows.map.token != Token::Int;
+        while rows.places.len() < count {
+            let done = rows.places.len();
             let has_row = if rows.is_by_line {
                 self.begin_line(done > 0 || self.last.is_some())?
             } else {
@@ -102,6 +104,13 @@ impl<'p> Reader<'p> {
                     format!("the input ends after {done} of the {} of {}", counted(count, "row"), place_name(case)),
                     rows.map.span,
                 ));
+            }
+            if is_plain && let FieldData::Narrow(bytes) = &mut rows.data {
+                is_plain = self.scanner.plain_lines(cols, count - done, bytes, &mut rows.places);
+                if rows.places.len() > done {
+                    self.last = rows.places.last().copied();
+                    continue;
+                }
             }
             let place = match (rows.map.token, &mut rows.data) {
                 (Token::Int, data) => {

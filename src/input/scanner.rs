@@ -278,6 +278,24 @@ impl<'r> Scanner<'r> {
         Ok(is_whole.then(|| self.take(length)))
     }
 
+    /// Takes up to `most` lines of `length` characters that have already arrived, and appends their text and their
+    /// places. Returns false, and takes none, if they are not all plain ASCII.
+    pub fn plain_lines(&mut self, length: usize, most: usize, text: &mut Vec<u8>, places: &mut Vec<Piece>) -> bool {
+        let (lines, before) = (self.ahead().chunks_exact(length + 1).take(most), text.len());
+        lines.take_while(|line| line[length] == b'\n').for_each(|line| text.extend_from_slice(&line[..length]));
+        if !is_plain(&text[before..]) {
+            text.truncate(before);
+            return false;
+        }
+        places.extend((0..(text.len() - before) / length).map(|index| {
+            if index > 0 {
+                self.end_line();
+            }
+            self.take(length)
+        }));
+        true
+    }
+
     /// What is left of the line, without its end.
     pub fn rest_of_line(&mut self) -> Result<Piece, Stop> {
         let mut length = 0;

@@ -124,7 +124,7 @@ impl Lattice {
             #[inline(always)]
             || match self.order {
                 Order::Reading => plane[self.margin..][..words.len()].copy_from_slice(words),
-                Order::Rows => self.deal_rows(words, &mut plane),
+                Order::Rows => self.deal_rows(words, bytemuck::cast_slice_mut(&mut plane)),
                 Order::Strips => self.deal_strips(words, bytemuck::cast_slice_mut(&mut plane)),
             },
         );
@@ -152,7 +152,7 @@ impl Lattice {
     }
 
     #[inline(always)]
-    fn deal_rows(&self, words: &[u64], plane: &mut [u64]) {
+    fn deal_rows(&self, words: &[u64], plane: &mut [u8]) {
         // The cells of even index, then those of odd index, each with room to read past its end.
         let length = words.len() + 2;
         let mut dealt = vec![0u32; 2 * length];
@@ -161,17 +161,21 @@ impl Lattice {
             let halves = unshuffle(*word);
             (*even, *odd) = (halves as u32, (halves >> 32) as u32);
         }
-        let (dealt, cols) = (bytemuck::cast_slice::<u32, u8>(&dealt), self.shape.cols as usize);
+        let dealt: &[u8] = bytemuck::cast_slice(&dealt);
+        let (rows, cols) = (self.shape.rows as usize, self.shape.cols as usize);
         // 56 cells of one colour at a time, since they may begin at any bit of a byte.
         for col in (0..cols).step_by(112).flat_map(|col| col..cols.min(col + 2)) {
             let mask = !(!0 << (cols - col).div_ceil(2).min(56));
-            for row in 0..self.shape.rows as usize {
-                let (index, to) = (row * cols + col, self.bit_in_rows(row, col));
-                let from = index % 2 * 32 * length + index / 2;
-                let loaded = dealt[from / 8..].first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes));
-                let bits = loaded >> (from % 8) & mask;
-                plane[to / 64] |= bits << (to % 64);
-                plane[to / 64 + 1] |= (bits >> 1) >> (63 - to % 64);
+            // Every second row has the same colour in this column, and the same kind of index.
+            for first_row in 0..rows.min(2) {
+                let (index, mut to) = (first_row * cols + col, self.bit_in_rows(first_row, col));
+                let mut from = index % 2 * 32 * length + index / 2;
+                for _ in 0..(rows - first_row).div_ceil(2) {
+                    let bits = u64::from_le_bytes(dealt[from / 8..from / 8 + 8].as_chunks().0[0]) >> (from % 8) & mask;
+                    let target = &mut plane[to / 8..to / 8 + 8].as_chunks_mut().0[0];
+                    *target = (u64::from_le_bytes(*target) | bits << (to % 8)).to_le_bytes();
+                    (from, to) = (from + cols, to + 16 * self.row_bytes() + 1);
+                }
             }
         }
     }
