@@ -1,5 +1,6 @@
 //! A set of a grid's cells, one bit each, in reading order.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::{Area, Cell, Shape};
@@ -67,7 +68,7 @@ impl CellSet {
                 (0..rows).for_each(|row| set.fill(first + row * stride, first + row * stride + cols));
             }
         }
-        set
+        CellSet { bounds: Some(area).into(), ..set }
     }
 
     fn fill(&mut self, from: usize, to: usize) {
@@ -183,10 +184,29 @@ impl CellSet {
         *self = taken.or(other);
     }
 
+    /// The first and the last member in the first row, from the index `from` on, that has any.
+    fn row_ends(&self, from: usize) -> Option<[usize; 2]> {
+        let bits = self.words.get(from / 64)? & !0 << (from % 64);
+        let first = Indices { words: &self.words, next: from / 64 + 1, bits }.next()?;
+        let end = (first + 1).next_multiple_of(self.shape.cols as usize) - 1;
+        let up_to_end = |word: usize| self.words[word] & !0 >> if word == end / 64 { 63 - end % 64 } else { 0 };
+        let word = (0..=end / 64).rfind(|&word| up_to_end(word) != 0)?;
+        Some([first, 64 * word + up_to_end(word).ilog2() as usize])
+    }
+
+    /// The words outside this range are known to be empty.
+    fn used_words(&self) -> Range<usize> {
+        let Some(Some(Area { corner, sides })) = self.bounds.get() else { return 0..self.words.len() };
+        let word = |axes| self.shape.delta(Cell::from_axes(axes)) as usize / 64;
+        word(*corner)..word(std::array::from_fn(|axis| corner[axis] + sides[axis] - 1)) + 1
+    }
+
     /// The smallest box around the members.
     pub fn bounds(&self) -> Option<Area> {
         *self.bounds.get_or_init(|| {
-            let mut cells = self.cells().map(Cell::axes);
+            let next_row = |ends: &[usize; 2]| self.row_ends(ends[1] + 1);
+            let mut cells =
+                std::iter::successors(self.row_ends(0), next_row).flatten().map(|at| self.shape.cell(at).axes());
             let first = cells.next()?;
             let widen = |(low, high): ([i32; 3], [i32; 3]), cell: [i32; 3]| {
                 (std::array::from_fn(|a| low[a].min(cell[a])), std::array::from_fn(|a| high[a].max(cell[a])))
@@ -211,7 +231,7 @@ impl CellSet {
             let delta = self.shape.delta(shift.offset);
             wide(
                 #[inline(always)]
-                || or_shifted(&mut out.words, &self.words, delta, &shift.onto.words),
+                || or_shifted(&mut out.words, &self.words, delta, &shift.onto),
             );
         }
         out
@@ -220,11 +240,13 @@ impl CellSet {
 
 /// `out |= (from moved up by delta bits) & onto`.
 #[inline(always)]
-fn or_shifted(out: &mut [u64], from: &[u64], delta: isize, onto: &[u64]) {
+fn or_shifted(out: &mut [u64], from: &[u64], delta: isize, onto: &CellSet) {
+    let (used, onto) = (onto.used_words(), onto.words());
     let (count, back, bits) = (from.len() as isize, delta.div_euclid(64), delta.rem_euclid(64) as u32);
     let join = |high: u64, low: u64| high << bits | (low >> 1) >> (63 - bits);
     // Word `i` reads words `i - back` and the one before it; only two words lack one of them.
     let (first, end) = ((back + 1).clamp(0, count) as usize, (back + count).clamp(0, count) as usize);
+    let (first, end) = (first.max(used.start), end.min(used.end));
     if first < end {
         let source = (first as isize - back) as usize;
         let pairs = from[source..].iter().zip(&from[source - 1..]);

@@ -80,8 +80,8 @@ const MODES: [&str; 5] = [
 fn spec_with_modes(rules: &str) -> String {
     format!(
         "input {{ cases until end {{ read n: int, m: int; read grid n by m }} }}\n\
-         tiles {{ '.' floor; '#' wall; 'S' entrance; 'G' exit; 'a' first; 'b' second }}\n\
-         start at entrance\ngoal exit\nstate bag in 0..3 = 0\nmove orthogonal\n{rules}\noutput least(time) else -1\n"
+         tiles {{ floor '.', wall '#', entrance 'S', exit 'G', first 'a', second 'b' }}\n\
+         start at entrance\ngoal exit\nstate bag in 0..3 = 0\nmove orthogonal\n{rules}\noutput least(t) else -1\n"
     )
 }
 
