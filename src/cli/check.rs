@@ -16,7 +16,7 @@ pub fn check(args: &CheckArgs, console: &Console) -> Ended {
     // A pipe can be read only once, and there may be several specs.
     let mut piped: Option<Vec<u8>> = None;
     let mut check_one = |path| {
-        let spec = SpecText::find(path, console)?.load(&args.set, args.strict, console)?;
+        let spec = SpecText::find(path, console)?.load(&args.set, &options, console)?;
         let Some(file) = &args.input else { return Ok(String::new()) };
         let mut input = Input::of(&spec, Some(file), console)?;
         if input.may_block && paths.len() > 1 {

@@ -1,6 +1,7 @@
 //! Standard output and error. Nothing here panics on a closed pipe or a full disk.
 
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -142,6 +143,25 @@ impl Console {
         self.note(&format!("{what} is unknown: {stop}{flag}"));
         if *limit == Limit::Interrupted { Exit::Interrupted } else { Exit::Unknown }
     }
+}
+
+/// Runs work that never looks at the budget, and ends the process if the budget runs out first.
+pub fn watched<R>(budget: &Budget, console: &Console, work: impl FnOnce() -> R) -> R {
+    let (running, watch) = mpsc::channel::<()>();
+    let watch = move || {
+        while watch.recv_timeout(Duration::from_millis(2)) == Err(RecvTimeoutError::Timeout) {
+            if let Err(stop) = budget.check() {
+                std::process::exit(console.stopped(&stop, "the spec is not yet checked, so the answer") as i32);
+            }
+        }
+    };
+    std::thread::scope(|scope| {
+        // If no thread can be had, the work is done unwatched.
+        let _ = std::thread::Builder::new().spawn_scoped(scope, watch);
+        let done = work();
+        drop(running);
+        done
+    })
 }
 
 /// Turns Ctrl-C into an interrupt of the budget. A thread that is waiting for input never looks at the budget, so the

@@ -7,7 +7,7 @@ use crate::solve::Explanation;
 
 pub fn explain(args: &CaseArgs, console: &Console) -> Ended {
     let options = args.search.options();
-    let spec = SpecText::find(&args.spec, console)?.load(&args.search.set, args.search.strict, console)?;
+    let spec = SpecText::find(&args.spec, console)?.load(&args.search.set, &options, console)?;
     let case = chosen_case(&spec, args, &options, console)?;
     let explanations =
         crate::solve::explain(&case.instance, &options).map_err(|stop| console.stopped(&stop, "the plan"))?;

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 
 use super::args::CaseArgs;
-use super::console::{Console, Exit};
+use super::console::{Console, Exit, watched};
 use crate::diagnostic::words::{closest, counted};
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::input::Decoded;
+use crate::input::{Decoded, Rigour};
 use crate::limits;
 use crate::solve::{Case, Options, Spec};
 
@@ -74,9 +74,10 @@ impl SpecText {
         SpecText { name: self.name.clone(), text: format!("{}\n{line}\n", self.text), warning: None }
     }
 
-    /// Checks the spec, and reports whatever is found.
-    pub fn load(&self, settings: &[(String, String)], is_strict: bool, console: &Console) -> Result<Spec, Exit> {
-        let loaded = self.load_quietly(settings);
+    /// Checks the spec within the budget, and reports whatever is found.
+    pub fn load(&self, settings: &[(String, String)], options: &Options, console: &Console) -> Result<Spec, Exit> {
+        let loaded = watched(&options.budget, console, || self.load_quietly(settings));
+        let is_strict = options.rigour == Rigour::Strict;
         let mut ended = Ok(());
         for diagnostic in self.warning.iter().chain(loaded.as_ref().map_or_else(|errors| &errors[..], Spec::warnings)) {
             let diagnostic =

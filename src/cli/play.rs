@@ -36,7 +36,7 @@ struct Game<'p> {
 pub fn play(args: &CaseArgs, console: &Console) -> Ended {
     let options = args.search.options();
     catch_interrupts(&options.budget, Duration::from_secs(2));
-    let spec = SpecText::find(&args.spec, console)?.load(&args.search.set, args.search.strict, console)?;
+    let spec = SpecText::find(&args.spec, console)?.load(&args.search.set, &options, console)?;
     let case = chosen_case(&spec, args, &options, console)?;
     let mut game = case
         .with_solver(|solver| Game::new(solver.route_query()?, &options))

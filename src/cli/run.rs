@@ -136,7 +136,7 @@ pub fn run(args: &RunArgs, console: &Console) -> Ended {
     if let Some(sweep) = super::sweep::Sweep::find(&text, &args.search.set, console)? {
         return sweep.run(&text, args, &options, console);
     }
-    let spec = text.load(&args.search.set, args.search.strict, console)?;
+    let spec = text.load(&args.search.set, &options, console)?;
     let input = Input::of(&spec, args.input.as_deref(), console)?;
     let mut cases = spec.cases(&input.name, input.source, &options);
     cases.reader.is_typed = input.is_typed;

@@ -31,7 +31,7 @@ pub fn show(args: &ShowArgs, console: &Console) -> Ended {
     }
     let (search, options) = (&args.case.search, args.case.search.options());
     catch_interrupts(&options.budget, Duration::from_millis(1000));
-    let spec = SpecText::find(&args.case.spec, console)?.load(&search.set, search.strict, console)?;
+    let spec = SpecText::find(&args.case.spec, console)?.load(&search.set, &options, console)?;
     let case = chosen_case(&spec, &args.case, &options, console)?;
     let solved = case.with_solver(|solver| Ok((Scene::solved(solver)?, solver.stats.take())));
     let (scene, stats) = solved.map_err(|stop| console.stopped(&stop, "the route"))?;
@@ -125,7 +125,7 @@ fn animate(scene: &Scene, screen: &Screen) -> Ended {
 pub fn graph(args: &GraphArgs, console: &Console) -> Ended {
     let (search, options) = (&args.case.search, args.case.search.options());
     catch_interrupts(&options.budget, Duration::from_millis(500));
-    let spec = SpecText::find(&args.case.spec, console)?.load(&search.set, search.strict, console)?;
+    let spec = SpecText::find(&args.case.spec, console)?.load(&search.set, &options, console)?;
     let (case, most) =
         (chosen_case(&spec, &args.case, &options, console)?, search.max_states.unwrap_or(MOST_GRAPH_STATES));
     let (graph, route) =

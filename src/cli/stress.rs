@@ -33,7 +33,7 @@ fn names_in(form: &Form, name: &str) -> bool {
 fn load(
     text: &SpecText,
     settings: &[(String, String)],
-    is_strict: bool,
+    options: &Options,
     console: &Console,
 ) -> Result<(Spec, Pins, Params), Exit> {
     let plain = text.load_quietly(&[]).ok();
@@ -49,7 +49,7 @@ fn load(
         Some((low, high)) if low <= high => Ok((name, (low, high))),
         _ => Err(console.usage(&format!("`--set {name}={value}`: give a number, or a range such as 2..5"))),
     };
-    Ok((text.load(&params, is_strict, console)?, pinned.into_iter().map(pin).collect::<Result<_, _>>()?, params))
+    Ok((text.load(&params, options, console)?, pinned.into_iter().map(pin).collect::<Result<_, _>>()?, params))
 }
 
 fn stopped(stop: Stop, spec: &Spec, console: &Console) -> Exit {
@@ -61,8 +61,10 @@ fn stopped(stop: Stop, spec: &Spec, console: &Console) -> Exit {
 
 pub fn generate(args: &GenArgs, console: &Console) -> Ended {
     let text = SpecText::find(&args.spec, console)?;
-    let ((spec, pins, params), seed) =
-        (load(&text, &args.set, false, console)?, args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)));
+    let ((spec, pins, params), seed) = (
+        load(&text, &args.set, &Options::default(), console)?,
+        args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)),
+    );
     // The condition is asked as one more output, so that it can use everything that an output can.
     let judge = args
         .condition
@@ -147,9 +149,9 @@ fn is_turn(spec: &Spec, text: &str, wants_route: bool) -> bool {
 }
 
 pub fn stress(args: &StressArgs, console: &Console) -> Ended {
-    let (spec, pins, _) = load(&SpecText::find(&args.spec, console)?, &args.search.set, args.search.strict, console)?;
     // Here the time limit ends the hunt, and is no failure.
     let options = super::args::SearchArgs { time_limit: None, ..args.search.clone() }.options();
+    let (spec, pins, _) = load(&SpecText::find(&args.spec, console)?, &args.search.set, &options, console)?;
     catch_interrupts(&options.budget, Duration::from_secs(5));
     let (hints, seed) = (&spec.program.hints, args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)));
     let claims = [

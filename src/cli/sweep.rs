@@ -59,7 +59,7 @@ impl Sweep {
     }
 
     pub fn run(&self, text: &SpecText, args: &RunArgs, options: &Options, console: &Console) -> Ended {
-        let first = text.load(&self.variants[0], args.search.strict, console)?;
+        let first = text.load(&self.variants[0], options, console)?;
         let (mut input, mut bytes) = (Input::of(&first, args.input.as_deref(), console)?, Vec::new());
         input
             .source

@@ -17,8 +17,7 @@ pub fn test(args: &TestArgs, console: &Console) -> Ended {
     catch_interrupts(&options.budget, Duration::from_millis(500));
     let (mut passed, mut failed, mut stats) = (0, 0, Stats::default());
     for path in spec_paths(&args.paths, console)? {
-        let Ok(spec) =
-            SpecText::find(&path, console).and_then(|text| text.load(&args.search.set, args.search.strict, console))
+        let Ok(spec) = SpecText::find(&path, console).and_then(|text| text.load(&args.search.set, &options, console))
         else {
             failed += 1;
             continue;

@@ -34,11 +34,14 @@ fn a_route_of_300000_steps_needs_no_deep_stack() {
 }
 
 #[test]
-fn budgets_stop_searches_and_constants_alike() {
+fn budgets_stop_checking_constants_and_searches_alike() {
     let runaway = "state n in int = 0\nmove up { n = 2 * n % 1000000000039 }\nmove on { n += 1 }\ngoal when n < 0\noutput solvable else false";
     let (slow, large) =
         ("output sum(a in 1..9999999, b in 1..9999999: (a + b) % 2)", "output size(list(a in 1..9999999: [a, a, a]))");
+    let long = (0..200_000).map(|n| format!("let a{n} = {n} + 1\n")).collect::<String>() + "output a0";
     for (spec, flag, limit) in [
+        (&long[..], "--time-limit", "100ms"),
+        (&long[..], "--memory-limit", "40M"),
         (runaway, "--time-limit", "100ms"),
         (runaway, "--memory-limit", "60M"),
         (slow, "--time-limit", "100ms"),
@@ -47,7 +50,14 @@ fn budgets_stop_searches_and_constants_alike() {
         let ran = run_spec(spec, "", &[flag, limit]);
         assert!(
             ran.code == 3 && ran.out.is_empty() && ran.err.contains("unknown") && ran.err.contains(flag),
-            "{spec}: {ran:?}"
+            "{spec:.80}: {ran:?}"
         );
     }
+}
+
+#[test]
+fn a_flood_of_errors_is_cut_short() {
+    let spec: String = (0..20_000).map(|n| format!("let a{n} = b{n}\n")).collect();
+    let ran = run_spec(&spec, "", &["--time-limit", "60s"]);
+    assert_eq!((ran.code, ran.err.matches("error[unknown-name]").count()), (1, 50));
 }
