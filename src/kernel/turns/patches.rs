@@ -129,13 +129,13 @@ impl Patches {
         }
         self.listed.clear();
         self.steps_left = REACH;
-        for word in (first - height - 1) / 64..=(last + height + 1) / 64 {
-            let mut bits = marks[word];
+        for (word, marks) in marks[..=(last + height + 1) / 64].iter_mut().enumerate().skip((first - height - 1) / 64) {
+            let mut bits = *marks;
             while bits != 0 {
                 let patch = (64 * word + bits.trailing_zeros() as usize).wrapping_sub(origin);
                 match patch < lattice.groups {
                     true => self.listed.push(patch as u32),
-                    false => marks[word] ^= bits & bits.wrapping_neg(),
+                    false => *marks ^= bits & bits.wrapping_neg(),
                 }
                 bits &= bits - 1;
             }

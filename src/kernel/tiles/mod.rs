@@ -1,90 +1,18 @@
-//! Breadth-first search by tiles of 8×8 cells, for a large grid or many modes: only tiles on the front are touched.
-//!
-//! Layers are stacked as further rows. A tile's bit `8 * row + col` is that cell of it.
+//! Breadth-first search by tiles of 8×8 cells, for any moves and modes: only tiles on the front are touched.
+
+mod scatter;
+mod tiling;
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use scatter::{Piece, Scatter, Stencil};
+use tiling::{FIRST_COLUMN, Plane, Tiling};
 
 use super::{Flood, Halt, Hop, Period, Planes};
 use crate::search::Meter;
-use crate::simd::{keep_rounds_apart, wide};
-use crate::value::{CellSet, Shape, Shift};
-
-const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
-
-/// Tiles are numbered row by row, with one empty tile after each row and an empty row above and below.
-#[derive(Clone, Copy)]
-struct Tiling {
-    shape: Shape,
-    stride: usize,
-    count: usize,
-}
-
-type Plane = Rc<[u64]>;
-
-impl Tiling {
-    fn new(shape: Shape) -> Self {
-        let stride = (shape.cols as usize).div_ceil(8) + 1;
-        Tiling { shape, stride, count: (((shape.layers * shape.rows) as usize).div_ceil(8) + 2) * stride + 1 }
-    }
-
-    fn tile(&self, cells: &CellSet) -> Vec<u64> {
-        let (mut tiles, words, cols) = (vec![0; self.count], cells.words(), self.shape.cols as usize);
-        let lines = (self.shape.layers * self.shape.rows) as usize;
-        for (band, col) in (0..lines.div_ceil(8)).flat_map(|band| (0..cols).step_by(64).map(move |col| (band, col))) {
-            let mut block: [u64; 8] = std::array::from_fn(|row| {
-                let (line, at) = (band * 8 + row, (band * 8 + row) * cols + col);
-                let word = |index: usize| u128::from(words.get(index).copied().filter(|_| line < lines).unwrap_or(0));
-                ((word(at / 64) | word(at / 64 + 1) << 64) >> (at % 64)) as u64 & !0 >> (64 - (cols - col).min(64))
-            });
-            // Eight rows of eight bytes, transposed, are eight tiles.
-            for (apart, low) in [(1, 0x00ff_00ff_00ff_00ff), (2, 0x0000_ffff_0000_ffff), (4, 0x0000_0000_ffff_ffffu64)]
-            {
-                for row in (0..8).filter(|row| row & apart == 0) {
-                    let swapped = (block[row] >> (8 * apart) ^ block[row + apart]) & low;
-                    (block[row], block[row + apart]) =
-                        (block[row] ^ swapped << (8 * apart), block[row + apart] ^ swapped);
-                }
-            }
-            let count = (cols - col).div_ceil(8).min(8);
-            tiles[(band + 1) * self.stride + col / 8..][..count].copy_from_slice(&block[..count]);
-        }
-        tiles
-    }
-
-    /// The tile that holds a cell, and its bit there.
-    fn locate(&self, index: usize) -> (u32, u64) {
-        let (line, col) = (index / self.shape.cols as usize, index % self.shape.cols as usize);
-        (((line / 8 + 1) * self.stride + col / 8) as u32, 1 << (line % 8 * 8 + col % 8))
-    }
-
-    fn add_cells(&self, (tile, mut bits): (u32, u64), cells: &mut CellSet) {
-        while bits != 0 {
-            let (tile, bit) = (tile as usize, bits.trailing_zeros() as usize);
-            cells.insert(
-                ((tile / self.stride - 1) * 8 + bit / 8) * self.shape.cols as usize + tile % self.stride * 8 + bit % 8,
-            );
-            bits &= bits - 1;
-        }
-    }
-}
-
-/// The part of a shift that lands in one neighbouring tile.
-struct Piece {
-    tiles_on: isize,
-    keep: u64,
-    rotation: u32,
-    onto: Plane,
-}
-
-enum Stencil {
-    /// All four side steps wherever the grid allows, and perhaps a wait.
-    Sides {
-        waits: bool,
-    },
-    Pieces(Vec<Piece>),
-}
+use crate::simd::wide;
+use crate::value::{CellSet, Shift};
 
 /// A mode at a phase.
 struct Node {
@@ -246,96 +174,6 @@ impl Search<'_> {
     }
 }
 
-/// Gathers the bits that land on each tile.
-///
-/// No store here has an address that depends on a slow load. Processors that do not let loads pass such stores would
-/// otherwise take the tiles strictly one at a time.
-struct Scatter {
-    bits: Vec<u64>,
-    /// A bit for each tile that got any.
-    touched: Vec<u64>,
-    landed: Vec<(u32, u64)>,
-}
-
-impl Scatter {
-    #[inline(always)]
-    fn spread(&mut self, front: &[(u32, u64)], stencil: &Stencil, stride: usize) {
-        let (gathered, touched) = (&mut self.bits[..], &mut self.touched[..]);
-        let put = |gathered: &mut [u64], touched: &mut [u64], tile: usize, bits: u64| {
-            gathered[tile] |= bits;
-            touched[tile / 64] |= u64::from(bits != 0) << (tile % 64);
-        };
-        match stencil {
-            Stencil::Sides { waits } => {
-                let stays = if *waits { !0 } else { 0 };
-                for &(tile, bits) in front {
-                    let (tile, first, last) = (tile as usize, bits & FIRST_COLUMN, bits & FIRST_COLUMN << 7);
-                    let row = [
-                        first << 7,
-                        bits << 8 | bits >> 8 | (bits ^ last) << 1 | (bits ^ first) >> 1 | bits & stays,
-                        last >> 7,
-                    ];
-                    for (gathered, bits) in gathered[tile - 1..tile + 2].iter_mut().zip(row) {
-                        *gathered |= bits;
-                        // As a vector, this would overlap the last tile's store and have to wait for it.
-                        keep_rounds_apart();
-                    }
-                    // The three tiles of a row are nearly always marked in one word.
-                    let (marks, at) = (u64::from(first != 0) | 2 | u64::from(last != 0) << 2, tile - 1);
-                    touched[at / 64] |= marks << (at % 64);
-                    if at % 64 > 61 {
-                        touched[at / 64 + 1] |= marks >> (64 - at % 64);
-                    }
-                    put(gathered, touched, tile - stride, bits << 56);
-                    put(gathered, touched, tile + stride, bits >> 56);
-                }
-            }
-            Stencil::Pieces(pieces) => {
-                for piece in pieces {
-                    for &(tile, bits) in front {
-                        let target = (tile as usize).wrapping_add_signed(piece.tiles_on);
-                        if let Some(onto) = piece.onto.get(target) {
-                            put(gathered, touched, target, (bits & piece.keep).rotate_left(piece.rotation) & onto);
-                        }
-                    }
-                }
-            }
-        }
-    }
-
-    /// Moves the new bits onto `node`'s next front, and those that lead elsewhere to `strays`. Leaves itself clear.
-    #[inline(always)]
-    fn land(&mut self, exit: &Exit, node: &mut Node, strays: &mut Vec<(u32, u64)>) {
-        let open = &exit.main.1[..];
-        let (seen, gathered) = (&mut node.seen[..open.len()], &mut self.bits[..open.len()]);
-        let mut count = 0;
-        for (word, touched) in self.touched.iter_mut().enumerate().filter(|(_, touched)| **touched != 0) {
-            let (mut tiles, has_others) = (std::mem::take(touched), exit.has_others[word]);
-            self.landed.resize(self.landed.len().max(count + 64), (0, 0));
-            let (landed, mut special) = (&mut self.landed[..], tiles & has_others);
-            while special != 0 {
-                let tile = word * 64 + special.trailing_zeros() as usize;
-                strays.push((tile as u32, gathered[tile]));
-                special &= special - 1;
-            }
-            while tiles != 0 {
-                let tile = word * 64 + tiles.trailing_zeros() as usize;
-                let fresh = std::mem::take(&mut gathered[tile]) & open[tile] & !seen[tile];
-                seen[tile] |= fresh;
-                landed[count] = (tile as u32, fresh);
-                (count, tiles) = (count + 1, tiles & (tiles - 1));
-            }
-        }
-        let (landed, mut kept) = (&mut self.landed[..count], 0);
-        for index in 0..landed.len() {
-            let entry = landed[index];
-            landed[kept] = entry;
-            kept += usize::from(entry.1 != 0);
-        }
-        node.next.extend_from_slice(&landed[..kept]);
-    }
-}
-
 pub fn run(
     flood: &Flood,
     period: Period,
@@ -354,8 +192,7 @@ pub fn run(
         stencils: vec![],
         free_sides: flood.free_sides,
     };
-    let mut scatter =
-        Scatter { bits: vec![0; tiling.count], touched: vec![0; tiling.count.div_ceil(64)], landed: vec![] };
+    let mut scatter = Scatter::new(tiling.count);
     let (mut active, mut coming, mut strays) = (vec![search.node(0, 0)], Vec::new(), Vec::new());
     search.open(0, meter)?;
     search.nodes[0].seen = tiling.tile(&flood.starts);
