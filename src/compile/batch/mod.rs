@@ -11,7 +11,7 @@ mod step;
 mod symbol;
 
 use code::Pure;
-use run::{LANES, Registers, Routine};
+use run::{LANES, Registers, Routine, Shop};
 use rustc_hash::FxHashMap;
 use step::Compiler;
 use symbol::Symbol;
@@ -150,18 +150,15 @@ impl<'p> Machine<'p> {
                 variant.take_share(batch, pivot, code as u64);
             }
         }
+        let (shop, has_bailed) = (&mut Shop { registers: &mut self.registers, reference, out }, &mut self.has_bailed);
         for Variant { stages, states, sources } in self.variants.iter_mut().filter(|_| !is_huge) {
             let (share, sources) =
                 if self.pivot.is_some() { (states.batch(), &*sources) } else { (batch, &self.numbering) };
             for (part, sources) in share.chunks(LANES).zip(sources.chunks(LANES)) {
                 for stage in stages.iter_mut() {
                     match stage {
-                        Stage::Unrolled(routine) => {
-                            run(routine, part, sources, &mut self.registers, reference, out, &mut self.has_bailed)
-                        }
-                        Stage::Listed(listed) => {
-                            listed.expand(part, sources, &mut self.registers, reference, out, &mut self.has_bailed)?
-                        }
+                        Stage::Unrolled(routine) => run(routine, part, sources, shop, has_bailed),
+                        Stage::Listed(listed) => listed.expand(part, sources, shop, has_bailed)?,
                     }
                 }
             }
@@ -193,8 +190,8 @@ impl<'p> Machine<'p> {
         });
         for part in batch.chunks(LANES) {
             let (first, routine) = (out.len(), self.probes[at].1.as_mut());
-            let has_bailed =
-                routine.map(|routine| routine.run(part, &[], &mut self.registers, reference, &mut self.unused));
+            let shop = &mut Shop { registers: &mut self.registers, reference, out: &mut self.unused };
+            let has_bailed = routine.map(|routine| routine.run(part, &[], shop));
             out.extend(&self.registers.output[..part.len()]);
             if has_bailed != Some(false) {
                 for lane in (0..part.len()).filter(|&lane| has_bailed.is_none() || self.registers.bailed[lane] != 0) {
@@ -221,17 +218,9 @@ fn stages<'p>(reference: &Reference<'p>, pinned: Option<(usize, u64)>) -> Option
     Some(stages)
 }
 
-fn run<'p>(
-    routine: &mut Routine<'p>,
-    batch: Batch,
-    sources: &[u32],
-    registers: &mut Registers,
-    reference: &mut Reference<'p>,
-    out: &mut Edges,
-    has_bailed: &mut [bool],
-) {
-    if routine.run(batch, sources, registers, reference, out) {
-        (0..batch.len()).for_each(|lane| has_bailed[sources[lane] as usize] |= registers.bailed[lane] != 0);
+fn run<'p>(routine: &mut Routine<'p>, batch: Batch, sources: &[u32], shop: &mut Shop<'_, 'p>, has_bailed: &mut [bool]) {
+    if routine.run(batch, sources, shop) {
+        (0..batch.len()).for_each(|lane| has_bailed[sources[lane] as usize] |= shop.registers.bailed[lane] != 0);
     }
 }
 
@@ -257,27 +246,25 @@ impl<'p> Listed<'p> {
         &mut self,
         batch: Batch,
         sources: &[u32],
-        registers: &mut Registers,
-        reference: &mut Reference<'p>,
-        out: &mut Edges,
+        shop: &mut Shop<'_, 'p>,
         has_bailed: &mut [bool],
     ) -> Result<(), Stop> {
-        run(&mut self.collection, batch, sources, registers, reference, out, has_bailed);
-        let (places, mut pairs, mut owners) = (registers.output, batch.alike(), Vec::new());
-        let cell_bits = reference.layout.pos.iter().fold(0, |bits, slot| bits | slot.mask() << slot.shift);
-        registers.arguments.iter_mut().for_each(Vec::clear);
+        run(&mut self.collection, batch, sources, shop, has_bailed);
+        let (places, mut pairs, mut owners) = (shop.registers.output, batch.alike(), Vec::new());
+        let cell_bits = shop.reference.layout.pos.iter().fold(0, |bits, slot| bits | slot.mask() << slot.shift);
+        shop.registers.arguments.iter_mut().for_each(Vec::clear);
         let mut flush =
-            |pairs: &mut States, owners: &mut Vec<u32>, registers: &mut Registers, has_bailed: &mut [bool]| {
+            |pairs: &mut States, owners: &mut Vec<u32>, shop: &mut Shop<'_, 'p>, has_bailed: &mut [bool]| {
                 if !pairs.is_empty() {
-                    run(&mut self.body, pairs.batch(), owners, registers, reference, out, has_bailed);
+                    run(&mut self.body, pairs.batch(), owners, shop, has_bailed);
                 }
                 pairs.clear();
                 owners.clear();
-                registers.arguments.iter_mut().for_each(Vec::clear);
-                reference.query.instance.budget.check()
+                shop.registers.arguments.iter_mut().for_each(Vec::clear);
+                shop.reference.query.instance.budget.check()
             };
         for (lane, &source) in sources.iter().enumerate().take(batch.len()) {
-            let collection = registers.pool.values.get(places[lane] as usize).cloned().unwrap_or_default();
+            let collection = shop.registers.pool.values.get(places[lane] as usize).cloned().unwrap_or_default();
             has_bailed[source as usize] |= collection.size() > crate::limits::COLLECTION_ITEMS;
             if has_bailed[source as usize] {
                 continue;
@@ -291,9 +278,9 @@ impl<'p> Listed<'p> {
                 }
             }
             for member in collection.members() {
-                let numbers = registers.pool.numbers(member, &self.member);
+                let numbers = shop.registers.pool.numbers(member, &self.member);
                 has_bailed[source as usize] |= numbers.is_none();
-                registers
+                shop.registers
                     .arguments
                     .iter_mut()
                     .zip(numbers.unwrap_or_default())
@@ -301,10 +288,10 @@ impl<'p> Listed<'p> {
                 pairs.push_items(batch.state(lane), batch.cost_items(lane));
                 owners.push(source);
                 if pairs.len() == LANES {
-                    flush(&mut pairs, &mut owners, registers, has_bailed)?;
+                    flush(&mut pairs, &mut owners, shop, has_bailed)?;
                 }
             }
         }
-        flush(&mut pairs, &mut owners, registers, has_bailed)
+        flush(&mut pairs, &mut owners, shop, has_bailed)
     }
 }

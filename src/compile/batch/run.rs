@@ -37,6 +37,13 @@ pub struct Registers {
     pub output: [i64; LANES],
 }
 
+/// All that a routine works with: its memory, the interpreter that it calls, and where its edges go.
+pub struct Shop<'a, 'p> {
+    pub registers: &'a mut Registers,
+    pub reference: &'a mut Reference<'p>,
+    pub out: &'a mut Edges,
+}
+
 impl Registers {
     pub fn new() -> Self {
         let spare = Box::new(Register([[0; GROUP]; LANES / GROUP]));
@@ -57,34 +64,22 @@ impl<'p> Routine<'p> {
     }
 
     /// Runs on at most `LANES` states, whose edges get the sources `sources`. Returns whether any lane bailed.
-    pub fn run(
-        &mut self,
-        batch: Batch,
-        sources: &[u32],
-        registers: &mut Registers,
-        reference: &mut Reference<'p>,
-        out: &mut Edges,
-    ) -> bool {
+    pub fn run(&mut self, batch: Batch, sources: &[u32], shop: &mut Shop<'_, 'p>) -> bool {
+        let registers = &mut *shop.registers;
         if registers.all.len() < self.code.registers {
             registers.all.resize(self.code.registers, registers.spare.clone());
         }
         registers.bailed[..batch.len()].fill(0);
         crate::simd::wide(
             #[inline(always)]
-            || self.execute(batch, sources, registers, reference, out),
+            || self.execute(batch, sources, shop),
         );
-        registers.bailed[..batch.len()].iter().fold(0, |any, bailed| any | bailed) != 0
+        shop.registers.bailed[..batch.len()].iter().fold(0, |any, bailed| any | bailed) != 0
     }
 
     #[inline(always)]
-    fn execute(
-        &mut self,
-        batch: Batch,
-        sources: &[u32],
-        registers: &mut Registers,
-        reference: &mut Reference<'p>,
-        out: &mut Edges,
-    ) {
+    fn execute(&mut self, batch: Batch, sources: &[u32], shop: &mut Shop<'_, 'p>) {
+        let (registers, reference, out) = (&mut *shop.registers, &mut *shop.reference, &mut *shop.out);
         let (count, mut at, mut loops) = (batch.len().min(LANES), 0, Vec::<(usize, u32)>::new());
         while let Some(instruction) = self.code.instructions.get(at) {
             at += 1;
