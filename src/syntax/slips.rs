@@ -213,7 +213,7 @@ impl<'a> Scene<'a> {
 pub fn guesses(text: &str, failure: &Failure) -> Vec<Slip> {
     let scene = Scene::new(text, failure);
     let mut slips = Vec::new();
-    slips.extend(look_alikes(&scene));
+    slips.extend(look_alikes(&scene).or_else(|| colour_codes(&scene)));
     let is_repeat = |token: &&Token| {
         token.kind != TokenKind::Open && scene.previous(token.start).is_some_and(|previous| previous.text == token.text)
     };
@@ -272,6 +272,16 @@ fn plain_twin(c: char) -> Option<char> {
         '\u{ff01}'..='\u{ff5e}' => char::from_u32(c as u32 - 0xfee0)?,
         _ => return None,
     })
+}
+
+/// What a terminal shows as colour, and so hides from whoever copies its text.
+fn colour_codes(scene: &Scene) -> Option<Slip> {
+    let line = scene.fault..line_around(scene.text, scene.fault).end;
+    let parts = scene.text[line.clone()].strip_prefix("\x1b[")?.split("\x1b[");
+    let mended: String = parts.map(|part| part.split_once('m').map_or(part, |(_, after)| after)).collect();
+    let slip =
+        Slip::new(Code::LookAlike, "the line holds a terminal's colour codes", line.start..line.start + 2, "one");
+    Some(slip.edit("they were copied along with the text; without them the line reads:", line, mended).sure(true))
 }
 
 /// Curly quotes and full-width punctuation: all of those on the line are one slip.

@@ -125,6 +125,9 @@ fn one_slip_gives_one_error_with_the_repair() {
         ("goal door", "goal door\nsearch djikstra", "search dijkstra"),
         ("move orthogonal", "move step(d in orthogonal) {\n  pos += d", "}"),
         ("'#',", "'#,", "'#',"),
+        ("goal door", "\x1b[1;32mgoal\x1b[0m door", "goal door"),
+        ("goal door", "goal \x1b[32mdoor\x1b[m", "goal door"),
+        ("goal door", "\x1b[32m// the way out\x1b[0m\ngoal door", "// the way out"),
         ("floor '.',", "floor '.'，", "floor '.',"),
     ];
     for (right, wrong, repaired) in slips {
