@@ -1,13 +1,22 @@
 //! Any text gives a spec or messages, and a spec runs its example, without a panic.
 #![no_main]
 
+mod mutation;
+
 use std::time::Duration;
 
-use mazec::{Budget, Options, Spec};
+use libfuzzer_sys::Corpus;
+use mazec::{Budget, Options, Severity, Spec};
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+libfuzzer_sys::fuzz_target!(|text: &str| -> Corpus {
     match Spec::load("fuzz.maze", text) {
-        Err(errors) => assert!(errors.iter().all(|error| error.to_string().contains(error.code()))),
+        Err(errors) => {
+            assert!(errors.iter().all(|error| error.to_string().contains(error.code())));
+            // Otherwise the corpus fills with wrecks, which are slow and reach little.
+            if errors.iter().filter(|error| error.severity() == Severity::Error).count() > 1 {
+                return Corpus::Reject;
+            }
+        }
         Ok(spec) => {
             let options = Options::default()
                 .budget(Budget::default().time(Duration::from_millis(20)).memory(1 << 30).states(500));
@@ -17,4 +26,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             }
         }
     }
+    Corpus::Keep
 });
