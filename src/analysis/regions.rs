@@ -167,6 +167,13 @@ impl<'a> Regions<'a> {
     }
 
     fn fails(&mut self, condition: &Expr, care: CellSet) -> Result<CellSet, Halt> {
+        // Where `a or b` fails, both do.
+        if let Kind::If(parts) = &condition.kind
+            && parts[1].literal() == Some(&Value::Bool(true))
+        {
+            let rest = self.fails(&parts[0], care)?;
+            return if rest.is_empty() { Ok(rest) } else { self.fails(&parts[2], rest) };
+        }
         Ok(match self.tested_cells(condition)? {
             Some(cells) => care.without(&cells),
             None => care.clone().without(&self.holds(condition, care)?),

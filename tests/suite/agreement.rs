@@ -53,6 +53,7 @@ fn the_stones_and_their_variants_stay_bit_parallel_and_agree() {
         "move orthogonal\navoid (t + pos.row) % 5 == 4 and pos.col % 2 == 0",
         "move orthogonal\nfloor passable when t >= 3 * pos.col",
         "move orthogonal\nmove wait\navoid pos in drift(wall, right * t)",
+        "move orthogonal\navoid pos in drift(wall, down * t) | (wall + left) or t % 7 == 6 and pos.col == 1",
         "move orthogonal\narrive exactly at 40",
         "state way in orthogonal = right\nmove on { pos += way }\nmove turn { way = turn_left(way) }",
         "state n in 0..2 = 0\nmove orthogonal\non wall { n = (n + 1) % 3 }\narrive when n == 1",
