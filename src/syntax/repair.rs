@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::scan::{TokenKind, scan};
 use super::slips::{self, Slip};
 use super::{Failure, Rule, ast, attempt, build};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Code, Diagnostic, Span};
 
 const MOST_REPAIRS: usize = 16;
 /// Every guess parses the declaration again, so guesses are made only within this much text.
@@ -94,7 +94,8 @@ fn best_guess(text: &str, failure: &Failure) -> Option<Slip> {
         let Some((range, with)) = &slip.edit else { continue };
         let reached = reach(text, range, with);
         // A keyword that gets no further than any name would has been read as a name.
-        if with.trim().starts_with(char::is_alphabetic)
+        if slip.code != Code::LookAlike
+            && with.trim().starts_with(char::is_alphabetic)
             && reach(text, range, &with.replace(char::is_alphabetic, "z")) >= reached
         {
             continue;

@@ -280,7 +280,7 @@ fn colour_codes(scene: &Scene) -> Option<Slip> {
     let parts = scene.text[line.clone()].strip_prefix("\x1b[")?.split("\x1b[");
     let mended: String = parts.map(|part| part.split_once('m').map_or(part, |(_, after)| after)).collect();
     let slip =
-        Slip::new(Code::LookAlike, "the line holds a terminal's colour codes", line.start..line.start + 2, "one");
+        Slip::new(Code::LookAlike, "the line holds a terminal's colour codes", line.start..line.start + 2, "the first");
     Some(slip.edit("they were copied along with the text; without them the line reads:", line, mended).sure(true))
 }
 
