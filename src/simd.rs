@@ -51,24 +51,28 @@ pub fn prefetch<T>(item: &T) {
 
 /// Sets bit `i` of `bits` wherever `low <= bytes[i] <= high`.
 pub fn mark_bytes_between(bytes: &[u8], low: u8, high: u8, bits: &mut [u64]) {
-    let mut done = 0;
     #[cfg(target_arch = "x86_64")]
     if has_avx2() {
+        let ((chunks, tail), mut padded, mut last) = (bytes.as_chunks::<64>(), [0; 64], [0]);
+        padded[..tail.len()].copy_from_slice(tail);
         // SAFETY: `has_avx2` found the feature that the function enables.
-        done = unsafe { mark_whole_words(bytes, low, high, bits) };
+        unsafe {
+            mark_whole_words(chunks, low, high, bits);
+            mark_whole_words(&[padded], low, high, &mut last);
+        }
+        bits.iter_mut().skip(chunks.len()).take(1).for_each(|word| *word |= last[0] & !(!0 << tail.len()));
+        return;
     }
-    for (chunk, word) in bytes[done * 64..].chunks(64).zip(&mut bits[done..]) {
+    for (chunk, word) in bytes.chunks(64).zip(bits) {
         *word |= chunk.iter().rev().fold(0, |word, &byte| word << 1 | u64::from((low..=high).contains(&byte)));
     }
 }
 
-/// Returns how many words it filled.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
-fn mark_whole_words(bytes: &[u8], low: u8, high: u8, bits: &mut [u64]) -> usize {
+fn mark_whole_words(chunks: &[[u8; 64]], low: u8, high: u8, bits: &mut [u64]) {
     use std::arch::x86_64::*;
     let (base, width) = (_mm256_set1_epi8(low as i8), _mm256_set1_epi8(high.wrapping_sub(low) as i8));
-    let (chunks, _) = bytes.as_chunks::<64>();
     for (chunk, word) in chunks.iter().zip(bits) {
         let mut marks = 0;
         for half in 0..2 {
@@ -83,5 +87,4 @@ fn mark_whole_words(bytes: &[u8], low: u8, high: u8, bits: &mut [u64]) -> usize 
             *word |= marks;
         }
     }
-    chunks.len()
 }

@@ -76,7 +76,9 @@ impl SpecText {
 
     /// Checks the spec within the budget, and reports whatever is found.
     pub fn load(&self, settings: &[(String, String)], options: &Options, console: &Console) -> Result<Spec, Exit> {
-        let loaded = watched(&options.budget, console, || self.load_quietly(settings));
+        // Unless functions multiply it, a short spec is checked about as soon as a thread to watch it could start.
+        let (is_quick, load) = (self.text.len() < 4096 && !self.text.contains("fn"), || self.load_quietly(settings));
+        let loaded = if is_quick { load() } else { watched(&options.budget, console, load) };
         let is_strict = options.rigour == Rigour::Strict;
         let mut ended = Ok(());
         for diagnostic in self.warning.iter().chain(loaded.as_ref().map_or_else(|errors| &errors[..], Spec::warnings)) {

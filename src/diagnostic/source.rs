@@ -82,6 +82,9 @@ impl Excerpt {
         const CONTEXT: usize = 120;
         let start = text.floor_char_boundary(marked.start);
         let end = text.ceil_char_boundary(marked.end.clamp(start, start + CONTEXT));
+        if text.len() <= CONTEXT && text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+            return Excerpt { file: file.clone(), line, column: start + 1, text: text.into(), marked: start..end };
+        }
         let (from, to) =
             (text.floor_char_boundary(start.saturating_sub(CONTEXT)), text.ceil_char_boundary(end + CONTEXT));
         let mut shown = String::from(if from > 0 { "…" } else { "" }) + &super::words::printable(&text[from..start]);

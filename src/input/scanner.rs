@@ -343,12 +343,20 @@ impl<'r> Scanner<'r> {
             .take(REACH)
             .take_while(|byte| !matches!(byte, b'\n' | b'\r'))
             .count();
+        let skipped = (from + self.base).saturating_sub(piece.start.line_start);
+        // Every field of every case is quoted in advance, so the usual line takes a short way.
+        if let Ok(line) = std::str::from_utf8(&self.buffer[from..marked_end + after])
+            && line.is_ascii()
+        {
+            let excerpt = Excerpt::new(&self.name, piece.start.line, line, at - from..marked_end - from);
+            return Some(Excerpt { column: excerpt.column + skipped, ..excerpt });
+        }
         let part = |from: usize, to: usize| String::from_utf8_lossy(&self.buffer[from..to]);
         let (before, marked) = (part(from, at), part(at, marked_end));
         let before = before.trim_start_matches('\u{feff}');
         let line = [before, &marked, &part(marked_end, marked_end + after)].concat();
         let mut excerpt = Excerpt::new(&self.name, piece.start.line, &line, before.len()..before.len() + marked.len());
-        excerpt.column += (from + self.base).saturating_sub(piece.start.line_start);
+        excerpt.column += skipped;
         Some(excerpt)
     }
 }

@@ -168,14 +168,9 @@ impl Lattice {
             let mask = !(!0 << (cols - col).div_ceil(2).min(56));
             // Every second row has the same colour in this column, and the same kind of index.
             for first_row in 0..rows.min(2) {
-                let (index, mut to) = (first_row * cols + col, self.bit_in_rows(first_row, col));
-                let mut from = index % 2 * 32 * length + index / 2;
-                for _ in 0..(rows - first_row).div_ceil(2) {
-                    let bits = u64::from_le_bytes(dealt[from / 8..from / 8 + 8].as_chunks().0[0]) >> (from % 8) & mask;
-                    let target = &mut plane[to / 8..to / 8 + 8].as_chunks_mut().0[0];
-                    *target = (u64::from_le_bytes(*target) | bits << (to % 8)).to_le_bytes();
-                    (from, to) = (from + cols, to + 16 * self.row_bytes() + 1);
-                }
+                let (index, to) = (first_row * cols + col, self.bit_in_rows(first_row, col));
+                let (from, count) = (index % 2 * 32 * length + index / 2, (rows - first_row).div_ceil(2));
+                copy_runs(dealt, (from, cols), plane, (to, 16 * self.row_bytes() + 1), count, mask);
             }
         }
     }
@@ -206,6 +201,19 @@ impl Lattice {
 #[inline(always)]
 pub fn spots_of(plane: &[u64], words: Range<usize>) -> impl Iterator<Item = Spot> {
     plane[words.clone()].iter().zip(words).filter(|(bits, _)| **bits != 0).map(|(&bits, word)| Spot { word, bits })
+}
+
+/// Adds `count` runs of bits to `target`. Each side gives the first run's bit, and the distance to the next.
+#[inline(always)]
+fn copy_runs(source: &[u8], from: (usize, usize), target: &mut [u8], to: (usize, usize), count: usize, mask: u64) {
+    // Clamping changes no index, and spares the tests of bounds.
+    let (Some(last_from), Some(last_to)) = (source.len().checked_sub(8), target.len().checked_sub(8)) else { return };
+    for (from, to) in (0..count).map(|run| (from.0 + run * from.1, to.0 + run * to.1)) {
+        let loaded = source[last_from.min(from / 8)..].first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes));
+        if let Some(bytes) = target[last_to.min(to / 8)..].first_chunk_mut() {
+            *bytes = (u64::from_le_bytes(*bytes) | (loaded >> (from % 8) & mask) << (to % 8)).to_le_bytes();
+        }
+    }
 }
 
 /// Moves the even bits to the low half, and the odd bits to the high half.
