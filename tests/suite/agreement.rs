@@ -69,6 +69,19 @@ fn the_stones_and_their_variants_stay_bit_parallel_and_agree() {
     }
 }
 
+#[test]
+fn a_large_grid_agrees() {
+    let input = format!("1\n410 400 3\n{}", maze(&mut Rng::with_seed(2), 410, 400, "..#", "YG"));
+    let stones = read(root("problems/vanishing-stones.maze"));
+    for moves in ["move orthogonal", "move knight\ngrid wraps"] {
+        let spec = stones.replacen("move orthogonal", moves, 1);
+        assert_eq!(
+            run_spec(&spec, &input, &["--backend", "bitplane"]).ok(),
+            run_spec(&spec, &input, &["--backend", "batch"]).ok()
+        );
+    }
+}
+
 /// Rules under which walkers change mode: only onwards, in circles, and with a clock.
 const MODES: [&str; 5] = [
     "wall impassable",
@@ -102,7 +115,7 @@ fn modes_and_several_starts_agree() {
 }
 
 #[test]
-fn large_grids_agree() {
+fn large_grids_with_modes_agree() {
     let mut dice = Rng::with_seed(2);
     let shapes = [(410, 400, "SGab"), (33, 5000, "SSSGaabb"), (5200, 31, "SGaab"), (416, 416, "SGGGGGGGGGGab")];
     let case = |(rows, cols, marks)| format!("{rows} {cols}\n{}", maze(&mut dice, rows, cols, ".....#", marks));
