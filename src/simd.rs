@@ -38,6 +38,13 @@ pub fn keep_rounds_apart() {
     std::hint::black_box(());
 }
 
+pub fn count_ones(words: &[u64]) -> usize {
+    wide(
+        #[inline(always)]
+        || words.iter().map(|word| word.count_ones() as usize).sum(),
+    )
+}
+
 /// Hints that `item` will soon be read.
 #[inline(always)]
 pub fn prefetch<T>(item: &T) {

@@ -130,9 +130,8 @@ impl<'a> Checker<'a> {
         self.program.source.quote(span)
     }
 
-    /// However many warnings there are, the first error must get through: it is what refuses the spec.
-    fn is_past_reporting(&self, is_error: bool) -> bool {
-        self.gave_up || self.diagnostics.len() > 4 * limits::DIAGNOSTICS && (!is_error || self.has_errors())
+    fn is_past_reporting(&self) -> bool {
+        self.gave_up || self.diagnostics.len() > 4 * limits::DIAGNOSTICS
     }
 
     fn report(&mut self, mut diagnostic: Diagnostic) {
@@ -143,7 +142,7 @@ impl<'a> Checker<'a> {
                 && (seen.span().is_some_and(|span| span.end > 0) || seen.message() == diagnostic.message())
         };
         let is_guessed = diagnostic.labels().iter().any(|label| matches!(label.place, Place::Spec(span) if self.file.unparsed.iter().any(|line| line.start <= span.start && span.start < line.end)));
-        if is_guessed || self.is_past_reporting(diagnostic.is_error()) || self.diagnostics.iter().any(is_repeat) {
+        if is_guessed || self.is_past_reporting() || self.diagnostics.iter().any(is_repeat) {
             return;
         }
         if let Some(&(name, call)) = self.expanding.first().filter(|_| diagnostic.is(Code::TypeMismatch)) {

@@ -322,7 +322,7 @@ impl<'a> Checker<'a> {
         let is_reported = |seen: &Diagnostic| {
             seen.is(Code::UnknownName) && seen.span().is_some_and(|at| self.program.source.slice(at) == name)
         };
-        if self.is_past_reporting(true) || self.doubtful.contains(name) || self.diagnostics.iter().any(is_reported) {
+        if self.is_past_reporting() || self.doubtful.contains(name) || self.diagnostics.iter().any(is_reported) {
             return unknown(span);
         }
         let mut globals: Vec<&str> = self.globals.keys().copied().collect();

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::{Area, Cell, Shape};
-use crate::simd::wide;
+use crate::simd::{count_ones, wide};
 
 #[derive(Clone, Debug)]
 pub struct CellSet {
@@ -123,10 +123,7 @@ impl CellSet {
     }
 
     pub fn len(&self) -> usize {
-        wide(
-            #[inline(always)]
-            || self.words.iter().map(|word| word.count_ones() as usize).sum(),
-        )
+        count_ones(&self.words)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -20,7 +20,7 @@ use phase::{Phase, Rules};
 
 use super::{Flood, Halt, Period, Planes};
 use crate::search::Meter;
-use crate::simd::wide;
+use crate::simd::{count_ones, wide};
 use crate::value::CellSet;
 
 /// On a larger grid the front is a small part of the rows that it spans.
@@ -102,20 +102,21 @@ impl<'a, F: Front> Search<'a, F> {
     fn find(mut self, starts: &CellSet, reached: &mut Option<CellSet>) -> Result<Option<i64>, Failure> {
         let entries = self.rules.lattice.spots(starts).into_iter().map(|spot| (0, spot)).collect();
         let mut modes = vec![Mode { depth: Some(0), phases: vec![], entries }];
-        let arrival = self.take_turns(&mut modes);
-        match arrival {
-            Err(Failure::Halted(Halt::Stopped(_))) => *reached = Some(self.rules.lattice.cells(self.front.spots())),
+        let (arrival, unexpanded) = match self.take_turns(&mut modes) {
+            Ok(Some((time, size))) => (Ok(Some(time)), size),
+            Ok(None) => (Ok(None), 0),
+            Err(stopped @ Failure::Halted(Halt::Stopped(_))) => {
+                *reached = Some(self.rules.lattice.cells(self.front.spots()));
+                (Err(stopped), 0)
+            }
             Err(failure) => return Err(failure),
-            Ok(_) => {}
-        }
-        let arrival = arrival.map(|arrival| arrival.unzip());
+        };
         if !self.counts_fronts {
             let phases = modes.iter().flat_map(|mode| &mode.phases).flatten();
-            let found = phases.map(|phase| phase.open - count_cells(&phase.unseen)).sum::<usize>();
-            let unexpanded = arrival.as_ref().map_or(0, |arrival| arrival.1.unwrap_or(0));
+            let found = phases.map(|phase| phase.open - count_ones(&phase.unseen)).sum::<usize>();
             self.meter.visit((starts.len() + found).saturating_sub(unexpanded))?;
         }
-        Ok(arrival?.0)
+        arrival
     }
 
     /// The time of the earliest arrival, and the size of the front that made it.
@@ -217,11 +218,4 @@ impl<'a, F: Front> Search<'a, F> {
         }
         Ok(())
     }
-}
-
-fn count_cells(words: &[u64]) -> usize {
-    wide(
-        #[inline(always)]
-        || words.iter().map(|word| word.count_ones() as usize).sum(),
-    )
 }

@@ -123,10 +123,7 @@ impl Patches {
                 mark(above + height, 0xf000_f000_f000_f000);
             }
         }
-        for colour in (0..2).filter(|&colour| self.stale.holds[colour]) {
-            let groups = self.stale.words[lattice.start_of(colour)..].as_chunks_mut::<4>().0;
-            self.listed.iter().for_each(|&patch| groups[patch as usize] = [0; 4]);
-        }
+        (0..2).for_each(|colour| self.stale.wipe(lattice, colour, &self.listed));
         self.listed.clear();
         self.steps_left = REACH;
         for (word, marks) in marks[..=(last + height + 1) / 64].iter_mut().enumerate().skip((first - height - 1) / 64) {
