@@ -59,6 +59,8 @@ pub struct Budget {
     deadline: Option<Instant>,
     memory: Option<usize>,
     states: Option<u64>,
+    /// How many more times the budget may be looked at: a measure of work that is the same on every machine.
+    checks_left: Option<Arc<AtomicU64>>,
     shared: Arc<Shared>,
 }
 
@@ -99,6 +101,17 @@ impl Budget {
         self.shared.interrupted.store(true, Relaxed);
     }
 
+    /// Stops, as at a limit on states, once the budget has been looked at `checks` times.
+    pub(crate) fn effort(mut self, checks: u64) -> Self {
+        self.checks_left = Some(Arc::new(AtomicU64::new(checks)));
+        self
+    }
+
+    /// For working out constants while a spec is checked, where the outcome must not depend on the machine's speed.
+    pub(crate) fn for_a_glance() -> Self {
+        Budget::default().effort(1000)
+    }
+
     pub(crate) fn is_interrupted(&self) -> bool {
         self.shared.interrupted.load(Relaxed)
     }
@@ -121,6 +134,11 @@ impl Budget {
         static EPOCH: OnceLock<Instant> = OnceLock::new();
         if self.is_interrupted() {
             return Err(Stop::Limit(Limit::Interrupted));
+        }
+        if let Some(left) = &self.checks_left
+            && left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_err()
+        {
+            return Err(Stop::Limit(Limit::States));
         }
         let now = Instant::now();
         if self.deadline.is_some_and(|deadline| now >= deadline) {

@@ -111,8 +111,12 @@ pub fn classify(expr: &Expr, instance: &Instance, shape: Shape) -> Result<Classe
     Ok(Classes::Numbers(Ladder { rungs, climbed: 0, below: CellSet::empty(shape) }))
 }
 
-/// Whether it compares something of the cell alone with something that does not depend on the cell.
+/// Whether it compares something of the cell alone with something that changes, but does not depend on the cell.
 fn is_threshold(expr: &Expr) -> bool {
+    // Against a constant the whole comparison is what is read from the cell, and it has just two classes.
+    if reads_only_pos(expr) {
+        return false;
+    }
     let is_ordered = |own: &Expr, other: &Expr| {
         reads_only_pos(own)
             && !other.needs.any_of(Needs::POS)

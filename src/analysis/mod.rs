@@ -4,6 +4,7 @@ mod bounds;
 mod cells;
 mod classes;
 mod clock;
+pub mod hints;
 mod planes;
 mod regions;
 
@@ -114,11 +115,6 @@ fn start_cells(instance: &Instance, cells: &Value, span: crate::diagnostic::Span
     Ok(starts)
 }
 
-/// The author's `prune when` and `estimate` speak of the spec's own goal, so they lapse for a question with another.
-pub fn keeps_the_goal(rules: &Rules, question: &Question) -> bool {
-    question.goal.is_none() || rules.goal.is_none()
-}
-
 /// The clock that a question minimises or maximises, if it does.
 pub fn asked_clock(rules: &Rules, question: &Question) -> Option<Clock> {
     match question.asks {
@@ -128,32 +124,52 @@ pub fn asked_clock(rules: &Rules, question: &Question) -> Option<Clock> {
     }
 }
 
-/// What every move adds to a clock, if that is known to be the same for all.
-pub fn uniform_step(instance: &Instance, clock: Clock) -> Option<i64> {
+/// What every move adds to a clock, if that is the same for all. Fails if the budget runs out before that is known.
+pub fn uniform_step(instance: &Instance, clock: Clock) -> Result<Option<i64>, Stop> {
     let rules = &instance.program.rules;
-    let amounts = |body: &[Stmt], is_setter: fn(&Stmt) -> bool, default: Option<i64>| {
-        let mut amounts = if body.iter().any(is_setter) { vec![] } else { vec![default] };
-        each_stmt(body, &mut |stmt| {
-            amounts.extend(
-                is_setter(stmt)
-                    .then(|| instance.fixed(Some(stmt.expr()).filter(|amount| amount.is_fixed())?).ok()?.number()),
-            )
-        });
-        common(amounts)
-    };
-    common(rules.moves.iter().map(|step| {
-        let duration = || amounts(&step.body, |stmt| matches!(stmt, Stmt::Takes(_)), Some(1));
-        match clock {
-            Clock::Moves => Some(1),
-            Clock::Time => duration(),
-            Clock::Cost => amounts(&step.body, |stmt| matches!(stmt, Stmt::Costs(_)), duration())
-                .filter(|_| rules.cost_items.is_none()),
+    if clock == Clock::Cost && rules.cost_items.is_some() {
+        return Ok(None);
+    }
+    let mut amounts = Vec::new();
+    for step in &rules.moves {
+        let mut is_always_set = false;
+        if clock == Clock::Cost {
+            is_always_set = amounts_set(&step.body, |stmt| matches!(stmt, Stmt::Costs(_)), &mut amounts);
         }
-    }))
+        if clock != Clock::Moves && !is_always_set {
+            is_always_set = amounts_set(&step.body, |stmt| matches!(stmt, Stmt::Takes(_)), &mut amounts);
+        }
+        if !is_always_set {
+            amounts.push(None);
+        }
+    }
+    let mut common = None;
+    for amount in amounts {
+        let number = match amount {
+            None => 1,
+            Some(amount) if !amount.is_fixed() => return Ok(None),
+            Some(amount) => match instance.fixed(amount) {
+                Ok(Value::Int(number)) => number,
+                Err(limit @ Stop::Limit(_)) => return Err(limit),
+                // The fault is reported if a search makes the move.
+                _ => return Ok(None),
+            },
+        };
+        if *common.get_or_insert(number) != number {
+            return Ok(None);
+        }
+    }
+    Ok(common.or(Some(1)))
 }
 
-fn common(amounts: impl IntoIterator<Item = Option<i64>>) -> Option<i64> {
-    amounts.into_iter().reduce(|a, b| a.filter(|_| a == b)).unwrap_or(Some(1))
+/// Adds the amount of each `takes` or `costs` in a move's body. Returns whether the move is sure to meet one.
+fn amounts_set<'p>(body: &'p [Stmt], is_setter: fn(&Stmt) -> bool, amounts: &mut Vec<Option<&'p Expr>>) -> bool {
+    each_stmt(body, &mut |stmt| {
+        if is_setter(stmt) {
+            amounts.push(Some(stmt.expr()));
+        }
+    });
+    body.iter().any(is_setter)
 }
 
 /// The variables' first values. A table given one value holds it at every key.

@@ -49,7 +49,7 @@ pub enum Command {
     /// Print a random valid input
     #[command(after_help = "Example:\n  mazec gen vanishing-stones --seed 1 --cases 5 --set k=2..3 --where solvable")]
     Gen(GenArgs),
-    /// Hunt for the smallest input on which a program, or the spec's own pruning, gives a wrong answer
+    /// Hunt for the smallest input on which a program, the spec's own pruning or a back end gives a wrong answer
     #[command(
         after_help = "Examples:\n  mazec stress vanishing-stones -o failing.txt -- python3 solution.py\n  mazec stress wall-breaker\n\nThe hunt lasts 10s, or as long as --time-limit says."
     )]

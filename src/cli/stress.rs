@@ -12,7 +12,7 @@ use crate::diagnostic::words::{clip, counted};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Form, Item};
 use crate::solve::{Options, Spec};
-use crate::stress::{Finding, Generator, Hunt, Solution, Suspect};
+use crate::stress::{AVOIDING_FLAG, Culprit, Finding, Generator, Hunt, Solution, Suspect};
 use crate::view::{Scene, terminal};
 
 type Params = Vec<(String, String)>;
@@ -160,14 +160,21 @@ pub fn stress(args: &StressArgs, console: &Console) -> Ended {
         ("estimate", hints.estimate.as_ref()),
     ];
     let claims: Vec<_> = claims.into_iter().filter_map(|(rule, expr)| Some((rule, expr?.span))).collect();
-    let suspect = match args.program.is_empty() {
-        true if claims.is_empty() => return console.line("the spec has no `prune when`, `prune dominated` or `estimate` to test; name a program after `--` to test that"),
-        true => Suspect::Claims(claims),
-        false => Suspect::Program(Solution { command: args.program.clone(), patience: args.timeout }),
+    let only_back_ends = args.program.is_empty() && claims.is_empty();
+    let suspect = if args.program.is_empty() {
+        Suspect::Claims(claims)
+    } else {
+        Suspect::Program(Solution { command: args.program.clone(), patience: args.timeout })
     };
-    let generator = (spec.program.input.is_some() || !args.program.is_empty())
-        .then(|| Generator::new(&spec.program, pins, seed, options.budget.clone()));
-    let generator = generator.transpose().map_err(|stop| stopped(stop, &spec, console))?;
+    let generator = match Generator::new(&spec.program, pins, seed, options.budget.clone()) {
+        _ if spec.program.input.is_none() && args.program.is_empty() => None,
+        Ok(generator) => Some(generator),
+        Err(Stop::Error(error)) if only_back_ends => {
+            console.note(&format!("only the examples are tried, because {}", error.message()));
+            None
+        }
+        Err(stop) => return Err(stopped(stop, &spec, console)),
+    };
     let mut hunt = Hunt {
         spec: &spec,
         trusted: Hunt::trusting(&options, &suspect, generator.as_ref()),
@@ -182,7 +189,7 @@ pub fn stress(args: &StressArgs, console: &Console) -> Ended {
         .run(args.search.time_limit.unwrap_or(Duration::from_secs(10)))
         .map_err(|stop| stopped(stop, &spec, console))?;
     let Some(finding) = finding else {
-        if hunt.cases == 0 {
+        if hunt.cases == 0 && !only_back_ends {
             console.note("the result is unknown: no case could be answered within the limits, so nothing was tested");
             return Err(Exit::Unknown);
         } else if console.is_json {
@@ -210,19 +217,21 @@ pub fn stress(args: &StressArgs, console: &Console) -> Ended {
 
 fn report(finding: &Finding, spec: &Spec, options: &Options, seed: u64, console: &Console) -> Ended {
     let source = &spec.program.source;
-    let rule = finding.rule.map(|span| {
-        format!(
-            "`{}` (line {})",
-            clip(source.text[source.line_around(span)].split("//").next().unwrap_or("").trim(), 100),
-            source.line_of(span)
-        )
-    });
-    let verdict = format!("{} {}", rule.as_deref().unwrap_or("the program"), finding.fault);
+    let (culprit, right, wrong) = match finding.culprit {
+        Culprit::Program => ("the program".to_string(), "the spec says", "the program says"),
+        Culprit::Claim(span) => {
+            let rule = source.text[source.line_around(span)].split("//").next().unwrap_or("").trim();
+            (format!("`{}` (line {})", clip(rule, 100), source.line_of(span)), "without the rule", "with it")
+        }
+        Culprit::Mazec => {
+            let culprit = format!("mazec itself (not the spec; `{AVOIDING_FLAG}` avoids the fault)");
+            (culprit, "the reference back end says", "another says")
+        }
+    };
+    let verdict = format!("{culprit} {}", finding.fault);
     if console.is_json {
         return console.json(&serde_json::json!({ "status": "failed", "fault": verdict, "input": finding.input, "expected": finding.expected, "found": clip(&finding.found, 10_000), "seed": seed }));
     }
-    let (right, wrong) =
-        if rule.is_some() { ("without the rule", "with it") } else { ("the spec says", "the program says") };
     let shown = |text: &str| {
         if text.trim().is_empty() {
             "(nothing)".to_string()

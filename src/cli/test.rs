@@ -7,10 +7,11 @@ use super::console::{Console, Ended, Exit, catch_interrupts};
 use super::files::{SpecText, spec_paths};
 use super::run::stats_text;
 use crate::budget::Stop;
-use crate::diagnostic::words::{clip, counted};
+use crate::diagnostic::words::{clip, counted, first_difference};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::Example;
-use crate::solve::{Options, Spec, Stats};
+use crate::solve::{Backend, Options, Spec, Stats};
+use crate::stress::{AVOIDING_FLAG, reference_answers};
 
 pub fn test(args: &TestArgs, console: &Console) -> Ended {
     let options = args.search.options();
@@ -63,23 +64,46 @@ fn run_example(spec: &Spec, example: &Example, options: &Options, stats: &mut St
     {
         let answer = case?.answer()?;
         stats.absorb(&answer.stats);
-        printed.extend(answer.lines.iter().flat_map(|line| [line, "\n"]));
+        printed += &answer.text();
     }
-    let Some((line, expected, found)) = crate::diagnostic::words::first_difference(&example.output, &printed) else {
-        return Ok(());
-    };
-    let quoted = |line: Option<&str>| line.map_or("nothing".to_string(), |line| format!("`{}`", clip(line, 100)));
-    let diagnostic = Diagnostic::error(
-        Code::ExampleFailed,
-        format!(
-            "the example expects {} on line {line} of the output, and the spec gives {}",
-            quoted(expected),
-            quoted(found)
-        ),
-    );
-    Err(diagnostic
+    if options.backend != Backend::Reference
+        && let Some(reference) = reference_answers(spec, &example.input, options)?
+    {
+        compare_back_ends(example, &reference.concat(), &printed).map_err(|fault| fault.in_spec(source))?;
+    }
+    let Some((line, expected, found)) = first_difference(&example.output, &printed) else { return Ok(()) };
+    let (expected, found) = (quoted(expected), quoted(found));
+    let message = format!("the example expects {expected} on line {line} of the output, and the spec gives {found}");
+    Err(Diagnostic::error(Code::ExampleFailed, message)
         .label(example.span, "this example")
         .advise("`mazec show` draws the route behind an answer; mend the rules or the example")
         .in_spec(source)
         .into())
+}
+
+fn compare_back_ends(example: &Example, reference: &str, printed: &str) -> Result<(), Diagnostic> {
+    let Some((line, right, wrong)) = first_difference(reference, printed) else { return Ok(()) };
+    let (right, wrong) = (quoted(right), quoted(wrong));
+    let message = format!("mazec's back ends disagree on line {line} of the output: {wrong}, where the reference gives {right}");
+    Err(Diagnostic::error(Code::FaultInMazec, message)
+        .label(example.span, "on this example")
+        .advise(format!("this is a fault in mazec, not in the spec; `{AVOIDING_FLAG}` avoids it")))
+}
+
+fn quoted(line: Option<&str>) -> String {
+    line.map_or("nothing".to_string(), |line| format!("`{}`", clip(line, 100)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_disagreement_is_blamed_on_mazec_and_names_the_flag() {
+        let example = Example { span: Default::default(), input: String::new(), output: String::new() };
+        assert!(compare_back_ends(&example, "1\n2\n", "1\n2\n").is_ok());
+        let fault = compare_back_ends(&example, "1\n2\n", "1\n3\n").unwrap_err();
+        assert!(fault.code() == "fault-in-mazec" && fault.message().contains("line 2"));
+        assert!(fault.help().contains("--backend reference"));
+    }
 }

@@ -49,6 +49,7 @@ codes! {
     RunawayLoop = "runaway-loop",
     Endless = "endless",
     ExampleFailed = "example-failed",
+    FaultInMazec = "fault-in-mazec",
     CannotGenerate = "cannot-generate",
     File = "file",
     Custom = "custom",

@@ -5,6 +5,7 @@ mod fault;
 mod instance;
 mod ops;
 mod step;
+mod wrapping;
 
 use std::borrow::Cow;
 
@@ -203,6 +204,10 @@ impl<'a> Eval<'a> {
             [member, set] if op == Op::In && matches!(set.kind, Kind::Op(Op::Drift, _)) => {
                 self.in_drift(expr, member, set)
             }
+            _ if op == Op::Drift => self.operate_wrapping(expr, op, operands, 1),
+            [_, _, _] if self.instance.program.wraps() && matches!(op, Op::In | Op::Index | Op::Shift) => {
+                self.operate_wrapping(expr, op, operands, usize::from(op != Op::In))
+            }
             [left, right] => {
                 let (left, right) = (self.operand(left)?, self.operand(right)?);
                 self.finish(expr, op, &[&left, &right])
@@ -227,8 +232,10 @@ impl<'a> Eval<'a> {
     fn in_drift(&mut self, expr: &Expr, member: &Expr, drift: &Expr) -> Result<Value, Stop> {
         let member = self.value(member)?;
         if let (Some(cell), Some((_, [set, offset, area, _]))) = (member.cell(), drift.op()) {
-            let (set, offset, area) = (self.operand(set)?, self.value(offset)?, self.operand(area)?);
-            if let (Some(set), Some(offset), Some(Set::Cells(area))) = (set.set(), offset.cell(), area.set()) {
+            let (set, area) = (self.operand(set)?, self.operand(area)?);
+            if let (Some(set), Some(Set::Cells(area))) = (set.set(), area.set())
+                && let Some(offset) = self.wrapping(offset, area.bounds())?.cell()
+            {
                 let source =
                     area.bounds().filter(|area| area.contains(cell)).map(|area| area.drifted(cell, offset, -1));
                 return Ok(Value::Bool(source.is_some_and(|source| set.contains(&Value::Cell(source)))));

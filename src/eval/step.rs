@@ -96,7 +96,11 @@ impl Eval<'_> {
             }
             Stmt::Assign(Place::Var(index), value, _) => self.frame.state.variables[*index] = self.value(value)?,
             Stmt::Assign(Place::Pos, value, span) => {
-                let target = self.value(value)?;
+                let target = if self.instance.program.wraps() {
+                    self.wrapping(value, Some(self.instance.shape()?.area()))?
+                } else {
+                    self.value(value)?
+                };
                 let cell = target.cell().ok_or_else(|| self.unusable(value, &target))?;
                 match self.instance.shape()?.place(cell, self.instance.program.wraps()) {
                     Some(cell) => self.frame.state.pos = cell,

@@ -62,6 +62,10 @@ impl Needs {
         Needs { items_read: index + 1, ..Needs::NOTHING }
     }
 
+    pub fn without(self, other: Needs) -> Needs {
+        Needs { flags: self.flags & !other.flags, variables: self.variables & !other.variables, ..self }
+    }
+
     #[inline]
     pub fn any_of(self, other: Needs) -> bool {
         self.flags & other.flags != 0 || self.variables & other.variables != 0

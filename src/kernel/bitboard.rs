@@ -28,7 +28,7 @@ fn cuts(rule: &mut Option<u64>, applies: impl FnOnce() -> bool) -> bool {
 pub struct PathProblem {
     pub(super) width: usize,
     pub(super) height: usize,
-    /// By `row * (width + 1) + col`.
+    /// By `row * (width + 1) + col`. The start is always open.
     pub(super) open: Vec<bool>,
     pub(super) from: usize,
     pub(super) to: usize,
@@ -55,6 +55,8 @@ impl PathProblem {
         };
         let mut cells = vec![false; height * (width + 1)];
         open.cells().for_each(|cell| cells[bit(cell)] = true);
+        // A route stands on its start even if that is impassable, and a search from the goal must be able to end there.
+        cells[bit(from)] = true;
         PathProblem { width, height, open: cells, from: bit(from), to: bit(to), steps }
     }
 
@@ -90,6 +92,7 @@ impl PathProblem {
                 }
             }
             if let Some(answer) = profile::has_path(self, allowance.saturating_mul(16), meter)? {
+                meter.kernel = Some("profile");
                 cuts(&mut rules.room, || !answer);
                 return Ok(answer);
             }

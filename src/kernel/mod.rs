@@ -98,12 +98,16 @@ impl Flood {
         reached: &mut Option<CellSet>,
     ) -> Result<Option<i64>, Halt> {
         let Some(period) = self.period.filter(|period| period.phases() <= MOST_PHASES && !self.is_exact) else {
+            meter.kernel = Some("ticks");
             return ticks::run(self, planes, meter, reached);
         };
         match turns::run(self, period, planes, meter, reached) {
             Ok(arrival) => Ok(arrival),
             Err(turns::Failure::Halted(halt)) => Err(halt),
-            Err(turns::Failure::Unsuited) => tiles::run(self, period, planes, meter, reached),
+            Err(turns::Failure::Unsuited) => {
+                meter.kernel = Some("tiles");
+                tiles::run(self, period, planes, meter, reached)
+            }
         }
     }
 }

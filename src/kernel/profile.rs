@@ -34,7 +34,7 @@ fn remark_partner(profile: u64, at: usize, mark: u64) -> u64 {
 /// `None` if `allowance` profiles do not settle it.
 pub fn has_path(problem: &PathProblem, mut allowance: u64, meter: &mut Meter) -> Result<Option<bool>, Stop> {
     let stride = problem.width + 1;
-    let is_open = |bit: usize| problem.open.get(bit) == Some(&true) || bit == problem.from;
+    let is_open = |bit: usize| problem.open.get(bit) == Some(&true);
     // A route alternates colours, so how many cells of each it must leave out is known.
     let mut spare = [0i64; 2];
     (0..problem.open.len()).filter(|&bit| is_open(bit)).for_each(|bit| spare[problem.colour(bit)] += 1);

@@ -62,12 +62,14 @@ pub struct Meter {
     pub(crate) bound: Option<i64>,
     /// The states that dominance cut.
     pub(crate) dominated: u64,
+    /// The bit-parallel kernel that had the last word, if one ran.
+    pub(crate) kernel: Option<&'static str>,
 }
 
 impl Meter {
     /// A meter that has counted nothing.
     pub fn new(budget: Budget) -> Self {
-        Meter { budget, states: 0, reported: 0, counted: 0, bound: None, dominated: 0 }
+        Meter { budget, states: 0, reported: 0, counted: 0, bound: None, dominated: 0, kernel: None }
     }
 
     /// Counts `count` more states, and fails once the budget has run out.

@@ -184,7 +184,7 @@ fn kept_text(program: &Program, clock: Clock, period: Option<Period>, used: &Clo
 
 /// What a state keeps of a clock, as far as can be told with no input.
 pub fn describe_clock(program: &Program, clock: Clock) -> String {
-    let instance = Instance::new(program, crate::budget::Budget::default().time(std::time::Duration::from_millis(200)));
+    let instance = Instance::new(program, crate::budget::Budget::for_a_glance());
     let used = use_of(
         &instance,
         program.questions.get(Program::FIRST_ASKED).unwrap_or(&program.questions[Program::SOLVABLE]),

@@ -8,6 +8,7 @@ use super::route::describe_state;
 use super::solver::Solver;
 use crate::analysis::Query;
 use crate::budget::Stop;
+use crate::compile::SpecGraph;
 use crate::eval::{Attempt, Frame};
 use crate::graph::Cost;
 use crate::ir::Clock;
@@ -42,11 +43,10 @@ pub struct MoveInfo {
 impl<'p> Solver<'p> {
     /// Every reachable state, with nothing pruned. Fails with `Limit::States` past `most_states`.
     pub fn export(&self, query: &Query<'p>, most_states: u64) -> Result<DiGraph<StateInfo, MoveInfo>, Stop> {
-        let mut plan = plan(query, self.options, Purpose::Export)?;
-        (plan.rules, plan.model.prunes_when) = (vec![], false);
+        let plan = plan(query, self.options, Purpose::Export)?;
         let budget = self.case.budget.clone();
         let (mut compiled, mut meter) = (
-            self.graph(query, &plan, Backend::Auto)?,
+            SpecGraph::new(query.clone(), plan.model.clone(), self.options.backend != Backend::Reference)?,
             Meter::new(budget.clone().states(most_states.min(budget.state_limit()))),
         );
         let recorded = Recorded::whole(&mut compiled, &mut meter)

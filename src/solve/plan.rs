@@ -1,7 +1,8 @@
 //! The one place that chooses what a state keeps, the engine, the back ends and the rules.
 
 use super::options::{Backend, Options};
-use crate::analysis::{ClockUse, Query, asked_clock, clock_use, keeps_the_goal, uniform_step};
+use crate::analysis::hints::{dominance_holds, estimate_holds, prune_when_holds};
+use crate::analysis::{ClockUse, Query, asked_clock, clock_use, uniform_step};
 use crate::budget::Stop;
 use crate::compile::{Keep, Model};
 use crate::diagnostic::{Code, Diagnostic};
@@ -109,21 +110,19 @@ pub fn plan<'p>(query: &Query<'p>, options: &Options, purpose: Purpose) -> Resul
         _ => Method::Explore,
     };
 
-    let prunes_when = !hints.prune_when.is_empty() && options.allows("when") && keeps_the_goal(rules, question);
+    let prunes_when = options.allows("when") && purpose != Purpose::Export && prune_when_holds(query);
     let uses = Clock::ALL.map(|clock| use_of(instance, question, query.goal, clock, prunes_when));
     // Earlier is no better when the time must be exact, and a recorded graph must have every route.
-    let is_usable = |rank: &&Rank| {
-        options.allows("dominated")
-            && method != Method::Record
-            && !(query.exactly_at.is_some() && rank.measure.needs.any_of(Clock::Time.needs()))
-    };
+    let dominates = options.allows("dominated") && method != Method::Record && dominance_holds(query, &uses);
+    let is_usable =
+        |rank: &&Rank| dominates && !(query.exactly_at.is_some() && rank.measure.needs.any_of(Clock::Time.needs()));
     let mut ranks: Vec<&Rank> = hints.ranks.iter().filter(is_usable).collect();
     let has_deadline = |clock: Clock| {
         uses[clock as usize].deadline_at.is_some()
             || clock == Clock::Time && query.latest.is_some() && query.exactly_at.is_none()
     };
     let is_watched = |&clock: &Clock| has_deadline(clock) || ranks.iter().any(|rank| is_less(rank, clock));
-    let has_estimate = hints.estimate.is_some() && options.allows("estimate") && keeps_the_goal(rules, question);
+    let has_estimate = options.allows("estimate") && estimate_holds(query);
     let measure = match method {
         Method::Sweep => Some(Clock::Time),
         Method::Record if purpose == Purpose::Export => Some(rules.cost_clock()),
@@ -167,7 +166,14 @@ pub fn plan<'p>(query: &Query<'p>, options: &Options, purpose: Purpose) -> Resul
             _ => whole,
         }
     });
-    let uniform_cost = measure.map_or(Some(0), |clock| uniform_step(instance, clock));
+    let uniform_cost = match measure {
+        Some(clock) => uniform_step(instance, clock)?,
+        None => Some(0),
+    };
+    // The analysis of the clocks takes a constant that the budget cut short for one that fails.
+    if uses.iter().any(|used| used.is_guess) {
+        instance.budget.check()?;
+    }
     let wants_least_only = matches!(method, Method::Engine | Method::Explore) && custom.is_none();
     let model = Model { measure, uniform_cost, clocks, ranks, has_trail, prunes_when, has_estimate, wants_least_only };
 
@@ -225,7 +231,7 @@ fn backends(plan: &Plan, query: &Query, named: Option<&str>, options: &Options, 
         .goal_conditions()
         .fold(rules.needs(), |needs, condition| needs | condition.needs)
         .any_of(Clock::Cost.needs() | Clock::Moves.needs());
-    let ticks_once = || uniform_step(&query.instance, Clock::Time) == Some(1) && !reads_other_clocks;
+    let ticks_once = || matches!(uniform_step(&query.instance, Clock::Time), Ok(Some(1))) && !reads_other_clocks;
     let walks = is_plain
         && model.has_trail
         && query.is_static()

@@ -114,6 +114,7 @@ impl<'p> Solver<'p> {
                 _ => self.general(query, &plan, backend, None),
             };
             if let Some(found) = found? {
+                self.stats.borrow_mut().kernels.extend(meter.kernel);
                 return Ok(found);
             }
         }

@@ -86,7 +86,7 @@ pub(super) fn unbounded(clock: Clock, span: Span) -> Diagnostic {
 
 /// The faults that take an analysis of the rules to find.
 fn search_faults(program: &Program) -> Vec<Diagnostic> {
-    let instance = Instance::new(program, Budget::default().time(std::time::Duration::from_millis(50)));
+    let instance = Instance::new(program, Budget::for_a_glance());
     let (rules, mut faults) = (&program.rules, Vec::<Diagnostic>::new());
     let mut steps_await_input = false;
     rules.each_stmt(&mut |stmt| steps_await_input |= matches!(stmt, Stmt::Takes(amount) | Stmt::Costs(amount) if amount.is_fixed() && (amount.needs.items_read > 0 || amount.needs.any_of(Needs::CASE | Needs::PARAM))));
@@ -100,7 +100,7 @@ fn search_faults(program: &Program) -> Vec<Diagnostic> {
             .filter(|&clock| question.asks == Asks::Least && !(clock == Clock::Time && rules.arrive_exactly.is_some()));
         if program.hints.engine.as_ref().is_some_and(|(name, _)| name == "bfs")
             && !steps_await_input
-            && least.is_some_and(|clock| uniform_step(&instance, clock).is_none())
+            && least.is_some_and(|clock| matches!(uniform_step(&instance, clock), Ok(None)))
         {
             faults.push(bfs_cannot(program, question, false));
         }
@@ -172,6 +172,13 @@ pub struct Answer {
     pub lines: Vec<String>,
     /// What the searches did.
     pub stats: Stats,
+}
+
+impl Answer {
+    /// The lines as they are printed.
+    pub(crate) fn text(&self) -> String {
+        self.lines.iter().flat_map(|line| [line, "\n"]).collect()
+    }
 }
 
 impl<'s> Case<'s> {

@@ -1,5 +1,7 @@
 //! What the searches of a case did.
 
+use std::collections::BTreeSet;
+
 /// What the searches of one case did, added up.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -12,6 +14,8 @@ pub struct Stats {
     pub states: u64,
     /// How many states each rule cut.
     pub pruned: Vec<(String, u64)>,
+    /// The bit-parallel kernels that gave an answer.
+    pub(crate) kernels: BTreeSet<&'static str>,
 }
 
 impl Stats {
@@ -36,6 +40,7 @@ impl Stats {
 
     pub(crate) fn absorb(&mut self, other: &Stats) {
         self.ran(&other.engine, &other.backend, other.states);
+        self.kernels.extend(&other.kernels);
         other.pruned.iter().for_each(|(rule, count)| self.cut(rule, *count));
     }
 }

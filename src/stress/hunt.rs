@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::Generator;
+use super::{Generator, reference_answers};
 use super::child::{Ending, Program};
 use super::draft::Draft;
 use super::shrink::shrink;
@@ -10,7 +10,7 @@ use crate::budget::{Limit, Stop};
 use crate::diagnostic::Span;
 use crate::diagnostic::words::first_difference;
 use crate::input::Rigour;
-use crate::solve::{Options, Spec};
+use crate::solve::{Backend, Options, Spec};
 
 /// A case that takes the spec more than this is passed over: a hunt needs many cases more than hard ones.
 const MOST_STATES: u64 = 300_000;
@@ -19,27 +19,59 @@ const SHRINKING_TIME: Duration = Duration::from_secs(20);
 
 pub enum Suspect {
     Program(Program),
-    /// The rules that the spec's author vouches for, by name and place.
+    /// The back ends, and the rules that the spec's author vouches for, by name and place.
     Claims(Vec<(&'static str, Span)>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Culprit {
+    Program,
+    /// The rule at this place in the spec.
+    Claim(Span),
+    Mazec,
+}
+
+/// How a suspect went wrong. Shrinking keeps to one way.
+#[derive(Clone, Copy, PartialEq)]
+enum Symptom {
+    Crash,
+    Flood,
+    TimeOut,
+    UnreadInput,
+    WrongAnswer,
 }
 
 pub struct Finding {
     pub input: String,
     /// What went wrong, as the end of a sentence about the suspect.
     pub fault: String,
-    /// For a claim, the rule that is to blame.
-    pub rule: Option<Span>,
+    pub culprit: Culprit,
     pub expected: String,
     pub found: String,
     pub errors: String,
     /// The first case whose answer differs, from 1.
     pub case: usize,
-    kind: u8,
+    symptom: Symptom,
+}
+
+impl Finding {
+    /// `right` is what each case should print.
+    fn wrong_answer(culprit: Culprit, fault: &str, input: &str, right: &[String], found: String) -> Self {
+        let expected = right.concat();
+        let line = first_difference(&expected, &found).map_or(1, |difference| difference.0);
+        let ends = right.iter().scan(0, |lines, answer| {
+            *lines += answer.lines().count();
+            Some(*lines)
+        });
+        let case = (ends.take_while(|&end| end < line).count() + 1).min(right.len());
+        let (input, fault) = (input.to_string(), fault.to_string());
+        Finding { input, fault, culprit, expected, found, errors: String::new(), case, symptom: Symptom::WrongAnswer }
+    }
 }
 
 pub struct Hunt<'p> {
     pub spec: &'p Spec,
-    /// `None` for a spec that reads no input.
+    /// `None` for a spec that reads no input, or whose input cannot be generated.
     pub generator: Option<Generator<'p>>,
     pub suspect: Suspect,
     pub trusted: Options,
@@ -54,7 +86,7 @@ fn answers(spec: &Spec, input: &str, options: &Options) -> Result<Option<Vec<Str
     let mut answers = Vec::new();
     for case in spec.cases("the generated input", input.as_bytes(), options) {
         match case.map(|case| case.answer()) {
-            Ok(Ok(answer)) => answers.push(answer.lines.iter().map(|line| format!("{line}\n")).collect()),
+            Ok(Ok(answer)) => answers.push(answer.text()),
             Err(Stop::Error(_)) | Ok(Err(Stop::Limit(Limit::States | Limit::Memory))) => return Ok(None),
             Ok(Err(Stop::Error(error))) => {
                 return Err(error
@@ -82,70 +114,95 @@ impl Hunt<'_> {
         options
     }
 
+    /// `right` is what the trusted options print for each case.
     fn judge(&self, input: String, right: &[String]) -> Result<Option<Finding>, Stop> {
-        let expected = right.concat();
-        let finding = |kind: u8, fault: String, found: String| {
-            let line = first_difference(&expected, &found).map_or(1, |difference| difference.0);
-            let ends = right.iter().scan(0, |lines, answer| {
-                *lines += answer.lines().count();
-                Some(*lines)
-            });
-            let case = (ends.take_while(|&end| end < line).count() + 1).min(right.len());
-            Finding {
-                input: input.clone(),
-                fault,
-                rule: None,
-                expected: expected.clone(),
-                found,
-                errors: String::new(),
-                case,
-                kind,
-            }
-        };
         match &self.suspect {
-            Suspect::Claims(claims) => {
-                for (kind, (rule, span)) in (0..).zip(claims) {
-                    let mut claiming = self.trusted.clone();
-                    claiming.rules_off.retain(|off| off != rule);
-                    if let Some(found) = answers(self.spec, &input, &claiming)?.filter(|found| found != right) {
-                        return Ok(Some(Finding {
-                            rule: Some(*span),
-                            ..finding(kind, "changes the answer".to_string(), found.concat())
-                        }));
-                    }
+            Suspect::Claims(claims) => match self.judge_back_ends(&input, right)? {
+                None => self.judge_claims(claims, &input, right),
+                finding => Ok(finding),
+            },
+            Suspect::Program(program) => match self.judge_program(program, &input, right)? {
+                Some(finding) if finding.symptom == Symptom::WrongAnswer => {
+                    Ok(self.fault_in_mazec(&input, right, &self.trusted)?.or(Some(finding)))
                 }
-                Ok(None)
+                finding => Ok(finding),
+            },
+        }
+    }
+
+    /// Holds what `options` printed against the reference back end.
+    fn fault_in_mazec(&self, input: &str, found: &[String], options: &Options) -> Result<Option<Finding>, Stop> {
+        Ok(match reference_answers(self.spec, input, options)? {
+            Some(right) if right != found => {
+                Some(Finding::wrong_answer(Culprit::Mazec, "gave a wrong answer", input, &right, found.concat()))
             }
-            Suspect::Program(program) => {
-                let report = program.run(&input, expected.len(), &self.trusted.budget)?;
-                let (kind, fault) = match report.ending {
-                    Ending::Finished if first_difference(&expected, &report.output).is_none() => return Ok(None),
-                    Ending::Crashed(status) => (0, format!("crashed ({status})")),
-                    Ending::Flooded => (1, "printed endless output".to_string()),
-                    Ending::TimedOut => (
-                        2,
-                        format!(
-                            "timed out after {:?}{}",
-                            program.patience,
-                            if report.has_read { "" } else { ", and never read its input" }
-                        ),
-                    ),
-                    Ending::Finished if !report.has_read => (3, "never read its input".to_string()),
-                    Ending::Finished => (4, "gave a wrong answer".to_string()),
-                };
-                Ok(Some(Finding { errors: report.errors, ..finding(kind, fault, report.output) }))
+            _ => None,
+        })
+    }
+
+    fn judge_back_ends(&self, input: &str, usual: &[String]) -> Result<Option<Finding>, Stop> {
+        // The usual choice may be a shortcut, which hides the general back end that other inputs will get.
+        let general = Options { backend: Backend::Batch, ..self.trusted.clone() };
+        if let Ok(Some(found)) = answers(self.spec, input, &general)
+            && found != usual
+            && let Some(finding) = self.fault_in_mazec(input, &found, &general)?
+        {
+            return Ok(Some(finding));
+        }
+        self.fault_in_mazec(input, usual, &self.trusted)
+    }
+
+    fn judge_claims(&self, claims: &[(&str, Span)], input: &str, right: &[String]) -> Result<Option<Finding>, Stop> {
+        for (rule, span) in claims {
+            let mut claiming = self.trusted.clone();
+            claiming.rules_off.retain(|off| off != rule);
+            if let Some(found) = answers(self.spec, input, &claiming)?.filter(|found| found != right) {
+                let blamed = Finding::wrong_answer(Culprit::Claim(*span), "changes the answer", input, right, found.concat());
+                return Ok(self.fault_in_mazec(input, &found, &claiming)?.or(Some(blamed)));
             }
         }
+        Ok(None)
+    }
+
+    fn judge_program(&self, program: &Program, input: &str, right: &[String]) -> Result<Option<Finding>, Stop> {
+        let expected = right.concat();
+        let report = program.run(input, expected.len(), &self.trusted.budget)?;
+        let (symptom, fault) = match report.ending {
+            Ending::Finished if first_difference(&expected, &report.output).is_none() => return Ok(None),
+            Ending::Crashed(status) => (Symptom::Crash, format!("crashed ({status})")),
+            Ending::Flooded => (Symptom::Flood, "printed endless output".to_string()),
+            Ending::TimedOut => {
+                let unread = if report.has_read { "" } else { ", and never read its input" };
+                (Symptom::TimeOut, format!("timed out after {:?}{unread}", program.patience))
+            }
+            Ending::Finished if !report.has_read => (Symptom::UnreadInput, "never read its input".to_string()),
+            Ending::Finished => (Symptom::WrongAnswer, "gave a wrong answer".to_string()),
+        };
+        let finding = Finding::wrong_answer(Culprit::Program, &fault, input, right, report.output);
+        Ok(Some(Finding { errors: report.errors, symptom, ..finding }))
+    }
+
+    /// For a spec whose input cannot be generated, or that reads none.
+    fn run_on_examples(&mut self) -> Result<Option<Finding>, Stop> {
+        let program = &self.spec.program;
+        let examples = program.examples.iter().map(|example| example.input.clone());
+        for input in if program.input.is_some() { examples.collect() } else { vec![String::new()] } {
+            let Some(right) = answers(self.spec, &input, &self.trusted)? else {
+                self.skipped += 1;
+                continue;
+            };
+            self.cases += right.len();
+            if let Some(finding) = self.judge(input, &right)? {
+                return Ok(Some(finding));
+            }
+        }
+        Ok(None)
     }
 
     /// `None` if nothing is found within `time`.
     pub fn run(&mut self, time: Duration) -> Result<Option<Finding>, Stop> {
         let (began, trusted) = (Instant::now(), self.trusted.clone());
-        let Some(mut generator) = self.generator.take() else {
-            let right = answers(self.spec, "", &trusted)?;
-            (self.cases, self.skipped) = (usize::from(right.is_some()), usize::from(right.is_none()));
-            return right.map_or(Ok(None), |right| self.judge(String::new(), &right));
-        };
+        let Some(mut generator) = self.generator.take() else { return self.run_on_examples() };
         let is_batched = generator.takes_many_cases() && matches!(self.suspect, Suspect::Program(_));
         let within_time = Options { budget: trusted.budget.clone().time(time), ..trusted.clone() };
         for round in (0..).take_while(|_| began.elapsed() < time) {
@@ -191,13 +248,14 @@ impl Hunt<'_> {
         mut finding: Finding,
         trusted: &Options,
     ) -> Result<Finding, Stop> {
-        let (began, kind, program) = (Instant::now(), finding.kind, generator.program);
+        let (began, program) = (Instant::now(), generator.program);
+        let (culprit, symptom) = (finding.culprit, finding.symptom);
         generator.budget = generator.budget.clone().time(SHRINKING_TIME);
         let budget = generator.budget.clone();
         let failure = |draft: &Draft| {
             let text = draft.text(program);
             let right = budget.check().ok().and_then(|()| answers(self.spec, &text, trusted).ok().flatten())?;
-            self.judge(text, &right).ok().flatten().filter(|again| again.kind == kind)
+            self.judge(text, &right).ok().flatten().filter(|again| again.culprit == culprit && again.symptom == symptom)
         };
         let mut fails = |draft: &Draft| failure(draft).map(|again| finding = again).is_some();
         let first = Draft { cases: draft.cases[..1.min(draft.cases.len())].to_vec(), ..draft.clone() };
@@ -205,7 +263,7 @@ impl Hunt<'_> {
         best = shrink(&generator, best, &mut fails);
         // Shrinking can stall well above the smallest failure, so look for a while among inputs smaller than this one.
         let patience = began.elapsed() + Duration::from_millis(1500);
-        while best.cells() > 4 && best.cases.len() == 1 && kind != 2 && began.elapsed() < patience {
+        while best.cells() > 4 && best.cases.len() == 1 && symptom != Symptom::TimeOut && began.elapsed() < patience {
             let mut smaller = Draft { header: best.header.clone(), cases: vec![] };
             for _ in 0..if generator.takes_many_cases() { 400 } else { 1 } {
                 generator.size = generator.dice.i64(1..=(best.cells() as i64).min(8));

@@ -1,6 +1,7 @@
 //! Random valid inputs from a spec, and the hunt for the smallest one on which something answers wrongly.
 
 mod child;
+mod cross_check;
 mod draft;
 mod generate;
 mod hunt;
@@ -8,6 +9,7 @@ mod maze;
 mod shrink;
 
 pub use child::Program as Solution;
+pub use cross_check::{AVOIDING_FLAG, reference_answers};
 pub use draft::Draft;
 pub use generate::Generator;
-pub use hunt::{Finding, Hunt, Suspect};
+pub use hunt::{Culprit, Finding, Hunt, Suspect};

@@ -164,7 +164,7 @@ fn simple_reason(query: &Query) -> Result<Option<String>, Stop> {
     let uses_cells_up = query.rules().no_revisits.is_some()
         && query.is_exact()
         && !cells.has_stays()
-        && uniform_step(&query.instance, Clock::Time) == Some(1);
+        && matches!(uniform_step(&query.instance, Clock::Time), Ok(Some(1)));
     let facts = std::sync::Arc::new(Facts {
         cells: Some(cells),
         latest: query.latest,

@@ -75,9 +75,11 @@ pub fn run(
     let (shape, by_colour) = (flood.starts.shape(), flood.free_sides.is_some() && cfg!(target_endian = "little"));
     let rules = |order, planes| Rules::new(flood, Lattice::new(shape, order), planes);
     if shape.size() <= MOST_CELLS_BY_ROWS {
+        meter.kernel = Some(if by_colour { "rows" } else { "stencil" });
         let order = if by_colour { Order::Rows } else { Order::Reading };
         Search::<Band>::new(flood, period, rules(order, planes), meter).find(&flood.starts, reached)
     } else if by_colour && 64 * Lattice::new(shape, Order::Strips).words() <= MOST_BITS_PER_CELL * shape.size() {
+        meter.kernel = Some("patches");
         Search::<Patches>::new(flood, period, rules(Order::Strips, planes), meter).find(&flood.starts, reached)
     } else {
         Err(Failure::Unsuited)
