@@ -31,6 +31,9 @@ mod cli;
 mod compile;
 mod diagnostic;
 mod eval;
+#[cfg(test)]
+#[path = "../tests/generated/mod.rs"]
+mod generated;
 mod graph;
 mod input;
 mod ir;

@@ -84,7 +84,8 @@ fn run_example(spec: &Spec, example: &Example, options: &Options, stats: &mut St
 fn compare_back_ends(example: &Example, reference: &str, printed: &str) -> Result<(), Diagnostic> {
     let Some((line, right, wrong)) = first_difference(reference, printed) else { return Ok(()) };
     let (right, wrong) = (quoted(right), quoted(wrong));
-    let message = format!("mazec's back ends disagree on line {line} of the output: {wrong}, where the reference gives {right}");
+    let message =
+        format!("mazec's back ends disagree on line {line} of the output: {wrong}, where the reference gives {right}");
     Err(Diagnostic::error(Code::FaultInMazec, message)
         .label(example.span, "on this example")
         .advise(format!("this is a fault in mazec, not in the spec; `{AVOIDING_FLAG}` avoids it")))

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Generator, reference_answers};
 use super::child::{Ending, Program};
 use super::draft::Draft;
 use super::shrink::shrink;
+use super::{Generator, reference_answers};
 use crate::budget::{Limit, Stop};
 use crate::diagnostic::Span;
 use crate::diagnostic::words::first_difference;
@@ -157,7 +157,8 @@ impl Hunt<'_> {
             let mut claiming = self.trusted.clone();
             claiming.rules_off.retain(|off| off != rule);
             if let Some(found) = answers(self.spec, input, &claiming)?.filter(|found| found != right) {
-                let blamed = Finding::wrong_answer(Culprit::Claim(*span), "changes the answer", input, right, found.concat());
+                let blamed =
+                    Finding::wrong_answer(Culprit::Claim(*span), "changes the answer", input, right, found.concat());
                 return Ok(self.fault_in_mazec(input, &found, &claiming)?.or(Some(blamed)));
             }
         }

@@ -91,10 +91,3 @@ pub fn mazec(arguments: &[&str], input: impl AsRef<[u8]>) -> Ran {
 pub fn run_spec(spec: &str, input: impl AsRef<[u8]>, flags: &[&str]) -> Ran {
     Desk::new().with("spec.maze", spec).run(&[&["run", "spec.maze"], flags].concat(), input)
 }
-
-/// How many cases a property test tries: `usual`, unless `MAZEC_CASES` asks for a longer run. `MAZEC_SEED` moves them.
-pub fn seeds(usual: u64) -> std::ops::Range<u64> {
-    let setting = |name: &str| std::env::var(name).ok().and_then(|value| value.parse().ok());
-    let first = setting("MAZEC_SEED").unwrap_or(0);
-    first..first + setting("MAZEC_CASES").unwrap_or(usual)
-}

@@ -41,6 +41,13 @@ fn rules_and_questions_mean_what_the_reference_says() {
         ("move orthogonal\nlet half = least(t, goal: a)\noutput least(t, goal: pos in s and t > half)", "4"),
         ("move orthogonal\noutput distance(from: g, through: cells - a)[(0, 0)] else -1", "-1"),
         ("move orthogonal\nprune when pos in a\noutput least(t, goal: (0, 3))", "3"),
+        ("move go { pos += right; takes 3_000_000_001 }\navoid pos in drift(a, left * t)\noutput solvable", "false"),
+        ("move go { pos += right; takes 3_000_000_001 }\navoid pos in drift(a, (0, t))\noutput route", "go go go go"),
+        ("grid wraps\nmove go { pos += right * (t + 1); takes 5_000_000_000 }\noutput route", "go go go go"),
+        (
+            "grid wraps\nmove go { pos += right; takes 5_000_000_000 }\navoid pos + right * t in a\noutput route else 0",
+            "0",
+        ),
         ("move orthogonal\nmove wait\narrive exactly at 1000000000000\noutput ends(pos)", "(0, 4)"),
         (
             "fn far(p) { var n = 0; for c in cells { if c > p { n += 1 } }; return n }\nmove orthogonal\noutput most(far(pos), goal: t == 2)",

@@ -98,6 +98,15 @@ fn a_false_claim_is_named_with_a_saved_input() {
 }
 
 #[test]
+fn with_no_program_and_no_claim_the_back_ends_are_compared() {
+    let passed = mazec(&["stress", "vanishing-stones", "--time-limit", "400ms"], "").ok();
+    assert!(passed.starts_with("no fault found in"), "{passed}");
+    let no_ranges = "input { read n }\noutput n\nexample \"1\" gives \"1\"";
+    let ran = Desk::new().with("spec.maze", no_ranges).run(&["stress", "spec.maze"], "");
+    assert!(ran.code == 0 && ran.err.contains("only the examples") && ran.out.contains("1 case"), "{ran:?}");
+}
+
+#[test]
 fn gen_repeats_pins_mixes_and_filters() {
     let generate = |flags: &[&str]| {
         mazec(&[&["gen", "tempter-of-the-bone", "--seed", "7", "--cases", "40"], flags].concat(), "").ok()

@@ -1,0 +1,247 @@
+//! The answer to each question, worked out from the oracle's graph in the plainest way there is.
+
+use std::collections::BTreeSet;
+
+use num_bigint::BigUint;
+
+use super::oracle::{Edge, Fault, Graph, explore, value_in};
+use crate::eval::Instance;
+use crate::ir::{Asks, Clock, Program, Question};
+use crate::value::{Set, Value};
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    Is(Value),
+    /// There are infinitely many routes, or no greatest.
+    Endless,
+    /// A rule fails in some state. Whether a search meets it may depend on the engine.
+    Faulty,
+    // The oracle saw only part of the graph.
+    AtMost(Value),
+    AtLeast(Value),
+    Includes(BTreeSet<Value>),
+    Unknown,
+}
+
+impl Verdict {
+    pub fn admits(&self, answer: &Value) -> bool {
+        match self {
+            Verdict::Is(value) => answer == value,
+            Verdict::Endless => false,
+            Verdict::AtMost(bound) => *answer != Value::None && answer <= bound,
+            Verdict::AtLeast(bound) => answer >= bound,
+            Verdict::Includes(members) => members.is_subset(&answer.members().collect()),
+            Verdict::Faulty | Verdict::Unknown => true,
+        }
+    }
+}
+
+/// The items of a cost, and then a number of moves.
+type Total = [i128; 5];
+
+fn total(edge: &Edge, clock: Clock) -> Total {
+    let mut total = [edge.step.advance(clock).into(), 0, 0, 0, 0];
+    if clock == Clock::Cost {
+        total[..4].copy_from_slice(&edge.step.cost.map(i128::from));
+    }
+    total
+}
+
+fn sum(a: Total, b: Total) -> Total {
+    std::array::from_fn(|item| a[item] + b[item])
+}
+
+impl Graph {
+    /// For each state, the best total of a route from there. `None` if that never settles.
+    fn totals(
+        &self,
+        weight: &dyn Fn(&Edge) -> Option<Total>,
+        best: fn(Total, Total) -> Total,
+    ) -> Option<Vec<Option<Total>>> {
+        let mut totals: Vec<Option<Total>> = vec![None; self.states.len()];
+        for _ in 0..self.states.len() + 2 {
+            let before = totals.clone();
+            for (state, edges) in self.edges.iter().enumerate().rev() {
+                let onwards = edges.iter().filter_map(|edge| Some(sum(weight(edge)?, totals[edge.to]?)));
+                totals[state] = if self.is_goal[state] { Some([0; 5]) } else { onwards.reduce(best) };
+            }
+            if totals == before {
+                return Some(totals);
+            }
+        }
+        None
+    }
+
+    fn least_totals(&self, clock: Clock) -> Vec<Option<Total>> {
+        self.totals(&|edge| Some(total(edge, clock)), Total::min).unwrap()
+    }
+
+    fn over_starts(&self, totals: &[Option<Total>], best: fn(Total, Total) -> Total) -> Option<Total> {
+        self.starts.iter().filter_map(|&start| totals[start]).reduce(best)
+    }
+
+    /// The starts and the edges of the routes that count: all, or those of least cost.
+    fn on_routes(&self, only_the_best: bool) -> (Vec<usize>, Vec<Vec<usize>>) {
+        let totals = self.least_totals(Clock::Cost);
+        let least = self.over_starts(&totals, Total::min);
+        let counts = |total: Option<Total>, best: Option<Total>| total.is_some() && (!only_the_best || total == best);
+        let starts = self.starts.iter().copied().filter(|&start| counts(totals[start], least)).collect();
+        let onwards = |(state, edges): (usize, &Vec<Edge>)| {
+            let through = |edge: &Edge| Some(sum(total(edge, Clock::Cost), totals[edge.to]?));
+            edges.iter().filter(|edge| counts(through(edge), totals[state])).map(|edge| edge.to).collect()
+        };
+        (starts, self.edges.iter().enumerate().map(onwards).collect())
+    }
+
+    fn count_routes(&self, only_the_best: bool) -> Verdict {
+        let (starts, onwards) = self.on_routes(only_the_best);
+        let mut counts: Vec<Option<BigUint>> = vec![None; self.states.len()];
+        // A state is counted once all that it leads to are, which never happens on a cycle.
+        let mut has_changed = true;
+        while std::mem::take(&mut has_changed) {
+            for state in (0..counts.len()).rev() {
+                if counts[state].is_none() {
+                    let further: Option<BigUint> = onwards[state].iter().map(|&next| counts[next].as_ref()).sum();
+                    counts[state] = further.map(|count| count + u8::from(self.is_goal[state]));
+                    has_changed |= counts[state].is_some();
+                }
+            }
+        }
+        let all: Option<BigUint> = starts.iter().map(|&start| counts[start].as_ref()).sum();
+        all.map_or(Verdict::Endless, |count| Verdict::Is(count.into()))
+    }
+
+    fn states_of_best_routes(&self) -> Vec<usize> {
+        let (mut pending, onwards) = self.on_routes(true);
+        let mut found = BTreeSet::new();
+        while let Some(state) = pending.pop() {
+            if found.insert(state) {
+                pending.extend(&onwards[state]);
+            }
+        }
+        found.into_iter().collect()
+    }
+
+    /// Ties go to the fewest moves, then the first start, then the first move.
+    fn best_route(&self) -> Value {
+        let weight = |edge: &Edge| sum(total(edge, Clock::Cost), [0, 0, 0, 0, 1]);
+        let totals = self.totals(&|edge| Some(weight(edge)), Total::min).unwrap();
+        let Some(least) = self.over_starts(&totals, Total::min) else { return Value::None };
+        let mut state = *self.starts.iter().find(|&&start| totals[start] == Some(least)).unwrap();
+        let mut names: Vec<Value> = Vec::new();
+        while !self.is_goal[state] {
+            let is_best = |edge: &&Edge| totals[edge.to].map(|rest| sum(weight(edge), rest)) == totals[state];
+            let edge = self.edges[state].iter().find(is_best).unwrap();
+            names.push(edge.name.clone().into());
+            state = edge.to;
+        }
+        names.into()
+    }
+}
+
+/// `arguments` are those of the question's `Kind::Ask`.
+pub fn verdict(case: &Instance, question: &Question, arguments: &[Value]) -> Verdict {
+    let instance = case.with_settings(&question.settings, arguments);
+    let own_start = if question.has_start { arguments.last() } else { None };
+    explore(&instance, question, own_start)
+        .and_then(|graph| judge(&graph, &instance, question))
+        .unwrap_or(Verdict::Faulty)
+}
+
+fn judge(graph: &Graph, instance: &Instance, question: &Question) -> Result<Verdict, Fault> {
+    let goals: Vec<usize> = (0..graph.edges.len()).filter(|&state| graph.is_goal[state]).collect();
+    let values = |states: Vec<usize>| -> Result<BTreeSet<Value>, Fault> {
+        let subject = question.subject.as_ref().unwrap();
+        states.into_iter().map(|state| value_in(instance, &graph.states[state], subject)).collect()
+    };
+    let set = |members: BTreeSet<Value>| match graph.is_whole() {
+        true => Verdict::Is(Set::from_iter(members).into()),
+        false => Verdict::Includes(members),
+    };
+    Ok(match question.asks {
+        Asks::Solvable if graph.is_whole() || !goals.is_empty() => {
+            partly(graph, Verdict::AtLeast, Value::Bool(!goals.is_empty()))
+        }
+        Asks::Least | Asks::Most => {
+            let is_least = question.asks == Asks::Least;
+            let extreme = match question.subject.as_ref().unwrap().clock() {
+                Some(clock) => {
+                    let best = if is_least { Total::min } else { Total::max };
+                    let Some(totals) = graph.totals(&|edge| Some(total(edge, clock)), best) else {
+                        return Ok(Verdict::Endless);
+                    };
+                    graph
+                        .over_starts(&totals, best)
+                        .map(|total| cost_value(instance.program, clock, total))
+                        .transpose()?
+                }
+                None => {
+                    let values = values(goals)?;
+                    if values.contains(&Value::None) {
+                        return Err(Fault);
+                    }
+                    if is_least { values.first() } else { values.last() }.cloned()
+                }
+            };
+            match extreme {
+                Some(value) => partly(graph, if is_least { Verdict::AtMost } else { Verdict::AtLeast }, value),
+                None if graph.is_whole() => Verdict::Is(Value::None),
+                None => Verdict::Unknown,
+            }
+        }
+        Asks::Ends => set(values(goals)?),
+        Asks::Reached => set(values((0..graph.states.len()).collect())?),
+        _ if !graph.is_whole() => Verdict::Unknown,
+        Asks::Routes => graph.count_routes(false),
+        Asks::BestRoutes => graph.count_routes(true),
+        Asks::AlongBest => set(values(graph.states_of_best_routes())?),
+        Asks::Route => Verdict::Is(graph.best_route()),
+        Asks::Solvable => unreachable!("a whole graph settles it"),
+    })
+}
+
+fn partly(graph: &Graph, bound: fn(Value) -> Verdict, value: Value) -> Verdict {
+    if graph.is_whole() { Verdict::Is(value) } else { bound(value) }
+}
+
+fn cost_value(program: &Program, clock: Clock, total: Total) -> Result<Value, Fault> {
+    let item = |&item: &i128| i64::try_from(item).map(Value::Int).map_err(|_| Fault);
+    match program.rules.cost_items {
+        Some(items) if clock == Clock::Cost => {
+            Ok(total[..items].iter().map(item).collect::<Result<Vec<_>, _>>()?.into())
+        }
+        _ => item(&total[0]),
+    }
+}
+
+/// Whether `prune when` leaves the least cost of the spec's goal as it is, and the `estimate` is never too high.
+pub fn hints_are_true(case: &Instance) -> Result<bool, Fault> {
+    let hints = &case.program.hints;
+    if hints.prune_when.is_empty() && hints.estimate.is_none() {
+        return Ok(true);
+    }
+    let question = &case.program.questions[Program::LEAST_COST];
+    // An estimate speaks of every state, wherever a question makes the walker start.
+    let everywhere = case.program.grid.as_ref().map(|grid| case.constant(grid.cells)).transpose()?;
+    let mut graph = explore(case, question, if hints.estimate.is_some() { everywhere } else { None })?;
+    if !graph.is_whole() {
+        return Ok(false);
+    }
+    let totals = graph.least_totals(Clock::Cost);
+    let least = graph.over_starts(&totals, Total::min);
+    for (number, state) in graph.states.iter().enumerate() {
+        if let Some(estimate) = &hints.estimate {
+            let estimate = value_in(case, state, estimate)?.number().ok_or(Fault)?;
+            if totals[number].is_some_and(|left| i128::from(estimate) > left[0]) {
+                return Ok(false);
+            }
+        }
+        for condition in &hints.prune_when {
+            if value_in(case, state, condition)? != Value::Bool(false) {
+                graph.is_goal[number] = false;
+                graph.edges[number].clear();
+            }
+        }
+    }
+    Ok(graph.over_starts(&graph.least_totals(Clock::Cost), Total::min) == least)
+}
