@@ -10,7 +10,7 @@ use super::console::{Console, Ended, Exit};
 use super::files::{bundled, cannot, read_spec_file, spec_paths, write_whole};
 use crate::diagnostic::words::{clip, closest};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::input::Decoded;
+use crate::input::{Decoded, guess_warning};
 
 /// Each template is a bundled problem that shows one way to begin.
 const TEMPLATES: [(&str, &str); 4] =
@@ -22,22 +22,34 @@ pub fn fmt(args: &FmtArgs, console: &Console) -> Ended {
         let file = if is_piped {
             std::io::stdin()
                 .read_to_end(&mut bytes)
-                .map(|_| Decoded::new(&bytes))
+                .map(|_| Decoded::new(bytes))
                 .map_err(|error| cannot("read", path, &error))
         } else {
             read_spec_file(path)
         };
         let file = file.map_err(|error| console.fail(&error))?;
+        if file.is_guess {
+            console.report(&guess_warning(&path.display().to_string(), file.encoding));
+        }
         let text = crate::format(&path.display().to_string(), &file.text)
             .map_err(|errors| errors.iter().fold(Exit::Error, |_, error| console.fail(error)))?;
         match (text == file.text.replace("\r\n", "\n"), args.check) {
+            // A wrong guess does no harm as long as the same bytes go back out.
+            (_, false) if is_piped && file.is_guess => console.write_bytes(&saved_alike(&file, &text, path, console)?),
             (_, false) if is_piped => console.write(&text),
             (true, _) => Ok(()),
             (false, true) => console.line(&format!("{} is not formatted", path.display())).and(Err(Exit::Error)),
-            (false, false) => write_whole(path, &file.encode_alike(&text), console),
+            (false, false) => write_whole(path, &saved_alike(&file, &text, path, console)?, console),
         }
     };
     spec_paths(&args.paths, console)?.iter().map(format_one).fold(Ok(()), Result::and).and(console.flush())
+}
+
+fn saved_alike(file: &Decoded, text: &str, path: &Path, console: &Console) -> Result<Vec<u8>, Exit> {
+    file.encode_alike(text).ok_or_else(|| {
+        let message = format!("formatting {} as {} could change its text", path.display(), file.encoding.name());
+        console.fail(&Diagnostic::error(Code::File, message).advise("it is left as it was; save it as UTF-8 first"))
+    })
 }
 
 fn find_bundled(name: &str, console: &Console) -> Result<&'static str, Exit> {

@@ -7,7 +7,7 @@ use super::console::{Console, Ended};
 use super::files::{Input, SpecText, cannot, spec_paths};
 use crate::diagnostic::words::counted;
 use crate::input::Rigour;
-use crate::solve::Options;
+use crate::solve::{Adviser, Options};
 
 pub fn check(args: &CheckArgs, console: &Console) -> Ended {
     let paths = spec_paths(&args.specs, console)?;
@@ -25,8 +25,13 @@ pub fn check(args: &CheckArgs, console: &Console) -> Ended {
             input.source = Box::new(std::io::Cursor::new(bytes.clone()));
         }
         let mut cases = spec.cases(&input.name, input.source, &options);
-        let count = cases.by_ref().try_fold(0, |count, case| case.map(|_| count + 1));
-        cases.take_warnings().iter().for_each(|warning| console.report(warning));
+        let adviser = Adviser::new(&spec.program);
+        let mut advice = Vec::new();
+        let count = cases.by_ref().try_fold(0, |count, case| {
+            advice.extend(adviser.advise(&case?.instance));
+            Ok(count + 1)
+        });
+        cases.take_remarks().iter().chain(&advice).for_each(|remark| console.report(remark));
         Ok(format!(
             ", nor in the {} of {}",
             counted(count.map_err(|stop| console.stopped(&stop, "the input's validity"))?, "case"),

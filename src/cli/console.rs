@@ -73,7 +73,11 @@ impl Console {
 
     /// Writes text that this program has made safe for a terminal.
     pub fn write(&self, text: &str) -> Ended {
-        self.with_out(|out| out.write_all(text.as_bytes()))
+        self.write_bytes(text.as_bytes())
+    }
+
+    pub fn write_bytes(&self, bytes: &[u8]) -> Ended {
+        self.with_out(|out| out.write_all(bytes))
     }
 
     /// Writes a line that may hold anything from a spec or an input.

@@ -9,10 +9,10 @@ use include_dir::{Dir, include_dir};
 use super::args::CaseArgs;
 use super::console::{Console, Exit, watched};
 use crate::diagnostic::words::{closest, counted};
-use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::input::{Decoded, Rigour};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::input::{Decoded, Rigour, guess_warning};
 use crate::limits;
-use crate::solve::{Case, Options, Spec};
+use crate::solve::{Adviser, Case, Options, Spec};
 
 static PROBLEMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/problems");
 
@@ -30,7 +30,7 @@ pub fn read_spec_file(path: &Path) -> Result<Decoded, Diagnostic> {
     let mut bytes = Vec::new();
     // UTF-16 takes two bytes a character; the parser holds the text itself to the limit.
     let read = File::open(path).and_then(|file| file.take(2 * limits::SPEC_BYTES as u64 + 8).read_to_end(&mut bytes));
-    read.map(|_| Decoded::new(&bytes)).map_err(|error| cannot("read", path, &error))
+    read.map(|_| Decoded::new(bytes)).map_err(|error| cannot("read", path, &error))
 }
 
 /// A spec's text, from a file or else from the bundled problems.
@@ -59,14 +59,7 @@ impl SpecText {
                     .fold(error, |error, near| error.advise(format!("the bundled problem is called `{near}`"))),
             )
         })?;
-        let warning = || {
-            Diagnostic::warning(
-                Code::Encoding,
-                format!("{name} is not UTF-8, and was read as {}", file.encoding.name()),
-            )
-            .advise("if that is wrong, save it as UTF-8")
-        };
-        Ok(SpecText { warning: file.is_guess.then(warning), name, text: file.text })
+        Ok(SpecText { warning: file.is_guess.then(|| guess_warning(&name, file.encoding)), name, text: file.text })
     }
 
     /// The spec with one more declaration.
@@ -82,8 +75,7 @@ impl SpecText {
         let is_strict = options.rigour == Rigour::Strict;
         let mut ended = Ok(());
         for diagnostic in self.warning.iter().chain(loaded.as_ref().map_or_else(|errors| &errors[..], Spec::warnings)) {
-            let diagnostic =
-                if is_strict { diagnostic.clone().with_severity(Severity::Error) } else { diagnostic.clone() };
+            let diagnostic = if is_strict { diagnostic.clone().made_strict() } else { diagnostic.clone() };
             let exit = console.fail(&diagnostic);
             ended = ended.and(if diagnostic.is_error() { Err(exit) } else { Ok(()) });
         }
@@ -223,9 +215,10 @@ pub fn chosen_case<'s>(
         let case = cases.next().ok_or_else(|| {
             console.usage(&format!("there is no case {}: the input holds {}", args.case, counted(count, "case")))
         })?;
-        cases.take_warnings().iter().for_each(|warning| console.report(warning));
+        cases.take_remarks().iter().for_each(|remark| console.report(remark));
         let case = case.map_err(|stop| console.stopped(&stop, "the case"))?;
         if count + 1 == args.case {
+            Adviser::new(&spec.program).advise(&case.instance).iter().for_each(|advice| console.report(advice));
             return Ok(case);
         }
     }

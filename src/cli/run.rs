@@ -11,11 +11,11 @@ use super::console::{Console, Ended, Exit, catch_interrupts, lock};
 use super::files::{Input, SpecText};
 use super::progress::ProgressLine;
 use crate::budget::Stop;
+use crate::diagnostic::Diagnostic;
 use crate::diagnostic::words::counted;
-use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::{CaseCount, Program};
 use crate::limits::THREAD_STACK;
-use crate::solve::{Case, Cases, Progress, Solver, Stats};
+use crate::solve::{Adviser, Case, Cases, Progress, Solver, Stats};
 
 /// How many cases may be finished while an earlier one is not. It keeps memory from growing with the batch.
 const MOST_AHEAD: usize = 1024;
@@ -32,10 +32,11 @@ pub struct Outcome {
     pub stats: Stats,
     progress: Progress,
     warnings: Vec<Diagnostic>,
+    pub advice: Vec<Diagnostic>,
 }
 
 impl Outcome {
-    pub fn of(case: Result<Case, Stop>) -> Outcome {
+    pub fn of(case: Result<Case, Stop>, adviser: &Adviser) -> Outcome {
         match case {
             Ok(case) => {
                 let solver = Solver::new(case.instance, case.options);
@@ -45,11 +46,16 @@ impl Outcome {
                     stats: solver.stats.take(),
                     progress: solver.progress.take(),
                     warnings: solver.warnings.take(),
+                    advice: adviser.advise(&solver.case),
                 }
             }
-            Err(stop) => {
-                Outcome { lines: Err(stop), stats: Stats::default(), progress: Progress::default(), warnings: vec![] }
-            }
+            Err(stop) => Outcome {
+                lines: Err(stop),
+                stats: Stats::default(),
+                progress: Progress::default(),
+                warnings: vec![],
+                advice: vec![],
+            },
         }
     }
 
@@ -120,6 +126,7 @@ struct Sink {
 
 struct Run<'a> {
     program: &'a Program,
+    adviser: Adviser<'a>,
     args: &'a SearchArgs,
     console: &'a Console,
     /// With how many have been taken; `None` after the last.
@@ -156,6 +163,7 @@ pub fn run(args: &RunArgs, console: &Console) -> Ended {
     let flushes_each = input.may_block || console.is_terminal();
     let run = Run {
         program: &spec.program,
+        adviser: Adviser::new(&spec.program),
         args: &args.search,
         console,
         cases: Mutex::new(Some((cases, 0))),
@@ -182,7 +190,7 @@ type Taken<'a> = (usize, Vec<Diagnostic>, Option<Result<Case<'a>, Stop>>);
 fn next_case<'a>(reading: &mut Option<(Cases<'a>, usize)>) -> Option<Taken<'a>> {
     let (cases, taken) = reading.as_mut()?;
     *taken += 1;
-    let (number, case, warnings) = (*taken, cases.next(), cases.take_warnings());
+    let (number, case, warnings) = (*taken, cases.next(), cases.take_remarks());
     if !matches!(case, Some(Ok(_))) {
         *reading = None;
     }
@@ -213,8 +221,10 @@ impl Run<'_> {
                 std::iter::from_fn(|| next_case(&mut reading)).take(share).collect()
             };
             let (Some(number), began) = (taken.last().map(|taken| taken.0), Instant::now()) else { return };
-            let solved: Vec<_> =
-                taken.into_iter().map(|(number, warnings, case)| (number, (warnings, case.map(Outcome::of)))).collect();
+            let solved: Vec<_> = taken
+                .into_iter()
+                .map(|(number, warnings, case)| (number, (warnings, case.map(|case| Outcome::of(case, &self.adviser)))))
+                .collect();
             if has_company && !self.flushes_each {
                 share = if began.elapsed() < LONGEST_SHARE { MOST_SHARED.min(2 * share) } else { 1 };
             }
@@ -262,12 +272,15 @@ impl Run<'_> {
         if self.args.stats {
             sink.totals.absorb(&outcome.stats);
         }
-        for warning in &outcome.warnings {
-            if self.args.strict {
-                return Err(self.console.fail(&warning.clone().with_severity(Severity::Error)));
-            } else if !sink.warned.contains(&warning.code()) {
-                sink.warned.push(warning.code());
-                self.console.report(warning);
+        if self.args.strict
+            && let Some(warning) = outcome.warnings.first()
+        {
+            return Err(self.console.fail(&warning.clone().made_strict()));
+        }
+        for remark in outcome.warnings.iter().chain(&outcome.advice) {
+            if !sink.warned.contains(&remark.code()) {
+                sink.warned.push(remark.code());
+                self.console.report(remark);
             }
         }
         match &outcome.lines {

@@ -10,7 +10,7 @@ use super::files::{Input, SpecText, cannot};
 use super::run::{Outcome, stats_text};
 use crate::budget::{Limit, Stop};
 use crate::ir::Type;
-use crate::solve::{Options, Stats};
+use crate::solve::{Adviser, Options, Stats};
 
 const MOST_VARIANTS: u64 = 100_000;
 
@@ -72,9 +72,13 @@ impl Sweep {
                 .map_err(|errors| errors.iter().fold(Exit::Error, |_, error| console.fail(error)))?;
             let (mut cases, swept, mut number) =
                 (spec.cases(&input.name, &bytes[..], options), &settings[..self.swept.len()], 0);
+            let adviser = Adviser::new(&spec.program);
             while let Some(case) = cases.next().filter(|_| !is_over) {
-                cases.take_warnings().iter().filter(|_| index == 0).for_each(|warning| console.report(warning));
-                let outcome = Outcome::of(case);
+                cases.take_remarks().iter().filter(|_| index == 0).for_each(|warning| console.report(warning));
+                let outcome = Outcome::of(case, &adviser);
+                if index == 0 {
+                    outcome.advice.iter().for_each(|advice| console.report(advice));
+                }
                 number += 1;
                 totals.absorb(&outcome.stats);
                 let answer = match &outcome.lines {

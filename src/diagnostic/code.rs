@@ -61,4 +61,8 @@ codes! {
     OutOfRange = "out-of-range",
     InputAllowance = "input-allowance",
     Encoding = "encoding",
+    GoalOffGrid = "goal-off-grid",
+    ImpassableStart = "impassable-start",
+    PackedDigits = "packed-digits",
+    StraySpaces = "stray-spaces",
 }

@@ -19,9 +19,11 @@ pub enum Severity {
     Error,
     /// Legal, but probably not what was meant.
     Warning,
+    /// Worth a look, though it may well be meant. It never stops a run, however strict.
+    Advice,
 }
 
-/// An error or a warning about a spec or an input. `Display` gives the full message, without colour.
+/// An error, a warning or advice about a spec or an input. `Display` gives the full message, without colour.
 #[derive(Clone, Debug)]
 pub struct Diagnostic(Box<Details>);
 
@@ -76,7 +78,7 @@ impl Diagnostic {
         Self::error(Code::Custom, message)
     }
 
-    /// Error or warning.
+    /// Error, warning or advice.
     pub fn severity(&self) -> Severity {
         self.0.severity
     }
@@ -119,7 +121,16 @@ impl Diagnostic {
         Self::error(code, message).with_severity(Severity::Warning)
     }
 
-    pub(crate) fn with_severity(mut self, severity: Severity) -> Self {
+    pub(crate) fn advice(code: Code, message: impl Into<String>) -> Self {
+        Self::error(code, message).with_severity(Severity::Advice)
+    }
+
+    /// As `--strict` has it: a warning becomes an error, and advice stays advice.
+    pub(crate) fn made_strict(self) -> Self {
+        if self.severity() == Severity::Warning { self.with_severity(Severity::Error) } else { self }
+    }
+
+    fn with_severity(mut self, severity: Severity) -> Self {
         self.0.severity = severity;
         self
     }

@@ -15,6 +15,7 @@ impl Diagnostic {
         let mut characters = if unicode { ThemeCharacters::unicode() } else { ThemeCharacters::ascii() };
         characters.error = format!("error[{}]:", self.code());
         characters.warning = format!("warning[{}]:", self.code());
+        characters.advice = format!("advice[{}]:", self.code());
         let styles = if colour { ThemeStyles::ansi() } else { ThemeStyles::none() };
         let handler = GraphicalReportHandler::new_themed(GraphicalTheme { characters, styles })
             .with_context_lines(0)
@@ -29,11 +30,16 @@ impl Diagnostic {
 
     pub(crate) fn to_json(&self) -> serde_json::Value {
         let location = self.location();
+        let severity = match self.severity() {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Advice => "advice",
+        };
         serde_json::json!({
-            "severity": if self.is_error() { "error" } else { "warning" },
+            "severity": severity,
             "code": self.code(),
             "message": self.message(),
-            "help": self.advice(),
+            "help": self.full_help(),
             "file": location.as_ref().map(|at| &at.0),
             "line": location.as_ref().map(|at| at.1),
             "column": location.as_ref().map(|at| at.2),
@@ -41,7 +47,7 @@ impl Diagnostic {
     }
 
     /// The help, the repaired line and the notes.
-    pub(crate) fn advice(&self) -> String {
+    pub(crate) fn full_help(&self) -> String {
         let mut lines = vec![self.help().to_string()];
         if let (Some(fix), Some(spec)) = (self.suggested_fix(), &self.0.spec) {
             let line = spec.line_around(fix.span);
@@ -125,12 +131,13 @@ impl miette::Diagnostic for Report<'_> {
         Some(match self.diagnostic.severity() {
             Severity::Error => miette::Severity::Error,
             Severity::Warning => miette::Severity::Warning,
+            Severity::Advice => miette::Severity::Advice,
         })
     }
 
     fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {
-        let advice = printable(&self.diagnostic.advice());
-        (!advice.is_empty()).then(|| Box::new(advice) as _)
+        let help = printable(&self.diagnostic.full_help());
+        (!help.is_empty()).then(|| Box::new(help) as _)
     }
 
     fn source_code(&self) -> Option<&dyn SourceCode> {

@@ -3,7 +3,7 @@
 use std::num::IntErrorKind;
 
 use super::scanner::Piece;
-use super::{Reader, place_name};
+use super::{Once, Reader, place_name, table};
 use crate::budget::Stop;
 use crate::diagnostic::words::clip;
 use crate::diagnostic::{Code, Diagnostic, Span};
@@ -137,18 +137,39 @@ impl<'p> Reader<'p> {
     }
 
     /// The next word where a number is due, past any commas.
+    #[inline]
     pub(super) fn number_word(&mut self, across_lines: bool) -> Result<Option<Piece>, Stop> {
-        let mut comma = None;
-        while let Some(piece) = self.scanner.word(across_lines, true)? {
-            if !matches!(self.scanner.bytes(piece), b"," | b";" | [0xef, 0xbc, 0x8c]) {
-                if let Some(comma) = comma {
-                    self.allow_comma(comma, piece)?;
-                }
-                return Ok(Some(piece));
-            }
-            comma = Some(piece);
+        match self.scanner.word(across_lines, true)? {
+            Some(piece) if self.is_filler(piece) => self.number_word_after(piece, across_lines),
+            word => Ok(word),
         }
-        Ok(None)
+    }
+
+    /// Whether a word is a separator, or an empty cell in quotes.
+    #[inline]
+    fn is_filler(&self, word: Piece) -> bool {
+        matches!(self.scanner.bytes(word), b"," | b";" | b"\"\"" | [0xef, 0xbc, 0x8c])
+    }
+
+    fn number_word_after(&mut self, mut comma: Piece, across_lines: bool) -> Result<Option<Piece>, Stop> {
+        let mut empty = None;
+        let before = self.last;
+        while let Some(piece) = self.scanner.word(across_lines, true)? {
+            if self.is_filler(piece) {
+                empty = empty.or(Some(piece));
+                comma = piece;
+                continue;
+            }
+            // Empty cells at either end of a line are padding; between two values, one is missing.
+            if let Some(empty) = empty
+                && before.is_some_and(|before| before.start.line == piece.start.line)
+            {
+                return Err(self.empty_cell(empty, None).into());
+            }
+            self.allow_comma(comma, piece)?;
+            return Ok(Some(piece));
+        }
+        self.allow_punctuation(comma).map(|()| None)
     }
 
     #[cold]
@@ -173,12 +194,7 @@ impl<'p> Reader<'p> {
                 .advise("write numbers without commas, and put spaces between them")
                 .into());
         }
-        self.warn(
-            "comma",
-            Diagnostic::warning(Code::InputAllowance, "commas between values were read as spaces")
-                .label_if(place, "the first")
-                .advise("a judge's input has spaces"),
-        )
+        self.allow_punctuation(comma)
     }
 
     #[inline]
@@ -194,7 +210,12 @@ impl<'p> Reader<'p> {
         if digits.len() < 19 && digits.iter().all(u8::is_ascii_digit) {
             return Ok(digits.iter().fold(0, |number, digit| number * 10 + i64::from(digit - b'0')));
         }
-        parse_int(&self.scanner.text(piece)).map_err(|kind| self.not_a_number(kind, piece, wanted, case))
+        let word = self.scanner.text(piece);
+        let number = parse_int(table::unquoted(&word)).map_err(|kind| self.not_a_number(kind, piece, wanted, case))?;
+        if word.starts_with('"') {
+            self.allow_punctuation(piece)?;
+        }
+        Ok(number)
     }
 
     #[cold]
@@ -207,7 +228,9 @@ impl<'p> Reader<'p> {
             .label_if(self.scanner.excerpt(piece), "too large");
             return diagnostic
                 .label(wanted.span, "read here")
-                .advise("if this is several numbers, put spaces between them")
+                .advise(
+                    "if this is several numbers, put spaces between them; a grid of single digits is read `of digit`",
+                )
                 .into();
         }
         let count = self.announced.as_ref().and_then(|(_, place)| place.as_ref());
@@ -219,7 +242,10 @@ impl<'p> Reader<'p> {
             {
                 "the input must begin with the number of cases; is that count missing? If so, put `1` on a line before it"
             }
-            _ if self.scanner.text(piece).parse::<f64>().is_ok() => {
+            _ if self.scanner.text(piece).matches('"').count() == 1 => {
+                "a separator stands inside these quotes; numbers are whole, with no decimal comma or thousands mark"
+            }
+            _ if table::unquoted(&self.scanner.text(piece)).parse::<f64>().is_ok() => {
                 "numbers are whole, with no decimal point or exponent"
             }
             _ => "a value may be missing before this, or a size may be smaller than what follows it",
@@ -260,7 +286,7 @@ impl<'p> Reader<'p> {
             Code::InputAllowance,
             "some letters are in the wrong case, and were read as the spec has them",
         );
-        self.warn("case", warning.label_if(place, "the first").advise("write them as the spec does"))
+        self.warn(Once::LetterCase, warning.label_if(place, "the first").advise("write them as the spec does"))
     }
 
     pub(super) fn check_range(
@@ -279,7 +305,7 @@ impl<'p> Reader<'p> {
         let warning = Diagnostic::warning(Code::OutOfRange, message)
             .label_if(piece.and_then(|piece| self.scanner.excerpt(piece)), "out of range");
         self.warn(
-            "range",
+            Once::Range,
             warning
                 .label(range.span, "the range")
                 .advise("a plain run solves it all the same; widen the range if such values are valid"),

@@ -1,17 +1,24 @@
 //! Judge text to cases, as a stream, by the spec's `input` block. This stage knows nothing of search.
 
 mod decode;
+mod drawing;
 mod fields;
+mod map;
 mod rows;
 mod scanner;
+mod sheet;
+mod table;
+mod title;
 
+use std::cell::OnceCell;
 use std::io::Read;
 
-pub use decode::Decoded;
+use decode::TextStream;
+pub use decode::{Decoded, guess_warning};
 use scanner::{Piece, Scanner};
 
 use crate::budget::{Budget, Stop};
-use crate::diagnostic::words::{clip, counted};
+use crate::diagnostic::words::counted;
 use crate::diagnostic::{Code, Diagnostic, Excerpt, Severity, Span};
 use crate::eval::Instance;
 use crate::ir::{CaseCount, FoldKind, Input, Item, Kind, Program};
@@ -30,6 +37,22 @@ pub enum Rigour {
     Strict,
 }
 
+/// What is said at most once about an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Once {
+    Encoding,
+    Terminator,
+    Leftover,
+    Title,
+    Separators,
+    Quotes,
+    Padding,
+    LetterCase,
+    Range,
+    PackedDigits,
+    StraySpaces,
+}
+
 pub struct Reader<'p> {
     program: &'p Program,
     scanner: Scanner<'p>,
@@ -45,8 +68,11 @@ pub struct Reader<'p> {
     is_done: bool,
     /// The last word or row read; `None` at the very start.
     last: Option<Piece>,
-    warned: Vec<&'static str>,
+    /// The glyph literals of the spec.
+    quoted_signs: OnceCell<Vec<char>>,
+    said: Vec<Once>,
     pub warnings: Vec<Diagnostic>,
+    pub advice: Vec<Diagnostic>,
 }
 
 impl<'p> Reader<'p> {
@@ -57,7 +83,7 @@ impl<'p> Reader<'p> {
         rigour: Rigour,
         budget: Budget,
     ) -> Self {
-        let scanner = Scanner::new(name, source, budget.clone());
+        let scanner = Scanner::new(name, TextStream::new(source, &program.source.text), budget.clone());
         Reader {
             program,
             scanner,
@@ -69,8 +95,10 @@ impl<'p> Reader<'p> {
             announced: None,
             is_done: false,
             last: None,
-            warned: vec![],
+            quoted_signs: OnceCell::new(),
+            said: vec![],
             warnings: vec![],
+            advice: vec![],
         }
     }
 
@@ -79,7 +107,10 @@ impl<'p> Reader<'p> {
             return Ok(None);
         }
         let case = match &self.program.input {
-            Some(input) => self.read_case(input),
+            Some(input) => {
+                let case = self.read_case(input);
+                self.with_guessed_encoding(case)
+            }
             None => Ok((self.cases_read == 0).then(|| Instance::new(self.program, self.budget.clone()).begin_case(1))),
         };
         self.cases_read += 1;
@@ -111,14 +142,18 @@ impl<'p> Reader<'p> {
         if matches!(input.count, CaseCount::One) {
             self.expect_end(input)?;
         }
-        if let Some(encoding) = self.scanner.guessed_encoding.take() {
-            let warning = Diagnostic::warning(
-                Code::Encoding,
-                format!("{} is not UTF-8, and was read as {encoding}", self.scanner.name),
-            );
-            self.warn("encoding", warning.advise("if that is wrong, save it as UTF-8"))?;
-        }
         Ok(Some(case))
+    }
+
+    /// Names a guessed encoding. A wrong guess may be the cause of an error, so the error names it too.
+    fn with_guessed_encoding<T>(&mut self, read: Result<T, Stop>) -> Result<T, Stop> {
+        let Some(encoding) = self.scanner.guessed_encoding() else { return read };
+        let warning = guess_warning(&self.scanner.name, encoding);
+        match read {
+            Ok(value) => self.warn(Once::Encoding, warning).map(|()| value),
+            Err(Stop::Error(error)) => Err(error.note(format!("{}; {}", warning.message(), warning.help())).into()),
+            Err(limit) => Err(limit),
+        }
     }
 
     fn read_header(&mut self, input: &'p Input) -> Result<Instance<'p>, Stop> {
@@ -186,7 +221,7 @@ impl<'p> Reader<'p> {
                     Diagnostic::warning(Code::InputAllowance, format!("the input ends without `{}`", words.join(" ")));
                 return self
                     .warn(
-                        "terminator",
+                        Once::Terminator,
                         warning
                             .label(input.count_span, "expected here")
                             .advise("add that line, unless the input was cut short"),
@@ -202,7 +237,7 @@ impl<'p> Reader<'p> {
                 let warning =
                     Diagnostic::warning(Code::InputAllowance, format!("what follows `{}` is ignored", words.join(" ")));
                 self.warn(
-                    "leftover",
+                    Once::Leftover,
                     warning
                         .label_if(self.scanner.excerpt(extra), "from here on")
                         .advise("remove it, or move the closing line to the end"),
@@ -232,6 +267,9 @@ impl<'p> Reader<'p> {
 
     /// Whether anything follows but white space, and the fence that closes a pasted block.
     fn has_more(&mut self) -> Result<bool, Stop> {
+        if self.is_sheet() {
+            self.skip_padding()?;
+        }
         if !self.scanner.skip_space(true)? {
             return Ok(false);
         }
@@ -273,49 +311,18 @@ impl<'p> Reader<'p> {
             .into())
     }
 
-    /// Skips lines such as "Sample Input", which are copied along with the data.
-    fn skip_title(&mut self, first: Option<&Item>) -> Result<(), Stop> {
-        const MOST_LINES: usize = 3;
-        for _ in 0..MOST_LINES {
-            let start = self.scanner.cursor;
-            let Some(word) = self.scanner.word(true, true)? else { break };
-            let rest = self.scanner.rest_of_line()?;
-            let line = word.through(rest);
-            let (word, text) = (self.scanner.text(word).into_owned(), self.scanner.text(line).into_owned());
-            // Before a number, letters can be nothing but a title; before a grid, only those that no tile has.
-            let is_data = |c: char| {
-                matches!(first, Some(Item::Map(map)) if map.token == crate::ir::Token::Glyph) && self.is_glyph(c)
-            };
-            let foreign = text.chars().filter(|&c| (c.is_alphabetic() || c == '`') && !is_data(c)).count();
-            let is_prose = foreign >= 2
-                && text.len() < 200
-                && 2 * foreign >= text.chars().filter(|&c| c.is_alphanumeric() || is_data(c) && c != ' ').count();
-            let could_be_data = match first {
-                Some(Item::Words(words, _)) => {
-                    words.first().is_none_or(|expected| expected.eq_ignore_ascii_case(&word))
-                }
-                Some(Item::Map(map)) if map.token == crate::ir::Token::Glyph => {
-                    self.program.tiles.is_empty() || !map.is_grid
-                }
-                Some(Item::Field(_, field)) if fields::begins_with_text(&field.form) => true,
-                _ => word.chars().any(|c| c.is_ascii_digit()),
-            };
-            if !is_prose || could_be_data {
-                self.scanner.rewind(start);
-                break;
-            }
-            let warning = Diagnostic::warning(
-                Code::InputAllowance,
-                format!("`{}` was taken for a title, and skipped", clip(text.trim(), 40)),
-            );
-            self.warn("title", warning.label_if(self.scanner.excerpt(line), "not data").advise("remove the line"))?;
-            self.scanner.guessed_encoding.take();
-        }
-        Ok(())
-    }
-
     fn is_glyph(&self, glyph: char) -> bool {
         self.program.tiles.iter().any(|tile| tile.has(glyph as i64))
+    }
+
+    /// The glyph of a tile that differs from this letter only in its case.
+    fn in_other_case(&self, letter: char) -> Option<char> {
+        letter.to_lowercase().chain(letter.to_uppercase()).find(|&other| self.is_glyph(other))
+    }
+
+    /// Whether separators have been met, so that a line of them is no data.
+    fn is_sheet(&self) -> bool {
+        self.said.contains(&Once::Separators) || self.said.contains(&Once::Padding)
     }
 
     /// `is_last`: nothing in the input can follow these items.
@@ -353,15 +360,26 @@ impl<'p> Reader<'p> {
     }
 
     /// Warns once for each `kind` of allowance.
-    fn warn(&mut self, kind: &'static str, warning: Diagnostic) -> Result<(), Stop> {
+    fn warn(&mut self, kind: Once, warning: Diagnostic) -> Result<(), Stop> {
         if self.rigour == Rigour::Strict || self.rigour == Rigour::Validating && warning.is(Code::OutOfRange) {
-            return Err(warning.with_severity(Severity::Error).into());
+            return Err(warning.made_strict().into());
         }
-        if !self.warned.contains(&kind) {
-            self.warned.push(kind);
-            self.warnings.extend(Some(warning).filter(|warning| !warning.is_silenced(&self.program.source)));
-        }
+        self.say_once(kind, warning);
         Ok(())
+    }
+
+    fn say_once(&mut self, kind: Once, diagnostic: Diagnostic) {
+        if self.said.contains(&kind) {
+            return;
+        }
+        self.said.push(kind);
+        if diagnostic.is_silenced(&self.program.source) {
+            return;
+        }
+        match diagnostic.severity() {
+            Severity::Advice => self.advice.push(diagnostic.in_spec(&self.program.source)),
+            _ => self.warnings.push(diagnostic),
+        }
     }
 
     /// Where the input gave a value that `expr` depends on.

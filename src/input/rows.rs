@@ -1,109 +1,61 @@
-//! The grid, and further maps, row by row.
+//! The rows of a grid or a further map.
 
+use super::drawing::visible_width;
 use super::fields::Wanted;
 use super::scanner::Piece;
-use super::{Reader, place_name};
+use super::sheet::{Sheet, glyph_count};
+use super::{Reader, place_name, table};
 use crate::budget::Stop;
 use crate::diagnostic::words::counted;
-use crate::diagnostic::{Code, Diagnostic, Excerpt};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::Instance;
-use crate::ir::{MapRead, Token, check_tiles};
+use crate::ir::{MapRead, Token};
 use crate::limits;
-use crate::value::{Field, FieldData, Map, Scalar, Set, Shape, is_glyph_modifier};
+use crate::value::{FieldData, Shape, is_glyph_modifier};
 
 /// A map being read.
-struct Rows<'m> {
-    map: &'m MapRead,
-    data: FieldData,
+pub struct Rows<'m> {
+    pub map: &'m MapRead,
+    pub data: FieldData,
     /// Where each row was.
-    places: Vec<Piece>,
+    pub places: Vec<Piece>,
     /// Known from the start only if the spec gives a size.
-    shape: Option<Shape>,
+    pub shape: Option<Shape>,
     /// A tile names the space, so a row is a line.
-    is_by_line: bool,
+    pub is_by_line: bool,
+    pub sheet: Option<Sheet>,
+    /// The first row, if the rows look like digits with nothing between them and are read as numbers.
+    pub packed: Option<Piece>,
+}
+
+impl Rows<'_> {
+    pub fn check_size(&self, rows: usize, cols: usize) -> Result<Shape, Stop> {
+        Shape::new(1, rows as i64, cols as i64).ok_or_else(|| {
+            let message = format!("the grid is past the limit of {} cells", limits::GRID_CELLS);
+            let diagnostic = Diagnostic::error(Code::TooLarge, message).label(self.map.span, "read here");
+            diagnostic.advise("check that this is the right file").into()
+        })
+    }
 }
 
 impl<'p> Reader<'p> {
-    /// `is_last`: nothing in the input can follow this map.
-    pub(super) fn map(&mut self, map: &MapRead, case: &Instance<'p>, is_last: bool) -> Result<(), Stop> {
-        let shape = self.stated_shape(map, case)?;
-        let is_by_line = map.is_grid && map.token == Token::Glyph && self.is_glyph(' ');
-        let data = FieldData::Narrow(Vec::with_capacity(shape.map_or(0, |shape| shape.size().min(1 << 24))));
-        let mut rows = Rows { map, data, places: vec![], shape, is_by_line };
-        let shape = match shape {
-            Some(shape) => self.sized_rows(&mut rows, shape, case).map(|()| shape)?,
-            None => self.unsized_rows(&mut rows, case, is_last)?,
-        };
-        let kind = if map.token == Token::Glyph { Scalar::Glyph } else { Scalar::Int };
-        let mut field = Field { shape, kind, data: std::mem::replace(&mut rows.data, FieldData::Narrow(vec![])) };
-        if map.token == Token::Digit {
-            self.take_digits(&mut field, &rows)?;
-        }
-        if let Some(range) = &map.range {
-            let allowed = case.fixed(range)?;
-            let stray = match allowed.set() {
-                Some(&Set::Range(_, low, high)) => field.first_outside(low, high),
-                allowed => (0..shape.size())
-                    .find(|&index| allowed.is_none_or(|allowed| !allowed.contains(&kind.value(field.data.get(index))))),
-            };
-            let wanted = Wanted { name: "a cell of the map", span: map.span };
-            stray.map_or(Ok(()), |index| {
-                self.check_range(
-                    &kind.value(field.data.get(index)),
-                    range,
-                    &wanted,
-                    self.locate(&rows, shape, index),
-                    case,
-                )
-            })?;
-        }
-        if map.is_grid {
-            self.find_tiles(&mut field, &rows, case)?;
-        }
-        case.supply(map.target, Map::Field(field).into());
-        Ok(())
-    }
-
-    fn stated_shape(&self, map: &MapRead, case: &Instance) -> Result<Option<Shape>, Stop> {
-        let sides =
-            case.with_eval(|eval| map.size.iter().map(|side| eval.int(side)).collect::<Result<Vec<i64>, Stop>>())?;
-        let shape = match sides[..] {
-            [rows, cols] => Shape::new(1, rows, cols),
-            [layers, rows, cols] => Shape::new(layers, rows, cols),
-            _ => return Ok(None),
-        };
-        shape.map(Some).ok_or_else(|| {
-            let size = sides.iter().map(i64::to_string).collect::<Vec<_>>().join(" by ");
-            let message = match sides.iter().any(|&side| side < 0) {
-                true => format!("a grid cannot be {size}"),
-                false => format!("a grid of {size} is past the limit of {} cells", limits::GRID_CELLS),
-            };
-            let diagnostic =
-                Diagnostic::error(Code::TooLarge, message).label_if(self.origin_of(&map.size[0], case), "the size");
-            diagnostic
-                .label(map.span, "read here")
-                .advise("check that these numbers are the size, and in the order that the spec reads them")
-                .into()
-        })
-    }
-
-    fn sized_rows(&mut self, rows: &mut Rows, shape: Shape, case: &Instance) -> Result<(), Stop> {
+    pub(super) fn sized_rows(&mut self, rows: &mut Rows, shape: Shape, case: &Instance) -> Result<(), Stop> {
         let (count, cols) =
             (if shape.size() == 0 { 0 } else { shape.size() / shape.cols as usize }, shape.cols as usize);
         let wanted = Wanted { name: "a cell of the grid", span: rows.map.span };
         let mut is_plain = !rows.is_by_line && rows.map.token != Token::Int;
         while rows.places.len() < count {
             let done = rows.places.len();
-            let has_row = if rows.is_by_line {
-                self.begin_line(done > 0 || self.last.is_some())?
-            } else {
-                self.scanner.skip_space(true)?
-            };
+            let has_row =
+                if rows.is_by_line { self.begin_line(done > 0 || self.last.is_some())? } else { self.begin_row(rows)? };
             if !has_row {
                 return Err(self.ended(
                     format!("the input ends after {done} of the {} of {}", counted(count, "row"), place_name(case)),
                     rows.map.span,
                 ));
+            }
+            if rows.map.token == Token::Int && self.scanner.indent().is_some() {
+                self.vet_line(rows)?;
             }
             if is_plain && let FieldData::Narrow(bytes) = &mut rows.data {
                 is_plain = self.scanner.plain_lines(cols, count - done, bytes, &mut rows.places);
@@ -115,6 +67,9 @@ impl<'p> Reader<'p> {
             let place = match (rows.map.token, &mut rows.data) {
                 (Token::Int, data) => {
                     let start = Piece { start: self.scanner.cursor, length: 1 };
+                    if done == 0 && cols > 1 && self.scanner.is_at_line_of_digits(cols) {
+                        rows.packed = Some(start.part(0, cols));
+                    }
                     for _ in 0..cols {
                         data.push(self.int(&wanted, case)?.0);
                     }
@@ -129,7 +84,15 @@ impl<'p> Reader<'p> {
                     bytes.extend_from_slice(self.scanner.bytes(word));
                     word
                 }
+                _ if rows.is_by_line => {
+                    let (glyphs, place) = self.drawn_row()?;
+                    self.keep_row(rows, &glyphs[..visible_width(&glyphs)], cols, place, case)?;
+                    place
+                }
                 _ => {
+                    if self.scanner.indent().is_some() {
+                        self.vet_line(rows)?;
+                    }
                     let (glyphs, place) = self.glyph_row(rows, Some(cols))?;
                     self.keep_row(rows, &glyphs, cols, place, case)?;
                     place
@@ -141,8 +104,22 @@ impl<'p> Reader<'p> {
         Ok(())
     }
 
+    /// Moves to the first value of a row. Returns false if there is none.
+    #[inline]
+    fn begin_row(&mut self, rows: &Rows) -> Result<bool, Stop> {
+        let is_touching = self.scanner.is_at_any(b",;") && !self.scanner.is_at_line_start();
+        if !self.scanner.skip_space(true)? {
+            return Ok(false);
+        }
+        if self.scanner.is_at_any(b",;\"") && (is_touching || self.knows_cells(rows.map) || self.is_sheet()) {
+            self.skip_padding()?;
+            return self.scanner.skip_space(true);
+        }
+        Ok(true)
+    }
+
     /// Moves to the start of a row that is a whole line. Returns false if there is none.
-    fn begin_line(&mut self, follows_data: bool) -> Result<bool, Stop> {
+    pub(super) fn begin_line(&mut self, follows_data: bool) -> Result<bool, Stop> {
         let start = self.scanner.cursor;
         if !follows_data && self.scanner.is_at_line_start() || self.scanner.skip_space(false)? {
             self.scanner.rewind(start);
@@ -152,54 +129,65 @@ impl<'p> Reader<'p> {
     }
 
     /// Rows up to a blank line or the end.
-    fn unsized_rows(&mut self, rows: &mut Rows, case: &Instance, is_last: bool) -> Result<Shape, Stop> {
-        if !self.scanner.skip_space(true)? {
+    pub(super) fn unsized_rows(&mut self, rows: &mut Rows, case: &Instance, is_last: bool) -> Result<Shape, Stop> {
+        let start = self.scanner.cursor;
+        if !self.begin_row(rows)? {
             return Err(self.ended(format!("the input ends before the grid of {}", place_name(case)), rows.map.span));
         }
-        if rows.is_by_line && self.last.is_none_or(|last| last.start.line != self.scanner.cursor.line) {
-            self.scanner.rewind_to_line_start();
+        if rows.is_by_line {
+            self.scanner.rewind(start);
+            let cols = self.drawn_rows(rows, case, is_last)?;
+            return rows.check_size(rows.places.len(), cols);
         }
-        let (mut lines, mut cells, mut is_double_spaced) = (Vec::<Vec<i64>>::new(), 0, false);
+        rows.sheet = self.survey(rows.map)?;
+        let mut cols = None;
+        let mut is_double_spaced = false;
         loop {
+            self.vet_line(rows)?;
             let (row, place) =
                 if rows.map.token == Token::Int { self.number_row(rows, case)? } else { self.glyph_row(rows, None)? };
-            cells += row.len();
-            if cells as u64 > limits::GRID_CELLS {
-                return Err(past_the_limit(rows));
-            }
-            match lines.first().map(Vec::len) {
-                Some(cols) if !rows.is_by_line => self.keep_row(rows, &row, cols, place, case)?,
-                None if !rows.is_by_line => {
-                    self.keep_row(rows, &row, row.len(), place, case).map(|()| lines.push(row))?
-                }
-                _ => lines.push(row),
+            let cols = *cols.get_or_insert(row.len());
+            let shape = rows.check_size(rows.places.len() + 1, cols)?;
+            self.keep_row(rows, &row, cols, place, case)?;
+            if rows.map.token == Token::Int && cols == 1 {
+                self.note_if_packed(rows, place);
             }
             rows.places.push(place);
             self.last = Some(place);
-            let mut start = None;
+            if self.enter_next_row(rows)? {
+                continue;
+            }
             // A grid that was pasted with a blank line after every row has one reading, if nothing can follow it.
-            for blanks in 0..=usize::from(is_last && !self.is_typed && (rows.places.len() == 1 || is_double_spaced)) {
-                self.scanner.skip_space(false)?;
-                if start.is_none() && self.scanner.next_line()? {
-                    let line = self.scanner.cursor;
-                    start = self.scanner.skip_space(false)?.then_some(line);
-                    is_double_spaced |= start.is_some() && blanks > 0;
-                    if start.is_some() {
-                        break;
-                    }
-                }
+            let may_go_on = is_last && !self.is_typed && (rows.places.len() == 1 || is_double_spaced);
+            if !may_go_on || !self.enter_next_row(rows)? {
+                return Ok(shape);
             }
-            match start.filter(|_| !self.scanner.is_at(b"```") || self.is_glyph('`')) {
-                Some(line) => self.scanner.rewind(line),
-                None => break,
+            is_double_spaced = true;
+        }
+    }
+
+    /// Moves to the next line, and returns whether it holds a row. A line of empty cells counts as blank.
+    fn enter_next_row(&mut self, rows: &Rows) -> Result<bool, Stop> {
+        if self.scanner.skip_space(false)? || !self.scanner.next_line()? || !self.scanner.skip_space(false)? {
+            return Ok(false);
+        }
+        if rows.sheet.is_some() && self.is_sheet() {
+            let line = self.scanner.peek_whole_line()?;
+            if table::is_padding(&self.scanner.text(line)) {
+                return self.scanner.rest_of_line().map(|_| false);
             }
         }
-        let cols = lines.iter().map(Vec::len).max().unwrap_or(0);
-        let shape = Shape::new(1, rows.places.len() as i64, cols as i64).ok_or_else(|| past_the_limit(rows))?;
-        for (line, place) in lines.iter().zip(rows.places.clone()).filter(|_| rows.is_by_line).collect::<Vec<_>>() {
-            self.keep_row(rows, line, cols, place, case)?;
+        Ok(!self.scanner.is_at(b"```") || self.is_glyph('`'))
+    }
+
+    /// Keeps `rows.packed` while every row of a one-column grid has the same number of digits.
+    fn note_if_packed(&self, rows: &mut Rows, row: Piece) {
+        let is_digits = row.length > 1 && self.scanner.bytes(row).iter().all(u8::is_ascii_digit);
+        if is_digits && rows.places.is_empty() {
+            rows.packed = Some(row);
+        } else if !is_digits || rows.packed.is_some_and(|first| first.length != row.length) {
+            rows.packed = None;
         }
-        Ok(shape)
     }
 
     fn number_row(&mut self, rows: &Rows, case: &Instance) -> Result<(Vec<i64>, Piece), Stop> {
@@ -212,44 +200,29 @@ impl<'p> Reader<'p> {
         Ok((row, place))
     }
 
-    /// A row in any of its forms: a line, one word, or single glyphs spaced out on one line.
+    /// A row as one word, or as single glyphs spaced out on one line.
     fn glyph_row(&mut self, rows: &Rows, cols: Option<usize>) -> Result<(Vec<i64>, Piece), Stop> {
-        if rows.is_by_line {
-            let line = self.scanner.rest_of_line()?;
-            let text = self.scanner.text(line).replace(['\u{a0}', '\u{3000}'], " ");
-            return Ok((
-                codes(
-                    text.trim_start_matches('\u{feff}').trim_end_matches(|c: char| c.is_whitespace() || c == '\u{1a}'),
-                ),
-                line,
-            ));
-        }
-        let is_separator = |this: &Self, glyph: i64| {
-            [',' as i64, ';' as i64].contains(&glyph)
-                && (rows.map.token == Token::Digit
-                    || rows.map.is_grid && !this.program.tiles.is_empty() && !this.is_glyph(glyph as u8 as char))
-        };
         self.scanner.skip_space(false)?;
         let (mut row, mut place) = (Vec::new(), Piece { start: self.scanner.cursor, length: 0 });
         while cols.is_none_or(|cols| row.len() < cols) {
             let before = self.scanner.cursor;
             let Some(word) = self.scanner.word(false, false)? else { break };
-            let mut glyphs = codes(&self.scanner.text(word));
-            if glyphs.len() > 1 && glyphs.iter().skip(1).step_by(2).all(|&glyph| is_separator(self, glyph)) {
-                glyphs = glyphs.into_iter().step_by(2).collect();
-                let warning = Diagnostic::warning(Code::InputAllowance, "commas between values were read as spaces");
-                self.warn(
-                    "comma",
-                    warning.label_if(self.scanner.excerpt(word), "the first").advise("a judge's input has none"),
-                )?;
-            }
-            if glyphs.len() != 1 && !row.is_empty() {
+            let cells = self.cells_of(word, rows)?;
+            let text = self.scanner.text(word);
+            let is_spaced = match &cells {
+                Some(cells) => cells.len() <= 1 || table::words(&text).count() > 1,
+                None => glyph_count(&text) == 1,
+            };
+            if !is_spaced && !row.is_empty() {
                 self.scanner.rewind(before);
                 break;
             }
             place = place.through(word);
-            row.extend(&glyphs);
-            if glyphs.len() != 1 {
+            match cells {
+                Some(cells) => row.extend(cells.into_iter().map(|glyph| glyph as i64)),
+                None => row.extend(codes(&text)),
+            }
+            if !is_spaced {
                 break;
             }
         }
@@ -263,7 +236,41 @@ impl<'p> Reader<'p> {
         Ok((row, place))
     }
 
-    fn keep_row(&self, rows: &mut Rows, row: &[i64], cols: usize, place: Piece, case: &Instance) -> Result<(), Stop> {
+    /// The glyphs of a word that has separators, quotes or brackets among them; `None` if it is all glyphs.
+    fn cells_of(&mut self, word: Piece, rows: &Rows) -> Result<Option<Vec<char>>, Stop> {
+        let text = self.scanner.text(word);
+        let is_lone_sign =
+            glyph_count(&text) == 1 && !rows.sheet.as_ref().is_some_and(|sheet| text.contains(sheet.separator));
+        let may_separate = text.contains(table::SEPARATORS) && self.knows_cells(rows.map);
+        if !text.contains(table::is_table_sign) || is_lone_sign && !may_separate {
+            return Ok(None);
+        }
+        // With no tiles, only the size or the other rows can show that a sign is no cell.
+        let is_certain = self.knows_cells(rows.map);
+        let misses_the_size = rows.shape.is_some_and(|shape| glyph_count(&text) != shape.cols as usize);
+        if !is_certain && !misses_the_size && rows.sheet.is_none() {
+            return Ok(None);
+        }
+        match self.punctuated_glyphs(&text, rows.map) {
+            Some(cells) => self.allow_punctuation(word).map(|()| Some(cells)),
+            None if rows.sheet.as_ref().is_some_and(|sheet| text.contains(sheet.separator)) => {
+                let wanted = Wanted { name: "a row of the grid", span: rows.map.span };
+                let help =
+                    "write one row on each line, with one glyph between separators; a grid of numbers is read `of int`";
+                Err(self.mismatch("single glyphs", word, &wanted, help).into())
+            }
+            None => Ok(None),
+        }
+    }
+
+    pub(super) fn keep_row(
+        &self,
+        rows: &mut Rows,
+        row: &[i64],
+        cols: usize,
+        place: Piece,
+        case: &Instance,
+    ) -> Result<(), Stop> {
         if row.len() > cols
             || row.len() < cols && !rows.is_by_line
             || row.contains(&('…' as i64))
@@ -314,77 +321,8 @@ impl<'p> Reader<'p> {
         let diagnostic = Diagnostic::error(Code::RowLength, format!("{has}, {wanted}")).label_if(excerpt, "this row");
         diagnostic.label_if(self.origin_of(width, case), "the width").label(rows.map.span, "read here").advise(help)
     }
-
-    fn take_digits(&self, field: &mut Field, rows: &Rows) -> Result<(), Stop> {
-        match (field.first_outside('0' as i64, '9' as i64), &mut field.data) {
-            (None, FieldData::Narrow(bytes)) => bytes.iter_mut().for_each(|byte| *byte -= b'0'),
-            (stray, _) => {
-                let place = stray.and_then(|index| self.locate(rows, field.shape, index)).unwrap_or_default();
-                return Err(self
-                    .mismatch(
-                        "a digit",
-                        place,
-                        &Wanted { name: "a cell of the grid", span: rows.map.span },
-                        "for larger numbers, read the grid `of int`",
-                    )
-                    .into());
-            }
-        }
-        Ok(())
-    }
-
-    fn find_tiles(&mut self, field: &mut Field, rows: &Rows, case: &Instance) -> Result<(), Stop> {
-        let (tiles, shape) = (&self.program.tiles, field.shape);
-        let excerpt =
-            |this: &Self, index: usize| -> Option<Excerpt> { this.scanner.excerpt(this.locate(rows, shape, index)?) };
-        let check = |this: &Self, field: &Field| {
-            check_tiles(tiles, field, &place_name(case), &|index| excerpt(this, index).map(Into::into))
-        };
-        let mut sets = check(self, field);
-        if sets.as_ref().is_err_and(|fault| fault.is(Code::UnknownGlyph)) && field.kind == Scalar::Glyph {
-            let mend = |code: i64| {
-                let glyph = char::from_u32(code as u32).filter(|&glyph| !self.is_glyph(glyph));
-                glyph
-                    .and_then(|glyph| {
-                        glyph.to_lowercase().chain(glyph.to_uppercase()).find(|&other| self.is_glyph(other))
-                    })
-                    .map_or(code, |other| other as i64)
-            };
-            if let Some(first) = (0..shape.size()).find(|&index| mend(field.data.get(index)) != field.data.get(index)) {
-                field.data = (0..shape.size()).map(|index| mend(field.data.get(index))).collect();
-                sets = check(self, field);
-                if sets.is_ok() {
-                    self.allow_letter_case(excerpt(self, first))?;
-                }
-            }
-        }
-        tiles.iter().zip(sets?).for_each(|(tile, cells)| case.supply(tile.cells, cells.into()));
-        Ok(())
-    }
-
-    /// Where a cell stands in the input.
-    fn locate(&self, rows: &Rows, shape: Shape, index: usize) -> Option<Piece> {
-        let (row, col) = (*rows.places.get(index.checked_div(shape.cols as usize)?)?, index % shape.cols as usize);
-        let Ok(text) = std::str::from_utf8(self.scanner.bytes(row)) else { return Some(row) };
-        let found = if rows.map.token == Token::Int {
-            let word = text.split(|c: char| c.is_whitespace() || c == ',').filter(|word| !word.is_empty()).nth(col);
-            word.map(|word| (word.as_ptr() as usize - text.as_ptr() as usize, word.len()))
-        } else {
-            text.char_indices()
-                .filter(|&(_, c)| (rows.is_by_line || !c.is_whitespace()) && !is_glyph_modifier(c))
-                .nth(col)
-                .map(|(at, c)| (at, c.len_utf8()))
-        };
-        Some(found.map_or(row, |(at, length)| row.part(at, length)))
-    }
 }
 
-fn codes(text: &str) -> Vec<i64> {
+pub fn codes(text: &str) -> Vec<i64> {
     text.chars().filter(|&c| !is_glyph_modifier(c)).map(|c| c as i64).collect()
-}
-
-fn past_the_limit(rows: &Rows) -> Stop {
-    let diagnostic =
-        Diagnostic::error(Code::TooLarge, format!("the grid is past the limit of {} cells", limits::GRID_CELLS));
-    diagnostic.label(rows.map.span, "read here").advise("check that this is the right file").into()
 }

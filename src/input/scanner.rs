@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::io::{ErrorKind, Read};
 use std::sync::Arc;
 
-use super::decode;
+use encoding_rs::Encoding;
+
+use super::decode::TextStream;
 use crate::budget::{Budget, Stop};
 use crate::diagnostic::{Code, Diagnostic, Excerpt};
 use crate::limits;
@@ -48,34 +50,25 @@ impl Piece {
 
 pub struct Scanner<'r> {
     pub name: Arc<str>,
-    source: Box<dyn Read + Send + 'r>,
+    source: TextStream<'r>,
     budget: Budget,
-    decoder: Option<encoding_rs::Decoder>,
     /// `buffer[..filled]` holds the stream from the offset `base` on.
     buffer: Vec<u8>,
     filled: usize,
     base: usize,
     has_ended: bool,
     pub cursor: Cursor,
-    /// Some text was not UTF-8, so its encoding was guessed.
-    pub guessed_encoding: std::cell::Cell<Option<&'static str>>,
 }
 
 impl<'r> Scanner<'r> {
-    pub fn new(name: &str, source: Box<dyn Read + Send + 'r>, budget: Budget) -> Self {
+    pub fn new(name: &str, source: TextStream<'r>, budget: Budget) -> Self {
         let cursor = Cursor { line: 1, ..Cursor::default() };
-        Scanner {
-            name: name.into(),
-            source,
-            budget,
-            decoder: None,
-            buffer: vec![],
-            filled: 0,
-            base: 0,
-            has_ended: false,
-            cursor,
-            guessed_encoding: None.into(),
-        }
+        Scanner { name: name.into(), source, budget, buffer: vec![], filled: 0, base: 0, has_ended: false, cursor }
+    }
+
+    /// What the input was taken for, once some of it has proved not to be UTF-8.
+    pub fn guessed_encoding(&self) -> Option<&'static Encoding> {
+        self.source.guessed
     }
 
     #[inline]
@@ -107,25 +100,6 @@ impl<'r> Scanner<'r> {
         if spare > 3 * HISTORY {
             self.discard(spare);
         }
-        let (is_first, from) = (self.base + self.filled == 0 && self.decoder.is_none(), self.filled);
-        self.read_more()?;
-        // A byte order mark may arrive a byte at a time; a typed "1\n" must not be held up for it.
-        while is_first && !self.has_ended && (self.filled < 2 || self.filled < 3 && self.buffer[0] == 0xef) {
-            self.read_more()?;
-        }
-        if is_first {
-            let (encoding, _) = decode::sniff(&self.buffer[..self.filled]);
-            self.decoder = (encoding != encoding_rs::UTF_8).then(|| encoding.new_decoder_with_bom_removal());
-        }
-        if let Some(decoder) = &mut self.decoder {
-            let raw = self.buffer[from..self.filled].to_vec();
-            self.buffer.resize(self.buffer.len().max(from + 3 * raw.len() + 16), 0);
-            self.filled = from + decoder.decode_to_utf8(&raw, &mut self.buffer[from..], self.has_ended).2;
-        }
-        Ok(())
-    }
-
-    fn read_more(&mut self) -> Result<(), Stop> {
         // Start small: most inputs are, and fresh pages are dear.
         let room = self.filled + (self.base + self.filled).clamp(4096, CHUNK);
         self.buffer.resize(self.buffer.len().max(room), 0);
@@ -247,7 +221,11 @@ impl<'r> Scanner<'r> {
         if !self.skip_space(across_lines)? {
             return Ok(None);
         }
-        let mut length = 0;
+        // Digits, and most glyphs, are neither white space nor separators.
+        let mut length = self.ahead().iter().take_while(|byte| matches!(byte, b'-'..=b':')).count();
+        if matches!(self.ahead().get(length), Some(b' ' | b'\n')) {
+            return Ok(Some(self.take(length)));
+        }
         while self.want(length + 1)? && self.space_at(length)? == 0 {
             let comma = match self.ahead()[length..] {
                 [b',' | b';', ..] if splits_at_commas => 1,
@@ -296,17 +274,88 @@ impl<'r> Scanner<'r> {
         true
     }
 
+    /// How far past the cursor the line ends that goes on `from` bytes past it.
+    fn line_end(&mut self, from: usize) -> Result<usize, Stop> {
+        let mut end = from;
+        while self.want(end + 1)? {
+            match self.ahead()[end..].iter().position(|byte| matches!(byte, b'\n' | b'\r')) {
+                Some(length) => return Ok(end + length),
+                None => end = self.ahead().len(),
+            }
+        }
+        Ok(end)
+    }
+
     /// What is left of the line, without its end.
     pub fn rest_of_line(&mut self) -> Result<Piece, Stop> {
-        let mut length = 0;
-        while self.want(length + 1)? && !matches!(self.ahead()[length], b'\n' | b'\r') {
-            length += 1;
-        }
+        let length = self.line_end(0)?;
         Ok(self.take(length))
     }
 
-    pub fn rewind_to_line_start(&mut self) {
-        self.rewind(Cursor { offset: self.cursor.line_start, ..self.cursor });
+    /// The line that the cursor is on, with its indent if nothing else of it has been read.
+    pub fn peek_whole_line(&mut self) -> Result<Piece, Stop> {
+        let length = self.line_end(0)?;
+        let indent = self.indent().unwrap_or(0);
+        Ok(Piece { start: Cursor { offset: self.cursor.offset - indent, ..self.cursor }, length: indent + length })
+    }
+
+    /// How many spaces and tabs stand before the cursor on its line; `None` if anything else does.
+    pub fn indent(&self) -> Option<usize> {
+        let before = self.buffer.get(self.cursor.line_start.checked_sub(self.base)?..self.cursor.offset - self.base)?;
+        let before = before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before);
+        before.iter().all(|byte| matches!(byte, b' ' | b'\t')).then_some(before.len())
+    }
+
+    /// This line as `peek_whole_line` gives it, and those after it: `most` in all, or up to one that `is_last`.
+    pub fn peek_lines(&mut self, most: usize, is_last: impl Fn(&str) -> bool) -> Result<Vec<String>, Stop> {
+        let first = self.peek_whole_line()?;
+        let mut lines = vec![self.text(first).into_owned()];
+        let mut end = self.line_end(0)?;
+        while lines.len() < most && !lines.last().is_some_and(|line| is_last(line)) && self.want(end + 2)? {
+            let start = end + if self.ahead()[end..].starts_with(b"\r\n") { 2 } else { 1 };
+            end = self.line_end(start)?;
+            lines.push(String::from_utf8_lossy(&self.ahead()[start..end]).into_owned());
+        }
+        Ok(lines)
+    }
+
+    /// Whether this line is ASCII, with no tab, comma or semicolon in it: nothing but spaces part its values.
+    pub fn is_line_plain(&mut self) -> Result<bool, Stop> {
+        let is_odd = |byte: u8| !(b' '..=b'~').contains(&byte) | (byte == b',') | (byte == b';');
+        let mut checked = 0;
+        while self.want(checked + 1)? {
+            let rest = &self.ahead()[checked..];
+            // A whole chunk at a time has no branch in it, so it is vectorised.
+            let is_plain = |chunk: &&[u8; 16]| !chunk.iter().fold(false, |any, &byte| any | is_odd(byte));
+            let skipped = 16 * rest.as_chunks::<16>().0.iter().take_while(is_plain).count();
+            match rest[skipped..].iter().find(|&&byte| is_odd(byte)) {
+                Some(b'\n' | b'\r') => break,
+                Some(_) => return Ok(false),
+                None => checked = self.ahead().len(),
+            }
+        }
+        Ok(self.is_at_line_start() || self.buffer.get((self.cursor.offset - self.base).wrapping_sub(1)) != Some(&b'\t'))
+    }
+
+    /// Whether what is left of the line has no other bytes than these.
+    pub fn is_rest_of_line_among(&mut self, bytes: &[u8]) -> Result<bool, Stop> {
+        let mut length = 0;
+        while self.want(length + 1)? && bytes.contains(&self.ahead()[length]) {
+            length += 1;
+        }
+        Ok(matches!(self.ahead().get(length), None | Some(b'\n' | b'\r')))
+    }
+
+    /// Whether the next byte that has already arrived is one of these.
+    #[inline]
+    pub fn is_at_any(&self, bytes: &[u8]) -> bool {
+        self.ahead().first().is_some_and(|next| bytes.contains(next))
+    }
+
+    /// Whether what has already arrived goes on with `count` digits and the end of the line.
+    pub fn is_at_line_of_digits(&self, count: usize) -> bool {
+        matches!(self.ahead().get(count), None | Some(b'\n' | b'\r'))
+            && self.ahead().get(..count).is_some_and(|word| word.iter().all(u8::is_ascii_digit))
     }
 
     /// Whether what has already arrived goes on with these bytes.
@@ -325,11 +374,7 @@ impl<'r> Scanner<'r> {
     }
 
     pub fn text(&self, piece: Piece) -> Cow<'_, str> {
-        std::str::from_utf8(self.bytes(piece)).map(Cow::Borrowed).unwrap_or_else(|_| {
-            let (text, encoding) = decode::guess_legacy(self.bytes(piece));
-            self.guessed_encoding.set(Some(encoding.name()));
-            Cow::Owned(text)
-        })
+        String::from_utf8_lossy(self.bytes(piece))
     }
 
     /// The piece in its line, if that is still at hand.

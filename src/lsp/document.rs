@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::keywords::KEYWORD_DOCS;
 use crate::check::{BUILT_INS, Checked, Mention};
-use crate::diagnostic::{Diagnostic, Place, Source, Span};
+use crate::diagnostic::{Diagnostic, Place, Severity, Source, Span};
 use crate::ir::{BUILT_IN_RULES, Clock, ENGINES, Type};
 use crate::solve::{Spec, describe_clock};
 use crate::syntax::{self, TokenKind};
@@ -50,12 +50,18 @@ impl Document {
             }
             Place::Input(_) => None,
         });
+        // The protocol's numbers for an error, a warning and information.
+        let severity = match diagnostic.severity() {
+            Severity::Error => 1,
+            Severity::Warning => 2,
+            Severity::Advice => 3,
+        };
         json!({
             "range": self.range(diagnostic.span().unwrap_or_default()),
-            "severity": if diagnostic.is_error() { 1 } else { 2 },
+            "severity": severity,
             "code": diagnostic.code(),
             "source": "mazec",
-            "message": format!("{}\n{}", diagnostic.message(), diagnostic.advice()).trim_end(),
+            "message": format!("{}\n{}", diagnostic.message(), diagnostic.full_help()).trim_end(),
             "relatedInformation": others.collect::<Vec<_>>(),
         })
     }

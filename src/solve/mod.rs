@@ -1,5 +1,6 @@
 //! Plans and runs the searches that a case's outputs ask for. This is the library's front door; it does no I/O of its own.
 
+mod advice;
 mod explain;
 mod export;
 mod fast;
@@ -12,6 +13,7 @@ mod solver;
 mod spec;
 mod stats;
 
+pub use advice::Adviser;
 pub use explain::{Explanation, describe_clock, explain, questions_asked};
 pub use export::{MoveInfo, StateInfo};
 pub use hint::first_move_from;

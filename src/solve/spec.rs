@@ -143,6 +143,13 @@ impl Cases<'_> {
     pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
         self.reader.warnings.drain(..).map(|warning| warning.in_spec(&self.program.source)).collect()
     }
+
+    /// Those warnings, and the advice about the input too.
+    pub(crate) fn take_remarks(&mut self) -> Vec<Diagnostic> {
+        let mut remarks = self.take_warnings();
+        remarks.append(&mut self.reader.advice);
+        remarks
+    }
 }
 
 impl<'s> Iterator for Cases<'s> {

@@ -60,6 +60,15 @@ fn cases() -> Vec<(&'static str, &'static str, String, &'static [u8])> {
         input("out-of-range", "1\n1 10\nS.........\n"),
         input("input-allowance", "Sample Input\n1\n1 1\nS\n"),
         ("encoding", "run", "input { read name: word }\noutput name\n".to_string(), b"caf\xe9"),
+        spec("goal-off-grid", swap("goal door", "goal (2, 3)")),
+        spec("impassable-start", swap("start at you", "start at (0, 2)")),
+        ("packed-digits", "run", "input { read grid of int }\noutput cols\n".to_string(), b"131\n191\n"),
+        (
+            "stray-spaces",
+            "run",
+            "input { read grid }\ntiles { _all ' ' '#' }\noutput cols\n".to_string(),
+            b"# # \n  #\n",
+        ),
     ]
 }
 

@@ -5,6 +5,7 @@ mod authoring;
 mod commands;
 mod diagnostics;
 mod docs;
+mod files;
 mod harness;
 mod language;
 mod limits;

@@ -1,0 +1,171 @@
+//! The grid, and further maps: from their rows to a checked value.
+
+use super::fields::Wanted;
+use super::rows::Rows;
+use super::scanner::Piece;
+use super::{Once, Reader, place_name, table};
+use crate::budget::Stop;
+use crate::diagnostic::{Code, Diagnostic, Excerpt};
+use crate::eval::Instance;
+use crate::ir::{MapRead, Token, check_tiles};
+use crate::limits;
+use crate::value::{Field, FieldData, Map, Scalar, Set, Shape, is_glyph_modifier};
+
+impl<'p> Reader<'p> {
+    /// `is_last`: nothing in the input can follow this map.
+    pub(super) fn map(&mut self, map: &MapRead, case: &Instance<'p>, is_last: bool) -> Result<(), Stop> {
+        let shape = self.stated_shape(map, case)?;
+        let is_by_line = map.is_grid && map.token == Token::Glyph && self.is_glyph(' ');
+        let data = FieldData::Narrow(Vec::with_capacity(shape.map_or(0, |shape| shape.size().min(1 << 24))));
+        let mut rows = Rows { map, data, places: vec![], shape, is_by_line, sheet: None, packed: None };
+        let read = self.checked_map(&mut rows, case, is_last);
+        let Some(packed) = rows.packed else { return read };
+        let help = "if each digit is a cell, read the grid `of digit`; otherwise put spaces between the numbers";
+        if let Err(Stop::Error(error)) = read {
+            return Err(error.note(format!("the row on line {} is one number; {help}", packed.start.line)).into());
+        }
+        let advice = Diagnostic::advice(Code::PackedDigits, "a row of digits was read as one number")
+            .label_if(self.scanner.excerpt(packed), "one cell")
+            .label(map.span, "read here")
+            .advise(help);
+        self.say_once(Once::PackedDigits, advice);
+        read
+    }
+
+    fn checked_map(&mut self, rows: &mut Rows, case: &Instance<'p>, is_last: bool) -> Result<(), Stop> {
+        let map = rows.map;
+        let shape = match rows.shape {
+            Some(shape) => self.sized_rows(rows, shape, case).map(|()| shape)?,
+            None => self.unsized_rows(rows, case, is_last)?,
+        };
+        let kind = if map.token == Token::Glyph { Scalar::Glyph } else { Scalar::Int };
+        let mut field = Field { shape, kind, data: std::mem::replace(&mut rows.data, FieldData::Narrow(vec![])) };
+        if map.token == Token::Digit {
+            self.take_digits(&mut field, rows)?;
+        }
+        if let Some(range) = &map.range {
+            let allowed = case.fixed(range)?;
+            let stray = match allowed.set() {
+                Some(&Set::Range(_, low, high)) => field.first_outside(low, high),
+                allowed => (0..shape.size())
+                    .find(|&index| allowed.is_none_or(|allowed| !allowed.contains(&kind.value(field.data.get(index))))),
+            };
+            let wanted = Wanted { name: "a cell of the map", span: map.span };
+            stray.map_or(Ok(()), |index| {
+                self.check_range(
+                    &kind.value(field.data.get(index)),
+                    range,
+                    &wanted,
+                    self.locate(rows, shape, index),
+                    case,
+                )
+            })?;
+        }
+        if map.is_grid {
+            self.find_tiles(&mut field, rows, case).map_err(|stop| self.with_blank_line(stop, rows))?;
+        }
+        case.supply(map.target, Map::Field(field).into());
+        Ok(())
+    }
+
+    /// A tile may be missing because a blank line cut the grid short.
+    fn with_blank_line(&mut self, stop: Stop, rows: &Rows) -> Stop {
+        let may_be_cut = rows.shape.is_none() && !self.is_typed;
+        match (stop, rows.places.last()) {
+            (Stop::Error(error), Some(last))
+                if may_be_cut && error.is(Code::TileCount) && matches!(self.has_more(), Ok(true)) =>
+            {
+                let line = last.start.line + 1;
+                let note = format!(
+                    "the blank line {line} ends the grid, and more follows; if it is the same grid, remove that line"
+                );
+                error.note(note).into()
+            }
+            (stop, _) => stop,
+        }
+    }
+
+    fn stated_shape(&self, map: &MapRead, case: &Instance) -> Result<Option<Shape>, Stop> {
+        let sides =
+            case.with_eval(|eval| map.size.iter().map(|side| eval.int(side)).collect::<Result<Vec<i64>, Stop>>())?;
+        let shape = match sides[..] {
+            [rows, cols] => Shape::new(1, rows, cols),
+            [layers, rows, cols] => Shape::new(layers, rows, cols),
+            _ => return Ok(None),
+        };
+        shape.map(Some).ok_or_else(|| {
+            let size = sides.iter().map(i64::to_string).collect::<Vec<_>>().join(" by ");
+            let message = match sides.iter().any(|&side| side < 0) {
+                true => format!("a grid cannot be {size}"),
+                false => format!("a grid of {size} is past the limit of {} cells", limits::GRID_CELLS),
+            };
+            let diagnostic =
+                Diagnostic::error(Code::TooLarge, message).label_if(self.origin_of(&map.size[0], case), "the size");
+            diagnostic
+                .label(map.span, "read here")
+                .advise("check that these numbers are the size, and in the order that the spec reads them")
+                .into()
+        })
+    }
+
+    fn take_digits(&self, field: &mut Field, rows: &Rows) -> Result<(), Stop> {
+        match (field.first_outside('0' as i64, '9' as i64), &mut field.data) {
+            (None, FieldData::Narrow(bytes)) => bytes.iter_mut().for_each(|byte| *byte -= b'0'),
+            (stray, _) => {
+                let place = stray.and_then(|index| self.locate(rows, field.shape, index)).unwrap_or_default();
+                return Err(self
+                    .mismatch(
+                        "a digit",
+                        place,
+                        &Wanted { name: "a cell of the grid", span: rows.map.span },
+                        "for larger numbers, read the grid `of int`",
+                    )
+                    .into());
+            }
+        }
+        Ok(())
+    }
+
+    fn find_tiles(&mut self, field: &mut Field, rows: &Rows, case: &Instance) -> Result<(), Stop> {
+        let (tiles, shape) = (&self.program.tiles, field.shape);
+        let excerpt =
+            |this: &Self, index: usize| -> Option<Excerpt> { this.scanner.excerpt(this.locate(rows, shape, index)?) };
+        let check = |this: &Self, field: &Field| {
+            check_tiles(tiles, field, &place_name(case), &|index| excerpt(this, index).map(Into::into))
+        };
+        let mut sets = check(self, field);
+        if sets.as_ref().is_err_and(|fault| fault.is(Code::UnknownGlyph)) && field.kind == Scalar::Glyph {
+            let mend = |code: i64| {
+                let glyph = char::from_u32(code as u32).filter(|&glyph| !self.is_glyph(glyph));
+                glyph.and_then(|glyph| self.in_other_case(glyph)).map_or(code, |other| other as i64)
+            };
+            if let Some(first) = (0..shape.size()).find(|&index| mend(field.data.get(index)) != field.data.get(index)) {
+                field.data = (0..shape.size()).map(|index| mend(field.data.get(index))).collect();
+                sets = check(self, field);
+                if sets.is_ok() {
+                    self.allow_letter_case(excerpt(self, first))?;
+                }
+            }
+        }
+        tiles.iter().zip(sets?).for_each(|(tile, cells)| case.supply(tile.cells, cells.into()));
+        Ok(())
+    }
+
+    /// Where a cell stands in the input.
+    fn locate(&self, rows: &Rows, shape: Shape, index: usize) -> Option<Piece> {
+        let (row, col) = (*rows.places.get(index.checked_div(shape.cols as usize)?)?, index % shape.cols as usize);
+        let Ok(text) = std::str::from_utf8(self.scanner.bytes(row)) else { return Some(row) };
+        let found = if rows.map.token == Token::Int {
+            let word = table::words(text).nth(col);
+            word.map(|word| (word.as_ptr() as usize - text.as_ptr() as usize, word.len()))
+        } else {
+            let is_punctuated = !rows.is_by_line && self.punctuated_glyphs(text, rows.map).is_some();
+            let is_separator = |c: char| is_punctuated && table::SEPARATORS.contains(&c);
+            text.char_indices()
+                .filter(|&(_, c)| (rows.is_by_line || !c.is_whitespace()) && !is_glyph_modifier(c) && !is_separator(c))
+                .nth(col)
+                .map(|(at, c)| (at, c.len_utf8()))
+        };
+        Some(found.map_or(row, |(at, length)| row.part(at, length)))
+    }
+}
