@@ -26,11 +26,14 @@
 
 mod analysis;
 mod budget;
+mod builtins;
 mod check;
 mod cli;
 mod compile;
 mod diagnostic;
+mod engines;
 mod eval;
+mod execute;
 #[cfg(test)]
 #[path = "../tests/generated/mod.rs"]
 mod generated;
@@ -40,7 +43,12 @@ mod ir;
 mod kernel;
 mod limits;
 mod lsp;
+mod options;
+mod plan;
+mod prune;
+mod questions;
 mod search;
+mod shortcuts;
 mod simd;
 mod solve;
 mod stress;
@@ -52,8 +60,10 @@ pub use budget::{Budget, Limit, Stop};
 #[doc(hidden)]
 pub use cli::main as cli_main;
 pub use diagnostic::{Diagnostic, Severity};
+pub use execute::{Route, RouteStep, Stats};
 pub use graph::Cost;
-pub use solve::{Answer, Case, Cases, MoveInfo, Options, Route, RouteStep, Spec, StateInfo, Stats};
+pub use options::Options;
+pub use solve::{Answer, Case, Cases, MoveInfo, Spec, StateInfo};
 pub use value::Cell;
 
 /// The version of petgraph that [`Case::graph`] speaks.
@@ -64,8 +74,12 @@ pub use petgraph;
 /// Give an [`Engine`](engine::Engine) or a [`Prune`](engine::Prune) of your own to [`Options`], or run the stock
 /// engines on a [`StateGraph`](engine::StateGraph) of your own.
 pub mod engine {
-    pub use crate::graph::{Batch, Edges, Facts, Profile, StateGraph, StateView, States};
-    pub use crate::search::{AStar, Aim, Bfs, Cut, Dfs, Dijkstra, Engine, IdaStar, Meter, Prune, best_route};
+    pub use crate::engines::{AStar, Abilities, Bfs, Dfs, Dijkstra, Engine, IdDfs, IdaStar};
+    pub use crate::graph::{
+        Batch, CellInfo, Cut, Edges, Facts, Links, Meter, Profile, StateGraph, StateView, States, Visited,
+    };
+    pub use crate::prune::Prune;
+    pub use crate::search::{Aim, best_route};
 }
 
 /// Formats a spec's text, with `\n` for every line end; or says why the text does not parse.

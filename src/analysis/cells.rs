@@ -22,7 +22,7 @@ struct World {
 }
 
 /// The walker may end up anywhere, for all that can be told.
-struct Lost;
+struct Untraceable;
 
 struct Follower<'a> {
     instance: &'a Instance<'a>,
@@ -151,7 +151,13 @@ impl Follower<'_> {
     }
 
     /// Adds the links of a move whose first `bound` parameters have their values.
-    fn follow(&mut self, step: &Move, bound: usize, mut world: World, graph: &mut CellGraph) -> Result<(), Lost> {
+    fn follow(
+        &mut self,
+        step: &Move,
+        bound: usize,
+        mut world: World,
+        graph: &mut CellGraph,
+    ) -> Result<(), Untraceable> {
         if let Some((local, over)) = step.parameters.get(bound) {
             for member in self.members(over, &mut world)?.members() {
                 let mut world = world.clone();
@@ -169,26 +175,26 @@ impl Follower<'_> {
     }
 
     /// A collection that holds at least the members of `over`.
-    fn members(&mut self, over: &Expr, world: &mut World) -> Result<Value, Lost> {
+    fn members(&mut self, over: &Expr, world: &mut World) -> Result<Value, Untraceable> {
         match (self.value(over, world), over.op()) {
             (Some(all @ (Value::Set(_) | Value::List(_) | Value::Map(_))), _) if all.size() <= MOST_LOOP_STEPS => {
                 Ok(all)
             }
             (None, Some((Op::Difference | Op::Intersect, [whole, _]))) => self.members(whole, world),
-            _ => Err(Lost),
+            _ => Err(Untraceable),
         }
     }
 
-    fn run(&mut self, block: &[Stmt], mut worlds: Vec<World>) -> Result<Vec<World>, Lost> {
+    fn run(&mut self, block: &[Stmt], mut worlds: Vec<World>) -> Result<Vec<World>, Untraceable> {
         for stmt in block {
             let mut after = Vec::new();
             worlds.into_iter().try_for_each(|world| self.statement(stmt, world, &mut after))?;
-            worlds = if after.len() <= MOST_WORLDS { after } else { return Err(Lost) };
+            worlds = if after.len() <= MOST_WORLDS { after } else { return Err(Untraceable) };
         }
         Ok(worlds)
     }
 
-    fn statement(&mut self, stmt: &Stmt, mut world: World, after: &mut Vec<World>) -> Result<(), Lost> {
+    fn statement(&mut self, stmt: &Stmt, mut world: World, after: &mut Vec<World>) -> Result<(), Untraceable> {
         match stmt {
             Stmt::Let(local, value) | Stmt::Assign(Place::Local(local), value, _) => {
                 let value = self.value(value, &mut world);
@@ -202,7 +208,7 @@ impl Follower<'_> {
                 world.frame.state.variables[*index] = value.unwrap_or_default();
             }
             Stmt::Assign(Place::Pos, value, _) => {
-                self.value(value, &mut world).as_ref().and_then(Value::cell).ok_or(Lost)?;
+                self.value(value, &mut world).as_ref().and_then(Value::cell).ok_or(Untraceable)?;
                 if !matches!(Eval::new(self.instance, &mut world.frame).run(std::slice::from_ref(stmt)), Ok(Flow::Next))
                 {
                     return Ok(());
@@ -219,7 +225,7 @@ impl Follower<'_> {
                 let all = self
                     .value(over, &mut world)
                     .filter(|all| *all != Value::None && all.size() <= MOST_LOOP_STEPS)
-                    .ok_or(Lost)?;
+                    .ok_or(Untraceable)?;
                 let mut worlds = vec![world];
                 for member in all.members() {
                     worlds.iter_mut().for_each(|world| world.frame.locals[*local] = member.clone());
@@ -236,7 +242,7 @@ impl Follower<'_> {
                     after.extend((truth != Some(true)).then(|| world.clone()));
                     running.extend(if truth == Some(false) { vec![] } else { self.run(body, vec![world])? });
                 }
-                return Err(Lost);
+                return Err(Untraceable);
             }
             Stmt::Require(condition, _) if self.truth(condition, &mut world) == Some(false) => return Ok(()),
             Stmt::Takes(duration) => {

@@ -13,27 +13,27 @@ pub enum Classes {
     /// Every cell is in one of these.
     Few(Vec<CellSet>),
     /// The expression reads one number from each cell.
-    Numbers(Ladder),
+    Numbers(SortedCells),
     Many,
 }
 
 /// The cells in order of a number on each, and the set of those at or below the limit last asked for.
-pub struct Ladder {
-    rungs: Vec<(i64, u32)>,
-    climbed: usize,
+pub struct SortedCells {
+    numbers: Vec<(i64, u32)>,
+    taken: usize,
     below: CellSet,
 }
 
-impl Ladder {
+impl SortedCells {
     /// Takes time in proportion to the cells that change, and a threshold that follows the clock changes few.
     pub fn at_most(&mut self, limit: i64) -> &CellSet {
-        while let Some(&(_, cell)) = self.rungs.get(self.climbed).filter(|rung| rung.0 <= limit) {
+        while let Some(&(_, cell)) = self.numbers.get(self.taken).filter(|entry| entry.0 <= limit) {
             self.below.insert(cell as usize);
-            self.climbed += 1;
+            self.taken += 1;
         }
-        while let Some(&(_, cell)) = self.rungs[..self.climbed].last().filter(|rung| rung.0 > limit) {
+        while let Some(&(_, cell)) = self.numbers[..self.taken].last().filter(|entry| entry.0 > limit) {
             self.below.remove(cell as usize);
-            self.climbed -= 1;
+            self.taken -= 1;
         }
         &self.below
     }
@@ -99,16 +99,16 @@ pub fn classify(expr: &Expr, instance: &Instance, shape: Shape) -> Result<Classe
     if !is_threshold(expr) {
         return Ok(Classes::Many);
     }
-    let mut rungs = Vec::new();
+    let mut numbers = Vec::new();
     for index in 0..shape.size() {
         read(index, &mut values)?;
         match &values[..] {
-            [Some(value)] if let Some(number) = value.number() => rungs.push((number, index as u32)),
+            [Some(value)] if let Some(number) = value.number() => numbers.push((number, index as u32)),
             _ => return Ok(Classes::Many),
         }
     }
-    rungs.sort_unstable();
-    Ok(Classes::Numbers(Ladder { rungs, climbed: 0, below: CellSet::empty(shape) }))
+    numbers.sort_unstable();
+    Ok(Classes::Numbers(SortedCells { numbers, taken: 0, below: CellSet::empty(shape) }))
 }
 
 /// Whether it compares something of the cell alone with something that changes, but does not depend on the cell.

@@ -4,7 +4,6 @@ mod bounds;
 mod cells;
 mod classes;
 mod clock;
-pub mod hints;
 mod planes;
 mod regions;
 
@@ -15,9 +14,9 @@ pub use clock::{ClockUse, clock_use};
 pub use planes::PlaneRules;
 
 use crate::budget::Stop;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::eval::Instance;
-use crate::ir::{Asks, Clock, Expr, Needs, Place, Question, Rules, Stmt, VariableForm, each_stmt};
+use crate::ir::{Clock, Expr, Needs, Place, Question, Rules, Stmt, VariableForm, each_stmt};
 use crate::value::{Cell, Map, Value};
 
 /// One question, asked of one case.
@@ -81,17 +80,34 @@ impl<'p> Query<'p> {
         self.goal.into_iter().chain(&self.rules().arrive_when)
     }
 
+    /// The first part of the moves or the goal that reads any of `needs`.
+    pub fn first_reading(&self, needs: Needs) -> Option<Span> {
+        let mut parts: Vec<&Expr> =
+            self.rules().moves.iter().flat_map(|step| &step.parameters).map(|(_, over)| over).collect();
+        self.rules().each_stmt(&mut |stmt| parts.push(stmt.expr()));
+        parts.into_iter().chain(self.goal_conditions()).find(|part| part.needs.any_of(needs)).map(|part| part.span)
+    }
+
+    /// The first thing that makes the moves or the goal depend on more than the walker's cell.
+    pub fn beyond_the_cell(&self) -> Option<Span> {
+        let rules = self.rules();
+        let mut carried_on = None;
+        each_stmt(&rules.arrival, &mut |stmt| {
+            if let Stmt::Assign(Place::Pos, _, span) = stmt {
+                carried_on.get_or_insert(*span);
+            }
+        });
+        let variable = rules.variables.first().map(|variable| variable.span);
+        variable.or(carried_on).or_else(|| self.first_reading(Needs::CLOCKS))
+    }
+
     /// Whether the moves and the goal depend on nothing but the walker's cell.
     pub fn is_static(&self) -> bool {
-        let rules = self.rules();
-        let needs = self.goal_conditions().fold(rules.needs(), |needs, condition| needs | condition.needs);
-        let mut is_carried_on = false;
-        each_stmt(&rules.arrival, &mut |stmt| is_carried_on |= matches!(stmt, Stmt::Assign(Place::Pos, ..)));
-        rules.start.is_some() && rules.variables.is_empty() && !needs.any_of(Needs::CLOCKS) && !is_carried_on
+        self.rules().start.is_some() && self.beyond_the_cell().is_none()
     }
 }
 
-fn start_cells(instance: &Instance, cells: &Value, span: crate::diagnostic::Span) -> Result<Vec<Cell>, Stop> {
+fn start_cells(instance: &Instance, cells: &Value, span: Span) -> Result<Vec<Cell>, Stop> {
     let shape = instance.shape()?;
     instance.budget.reserve(cells.size().saturating_mul(size_of::<Cell>()))?;
     let place = |member: Value| {
@@ -113,15 +129,6 @@ fn start_cells(instance: &Instance, cells: &Value, span: crate::diagnostic::Span
     starts.sort_unstable();
     starts.dedup();
     Ok(starts)
-}
-
-/// The clock that a question minimises or maximises, if it does.
-pub fn asked_clock(rules: &Rules, question: &Question) -> Option<Clock> {
-    match question.asks {
-        Asks::Least | Asks::Most => question.subject.as_ref()?.clock(),
-        Asks::Route | Asks::BestRoutes | Asks::AlongBest => Some(rules.cost_clock()),
-        _ => None,
-    }
 }
 
 /// What every move adds to a clock, if that is the same for all. Fails if the budget runs out before that is known.

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::regions::Regions;
 use super::{Query, initial_values};
+use crate::diagnostic::Span;
 use crate::eval::Eval;
 use crate::ir::{Local, Move, Needs, Place, Stmt, VariableForm};
 use crate::kernel::{Halt, Hop, Landing, Planes};
@@ -40,6 +41,8 @@ pub struct PlaneRules<'a> {
     hops: FxHashMap<usize, Rc<Vec<Hop>>>,
     landings: FxHashMap<usize, Rc<Vec<Landing>>>,
     goals: FxHashMap<usize, Rc<CellSet>>,
+    /// The rule that was worked on last, which is the one to blame if the rules turn out not to fit.
+    pub last_rule: Option<Span>,
 }
 
 fn block_needs(block: &[Stmt]) -> Needs {
@@ -89,6 +92,7 @@ impl<'a> PlaneRules<'a> {
             hops,
             landings,
             goals,
+            last_rule: None,
         };
         planes.mode(initial_values(instance)?)?;
         planes.check_domains(0)?;
@@ -212,6 +216,7 @@ impl<'a> PlaneRules<'a> {
 
     fn statement(&mut self, stmt: &Stmt, mut branch: Branch, after: &mut Vec<Branch>) -> Result<(), Halt> {
         self.load(&branch);
+        self.last_rule = Some(stmt.expr().span);
         match stmt {
             Stmt::Let(local, value) | Stmt::Assign(Place::Local(local), value, _) => {
                 branch.anchors.retain(|anchor| anchor.0 != *local);
@@ -383,6 +388,7 @@ impl Planes for PlaneRules<'_> {
         if let Some(goals) = self.goals.get(&key) {
             return Ok(goals.clone());
         }
+        self.last_rule = self.query.goal.map(|goal| goal.span);
         let branch = self.begin(mode, time);
         self.load(&branch);
         let cells = if self.query.goal.is_some() { branch.cells } else { CellSet::empty(self.regions.shape) };

@@ -296,12 +296,12 @@ impl<'a> Regions<'a> {
                     }
                 }
             }
-            (Classes::Numbers(ladder), Some((op, [left, right]))) => {
+            (Classes::Numbers(sorted), Some((op, [left, right]))) => {
                 let is_cell_first = reads_only_pos(left);
                 let limit = self.value(if is_cell_first { right } else { left })?.number().ok_or(Halt::Unfit)?;
                 let wants_low = is_cell_first == matches!(op, Op::Lt | Op::Le);
                 let includes_limit = wants_low == matches!(op, Op::Le | Op::Ge);
-                let low = ladder.at_most(limit.checked_sub((!includes_limit).into()).ok_or(Halt::Unfit)?);
+                let low = sorted.at_most(limit.checked_sub((!includes_limit).into()).ok_or(Halt::Unfit)?);
                 take(Value::Bool(wants_low), Part::Both(low, care))?;
                 take(Value::Bool(!wants_low), Part::Outside(low, care))?;
             }

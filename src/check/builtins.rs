@@ -1,10 +1,13 @@
 //! The names that every spec starts with.
 
 use super::{Checker, cell_set, literal, op, unknown};
+use crate::builtins::FUNCTIONS;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Clock, Expr, Kind, Needs, Op, Program, Type};
+use crate::questions;
 use crate::value::{Cell, Set, Value};
 
+#[derive(Clone, Copy)]
 pub struct BuiltIn {
     pub name: &'static str,
     /// How it is written, with its arguments.
@@ -16,7 +19,8 @@ macro_rules! built_ins {
     ($($name:literal $usage:literal $about:literal;)*) => { &[$(BuiltIn { name: $name, usage: $usage, about: $about }),*] };
 }
 
-pub const BUILT_INS: &[BuiltIn] = built_ins! {
+/// Those that the checker itself gives a meaning. Functions and questions have tables of their own.
+const NAMES: &[BuiltIn] = built_ins! {
     "t" "t" "The time: of departure in a move's body, of arrival everywhere else.";
     "pos" "pos" "The walker's cell.";
     "cost" "cost" "The cost of the route so far.";
@@ -39,28 +43,8 @@ pub const BUILT_INS: &[BuiltIn] = built_ins! {
     "diagonal" "diagonal" "The offsets to the 4 corner neighbours in a layer.";
     "king" "king" "The offsets to the 8 neighbours; 26 on a layered grid.";
     "knight" "knight" "The 8 offsets of a chess knight.";
-    "solvable" "solvable" "Whether a route exists.";
-    "routes" "routes" "How many routes there are.";
-    "best_routes" "best_routes" "How many routes have the least cost.";
-    "route" "route" "The moves of a least-cost route, or `none`.";
-    "least" "least(t)" "The least value at the end of any route, or `none`.";
-    "most" "most(t)" "The greatest value at the end of any route, or `none`.";
-    "ends" "ends(pos)" "The set of values over the goal states.";
-    "along_best" "along_best(pos)" "The set of values over the states of least-cost routes.";
-    "reached" "reached(pos)" "The set of values over all reachable states.";
-    "abs" "abs(n)" "A number without its sign.";
     "min" "min(a, b)" "The least of its arguments; or `min(x in S: E)`.";
     "max" "max(a, b)" "The greatest of its arguments; or `max(x in S: E)`.";
-    "size" "size(set)" "The number of members, items or characters.";
-    "lower" "lower(glyph)" "The glyph in lower case.";
-    "upper" "upper(glyph)" "The glyph in upper case.";
-    "digit" "digit(glyph)" "The number that a digit stands for.";
-    "turn_left" "turn_left(offset)" "The offset turned a quarter anticlockwise.";
-    "turn_right" "turn_right(offset)" "The offset turned a quarter clockwise.";
-    "manhattan" "manhattan(a, b)" "The number of side steps between two cells on an open grid.";
-    "decimal" "decimal(n, unit, places)" "The fraction n over unit as text, with halves rounded up.";
-    "distance" "distance(from: cells, through: cells)" "A map from cells to the steps that reach them. `by: king` picks other steps.";
-    "drift" "drift(cells, offset, within: cells)" "The cells moved by an offset, wrapping inside the box around `within`.";
     "any" "any(x in S: condition)" "Whether the condition holds for some member.";
     "all" "all(x in S: condition)" "Whether the condition holds for every member.";
     "count" "count(x in S: condition)" "For how many members the condition holds.";
@@ -70,8 +54,16 @@ pub const BUILT_INS: &[BuiltIn] = built_ins! {
     "map" "map(x in S: value)" "A map from each member to its value.";
 };
 
-pub fn built_in(name: &str) -> Option<&'static BuiltIn> {
-    BUILT_INS.iter().find(|built_in| built_in.name == name)
+pub fn built_ins() -> impl Iterator<Item = BuiltIn> {
+    let questions =
+        questions::all().iter().map(|kind| BuiltIn { name: kind.name, usage: kind.usage, about: kind.about });
+    let functions =
+        FUNCTIONS.iter().map(|function| BuiltIn { name: function.name, usage: function.usage, about: function.about });
+    NAMES.iter().copied().chain(questions).chain(functions)
+}
+
+pub fn built_in(name: &str) -> Option<BuiltIn> {
+    built_ins().find(|built_in| built_in.name == name)
 }
 
 impl Checker<'_> {

@@ -3,7 +3,8 @@
 use super::builtins::built_in;
 use super::names::{Global, GlobalKind};
 use super::statements::Within;
-use super::{Checker, bind, cell_set, choose, op, unknown};
+use super::{Checker, bind, choose, op, unknown};
+use crate::builtins::{self, Signature};
 use crate::diagnostic::words::{closest, counted};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Expr, FoldKind, Kind, Op, Stmt, Type};
@@ -141,47 +142,27 @@ impl<'a> Checker<'a> {
     }
 
     fn built_in_call(&mut self, name: &str, arguments: &[ast::Argument], span: Span) -> Option<Expr> {
-        use Type::{Cell, Glyph, Int};
-        let (operator, parameters, required, ty): (Op, Vec<(&str, Type)>, usize, Type) = match name {
-            "abs" => (Op::Abs, vec![("n", Int)], 1, Int),
-            "size" => (Op::Size, vec![("set", Type::Any)], 1, Int),
-            "lower" => (Op::Lower, vec![("glyph", Glyph)], 1, Glyph),
-            "upper" => (Op::Upper, vec![("glyph", Glyph)], 1, Glyph),
-            "digit" => (Op::Digit, vec![("glyph", Glyph)], 1, Int),
-            "turn_left" => (Op::TurnLeft, vec![("offset", Cell)], 1, Cell),
-            "turn_right" => (Op::TurnRight, vec![("offset", Cell)], 1, Cell),
-            "manhattan" => (Op::Manhattan, vec![("a", Cell), ("b", Cell)], 2, Int),
-            "decimal" => (Op::Decimal, vec![("n", Int), ("unit", Int), ("places", Int)], 3, Type::Text),
-            "distance" => (
-                Op::Distance,
-                vec![("from", cell_set()), ("through", cell_set()), ("by", cell_set())],
-                2,
-                Type::map(Cell, Int),
-            ),
-            "drift" => {
-                (Op::Drift, vec![("cells", cell_set()), ("offset", Cell), ("within", cell_set())], 2, cell_set())
-            }
-            "min" | "max" => return Some(self.extreme(name, arguments, span)),
-            _ => return None,
-        };
-        let names: Vec<&str> = parameters.iter().map(|parameter| parameter.0).collect();
-        let Some(values) = self.arrange(arguments, &names, required, built_in(name)?.usage, span) else {
+        if matches!(name, "min" | "max") {
+            return Some(self.extreme(name, arguments, span));
+        }
+        let (function, operator) = builtins::named(name)?;
+        let names: Vec<&str> = function.parameters.iter().map(|parameter| parameter.name).collect();
+        let required = function.parameters.iter().filter(|parameter| parameter.default.is_none()).count();
+        let Some(values) = self.arrange(arguments, &names, required, function.usage, span) else {
             return Some(unknown(span));
         };
         let mut operands = Vec::new();
-        for (value, (_, wanted)) in values.into_iter().zip(&parameters) {
-            let value = value.unwrap_or_else(|| {
-                if operator == Op::Drift { self.cells(span) } else { self.offsets("orthogonal", span) }
-            });
-            operands.push(self.coerce(value, wanted));
+        for (value, parameter) in values.into_iter().zip(function.parameters) {
+            let value = value.or_else(|| self.built_in_value(parameter.default?, span))?;
+            if parameter.ty == Signature::Sized && value.ty != Type::Text && value.ty.member().is_none() {
+                return Some(self.coerce(value, &Type::list(Type::Any)));
+            }
+            operands.push(self.coerce(value, &parameter.ty.ty()));
         }
-        if operator == Op::Size && operands[0].ty != Type::Text && operands[0].ty.member().is_none() {
-            return Some(self.coerce(operands.remove(0), &Type::list(Type::Any)));
-        }
-        if matches!(operator, Op::Distance | Op::Drift) {
+        if function.needs_grid {
             operands.push(self.cells(span));
         }
-        Some(op(operator, operands, ty, span))
+        Some(op(operator, operands, function.result.ty(), span))
     }
 
     /// `min(a, b, …)`, or `min(xs)` of one collection.

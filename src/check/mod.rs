@@ -2,6 +2,7 @@
 
 mod builtins;
 mod calls;
+mod completeness;
 mod expr;
 mod grid;
 mod hoist;
@@ -15,7 +16,7 @@ mod statements;
 
 use std::sync::Arc;
 
-pub use builtins::BUILT_INS;
+pub use builtins::built_ins;
 pub use names::Mention;
 use names::{Binding, Global};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -109,6 +110,7 @@ impl<'a> Checker<'a> {
         self.check_input();
         self.check_rules();
         self.check_leftovers();
+        self.settle_demands();
         self.check_completeness();
         if !self.has_errors() {
             self.lint();

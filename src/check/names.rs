@@ -1,6 +1,6 @@
 //! What each name stands for, and guesses at those that stand for nothing.
 
-use super::builtins::{BUILT_INS, built_in};
+use super::builtins::{built_in, built_ins};
 use super::{Checker, unknown};
 use crate::diagnostic::words::closest;
 use crate::diagnostic::{Code, Diagnostic, Span};
@@ -333,7 +333,7 @@ impl<'a> Checker<'a> {
         let is_glyph =
             |tile: &&crate::ir::Tile| name.chars().count() == 1 && name.chars().all(|glyph| tile.has(glyph as i64));
         let tile = self.program.tiles.iter().find(is_glyph).map(|tile| tile.name.as_str());
-        let built_ins = BUILT_INS.iter().map(|built_in| built_in.name).chain(["wait", "int"]);
+        let built_ins = built_ins().map(|built_in| built_in.name).chain(["wait", "int"]);
         let guess =
             closest(name, declared).or(synonym).or(tile).or_else(|| closest(name, built_ins)).map(str::to_string);
         let diagnostic = Diagnostic::error(Code::UnknownName, format!("nothing is called `{name}`"));

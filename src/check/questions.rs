@@ -4,30 +4,14 @@ use super::names::GlobalKind;
 use super::{Checker, cell_set, const_id, op, unknown};
 use crate::diagnostic::words::closest;
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{Asks, Clock, Expr, Kind, Local, Needs, Op, Question, Type};
+use crate::ir::{Clock, Demand, Expr, Kind, Local, Needs, Op, Question, QuestionId, Type};
+use crate::questions::{self, Subject};
 use crate::syntax::ast;
 
-fn asks(name: &str) -> Option<Asks> {
-    Some(match name {
-        "solvable" => Asks::Solvable,
-        "least" => Asks::Least,
-        "most" => Asks::Most,
-        "routes" => Asks::Routes,
-        "best_routes" => Asks::BestRoutes,
-        "ends" => Asks::Ends,
-        "along_best" => Asks::AlongBest,
-        "reached" => Asks::Reached,
-        "route" => Asks::Route,
-        _ => return None,
-    })
-}
-
-fn has_subject(asks: Asks) -> bool {
-    matches!(asks, Asks::Least | Asks::Most | Asks::Ends | Asks::AlongBest | Asks::Reached)
-}
-
-pub fn plain(asks: Asks, span: Span) -> Question {
-    Question { asks, span, subject: None, goal: None, settings: vec![], has_start: false, goal_key: None }
+/// Its demand is settled once all of the rules are known.
+pub fn plain(kind: QuestionId, span: Span) -> Question {
+    let demand = Demand::default();
+    Question { kind, demand, span, subject: None, goal: None, settings: vec![], has_start: false, goal_key: None }
 }
 
 /// A question being put together, with the values that it will be asked with.
@@ -41,30 +25,32 @@ struct Draft {
 impl Checker<'_> {
     /// `solvable` and the like, with no brackets.
     pub(super) fn bare_question(&mut self, name: &str, span: Span) -> Option<Expr> {
-        asks(name).filter(|&asks| !has_subject(asks))?;
+        if questions::get(questions::named(name)?).subject != Subject::Nothing {
+            return None;
+        }
         self.question(&ast::Name { text: name.to_string(), span }, &[], span)
     }
 
     pub(super) fn question(&mut self, name: &ast::Name, arguments: &[ast::Argument], span: Span) -> Option<Expr> {
-        let asks = asks(&name.text)?;
-        let mut draft =
-            Draft { question: plain(asks, span), values: vec![], first_own_local: self.program.local_count };
+        let id = questions::named(&name.text)?;
+        let kind = questions::get(id);
+        let has_subject = kind.subject != Subject::Nothing;
+        let mut draft = Draft { question: plain(id, span), values: vec![], first_own_local: self.program.local_count };
         let (mut goal, mut start, mut seen) = (None, None, Vec::<&ast::Name>::new());
         let wrong = |message: String, at: Span| {
-            let usage =
-                format!("{}({}goal: CELL, start: CELL)", name.text, if has_subject(asks) { "VALUE, " } else { "" });
+            let usage = format!("{}({}goal: CELL, start: CELL)", name.text, if has_subject { "VALUE, " } else { "" });
             Diagnostic::error(Code::WrongArguments, message)
                 .label(at, "here")
                 .advise(format!("write it like `{usage}`, with the labelled parts optional"))
         };
         for (position, argument) in arguments.iter().enumerate() {
             let Some(label) = &argument.label else {
-                if position > 0 || !has_subject(asks) {
+                if position > 0 || !has_subject {
                     return Some(
                         self.fail(wrong(format!("`{}` does not take this value", name.text), argument.value.span)),
                     );
                 }
-                draft.question.subject = Some(self.subject(asks, &argument.value));
+                draft.question.subject = Some(self.subject(kind.subject, &argument.value));
                 continue;
             };
             if let Some(first) = seen.iter().find(|first| first.text == label.text) {
@@ -82,16 +68,16 @@ impl Checker<'_> {
                 _ => self.replace_param(label, &argument.value, &mut draft),
             }
         }
-        let ty = match (asks, draft.question.subject.take()) {
-            (Asks::Solvable, _) => Type::Bool,
-            (Asks::Routes | Asks::BestRoutes, _) => Type::Int,
-            (Asks::Route, _) => Type::list(Type::Text),
-            (_, None) => return Some(self.fail(wrong(format!("`{}` needs something to measure", name.text), span))),
-            (_, Some(subject)) => {
-                let ty = subject.ty.clone();
+        let ty = match draft.question.subject.take() {
+            Some(subject) => {
+                let ty = (kind.ty)(subject.ty.clone());
                 draft.question.subject = Some(self.closed(subject, &mut draft));
-                if matches!(asks, Asks::Least | Asks::Most) { ty } else { Type::set(ty) }
+                ty
             }
+            None if has_subject => {
+                return Some(self.fail(wrong(format!("`{}` needs something to measure", name.text), span)));
+            }
+            None => (kind.ty)(Type::Any),
         };
         if let Some(goal) = goal {
             self.own_goal(goal, &mut draft);
@@ -102,8 +88,15 @@ impl Checker<'_> {
         Some(Expr::new(Kind::Ask(self.program.questions.len() - 1, draft.values), ty, span))
     }
 
-    fn subject(&mut self, asks: Asks, subject: &ast::Expr) -> Expr {
-        let is_extreme = matches!(asks, Asks::Least | Asks::Most);
+    pub(super) fn settle_demands(&mut self) {
+        for index in 0..self.program.questions.len() {
+            let question = &self.program.questions[index];
+            self.program.questions[index].demand = (questions::get(question.kind).demand)(&self.program, question);
+        }
+    }
+
+    fn subject(&mut self, wanted: Subject, subject: &ast::Expr) -> Expr {
+        let is_extreme = wanted == Subject::Measure;
         if is_extreme && subject.name() == Some("cost") && self.program.rules.cost_items.is_some() {
             return Expr::new(Kind::Clock(Clock::Cost), Type::list(Type::Int), subject.span);
         }

@@ -4,12 +4,11 @@ use super::statements::Within;
 use super::{Checker, cell_set, literal, not, op, questions, truth, unknown};
 use crate::diagnostic::words::{closest, one_of};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{
-    self, Asks, Clock, Example, Expr, Kind, Move, Needs, Op, Place, Program, Rank, Stmt, Type, VariableForm,
-};
-use crate::limits;
+use crate::ir::{self, Clock, Example, Expr, Kind, Move, Op, Place, Program, Rank, Stmt, Type, VariableForm};
+use crate::questions::{LEAST, ROUTE, SOLVABLE};
 use crate::syntax::ast::{self, Decl, ExprKind};
 use crate::value::{Set, Value};
+use crate::{engines, limits, prune};
 
 /// The length of a list that is written out, in every branch.
 pub fn list_length(expr: &ast::Expr) -> Option<usize> {
@@ -46,8 +45,7 @@ impl Checker<'_> {
                     .advise("fold items together, as in `1000 * a + b`"),
             );
         }
-        self.program.questions =
-            [Asks::Route, Asks::Solvable, Asks::Least].map(|asks| questions::plain(asks, Span::default())).into();
+        self.program.questions = [ROUTE, SOLVABLE, LEAST].map(|kind| questions::plain(kind, Span::default())).into();
         self.program.questions[Program::LEAST_COST].subject = Some(self.clock(Clock::Cost, Span::default()));
     }
 
@@ -272,16 +270,17 @@ impl Checker<'_> {
             }
             Decl::Search(name)
                 if self.is_first(declaration, span, "`search`", "keep one; `--engine` picks another for one run")
-                    && self.is_one_of(name, &ir::ENGINES, "an engine") =>
+                    && self.is_one_of(name, &engines::names(), "an engine") =>
             {
-                self.program.hints.engine = Some((name.text.clone(), name.span));
+                self.program.hints.engine = engines::named(&name.text).map(|id| (id, name.span));
             }
             Decl::Prune(names) => {
                 for name in names {
-                    if self.is_one_of(name, &ir::BUILT_IN_RULES, "a built-in rule")
-                        && !self.program.hints.rules.iter().any(|(seen, _)| *seen == name.text)
+                    if self.is_one_of(name, &prune::names(), "a built-in rule")
+                        && let Some(rule) = prune::named(&name.text)
+                        && !self.program.hints.rules.iter().any(|&(seen, _)| seen == rule)
                     {
-                        self.program.hints.rules.push((name.text.clone(), name.span));
+                        self.program.hints.rules.push((rule, name.span));
                     }
                 }
             }
@@ -336,96 +335,6 @@ impl Checker<'_> {
             None => diagnostic.label(name.span, "unknown").advise(format!("use {}", one_of(known))),
         });
         false
-    }
-
-    /// What is missing, and what contradicts.
-    pub(super) fn check_completeness(&mut self) {
-        let end = self
-            .file
-            .declarations
-            .iter()
-            .rev()
-            .find(|last| !matches!(last.kind, Decl::Example { .. }))
-            .map_or(Span::default(), |last| last.span);
-        let asked = &self.program.questions[Program::FIRST_ASKED..];
-        let searches = self.program.outputs.is_empty() || !asked.is_empty();
-        let first_asked = asked.first().map_or(end, |question| question.span);
-        let goalless = asked
-            .iter()
-            .find(|question| question.goal.is_none() && question.asks != Asks::Reached)
-            .map(|question| question.span);
-        if searches && self.program.rules.moves.is_empty() {
-            self.missing("the spec has no moves", first_asked, "add one, such as `move orthogonal`", &["move"]);
-        }
-        if let Some(span) = goalless.or(self.program.outputs.is_empty().then_some(end)).filter(|_| {
-            self.program.rules.goal.is_none()
-                && self.diagnostics.iter().all(|seen| seen.message() != "the spec has no moves")
-        }) {
-            self.missing(
-                "the spec has no goal",
-                span,
-                "say where a route ends, as in `goal exit` or `goal when coins == 3`",
-                &["goal"],
-            );
-        }
-        let Program { rules, hints, questions, .. } = &self.program;
-        let mut faults = Vec::new();
-        let unusable = |message: &str, span: Span, help: &str| {
-            Diagnostic::error(Code::UnusableRule, message).label(span, "this rule").advise(help)
-        };
-        for (name, span) in hints.rules.iter().filter(|_| self.doubtful.is_empty()) {
-            match name.as_str() {
-                _ if rules.start.is_none() => faults.push(unusable(
-                    &format!("`prune {name}` needs a walker on a grid"),
-                    *span,
-                    "remove it, or say what is hopeless with `prune when CONDITION`",
-                )),
-                "room" if rules.no_revisits.is_none() => faults.push(unusable(
-                    "`prune room` needs `no revisits`",
-                    *span,
-                    "cells run out only if they cannot be used again; add `no revisits`, or remove `room`",
-                )),
-                "parity" if rules.arrive_exactly.is_none() => faults.push(unusable(
-                    "`prune parity` needs an exact arrival",
-                    *span,
-                    "add `arrive exactly at T`, or remove `parity`",
-                )),
-                _ => {}
-            }
-        }
-        if let Some(rank) = hints.ranks.first() {
-            let wait = rules.moves.iter().find(|step| step.parameters.is_empty() && step.body.is_empty());
-            let earlier =
-                hints.ranks.iter().find(|rank| !rank.more_is_better && rank.measure.needs.any_of(Clock::Time.needs()));
-            if let (Some(wait), Some(earlier)) = (wait, earlier) {
-                let help = "it would cut every wait; put the delay inside a move's `takes`, or remove the rule";
-                faults.push(
-                    unusable("`dominated by less t` cannot stand beside `move wait`", earlier.measure.span, help)
-                        .label(wait.span, "the wait"),
-                );
-            }
-            if let Some(question) = questions
-                .iter()
-                .find(|question| matches!(question.asks, Asks::Routes | Asks::BestRoutes | Asks::AlongBest))
-            {
-                faults.push(
-                    unusable(
-                        "dominance drops routes that this question must count",
-                        rank.measure.span,
-                        "remove the `prune dominated` line",
-                    )
-                    .label(question.span, "the question"),
-                );
-            }
-            let is_state = |rank: &&Rank| rank.measure.needs.any_of(Needs::STATE);
-            faults.extend(hints.ranks.iter().find(|rank| !is_state(rank) && rank.measure.ty != Type::Any).map(
-                |rank| unusable("this is the same in every state", rank.measure.span, "name `t` or a state variable"),
-            ));
-        }
-        if let Some(estimate) = hints.estimate.as_ref().filter(|_| rules.cost_items.is_some()) {
-            faults.push(unusable("`estimate` needs costs that are single numbers", estimate.span, "remove it"));
-        }
-        faults.into_iter().for_each(|fault| self.report(fault));
     }
 }
 

@@ -3,11 +3,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
 use crate::budget::Budget;
+use crate::engines;
 use crate::input::Rigour;
-use crate::solve::{Backend, Options};
+use crate::ir::EngineId;
+use crate::options::{Backend, Options, Switch};
 
 #[derive(Parser)]
 #[command(name = "mazec", version, about = "Solves maze problems that are written down as short specs")]
@@ -237,7 +240,14 @@ pub struct NewArgs {
     pub from: String,
 }
 
-const RULES: [&str; 7] = ["all", "distance", "parity", "room", "when", "dominated", "estimate"];
+fn engine_parser() -> impl TypedValueParser<Value = EngineId> {
+    PossibleValuesParser::new(engines::names()).try_map(|name| engines::named(&name).ok_or("no such engine"))
+}
+
+fn switch_parser() -> impl TypedValueParser<Value = Switch> {
+    let named = |name: String| Switch::all().find(|switch| switch.name() == name).ok_or("no such rule");
+    PossibleValuesParser::new(Switch::all().map(Switch::name)).try_map(named)
+}
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Searching")]
@@ -246,14 +256,14 @@ pub struct SearchArgs {
     #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
     pub set: Vec<(String, String)>,
     /// Use this engine, and only the pruning rules that the spec declares
-    #[arg(long, value_name = "NAME", value_parser = crate::ir::ENGINES)]
-    pub engine: Option<String>,
+    #[arg(long, value_name = "NAME", value_parser = engine_parser())]
+    pub engine: Option<EngineId>,
     /// Use this back end
     #[arg(long, value_name = "NAME", default_value = "auto")]
     pub backend: Backend,
     /// Switch a pruning rule off, or all of them
-    #[arg(long, value_name = "RULE", num_args = 0..=1, default_missing_value = "all", value_delimiter = ',', value_parser = RULES)]
-    pub no_prune: Vec<String>,
+    #[arg(long, value_name = "RULE", num_args = 0..=1, default_missing_value = "all", value_delimiter = ',', value_parser = switch_parser())]
+    pub no_prune: Vec<Switch>,
     /// How many cases to solve at once [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
@@ -287,9 +297,9 @@ impl SearchArgs {
             .fold(self.memory_limit.into_iter().fold(budget, Budget::memory), Budget::states);
         let rigour = if self.strict { Rigour::Strict } else { Rigour::Lenient };
         Options {
-            engine_name: self.engine.clone(),
+            named_engine: self.engine,
             backend: self.backend,
-            rules_off: self.no_prune.clone(),
+            switched_off: self.no_prune.clone(),
             budget,
             rigour,
             ..Options::default()

@@ -7,7 +7,8 @@ use super::console::{Console, Ended};
 use super::files::{Input, SpecText, cannot, spec_paths};
 use crate::diagnostic::words::counted;
 use crate::input::Rigour;
-use crate::solve::{Adviser, Options};
+use crate::options::Options;
+use crate::solve::Adviser;
 
 pub fn check(args: &CheckArgs, console: &Console) -> Ended {
     let paths = spec_paths(&args.specs, console)?;

@@ -14,20 +14,35 @@ pub fn explain(args: &CaseArgs, console: &Console) -> Ended {
     if explanations.is_empty() && !console.is_json {
         return console.line("the outputs ask no question, so nothing is searched");
     }
-    for (index, Explanation { question, facts }) in explanations.iter().enumerate() {
+    for (index, explanation) in explanations.iter().enumerate() {
         if console.is_json {
-            let facts = facts.iter().map(|(heading, text)| (heading.replace(' ', ""), text.as_str().into()));
-            console.json(
-                &[("question".to_string(), question.as_str().into())]
-                    .into_iter()
-                    .chain(facts)
-                    .collect::<serde_json::Map<_, _>>()
-                    .into(),
-            )?;
-        } else {
-            console.line(&format!("{}{question}", if index > 0 { "\n" } else { "" }))?;
-            facts.iter().try_for_each(|(heading, text)| console.line(&format!("  {heading:<9} {text}")))?;
+            console.json(&serde_json::json!(explanation))?;
+            continue;
+        }
+        if index > 0 {
+            console.line("")?;
+        }
+        console.line(&explanation.question)?;
+        for (heading, text) in rows(explanation) {
+            console.line(&format!("  {heading:<9} {text}"))?;
         }
     }
     Ok(())
+}
+
+fn rows(explanation: &Explanation) -> Vec<(&'static str, String)> {
+    let mut rows =
+        vec![("state", explanation.state.clone()), ("size", explanation.size.clone()), ("t", explanation.t.clone())];
+    rows.extend(explanation.cost.clone().map(|kept| ("cost", kept)));
+    rows.extend(explanation.moves.clone().map(|kept| ("moves", kept)));
+    rows.extend([
+        ("method", explanation.method.to_string()),
+        ("engine", explanation.engine.clone()),
+        ("", format!("because {}", explanation.engine_reason)),
+        ("back end", explanation.backend.clone()),
+        ("", format!("because {}", explanation.backend_reason)),
+    ]);
+    rows.extend(explanation.ruled_out.iter().map(|cause| ("ruled out", cause.clone())));
+    rows.push(("rules", explanation.rules.clone()));
+    rows
 }

@@ -12,7 +12,8 @@ use crate::diagnostic::words::{closest, counted};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::{Decoded, Rigour, guess_warning};
 use crate::limits;
-use crate::solve::{Adviser, Case, Options, Spec};
+use crate::options::Options;
+use crate::solve::{Adviser, Case, Spec};
 
 static PROBLEMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/problems");
 

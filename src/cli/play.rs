@@ -14,8 +14,10 @@ use crate::budget::Stop;
 use crate::compile::Reference;
 use crate::diagnostic::words::{counted, printable};
 use crate::eval::{Attempt, Choice, State};
+use crate::execute::{RouteStep, plain_reference};
 use crate::graph::Cost;
-use crate::solve::{Options, RouteStep, first_move_from, plain_reference};
+use crate::options::Options;
+use crate::solve::first_move_from;
 use crate::value::Cell;
 use crate::view::{Scene, terminal};
 

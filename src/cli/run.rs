@@ -11,11 +11,13 @@ use super::console::{Console, Ended, Exit, catch_interrupts, lock};
 use super::files::{Input, SpecText};
 use super::progress::ProgressLine;
 use crate::budget::Stop;
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::words::counted;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::execute::Report;
+use crate::execute::{Progress, Stats};
 use crate::ir::{CaseCount, Program};
 use crate::limits::THREAD_STACK;
-use crate::solve::{Adviser, Case, Cases, Progress, Solver, Stats};
+use crate::solve::{Adviser, Case, Cases, Solver};
 
 /// How many cases may be finished while an earlier one is not. It keeps memory from growing with the batch.
 const MOST_AHEAD: usize = 1024;
@@ -41,13 +43,8 @@ impl Outcome {
             Ok(case) => {
                 let solver = Solver::new(case.instance, case.options);
                 let lines = solver.lines().map_err(|stop| solver.located(stop));
-                Outcome {
-                    lines,
-                    stats: solver.stats.take(),
-                    progress: solver.progress.take(),
-                    warnings: solver.warnings.take(),
-                    advice: adviser.advise(&solver.case),
-                }
+                let Report { stats, progress, remarks, .. } = solver.report.take();
+                Outcome { lines, stats, progress, warnings: remarks, advice: adviser.advise(&solver.case) }
             }
             Err(stop) => Outcome {
                 lines: Err(stop),
@@ -273,7 +270,7 @@ impl Run<'_> {
             sink.totals.absorb(&outcome.stats);
         }
         if self.args.strict
-            && let Some(warning) = outcome.warnings.first()
+            && let Some(warning) = outcome.warnings.iter().find(|remark| remark.severity() == Severity::Warning)
         {
             return Err(self.console.fail(&warning.clone().made_strict()));
         }

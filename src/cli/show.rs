@@ -14,7 +14,8 @@ use super::run::stats_text;
 use super::screen::{Screen, style};
 use crate::budget::{Limit, Stop};
 use crate::diagnostic::words::{counted, printable};
-use crate::ir::Program;
+use crate::eval::Oracle;
+use crate::execute::Report;
 use crate::solve::{Case, Solver};
 use crate::view::{Scene, dot, html, svg, terminal};
 
@@ -33,10 +34,9 @@ pub fn show(args: &ShowArgs, console: &Console) -> Ended {
     catch_interrupts(&options.budget, Duration::from_millis(1000));
     let spec = SpecText::find(&args.case.spec, console)?.load(&search.set, &options, console)?;
     let case = chosen_case(&spec, &args.case, &options, console)?;
-    let solved = case.with_solver(|solver| Ok((Scene::solved(solver)?, solver.stats.take())));
-    let (scene, stats) = solved.map_err(|stop| console.stopped(&stop, "the route"))?;
+    let scene = case.with_solver(Scene::solved).map_err(|stop| console.stopped(&stop, "the route"))?;
     if search.stats {
-        console.note(&stats_text(&stats));
+        console.note(&stats_text(&first_search(&case, Report::default()).0.stats));
     }
     match args.output.as_deref() {
         Some(path) => save(
@@ -65,27 +65,26 @@ fn save(path: &Path, text: &str, scene: &Scene, console: &Console) -> Ended {
     Ok(())
 }
 
-/// The page, with what the chosen engine and rules do to answer the spec's first question.
+/// Runs the search for the spec's first question, as `run` would. Says too whether it came to its end.
+fn first_search(case: &Case, report: Report) -> (Report, bool) {
+    let mut budget = case.instance.budget.clone();
+    if report.events.is_some() {
+        budget = budget.clone().states(MOST_WATCHED.min(budget.state_limit()));
+    }
+    let solver = Solver::new(Arc::new(case.instance.with_budget(budget)), case.options);
+    solver.report.replace(report);
+    let (question, arguments) = solver.first_asking();
+    let is_whole = crate::limits::with_stack(|| solver.ask(question, arguments)).is_ok();
+    (solver.report.take(), is_whole)
+}
+
+/// The page, with what the chosen engine and rules do, state by state, to answer the spec's first question.
 fn page(scene: &Scene, case: &Case) -> String {
-    let budget = case.instance.budget.clone().states(MOST_WATCHED.min(case.instance.budget.state_limit()));
-    let (solver, mut log) = (Solver::new(Arc::new(case.instance.with_budget(budget)), case.options), Vec::new());
-    let asked = crate::solve::questions_asked(&solver.case)
-        .into_iter()
-        .next()
-        .filter(|(question, _)| *question != Program::BEST_ROUTE);
-    let (question, arguments) = asked.unwrap_or((Program::LEAST_COST, vec![]));
-    let watched = solver.query(question, &arguments).and_then(|query| solver.watch(&query, &mut log));
-    let stats = solver.stats.take();
-    html::html(
-        scene,
-        &log,
-        &format!(
-            "{}, {}{}",
-            stats.engine,
-            if watched.is_ok() { "" } else { "its first " },
-            counted(stats.states, "state")
-        ),
-    )
+    let (Report { stats, events, .. }, is_whole) =
+        first_search(case, Report { events: Some(vec![]), ..Report::default() });
+    let caption =
+        format!("{}, {}{}", stats.engine, if is_whole { "" } else { "its first " }, counted(stats.states, "state"));
+    html::html(scene, &events.unwrap_or_default(), &caption)
 }
 
 fn animate(scene: &Scene, screen: &Screen) -> Ended {

@@ -11,7 +11,9 @@ use crate::budget::{Budget, Limit, Stop};
 use crate::diagnostic::words::{clip, counted};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Form, Item};
-use crate::solve::{Options, Spec};
+use crate::options::Hint;
+use crate::options::Options;
+use crate::solve::Spec;
 use crate::stress::{AVOIDING_FLAG, Culprit, Finding, Generator, Hunt, Solution, Suspect};
 use crate::view::{Scene, terminal};
 
@@ -155,9 +157,9 @@ pub fn stress(args: &StressArgs, console: &Console) -> Ended {
     catch_interrupts(&options.budget, Duration::from_secs(5));
     let (hints, seed) = (&spec.program.hints, args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)));
     let claims = [
-        ("when", hints.prune_when.first()),
-        ("dominated", hints.ranks.first().map(|rank| &rank.measure)),
-        ("estimate", hints.estimate.as_ref()),
+        (Hint::When, hints.prune_when.first()),
+        (Hint::Dominated, hints.ranks.first().map(|rank| &rank.measure)),
+        (Hint::Estimate, hints.estimate.as_ref()),
     ];
     let claims: Vec<_> = claims.into_iter().filter_map(|(rule, expr)| Some((rule, expr?.span))).collect();
     let only_back_ends = args.program.is_empty() && claims.is_empty();

@@ -9,8 +9,10 @@ use super::console::{Console, Ended, Exit};
 use super::files::{Input, SpecText, cannot};
 use super::run::{Outcome, stats_text};
 use crate::budget::{Limit, Stop};
+use crate::execute::Stats;
 use crate::ir::Type;
-use crate::solve::{Adviser, Options, Stats};
+use crate::options::Options;
+use crate::solve::Adviser;
 
 const MOST_VARIANTS: u64 = 100_000;
 

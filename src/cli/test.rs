@@ -9,8 +9,10 @@ use super::run::stats_text;
 use crate::budget::Stop;
 use crate::diagnostic::words::{clip, counted, first_difference};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::execute::Stats;
 use crate::ir::Example;
-use crate::solve::{Backend, Options, Spec, Stats};
+use crate::options::{Backend, Options};
+use crate::solve::Spec;
 use crate::stress::{AVOIDING_FLAG, reference_answers};
 
 pub fn test(args: &TestArgs, console: &Console) -> Ended {

@@ -25,6 +25,7 @@ pub struct Keep {
 
 impl Keep {
     pub const NOTHING: Keep = Keep { period: Some(Period::NONE), is_carried: false };
+    pub const WHOLE: Keep = Keep { period: None, is_carried: false };
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -181,8 +182,8 @@ pub struct Layout {
     pub trail: Range<usize>,
     pub key_words: usize,
     pub words: usize,
-    /// How many bits are in use.
-    pub bits: usize,
+    /// How many bits of the first word are in use.
+    key_bits: u32,
 }
 
 /// Hands out slots, none of which straddles two words.
@@ -246,7 +247,6 @@ impl Layout {
                 (key_words, packer.first_open) = (trail.end, trail.end);
             }
         }
-        let bits = packer.used.iter().map(|&used| used as usize).sum();
         Ok(Layout {
             shape,
             has_walker,
@@ -257,14 +257,15 @@ impl Layout {
             trail,
             key_words,
             words: packer.used.len() + model.ranks.len(),
-            bits,
+            key_bits: packer.used[0],
         })
     }
 
     /// A table with a slot for each state pays if it is small, or not much larger than the grid.
     pub fn dense_bits(&self) -> Option<u32> {
         let grid_bits: u32 = self.pos.iter().map(|slot| slot.bits).sum();
-        Some(self.bits as u32).filter(|&bits| self.words == 1 && bits <= (grid_bits + 5).clamp(16, 31))
+        let is_small = self.key_bits <= (grid_bits + 5).clamp(16, 31);
+        (self.key_words == 1 && is_small).then_some(self.key_bits)
     }
 
     /// Fails with the index of a variable that is outside its domain. Ranks are left at 0.

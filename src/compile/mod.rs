@@ -9,9 +9,8 @@ pub use reference::Reference;
 
 use crate::analysis::Query;
 use crate::budget::Stop;
-use crate::graph::{Batch, Edges, Profile, StateGraph, StateView, States};
+use crate::graph::{Batch, Cuts, Edges, Profile, StateGraph, StateView, States};
 use crate::ir::{Clock, Expr, Rank};
-use crate::search::rules::Cuts;
 use crate::value::{Cell, CellSet};
 
 /// What a search keeps in its states and counts as its cost.
@@ -32,7 +31,7 @@ pub struct Model<'p> {
 }
 
 /// The cell of a state that was expanded, or that the named rule cut.
-pub type Sighting = (Cell, Option<std::rc::Rc<str>>);
+pub type SearchEvent = (Cell, Option<std::rc::Rc<str>>);
 
 /// An expression that is evaluated on states.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -51,7 +50,7 @@ pub struct SpecGraph<'p> {
     pub cuts: Cuts,
     pub pruned_when: u64,
     /// If present, everything that the search does, in order.
-    pub log: Option<Vec<Sighting>>,
+    pub events: Option<Vec<SearchEvent>>,
     /// The cells of the states expanded so far, to tell how close a stopped search came.
     pub touched: CellSet,
     numbers: Vec<i64>,
@@ -69,7 +68,7 @@ impl<'p> SpecGraph<'p> {
             batch,
             cuts: Cuts::default(),
             pruned_when: 0,
-            log: None,
+            events: None,
             touched,
             numbers: vec![],
             work: 0,
@@ -107,7 +106,7 @@ impl<'p> SpecGraph<'p> {
             });
         }
         let prunes_when = self.reference.model.prunes_when;
-        if !prunes_when && self.cuts.0.is_empty() {
+        if !prunes_when && self.cuts.is_empty() {
             return Ok(());
         }
         if prunes_when {
@@ -118,22 +117,22 @@ impl<'p> SpecGraph<'p> {
             self.numbers.resize(count - first, 0);
         }
         let (layout, targets) = (&self.reference.layout, edges.targets());
-        for index in first..if self.cuts.0.is_empty() && self.log.is_none() { first } else { count } {
+        for index in first..if self.cuts.is_empty() && self.events.is_none() { first } else { count } {
             let (state, is_cut) = (targets.state(index), &mut self.numbers[index - first]);
             let variable = |name: &str| layout.variable_number(state, name);
             let view = StateView {
                 cell: layout.cell(state),
                 time: layout.true_time(state, targets.spent(index)),
-                trail: layout.trail(state),
+                trail: layout.trail(state).map(|trail| (layout.shape, trail)),
                 variable: &variable,
             };
             let rule = if *is_cut == 1 { Some("when") } else { self.cuts.cut(&view) };
             *is_cut = rule.is_some().into();
-            if let (Some(log), Some(cell), Some(rule)) = (&mut self.log, view.cell, rule) {
-                log.push((cell, Some(rule.into())));
+            if let (Some(events), Some(cell), Some(rule)) = (&mut self.events, view.cell, rule) {
+                events.push((cell, Some(rule.into())));
             }
         }
-        edges.retain_from(first, |index, _| self.numbers[index - first] == 0);
+        edges.retain_targets(first, |_, index| self.numbers[index - first] == 0);
         Ok(())
     }
 }
@@ -178,8 +177,8 @@ impl StateGraph for SpecGraph<'_> {
                 words[cell / 64] |= 1 << (cell % 64);
             }
         }
-        if let Some(log) = &mut self.log {
-            log.extend((0..batch.len()).filter_map(|index| Some((layout.cell(batch.state(index))?, None))));
+        if let Some(events) = &mut self.events {
+            events.extend((0..batch.len()).filter_map(|index| Some((layout.cell(batch.state(index))?, None))));
         }
         match &mut self.batch {
             Some(machine) => machine.expand(batch, &mut self.reference, out).inspect_err(|_| machine.restart())?,
@@ -202,7 +201,14 @@ impl StateGraph for SpecGraph<'_> {
 
     fn estimates(&mut self, batch: Batch<'_>, out: &mut Vec<i64>) -> Result<(), Stop> {
         self.probe(Probe::Estimate, batch)?;
-        out.extend(&self.numbers);
+        let Reference { query, model, .. } = &self.reference;
+        match query.exactly_at {
+            // Every route ends at that very time.
+            Some(end) if model.measure == Some(Clock::Time) => {
+                out.extend(self.numbers.iter().zip(batch.costs).map(|(&estimate, time)| estimate.max(end - time)))
+            }
+            _ => out.extend(&self.numbers),
+        }
         Ok(())
     }
 }

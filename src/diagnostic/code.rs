@@ -50,6 +50,7 @@ codes! {
     Endless = "endless",
     ExampleFailed = "example-failed",
     FaultInMazec = "fault-in-mazec",
+    EngineNotUsed = "engine-not-used",
     CannotGenerate = "cannot-generate",
     File = "file",
     Custom = "custom",

@@ -54,3 +54,13 @@ pub fn first_difference<'a>(a: &'a str, b: &'a str) -> Option<(usize, Option<&'a
     let lines = |text: &'a str| text.trim_end().lines().map(|line| Some(line.trim_end())).chain([None]);
     (1..).zip(lines(a).zip(lines(b))).find(|(_, (a, b))| a != b).map(|(number, (a, b))| (number, a, b))
 }
+
+/// The items joined, with the middle left out of a long list.
+pub fn abridged(mut items: Vec<String>, separator: &str) -> String {
+    const ENDS: usize = 8;
+    if items.len() > 2 * ENDS + 1 {
+        let skipped = items.len() - 2 * ENDS;
+        items.splice(ENDS..ENDS + skipped, [format!("… {skipped} more …")]);
+    }
+    items.join(separator)
+}

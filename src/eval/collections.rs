@@ -1,15 +1,14 @@
 //! Operations on sets, lists and maps.
 
 use super::Instance;
-use super::fault::Fault;
+use crate::builtins::{Fault, grid_shape};
 use crate::ir::Op;
 use crate::limits;
-use crate::value::{Area, Cell, CellSet, Map, Set, Shape, Shift, Value};
+use crate::value::{Area, CellSet, Map, Set, Shape, Value};
 
 pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fault> {
     use Value::{Int, List};
     let owned = || values.iter().map(|&value| value.clone());
-    let grid = || cells_of(values.last()?).map(CellSet::shape);
     Ok(match (op, values) {
         (Op::In | Op::With | Op::Without, [Value::None, ..]) => return Err(Fault::NoValue),
         (Op::In, [member, within, torus @ ..]) => {
@@ -21,10 +20,6 @@ pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fa
         }
         (Op::Index, [List(items), Int(index)]) => items[list_index(items, *index)?].clone(),
         (Op::Item(index), [List(fields)]) if index < fields.len() => fields[index].clone(),
-        (Op::Size, [Value::Text(text)]) => Int(text.chars().count() as i64),
-        (Op::Size, [all @ (Value::Set(_) | List(_) | Value::Map(_))]) => {
-            Int(all.size().try_into().map_err(|_| Fault::Overflow)?)
-        }
         (Op::The, [all @ (Value::Set(_) | List(_))]) => match (all.members().next(), all.members().nth(1)) {
             (Some(only), None) => only,
             _ => {
@@ -82,9 +77,7 @@ pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fa
             (_, Some(field)) => CellSet::full(field.shape).into(),
             (_, None) => return Err(Fault::of(values)),
         },
-        (Op::Side(_) | Op::Border | Op::Shift | Op::Drift | Op::Distance, _) => {
-            on_the_grid(op, values, grid().ok_or_else(|| Fault::of(values))?, instance)?
-        }
+        (Op::Side(_) | Op::Border | Op::Shift, _) => on_the_grid(op, values, grid_shape(values)?, instance)?,
         _ => return Err(Fault::of(values)),
     })
 }
@@ -106,37 +99,8 @@ fn on_the_grid(op: Op, values: &[&Value], shape: Shape, instance: &Instance) -> 
             .into(),
         },
         (Op::Shift, [Value::None, ..] | [_, Value::None, _]) => Value::None,
-        (Op::Drift, [Value::Set(set), Value::Cell(offset), Value::Set(area), _]) => {
-            let shifts = area.on_grid(shape).bounds().map_or(vec![], |area| Shift::within(shape, area, *offset, true));
-            set.on_grid(shape).spread(&shifts).into()
-        }
-        (Op::Distance, [Value::Set(from), Value::Set(through), Value::Set(offsets), _]) => {
-            instance.budget.reserve(shape.size() * size_of::<Value>())?;
-            let offsets: Vec<Cell> = offsets.iter().filter_map(|offset| offset.cell()).collect();
-            distances(from.on_grid(shape).into_owned(), &through.on_grid(shape), &offsets, instance)?.into()
-        }
         _ => return Err(Fault::of(values)),
     })
-}
-
-fn distances(mut reached: CellSet, through: &CellSet, offsets: &[Cell], instance: &Instance) -> Result<Map, Fault> {
-    let (shape, wraps) = (reached.shape(), instance.program.wraps());
-    let mut steps = vec![Value::None; shape.size()];
-    let mut queue: std::collections::VecDeque<(Cell, i64)> = reached.cells().map(|cell| (cell, 0)).collect();
-    while let Some((cell, distance)) = queue.pop_front() {
-        let index = shape.delta(cell) as usize;
-        if index.is_multiple_of(1024) {
-            instance.budget.check()?;
-        }
-        steps[index] = Value::Int(distance);
-        for next in offsets.iter().filter_map(|&offset| shape.place(cell.plus(offset)?, wraps)) {
-            if through.contains(next) && !reached.contains(next) {
-                reached.insert(shape.delta(next) as usize);
-                queue.push_back((next, distance + 1));
-            }
-        }
-    }
-    Ok(Map::Cells(reached, steps))
 }
 
 fn cells_of(value: &Value) -> Option<&CellSet> {

@@ -1,44 +1,12 @@
-//! Errors at run time: what can go wrong in an operation, and how it is told.
+//! How an error at run time is told.
 
 use super::Eval;
 use crate::budget::Stop;
+use crate::builtins::Fault;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Constant, Expr, Kind, Needs};
 use crate::limits;
 use crate::value::Value;
-
-#[derive(Debug)]
-pub enum Fault {
-    Overflow,
-    DivisionByZero,
-    NoValue,
-    TooMany,
-    GridSize,
-    /// What is wrong with the operands, and what to do about it.
-    Bad(&'static str, &'static str),
-    Stopped(Box<Stop>),
-}
-
-impl From<Stop> for Fault {
-    fn from(stop: Stop) -> Self {
-        Fault::Stopped(Box::new(stop))
-    }
-}
-
-impl Fault {
-    /// Why operands that fit no case of an operation do not.
-    #[cold]
-    pub fn of(operands: &[&Value]) -> Fault {
-        match () {
-            _ if operands.iter().any(|value| matches!(value, Value::None)) => Fault::NoValue,
-            _ if operands.iter().any(|value| matches!(value, Value::Big(_))) => Fault::Overflow,
-            _ => Fault::Bad(
-                "this cannot be worked out for these values",
-                "give a variable that starts as `none` values of one type only",
-            ),
-        }
-    }
-}
 
 impl Eval<'_> {
     #[cold]

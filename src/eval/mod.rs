@@ -14,10 +14,10 @@ pub use ops::{apply, floor_div, floor_mod};
 pub use step::{Attempt, Choice, Flow, Step};
 
 use crate::budget::Stop;
+use crate::builtins::Fault;
 use crate::ir::{ConstId, Expr, Fold, FoldKind, Kind, Op, Program};
 use crate::limits;
 use crate::value::{Cell, CellSet, Map, Set, Value};
-use fault::Fault;
 
 /// Answers the questions in an output.
 pub trait Oracle {

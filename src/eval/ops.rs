@@ -1,9 +1,7 @@
 //! Operations on numbers, glyphs, cells and strings.
 
-use num_bigint::BigInt;
-
-use super::fault::Fault;
 use super::{Instance, collections};
+use crate::builtins::{self, Context, Fault};
 use crate::ir::Op;
 use crate::limits;
 use crate::value::{Cell, Set, Value};
@@ -58,7 +56,7 @@ fn general(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Faul
             Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Mod | Op::Min | Op::Max | Op::Index,
             [Value::None, ..] | [_, Value::None, ..],
         ) => Value::None,
-        (Op::Neg | Op::Abs | Op::Axis(_) | Op::Item(_), [Value::None]) => Value::None,
+        (Op::Neg | Op::Axis(_) | Op::Item(_), [Value::None]) => Value::None,
         (Op::Lt | Op::Le | Op::Gt | Op::Ge, [Value::None, _] | [_, Value::None]) => return Err(Fault::NoValue),
         (Op::Lt, [a, b]) => Bool(a < b),
         (Op::Le, [a, b]) => Bool(a <= b),
@@ -67,7 +65,6 @@ fn general(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Faul
         (Op::Min, [a, b]) => (*a.min(b)).clone(),
         (Op::Max, [a, b]) => (*a.max(b)).clone(),
         (Op::Neg, [Int(a)]) => Int(a.checked_neg().ok_or(Fault::Overflow)?),
-        (Op::Abs, [Int(a)]) => Int(a.checked_abs().ok_or(Fault::Overflow)?),
         (Op::Mod, [Value::Big(_), Int(0)]) => return Err(Fault::DivisionByZero),
         (Op::Mod, [Value::Big(count), Int(modulus)]) => (&**count % modulus.unsigned_abs()).into(),
         (Op::Add, [Value::Cell(a), Value::Cell(b)]) => cell(a.plus(*b))?,
@@ -81,26 +78,15 @@ fn general(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Faul
             [Ok(layer), Ok(row), Ok(col)] => Value::Cell(Cell { layer, row, col }),
             _ => return Err(Fault::Overflow),
         },
-        (Op::TurnLeft, [Value::Cell(a)]) => cell(a.col.checked_neg().map(|row| Cell { row, col: a.row, ..*a }))?,
-        (Op::TurnRight, [Value::Cell(a)]) => cell(a.row.checked_neg().map(|col| Cell { row: a.col, col, ..*a }))?,
-        (Op::Manhattan, [Value::Cell(a), Value::Cell(b)]) => Int(a.manhattan(*b)),
         (Op::Sub, [Glyph(a), Glyph(b)]) => Int(*a as i64 - *b as i64),
         (Op::Add, [Glyph(a), Int(b)] | [Int(b), Glyph(a)]) => glyph((*a as i64).checked_add(*b))?,
         (Op::Sub, [Glyph(a), Int(b)]) => glyph((*a as i64).checked_sub(*b))?,
-        (Op::Lower, [Glyph(a)]) => Glyph(only(a.to_lowercase()).unwrap_or(*a)),
-        (Op::Upper, [Glyph(a)]) => Glyph(only(a.to_uppercase()).unwrap_or(*a)),
-        (Op::Digit, [Glyph(a)]) => Int(a
-            .to_digit(10)
-            .ok_or(Fault::Bad("this glyph is not a digit", "test it first, with `in '0'..'9'`"))?
-            .into()),
         (Op::Format, pieces) => printed(pieces, instance)?.into(),
-        (Op::Decimal, [Int(number), Int(unit), Int(places)]) => decimal(*number, *unit, *places)?.into(),
+        _ if let Some(function) = builtins::behind(op) => {
+            return (function.meaning)(values, &Context { wraps: instance.program.wraps(), budget: &instance.budget });
+        }
         _ => return collections::apply(op, values, instance),
     })
-}
-
-fn only(mut chars: impl ExactSizeIterator<Item = char>) -> Option<char> {
-    if chars.len() == 1 { chars.next() } else { None }
 }
 
 /// The values as `output` prints them, end to end.
@@ -129,24 +115,4 @@ fn printed_bytes(value: &Value, most: usize) -> Option<usize> {
         _ => 2,
     };
     (bytes <= most).then_some(bytes)
-}
-
-/// `number / unit` to `places` decimals, with halves rounded up.
-fn decimal(number: i64, unit: i64, places: i64) -> Result<String, Fault> {
-    if unit == 0 {
-        return Err(Fault::DivisionByZero);
-    }
-    if !(0..=limits::DECIMAL_PLACES).contains(&places) {
-        return Err(Fault::Bad("the number of places is negative, or past the limit", "ask for 0 to 100 places"));
-    }
-    let (number, unit) = (BigInt::from(number) * unit.signum(), BigInt::from(unit.unsigned_abs()));
-    let (twice, divisor): (BigInt, BigInt) = (number * BigInt::from(10).pow(places as u32) * 2 + &unit, unit * 2);
-    let scaled: BigInt = if twice < BigInt::ZERO { (twice - &divisor + 1) / divisor } else { twice / divisor };
-    let digits = format!("{:0>width$}", scaled.magnitude().to_string(), width = places as usize + 1);
-    let (whole, fraction) = digits.split_at(digits.len() - places as usize);
-    Ok(format!(
-        "{}{whole}{}{fraction}",
-        if scaled < BigInt::ZERO { "-" } else { "" },
-        if places > 0 { "." } else { "" }
-    ))
 }

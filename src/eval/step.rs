@@ -1,8 +1,8 @@
 //! Statements, and one step of a route. This file is the meaning of a move.
 
-use super::fault::Fault;
 use super::{Eval, State};
 use crate::budget::Stop;
+use crate::builtins::Fault;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Clock, Expr, Move, Place, Program, Stmt};
 use crate::limits::{COST_ITEMS, LOOP_STEPS};

@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::OnceLock;
 
+use petgraph::graph::DiGraph;
+
 use crate::value::{Cell, CellSet, Shape};
 
 /// A way from one cell to another.
@@ -54,6 +56,18 @@ impl CellGraph {
     }
 }
 
+/// A node of [`Facts::cell_graph`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct CellInfo {
+    /// The cell.
+    pub cell: Cell,
+    /// Whether a route may begin here.
+    pub is_start: bool,
+    /// Whether a route may end here.
+    pub is_goal: bool,
+}
+
 /// What is known about one question of one case before it is searched.
 #[derive(Debug)]
 pub struct Facts {
@@ -61,10 +75,38 @@ pub struct Facts {
     pub(crate) cells: Option<CellGraph>,
     pub(crate) latest: Option<i64>,
     pub(crate) is_exact: bool,
-    pub(crate) times_to_goal: OnceLock<Vec<i64>>,
+    times_to_goal: OnceLock<Vec<i64>>,
 }
 
 impl Facts {
+    pub(crate) fn new(cells: Option<CellGraph>, latest: Option<i64>, is_exact: bool) -> Self {
+        Facts { cells, latest, is_exact, times_to_goal: OnceLock::new() }
+    }
+
+    /// Every cell of the grid, and the moves that leave those that the walker may reach. An edge holds the move's
+    /// duration, if that does not depend on the state.
+    ///
+    /// A condition that depends on the time or on a variable is taken to allow the move, so every real move is there.
+    /// `None` if the moves cannot be followed from cell to cell.
+    pub fn cell_graph(&self) -> Option<DiGraph<CellInfo, Option<i64>>> {
+        let cells = self.cells.as_ref()?;
+        let mut graph = DiGraph::new();
+        for index in 0..cells.runs.len() {
+            graph.add_node(CellInfo {
+                cell: cells.shape.cell(index),
+                is_start: false,
+                is_goal: cells.goals.has(index),
+            });
+        }
+        for &start in &cells.starts {
+            graph[petgraph::graph::NodeIndex::from(start)].is_start = true;
+        }
+        for (from, link) in cells.all_links() {
+            graph.add_edge((from as u32).into(), link.to.into(), link.duration);
+        }
+        Some(graph)
+    }
+
     /// The time after which no route may end, if there is one.
     pub fn latest_arrival(&self) -> Option<i64> {
         self.latest
@@ -100,7 +142,8 @@ impl Facts {
 pub struct StateView<'a> {
     pub(crate) cell: Option<Cell>,
     pub(crate) time: Option<i64>,
-    pub(crate) trail: Option<&'a [u64]>,
+    /// The grid, and a bit for each of its cells.
+    pub(crate) trail: Option<(Shape, &'a [u64])>,
     pub(crate) variable: &'a dyn Fn(&str) -> Option<i64>,
 }
 
@@ -113,6 +156,12 @@ impl StateView<'_> {
     /// The true time, if the search keeps it. It does wherever there is a latest arrival.
     pub fn time(&self) -> Option<i64> {
         self.time
+    }
+
+    /// Under `no revisits`, whether the route so far has been on a cell. `None` if the search keeps no trail.
+    pub fn has_visited(&self, cell: Cell) -> Option<bool> {
+        let (shape, words) = self.trail?;
+        Some(shape.index(cell).is_some_and(|index| words[index / 64] >> (index % 64) & 1 == 1))
     }
 
     /// A state variable that holds a number, a glyph (as its code) or a condition (as 0 or 1).

@@ -12,7 +12,7 @@ pub struct KeySet {
 }
 
 /// A `KeySet` with room for what will be inserted.
-pub struct Room<'s> {
+pub struct Reserved<'s> {
     slots: &'s mut [u64],
     len: &'s mut usize,
     has_zero: &'s mut bool,
@@ -23,35 +23,51 @@ impl KeySet {
         KeySet { slots: Slots::zeroed(256), len: 0, has_zero: false }
     }
 
-    pub fn reserve(&mut self, more: usize, budget: &Budget) -> Result<Room<'_>, Stop> {
+    pub fn reserve(&mut self, more: usize, budget: &Budget) -> Result<Reserved<'_>, Stop> {
         let needed = (self.len + more) * 8 / 5 + 1;
         if needed > self.slots.len() {
             budget.reserve(needed.next_power_of_two() * size_of::<u64>())?;
             let mut larger = KeySet { slots: Slots::zeroed(needed.next_power_of_two()), len: 0, ..*self };
-            let mut room = larger.room();
+            let mut room = larger.reserved();
             for part in self.slots.chunks(1 << 16) {
                 part.chunks(64).for_each(|part| room.take_over(part));
                 budget.check()?;
             }
             *self = larger;
         }
-        Ok(self.room())
+        Ok(self.reserved())
     }
 
-    fn room(&mut self) -> Room<'_> {
-        Room { slots: &mut self.slots, len: &mut self.len, has_zero: &mut self.has_zero }
+    #[inline]
+    pub fn contains(&self, state: u64) -> bool {
+        if state == 0 { self.has_zero } else { self.slots[probe(&self.slots, state)] == state }
+    }
+
+    fn reserved(&mut self) -> Reserved<'_> {
+        Reserved { slots: &mut self.slots, len: &mut self.len, has_zero: &mut self.has_zero }
     }
 }
 
-impl Room<'_> {
-    #[inline]
-    fn home(&self, state: u64) -> usize {
-        (StateTable::hash(&[state]) >> (64 - self.slots.len().trailing_zeros())) as usize
-    }
+#[inline]
+fn home(slots: &[u64], state: u64) -> usize {
+    (StateTable::hash(&[state]) >> (64 - slots.len().trailing_zeros())) as usize
+}
 
+/// The slot that holds the state, or the empty one where it belongs.
+#[inline]
+fn probe(slots: &[u64], state: u64) -> usize {
+    let mut at = home(slots, state);
+    // One branch for both ends of a probe, since which of them it is cannot be foreseen.
+    while slots[at].min(slots[at] ^ state) != 0 {
+        at = (at + 1) & (slots.len() - 1);
+    }
+    at
+}
+
+impl Reserved<'_> {
     #[inline]
     pub fn prefetch(&self, state: u64) {
-        crate::simd::prefetch(&self.slots[self.home(state)]);
+        crate::simd::prefetch(&self.slots[home(self.slots, state)]);
     }
 
     /// Whether the state is new.
@@ -60,11 +76,7 @@ impl Room<'_> {
         if state == 0 {
             return !std::mem::replace(self.has_zero, true);
         }
-        let mut at = self.home(state);
-        // One branch for both ends of a probe, since which of them it is cannot be foreseen.
-        while self.slots[at].min(self.slots[at] ^ state) != 0 {
-            at = (at + 1) & (self.slots.len() - 1);
-        }
+        let at = probe(self.slots, state);
         let is_new = std::mem::replace(&mut self.slots[at], state) == 0;
         *self.len += usize::from(is_new);
         is_new

@@ -1,15 +1,26 @@
 //! What engines search: a graph of packed states. Nothing here knows the language.
 
+mod cuts;
+mod edges;
 mod facts;
+mod fronts;
 mod keys;
+mod links;
+mod meter;
 mod slots;
 mod states;
 mod table;
+mod visited;
 
-pub use facts::{CellGraph, Facts, Link, StateView};
+pub use cuts::{Cut, Cuts};
+pub use edges::Edges;
+pub use facts::{CellGraph, CellInfo, Facts, Link, StateView};
 pub use keys::KeySet;
-pub use states::{Batch, Cost, Edges, States};
+pub use links::Links;
+pub use meter::Meter;
+pub use states::{Batch, Cost, States};
 pub use table::StateTable;
+pub use visited::{Standing, Visited};
 
 use crate::budget::Stop;
 
@@ -29,6 +40,19 @@ pub trait StateGraph {
 
     /// Adds the edges that leave each state. One state's edges must come in the same order every time.
     fn expand(&mut self, batch: Batch<'_>, out: &mut Edges) -> Result<(), Stop>;
+
+    /// As `expand`, but adds only the edges whose targets `visited` finds worth searching, and remembers those.
+    fn expand_unseen(
+        &mut self,
+        batch: Batch<'_>,
+        visited: &mut Visited,
+        out: &mut Edges,
+        meter: &mut Meter,
+    ) -> Result<(), Stop> {
+        let first = out.to.len();
+        self.expand(batch, out)?;
+        visited.sift_from(out, first, meter)
+    }
 
     /// Pushes, for each state, whether a route ends there.
     fn goals(&mut self, batch: Batch<'_>, out: &mut Vec<bool>) -> Result<(), Stop>;
@@ -53,7 +77,7 @@ pub struct Profile {
     pub(crate) key_words: usize,
     /// The trailing words, each an `i64` of which less is better.
     pub(crate) ranks: usize,
-    /// A state is one word, and below two to this power: few enough for a table with a slot each.
+    /// The key is one word, and below two to this power: few enough for a table with a slot each.
     pub(crate) dense_bits: Option<u32>,
     pub(crate) cost_items: usize,
     /// What every edge costs, if they all cost the same.
@@ -63,5 +87,10 @@ pub struct Profile {
 impl Profile {
     pub(crate) fn plain(words: usize) -> Self {
         Profile { words, key_words: words, ranks: 0, dense_bits: None, cost_items: 1, uniform_cost: None }
+    }
+
+    /// Whether routes of equal cost are sure to have equally many edges.
+    pub(crate) fn best_routes_have_equal_lengths(&self) -> bool {
+        self.uniform_cost.is_some_and(|cost| cost > 0)
     }
 }

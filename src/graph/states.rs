@@ -1,4 +1,4 @@
-//! Costs, and buffers of states and edges.
+//! Costs, and buffers of states.
 
 use std::ops::Range;
 
@@ -33,6 +33,13 @@ impl Cost {
             *item = item.checked_add(more)?;
         }
         Some(sum)
+    }
+
+    /// With a lower bound on the cost that is left added to the first item.
+    #[inline]
+    pub(crate) fn with_estimate(mut self, estimate: i64) -> Cost {
+        self.0[0] = self.0[0].saturating_add(estimate.max(0));
+        self
     }
 
     #[inline]
@@ -237,6 +244,40 @@ impl States {
         self.len += batch.len;
     }
 
+    /// Appends the states that pass the test. A state must be one word, and its cost one item.
+    #[inline(always)]
+    pub(crate) fn append_narrow(&mut self, batch: Batch, keeps: impl Fn(u64, i64) -> bool) {
+        let mut count = 0;
+        let (states, costs) = self.spare(batch.len);
+        for (&state, &cost) in batch.data.iter().zip(batch.costs) {
+            (states[count], costs[count]) = (state, cost);
+            count += usize::from(keeps(state, cost));
+        }
+        self.len += count;
+    }
+
+    /// The words and the costs, to be changed in place.
+    #[inline]
+    pub(super) fn parts_mut(&mut self) -> (&mut [u64], &mut [i64]) {
+        (&mut self.data[..self.len * self.words], &mut self.costs[..self.len * self.cost_items])
+    }
+
+    /// Overwrites one state, and its cost, with another.
+    #[inline(always)]
+    pub(super) fn copy(&mut self, from: usize, to: usize) {
+        let (words, items) = (self.words, self.cost_items);
+        // The usual widths are spelt out, so that they need no call.
+        match words {
+            1 => self.data[to] = self.data[from],
+            2 => (self.data[2 * to], self.data[2 * to + 1]) = (self.data[2 * from], self.data[2 * from + 1]),
+            _ => self.data.copy_within(from * words..(from + 1) * words, to * words),
+        }
+        match items {
+            1 => self.costs[to] = self.costs[from],
+            _ => self.costs.copy_within(from * items..(from + 1) * items, to * items),
+        }
+    }
+
     #[inline]
     pub(crate) fn replace(&mut self, index: usize, state: &[u64], cost: Cost) {
         let len = std::mem::replace(&mut self.len, index);
@@ -256,91 +297,11 @@ impl States {
     /// Keeps the states, from `first` on, whose index passes the test.
     #[inline]
     pub(crate) fn retain_from(&mut self, first: usize, mut keeps: impl FnMut(usize) -> bool) {
-        let (words, items, mut kept) = (self.words, self.cost_items, first);
-        let (data, costs) = (&mut self.data[..], &mut self.costs[..]);
+        let mut kept = first;
         for index in first..self.len {
-            // The usual widths are spelt out, so that they need neither a loop nor a branch on the test.
-            match (words, items) {
-                (1, 1) => (data[kept], costs[kept]) = (data[index], costs[index]),
-                (2, 1) => {
-                    (data[2 * kept], data[2 * kept + 1], costs[kept]) =
-                        (data[2 * index], data[2 * index + 1], costs[index])
-                }
-                _ => {
-                    data.copy_within(index * words..(index + 1) * words, kept * words);
-                    costs.copy_within(index * items..(index + 1) * items, kept * items);
-                }
-            }
+            self.copy(index, kept);
             kept += usize::from(keeps(index));
         }
         self.len = kept;
-    }
-}
-
-/// The edges that leave a batch of states.
-#[derive(Clone, Debug)]
-pub struct Edges {
-    pub(crate) to: States,
-    /// At least as long as `to`.
-    pub(crate) from: Vec<u32>,
-}
-
-impl Edges {
-    /// An empty list for the edges of `graph`.
-    pub fn new(graph: &dyn StateGraph) -> Self {
-        Edges { to: States::new(graph), from: vec![] }
-    }
-
-    /// Adds an edge from the batch's state number `from`. `total` is the cost of the route with this edge, and is
-    /// never below that state's own.
-    ///
-    /// # Panics
-    /// If `to` does not have the graph's number of words.
-    #[inline]
-    pub fn push(&mut self, from: usize, to: &[u64], total: Cost) {
-        self.from.truncate(self.to.len);
-        self.from.push(from as u32);
-        self.to.push(to, total);
-    }
-
-    /// The states that the edges lead to, with their total costs.
-    #[inline]
-    pub fn targets(&self) -> Batch<'_> {
-        self.to.batch()
-    }
-
-    /// Which state of the batch an edge leaves.
-    #[inline]
-    pub fn source(&self, edge: usize) -> usize {
-        self.from[edge] as usize
-    }
-
-    /// Removes every edge.
-    #[inline]
-    pub fn clear(&mut self) {
-        self.to.clear();
-    }
-
-    /// Room for the targets, totals and sources of `count` more edges, which `to.set_len` then admits.
-    #[inline]
-    pub(crate) fn spare(&mut self, count: usize) -> (&mut [u64], &mut [i64], &mut [u32]) {
-        let first = self.to.len;
-        if self.from.len() < first + count {
-            self.from.resize(first + count, 0);
-        }
-        let (data, totals) = self.to.spare(count);
-        (data, totals, &mut self.from[first..first + count])
-    }
-
-    /// Keeps the edges, from `first` on, that pass the test. It is given an edge's index and source.
-    #[inline]
-    pub(crate) fn retain_from(&mut self, first: usize, mut keeps: impl FnMut(usize, usize) -> bool) {
-        let (from, mut kept) = (&mut self.from, first);
-        self.to.retain_from(first, |index| {
-            let keep = keeps(index, from[index] as usize);
-            from[kept] = from[index];
-            kept += usize::from(keep);
-            keep
-        });
     }
 }

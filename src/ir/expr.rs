@@ -169,14 +169,12 @@ pub enum Op {
     TurnLeft,
     TurnRight,
     Manhattan,
-    /// Number, unit, places.
-    Decimal,
+    /// A function of the table of built-ins that has no operation of its own.
+    Call(usize),
     /// Set, offset, `cells`.
     Shift,
     /// Set, offset, the area it wraps in, `cells`.
     Drift,
-    /// From, through, offsets, `cells`.
-    Distance,
     /// Layers, rows, columns: the cells of a grid of that size.
     Blank,
     /// The cells of a map read from the input.

@@ -4,14 +4,18 @@
 
 mod expr;
 mod input;
+mod question;
 mod tiles;
+mod trend;
 mod types;
 
 use std::sync::Arc;
 
 pub use expr::{Clock, ConstId, Expr, Fold, FoldKind, Kind, Local, Needs, Op, Place, Stmt, each_stmt};
 pub use input::{CaseCount, Field, Form, Input, Item, MapRead, Token};
+pub use question::{Demand, Question, QuestionId, Sound, Wanted};
 pub use tiles::{Tile, check_tiles};
+pub use trend::{Trend, trend};
 pub use types::Type;
 
 use crate::diagnostic::{Source, Span};
@@ -166,50 +170,26 @@ pub struct Move {
 /// What the spec says about searching. None of it may change an answer.
 #[derive(Debug, Default)]
 pub struct Hints {
-    pub engine: Option<(String, Span)>,
-    pub rules: Vec<(String, Span)>,
+    pub engine: Option<(EngineId, Span)>,
+    pub rules: Vec<(RuleId, Span)>,
     pub prune_when: Vec<Expr>,
     pub ranks: Vec<Rank>,
     pub estimate: Option<Expr>,
 }
 
-pub const ENGINES: [&str; 5] = ["bfs", "dfs", "dijkstra", "astar", "idastar"];
-pub const BUILT_IN_RULES: [&str; 3] = ["distance", "parity", "room"];
+/// A place in the table of engines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EngineId(pub usize);
+
+/// A place in the table of pruning rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RuleId(pub usize);
 
 /// One measure of `prune dominated by`.
 #[derive(Debug)]
 pub struct Rank {
     pub more_is_better: bool,
     pub measure: Expr,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Asks {
-    Solvable,
-    Least,
-    Most,
-    Routes,
-    BestRoutes,
-    Ends,
-    AlongBest,
-    Reached,
-    Route,
-}
-
-/// A question. Its `Kind::Ask` brings a value for each of `settings`, and then its own start if it has one.
-#[derive(Debug)]
-pub struct Question {
-    pub asks: Asks,
-    pub span: Span,
-    /// The `E` of `least(E)` and the like.
-    pub subject: Option<Expr>,
-    /// A condition in place of the spec's goal.
-    pub goal: Option<Expr>,
-    /// Parameters that it replaces, then what its subject and goal take from the expression around it.
-    pub settings: Vec<ConstId>,
-    pub has_start: bool,
-    /// Present when the goal is `key == v`, with `v` the last setting and used nowhere else.
-    pub goal_key: Option<Expr>,
 }
 
 #[derive(Debug)]

@@ -7,7 +7,7 @@ use std::ops::{BitAnd, BitOr, Not};
 
 use super::profile;
 use crate::budget::Stop;
-use crate::search::Meter;
+use crate::graph::Meter;
 use crate::value::{Cell, CellSet};
 
 /// Which rules run, each with how many states it has cut.

@@ -6,14 +6,14 @@ mod bitboard;
 mod profile;
 mod ticks;
 mod tiles;
-mod turns;
+mod vectors;
 
 use std::rc::Rc;
 
 pub use bitboard::{BoardRules, PathProblem};
 
 use crate::budget::Stop;
-use crate::search::Meter;
+use crate::graph::Meter;
 use crate::value::{CellSet, Shift};
 
 /// How much of a clock a state keeps: all of it below `start`, and from there on its place in a period.
@@ -101,10 +101,10 @@ impl Flood {
             meter.kernel = Some("ticks");
             return ticks::run(self, planes, meter, reached);
         };
-        match turns::run(self, period, planes, meter, reached) {
+        match vectors::run(self, period, planes, meter, reached) {
             Ok(arrival) => Ok(arrival),
-            Err(turns::Failure::Halted(halt)) => Err(halt),
-            Err(turns::Failure::Unsuited) => {
+            Err(vectors::Failure::Halted(halt)) => Err(halt),
+            Err(vectors::Failure::Unsuited) => {
                 meter.kernel = Some("tiles");
                 tiles::run(self, period, planes, meter, reached)
             }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::PathProblem;
 use crate::budget::Stop;
-use crate::search::Meter;
+use crate::graph::Meter;
 
 // A profile has two bits for each place where a piece can cross. Pieces cannot cross one another, so their ends nest
 // like brackets.

@@ -1,7 +1,7 @@
 //! The set of states at each tick, with nothing remembered: for long periods, thresholds and exact arrivals.
 
 use super::{Flood, Halt, Planes};
-use crate::search::Meter;
+use crate::graph::Meter;
 use crate::value::CellSet;
 
 /// The cells that hold a walker, by mode, ascending; no plane is empty.

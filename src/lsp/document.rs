@@ -4,9 +4,9 @@ use line_index::{LineIndex, TextSize, WideEncoding, WideLineCol};
 use serde_json::{Value, json};
 
 use super::keywords::KEYWORD_DOCS;
-use crate::check::{BUILT_INS, Checked, Mention};
+use crate::check::{Checked, Mention, built_ins};
 use crate::diagnostic::{Diagnostic, Place, Severity, Source, Span};
-use crate::ir::{BUILT_IN_RULES, Clock, ENGINES, Type};
+use crate::ir::{Clock, Type};
 use crate::solve::{Spec, describe_clock};
 use crate::syntax::{self, TokenKind};
 
@@ -106,8 +106,7 @@ impl Document {
 
     pub fn hover(&self, position: &Value) -> Option<Value> {
         let (word, span, mention) = self.word_at(position)?;
-        let built_in = BUILT_INS
-            .iter()
+        let built_in = built_ins()
             .find(|built_in| built_in.name == word)
             .filter(|_| mention.is_none_or(|mention| mention.declared_at.is_none()));
         let mut paragraphs: Vec<String> =
@@ -138,7 +137,7 @@ impl Document {
         let declared = declared.map(|mention| {
             (self.checked.program.source.slice(mention.span), VARIABLE, format!("{} ({})", mention.ty, mention.what))
         });
-        let built_ins = BUILT_INS.iter().map(|built_in| {
+        let built_ins = built_ins().map(|built_in| {
             (
                 built_in.name,
                 if built_in.usage.contains('(') { FUNCTION } else { VARIABLE },
@@ -149,8 +148,8 @@ impl Document {
             .into_iter()
             .chain(syntax::STATEMENT_WORDS)
             .chain(syntax::KEYWORDS)
-            .chain(ENGINES)
-            .chain(BUILT_IN_RULES)
+            .chain(crate::engines::names())
+            .chain(crate::prune::names())
             .chain(["wait"]);
         let keywords = words.map(|word| {
             (

@@ -1,41 +1,16 @@
-//! Dijkstra and A*: one loop that takes the most promising states first.
+//! The loop of Dijkstra and A*, which takes the most promising states first.
 //!
-//! It finds a least-cost route for any costs of zero or more. A* needs estimates that are never too high, and
-//! reopens a state when it finds a cheaper way there. Memory grows with the states seen.
+//! It finds a least-cost route for any costs of zero or more. With estimates that are never too high it still does,
+//! because it reopens a state when it finds a cheaper way there.
 
 use super::queue::Queue;
-use super::visited::Visited;
-use super::{Aim, BATCH, Engine, Meter, cheapest_goal, lesser};
+use super::{Aim, BATCH, Proof, breadth_first, cheapest_goal, lesser, settle_ties};
 use crate::budget::Stop;
-use crate::graph::{Cost, Edges, StateGraph, States};
+use crate::graph::{Cost, Edges, Links, Meter, StateGraph, States, Visited};
 
-/// Searches in order of cost.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Dijkstra;
-
-/// Searches in order of cost plus estimate.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct AStar;
-
-impl Engine for Dijkstra {
-    fn name(&self) -> &str {
-        "dijkstra"
-    }
-
-    fn search(&self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<Cost>, Stop> {
-        BestFirst::new(graph, false, meter)?.find(graph, aim, meter)
-    }
-}
-
-impl Engine for AStar {
-    fn name(&self) -> &str {
-        "astar"
-    }
-
-    fn search(&self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<Cost>, Stop> {
-        BestFirst::new(graph, true, meter)?.find(graph, aim, meter)
-    }
-}
+/// At most this many states are taken out of turn at once, and only this share of those that wait.
+const MOST_AHEAD: usize = 64;
+const SHARE_AHEAD: usize = 16;
 
 /// A search that its caller steps, so that it can be left and taken up again.
 pub struct BestFirst {
@@ -52,12 +27,17 @@ pub struct BestFirst {
 impl BestFirst {
     pub fn new(graph: &mut dyn StateGraph, uses_estimates: bool, meter: &mut Meter) -> Result<Self, Stop> {
         let profile = graph.profile();
-        let visited = Visited::new(profile, profile.uniform_cost.is_some() && !uses_estimates);
-        let (batch, edges, scratch) = (States::new(graph), Edges::new(graph), States::new(graph));
-        let mut search =
-            BestFirst { visited, queue: Queue::new(profile), uses_estimates, batch, edges, scratch, estimates: vec![] };
-        graph.starts(&mut search.edges.to)?;
-        search.admit_edges(graph, meter)?;
+        let mut search = BestFirst {
+            visited: Visited::shaped(profile, profile.uniform_cost.is_some() && !uses_estimates),
+            queue: Queue::new(profile, uses_estimates),
+            uses_estimates,
+            batch: States::new(graph),
+            edges: Edges::of_starts(graph)?,
+            scratch: States::new(graph),
+            estimates: vec![],
+        };
+        search.visited.sift(&mut search.edges, meter)?;
+        search.enqueue(graph)?;
         Ok(search)
     }
 
@@ -77,8 +57,23 @@ impl BestFirst {
         }
         meter.visit(self.batch.len())?;
         self.edges.clear();
+        graph.expand_unseen(self.batch.batch(), &mut self.visited, &mut self.edges, meter)?;
+        self.enqueue(graph)
+    }
+
+    /// As `expand`, but first shows `watch` every edge, also those that lead nowhere new.
+    pub fn expand_watched(
+        &mut self,
+        graph: &mut dyn StateGraph,
+        meter: &mut Meter,
+        watch: impl FnOnce(&Edges, &Meter) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        meter.visit(self.batch.len())?;
+        self.edges.clear();
         graph.expand(self.batch.batch(), &mut self.edges)?;
-        self.admit_edges(graph, meter)
+        watch(&self.edges, meter)?;
+        self.visited.sift(&mut self.edges, meter)?;
+        self.enqueue(graph)
     }
 
     /// Whether nothing is left to take or to expand.
@@ -86,69 +81,83 @@ impl BestFirst {
         self.batch.is_empty() && self.queue.least().is_none()
     }
 
-    /// The edges that the last `expand` found.
+    /// The edges whose targets joined the queue last.
     pub fn edges(&self) -> &Edges {
         &self.edges
     }
 
-    fn admit_edges(&mut self, graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<(), Stop> {
-        self.scratch.clear();
-        self.visited.admit(self.edges.targets(), &mut self.scratch, meter)?;
+    fn enqueue(&mut self, graph: &mut dyn StateGraph) -> Result<(), Stop> {
         self.estimates.clear();
         if self.uses_estimates {
-            graph.estimates(self.scratch.batch(), &mut self.estimates)?;
+            graph.estimates(self.edges.targets(), &mut self.estimates)?;
         }
-        self.queue.push(self.scratch.batch(), &self.estimates);
+        self.queue.push(self.edges.targets(), &self.estimates);
         Ok(())
     }
 
-    fn find(mut self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<Cost>, Stop> {
+    /// The cost of a route.
+    pub fn find(&mut self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<Cost>, Stop> {
         // Where all edges cost the same, only a state's first visit is kept, so none may be made out of turn.
-        let (mut best, mut marks, mut may_run_ahead) = (None, Vec::new(), graph.profile().uniform_cost.is_none());
-        while let Some(least) = self.next().filter(|&least| best.is_none_or(|best| least < best)) {
-            meter.bound = Some(least.number());
-            // Where costs rarely tie, batches would be of one state. Taking a few out of turn is cheaper than that,
-            // and harmless: a state that improves is searched again.
-            let due = self.batch.len();
-            self.scratch.clear();
-            for _ in due..if may_run_ahead { (self.queue.parked() / 16).min(64) } else { 0 } {
-                self.queue.pop_parked(&mut self.scratch);
+        let mut may_run_ahead = graph.profile().uniform_cost.is_none();
+        let (mut best, mut marks, mut taken) = (None, Vec::new(), States::new(graph));
+        while let Some(least) = self.next() {
+            if best.is_some_and(|best| best <= least) {
+                break;
             }
-            self.visited.still_best(self.scratch.batch(), &mut self.batch);
-            let ahead = (self.batch.len() > due).then(|| self.batch.clone());
-            let step = cheapest_goal(graph, self.batch.batch(), &mut marks).and_then(|found| {
-                best = lesser(best, found);
-                if best.is_some_and(|best| aim == Aim::Any || best <= least) {
-                    return Ok(true);
-                }
-                if found.is_some() {
-                    self.batch.retain_from(0, |index| !marks[index]);
-                }
-                self.expand(graph, meter).map(|()| false)
+            meter.report_bound(least);
+            let is_ahead = may_run_ahead && self.run_ahead();
+            if is_ahead {
+                taken.clear();
+                taken.append(self.batch.batch());
+            }
+            let is_settled = |best: Cost| aim == Aim::Any || best <= least;
+            let step = cheapest_goal(graph, self.batch.batch(), &mut marks).and_then(|goal| {
+                let Some((cost, _)) = goal else { return self.expand(graph, meter) };
+                best = lesser(best, Some(cost));
+                self.batch.retain_from(0, |index| !marks[index]);
+                if is_settled(cost) { Ok(()) } else { self.expand(graph, meter) }
             });
-            match (step, ahead) {
-                (Ok(true), _) => break,
-                (Ok(false), _) => {}
+            match step {
+                Ok(()) if best.is_some_and(is_settled) => break,
+                Ok(()) => {}
                 // The fault may lie in a state whose turn would never have come.
-                (Err(Stop::Error(_)), Some(taken)) => {
+                Err(Stop::Error(_)) if is_ahead => {
                     may_run_ahead = false;
                     self.queue.push(taken.batch(), &[]);
                 }
-                (Err(stop), _) => return Err(stop),
+                Err(stop) => return Err(stop),
             }
         }
         Ok(best)
     }
-}
 
-/// Shows every reachable state to `visit`, in order of cost, with whether each is a goal. Routes end at goals.
-pub fn explore<G: StateGraph>(graph: &mut G, meter: &mut Meter, visit: &mut super::Visit<G>) -> Result<(), Stop> {
-    let (mut search, mut marks) = (BestFirst::new(graph, false, meter)?, Vec::new());
-    while search.next().is_some() {
-        cheapest_goal(graph, search.batch.batch(), &mut marks)?;
-        visit(graph, search.batch.batch(), &marks)?;
-        search.batch.retain_from(0, |index| !marks[index]);
-        search.expand(graph, meter)?;
+    /// Where costs rarely tie, batches would be of one state. Taking a few out of turn is cheaper than that, and
+    /// harmless: a state that improves is searched again. Returns whether any was taken.
+    fn run_ahead(&mut self) -> bool {
+        let due = self.batch.len();
+        self.scratch.clear();
+        for _ in due..(self.queue.parked() / SHARE_AHEAD).min(MOST_AHEAD) {
+            self.queue.pop_parked(&mut self.scratch);
+        }
+        self.visited.still_best(self.scratch.batch(), &mut self.batch);
+        self.batch.len() > due
     }
-    Ok(())
+
+    /// The states of a route; of a best one, with its ties settled.
+    pub fn route(
+        graph: &mut dyn StateGraph,
+        aim: Aim,
+        uses_estimates: bool,
+        meter: &mut Meter,
+    ) -> Result<Option<States>, Stop> {
+        if graph.profile().uniform_cost.is_some() && !uses_estimates {
+            // The order of cost is then the order of the layers.
+            let mut links = Links::new(graph);
+            let goal = breadth_first(graph, aim, Some(&mut links), meter)?.goal;
+            return Ok(goal.map(|(_, number)| links.route_to(number)));
+        }
+        let mut search = BestFirst::new(graph, uses_estimates, meter)?;
+        let Some(least) = search.find(graph, aim, meter)? else { return Ok(None) };
+        settle_ties(graph, &Proof { least, visited: Some(&search.visited), uses_estimates }, meter)
+    }
 }

@@ -1,8 +1,8 @@
-//! The least-cost routes themselves, where an engine gives only their cost.
+//! The graph of all least-cost routes.
 
-use super::{BATCH, BestFirst, Meter, Recorded, cheapest_goal};
+use super::{BATCH, BestFirst, Recorded, cheapest_goal};
 use crate::budget::Stop;
-use crate::graph::{Batch, Cost, Edges, StateGraph, StateTable, States};
+use crate::graph::{Batch, Cost, Edges, Meter, StateGraph, StateTable, States};
 
 /// The states up to the least cost of a route, with only the edges that reach a state at its least cost.
 pub struct BestRoutes {
@@ -25,7 +25,7 @@ impl BestRoutes {
         while let Some(least) = search.next().filter(|&least| least_goal.is_none_or(|goal| least == goal)) {
             meter.bound = Some(least.number());
             let batch = search.batch.batch();
-            least_goal = least_goal.or(cheapest_goal(graph, batch, &mut marks)?);
+            least_goal = least_goal.or(cheapest_goal(graph, batch, &mut marks)?.map(|(cost, _)| cost));
             let mut sources = Vec::new();
             for (index, id) in
                 (0..batch.len()).filter_map(|index| Some((index, best.graph.states.find(batch.state(index))?)))
@@ -38,9 +38,9 @@ impl BestRoutes {
                 continue;
             }
             search.batch.retain_from(0, |index| !marks[index]);
-            search.expand(graph, meter)?;
-            let edges = search.edges();
-            best.note(edges.targets(), |edge| Some(sources[edges.source(edge)]), &mut improved_at, meter)?;
+            search.expand_watched(graph, meter, |edges, meter| {
+                best.note(edges.targets(), |edge| Some(sources[edges.source(edge)]), &mut improved_at, meter).map(drop)
+            })?;
         }
         let mut edge = 0;
         best.graph.edges.retain(|&(_, to)| {
@@ -153,7 +153,7 @@ pub fn route_to(graph: &mut dyn StateGraph, target: &[u64], meter: &mut Meter) -
         meter.visit(batch.len())?;
         edges.clear();
         match cheapest_goal(graph, batch, &mut marks).and_then(|_| graph.expand(batch, &mut edges)) {
-            Ok(()) => edges.retain_from(0, |_, source| !marks[source]),
+            Ok(()) => edges.retain(0, |_, _, source| !marks[source]),
             Err(Stop::Error(_)) => {
                 edges.clear();
                 if std::mem::replace(&mut size, 1) > 1 {

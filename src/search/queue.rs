@@ -16,7 +16,12 @@ pub struct Queue {
     occupied: [u64; RING / 64],
     /// Emptied buckets, whose memory is used again while it is still in the cache.
     spare: Vec<States>,
-    numbers: BinaryHeap<Reverse<(i64, u32)>>,
+    /// Among states of equal priority, the costliest is nearest to the goal by its estimate, and is taken first.
+    takes_deepest: bool,
+    /// How many states of the floor's bucket are in order of cost.
+    sorted: usize,
+    /// A priority, the cost reversed, and a place in `parked`.
+    numbers: BinaryHeap<Reverse<(i64, Reverse<i64>, u32)>>,
     lists: BinaryHeap<Reverse<(Cost, u32)>>,
     /// The states that the heaps refer to.
     parked: States,
@@ -24,7 +29,7 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn new(profile: Profile) -> Self {
+    pub fn new(profile: Profile, takes_deepest: bool) -> Self {
         let (numbers, lists, parked) = (BinaryHeap::new(), BinaryHeap::new(), States::shaped(profile));
         Queue {
             profile,
@@ -32,6 +37,8 @@ impl Queue {
             ring: vec![],
             occupied: [0; RING / 64],
             spare: vec![],
+            takes_deepest,
+            sorted: 0,
             numbers,
             lists,
             parked,
@@ -62,7 +69,7 @@ impl Queue {
         let priority = cost.saturating_add(estimate).max(self.floor);
         if priority - self.floor >= RING as i64 {
             let slot = self.park(state, cost.into());
-            return self.numbers.push(Reverse((priority, slot)));
+            return self.numbers.push(Reverse((priority, Reverse(cost), slot)));
         }
         let bucket = priority as usize % RING;
         if self.occupied[bucket / 64] >> (bucket % 64) & 1 == 0 {
@@ -104,11 +111,20 @@ impl Queue {
 
     /// Moves up to `most` states of the priority `least`, the newest first, to `out`.
     pub fn pop(&mut self, least: Cost, most: usize, out: &mut States) {
-        self.floor = least.number();
+        if self.floor != least.number() {
+            self.floor = least.number();
+            self.sorted = 0;
+        }
         let bucket = self.floor as usize % RING;
         if self.occupied[bucket / 64] >> (bucket % 64) & 1 == 1 {
             let states = &mut self.ring[bucket];
-            let rest = states.len().saturating_sub(most);
+            let mut rest = states.len().saturating_sub(most);
+            if self.takes_deepest {
+                sort_by_cost(states, self.sorted);
+                let costs = states.batch().costs;
+                rest = rest.max(costs.partition_point(|&cost| cost < costs[costs.len() - 1]));
+                self.sorted = rest;
+            }
             out.append(states.batch().slice(rest..states.len()));
             states.set_len(rest);
             if rest == 0 {
@@ -117,9 +133,10 @@ impl Queue {
             }
             return;
         }
+        let deepest = self.numbers.peek().map(|top| top.0.1);
         for _ in 0..most {
             match (self.numbers.peek(), self.lists.peek()) {
-                (Some(top), _) if top.0.0 == self.floor => {}
+                (Some(top), _) if top.0.0 == self.floor && Some(top.0.1) == deepest => {}
                 (_, Some(top)) if top.0.0 == least => {}
                 _ => break,
             }
@@ -129,7 +146,7 @@ impl Queue {
 
     /// Moves the heap's least state to `out`, whether or not its turn has come. Returns false if there is none.
     pub fn pop_parked(&mut self, out: &mut States) -> bool {
-        let Some(slot) = self.numbers.pop().map(|top| top.0.1).or_else(|| self.lists.pop().map(|top| top.0.1)) else {
+        let Some(slot) = self.numbers.pop().map(|top| top.0.2).or_else(|| self.lists.pop().map(|top| top.0.1)) else {
             return false;
         };
         let parked = self.parked.batch();
@@ -142,4 +159,20 @@ impl Queue {
     pub fn parked(&self) -> usize {
         self.numbers.len() + self.lists.len()
     }
+}
+
+/// Sorts states of which the first `sorted` are in order already. Costs must be single numbers.
+fn sort_by_cost(states: &mut States, sorted: usize) {
+    let costs = states.batch().costs;
+    if costs[sorted.saturating_sub(1)..].is_sorted() {
+        return;
+    }
+    let least_new = costs[sorted..].iter().copied().min().unwrap_or(0);
+    let first = costs[..sorted].partition_point(|&cost| cost <= least_new);
+    let mut order: Vec<u32> = (first as u32..costs.len() as u32).collect();
+    order.sort_by_key(|&index| costs[index as usize]);
+    let mut tail = states.batch().alike();
+    tail.pick(states.batch(), &order);
+    states.set_len(first);
+    states.append(tail.batch());
 }

@@ -6,9 +6,9 @@ use std::collections::BinaryHeap;
 use num_bigint::BigUint;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{BATCH, Meter};
+use super::BATCH;
 use crate::budget::Stop;
-use crate::graph::{Cost, Edges, StateGraph, StateTable, States};
+use crate::graph::{Cost, Edges, Meter, StateGraph, StateTable, States};
 
 pub struct Recorded {
     pub states: StateTable,
@@ -23,6 +23,14 @@ pub struct Recorded {
 
 /// A cycle that routes can repeat at will: its states, the first again at the end.
 pub struct Endless(pub Vec<u32>);
+
+/// The greatest cost of any route.
+pub enum Longest {
+    NoRoute,
+    Costs(Cost),
+    Overflows,
+    Endless(Endless),
+}
 
 /// For each state, the numbers of its edges.
 pub struct Adjacency {
@@ -119,6 +127,11 @@ impl Recorded {
         steps
     }
 
+    /// The states from which a goal can be reached.
+    pub fn states_on_routes(&self) -> impl Iterator<Item = usize> {
+        self.steps_to_goal().into_iter().enumerate().filter(|&(_, steps)| steps != u32::MAX).map(|(state, _)| state)
+    }
+
     /// For each state, the least cost to a goal, of costs that are single numbers. Saturates at `i64::MAX`.
     pub fn costs_to_goal(&self) -> Vec<Option<i64>> {
         let (incoming, mut costs) = (self.incoming(), vec![None; self.states.len()]);
@@ -181,20 +194,23 @@ impl Recorded {
         Ok(Ok(self.starts.iter().map(|&start| &counts[start as usize]).sum()))
     }
 
-    /// The greatest cost of any route. The inner `None` is for an overflow.
-    pub fn longest_route(&self) -> Result<Option<Option<Cost>>, Endless> {
-        let (parts, part_of) = self.parts_on_routes(|edge| self.cost(edge) > Cost::default())?;
+    pub fn longest_route(&self) -> Longest {
+        let (parts, part_of) = match self.parts_on_routes(|edge| self.cost(edge) > Cost::default()) {
+            Ok(parts) => parts,
+            Err(cycle) => return Longest::Endless(cycle),
+        };
         let (outgoing, mut longest) = (self.outgoing(), vec![None::<Cost>; parts.len()]);
         for (index, part) in parts.iter().enumerate() {
             for state in part.iter().map(|state| state.index()) {
                 longest[index] = longest[index].max(self.is_goal[state].then(Cost::default));
                 for edge in outgoing.of(state) {
                     let Some(rest) = longest[part_of[self.edges[edge].1 as usize] as usize] else { continue };
-                    let Some(total) = rest.checked_add(self.cost(edge)) else { return Ok(Some(None)) };
+                    let Some(total) = rest.checked_add(self.cost(edge)) else { return Longest::Overflows };
                     longest[index] = longest[index].max(Some(total));
                 }
             }
         }
-        Ok(self.starts.iter().filter_map(|&start| longest[part_of[start as usize] as usize]).max().map(Some))
+        let from_starts = self.starts.iter().filter_map(|&start| longest[part_of[start as usize] as usize]);
+        from_starts.max().map_or(Longest::NoRoute, Longest::Costs)
     }
 }

@@ -2,15 +2,13 @@
 //!
 //! The trail belongs to the walk, so a step costs the same on a grid of any size, and memory is the route's length.
 
-use super::Meter;
-use super::rules::Cuts;
 use crate::budget::Stop;
-use crate::graph::{CellGraph, Facts, StateView};
+use crate::graph::{CellGraph, Cuts, Facts, Meter, StateView};
 use crate::value::CellSet;
 
 /// A place on the route.
 #[derive(Clone, Copy)]
-pub struct Stand {
+pub struct Waypoint {
     pub cell: u32,
     pub time: i64,
     pub cost: i64,
@@ -19,14 +17,14 @@ pub struct Stand {
 }
 
 /// What the caller wants of a walk.
-pub trait Judge {
+pub trait RouteVisitor {
     /// Whether no extension of this route could be of interest.
-    fn is_hopeless(&self, _route: &[Stand]) -> bool {
+    fn is_hopeless(&self, _route: &[Waypoint]) -> bool {
         false
     }
 
     /// Takes a whole route. Returns whether that settles the question.
-    fn accept(&mut self, route: &[Stand]) -> bool;
+    fn accept(&mut self, route: &[Waypoint]) -> bool;
 }
 
 /// Routes come in the order declared. No link may stay on its cell, and times and costs must be too small to overflow.
@@ -34,31 +32,31 @@ pub fn walk(
     facts: &Facts,
     cells: &CellGraph,
     cuts: &mut Cuts,
-    judge: &mut dyn Judge,
+    visitor: &mut dyn RouteVisitor,
     meter: &mut Meter,
 ) -> Result<(), Stop> {
     let latest = facts.latest.unwrap_or(i64::MAX);
-    let (mut trail, mut route) = (CellSet::empty(cells.shape), Vec::<Stand>::new());
+    let (mut trail, mut route) = (CellSet::empty(cells.shape), Vec::<Waypoint>::new());
     let mut starts = cells.starts.iter();
     loop {
         let next = match route.last_mut() {
             None => match starts.next() {
-                Some(&cell) => Stand { cell, time: 0, cost: 0, tried: 0 },
+                Some(&cell) => Waypoint { cell, time: 0, cost: 0, tried: 0 },
                 None => return Ok(()),
             },
-            Some(stand) => {
-                let links = &cells.links_from(stand.cell as usize)[stand.tried as usize..];
+            Some(last) => {
+                let links = &cells.links_from(last.cell as usize)[last.tried as usize..];
                 let Some(skipped) = links.iter().position(|link| !trail.has(link.to as usize)) else {
-                    trail.remove(stand.cell as usize);
+                    trail.remove(last.cell as usize);
                     route.pop();
                     continue;
                 };
-                stand.tried += skipped as u32 + 1;
+                last.tried += skipped as u32 + 1;
                 let link = links[skipped];
-                Stand {
+                Waypoint {
                     cell: link.to,
-                    time: stand.time + link.duration.unwrap_or(0),
-                    cost: stand.cost + link.cost,
+                    time: last.time + link.duration.unwrap_or(0),
+                    cost: last.cost + link.cost,
                     tried: 0,
                 }
             }
@@ -71,7 +69,7 @@ pub fn walk(
         route.push(next);
         meter.visit(1)?;
         let is_end = cells.goals.has(here) && (!facts.is_exact || next.time == latest);
-        if is_end && judge.accept(&route) {
+        if is_end && visitor.accept(&route) {
             return Ok(());
         }
         // In a corridor there is nothing to choose, so a cut can wait for the next fork.
@@ -80,12 +78,12 @@ pub fn walk(
             cuts.cut(&StateView {
                 cell: Some(cells.shape.cell(here)),
                 time: Some(next.time),
-                trail: Some(trail.words()),
+                trail: Some((cells.shape, trail.words())),
                 variable: &|_| None,
             })
             .is_some()
         };
-        if is_end || judge.is_hopeless(&route) || (route.len() == 1 || is_fork()) && is_cut() {
+        if is_end || visitor.is_hopeless(&route) || (route.len() == 1 || is_fork()) && is_cut() {
             trail.remove(here);
             route.pop();
         } else if cells.runs.len() > 1 << 12 && meter.states().is_multiple_of(16) {

@@ -1,166 +1,186 @@
 //! What the compiler made of a spec, in words. It reports the very plan that a run follows.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
-use super::Options;
-use super::plan::{Method, Plan, Purpose, plan, use_of};
-use super::solver::Solver;
+use serde::Serialize;
+
+use super::solver::{Asking, Solver};
 use crate::analysis::{ClockUse, Query};
 use crate::budget::{Limit, Stop};
-use crate::compile::Layout;
+use crate::compile::{Form, Keep, Layout};
 use crate::diagnostic::Span;
 use crate::diagnostic::words::counted;
-use crate::eval::{Eval, Frame, Instance, Oracle};
-use crate::ir::{Asks, Clock, Program};
+use crate::eval::{Instance, Oracle};
+use crate::execute::Report;
+use crate::ir::{Clock, Program, Wanted};
 use crate::kernel::Period;
-use crate::value::{Set, Value};
+use crate::options::{Backend, Hint, Options};
+use crate::plan::{Method, Plan, Purpose, plan, use_of};
+use crate::prune;
+use crate::shortcuts::SHORTCUTS;
 
+/// How one question is searched. The fields are those of `explain --json`.
+#[derive(Serialize)]
 pub struct Explanation {
     pub question: String,
-    /// Each with a short heading.
-    pub facts: Vec<(&'static str, String)>,
-}
-
-/// Notes the first arguments of each question that the outputs ask, and answers "no route".
-struct Listener<'p> {
-    program: &'p Program,
-    asked: RefCell<Vec<(usize, Vec<Value>)>>,
-}
-
-impl Oracle for Listener<'_> {
-    fn ask(&self, question: usize, arguments: Vec<Value>) -> Result<Value, Stop> {
-        let mut asked = self.asked.borrow_mut();
-        if !asked.iter().any(|(known, _)| *known == question) {
-            asked.push((question, arguments));
-        }
-        Ok(match self.program.questions[question].asks {
-            Asks::Solvable => Value::Bool(false),
-            Asks::Routes | Asks::BestRoutes => Value::Int(0),
-            Asks::Ends | Asks::AlongBest | Asks::Reached => Set::Items(vec![]).into(),
-            Asks::Least | Asks::Most | Asks::Route => Value::None,
-        })
-    }
-}
-
-/// The questions that a case's outputs ask, each with its first arguments, found without searching.
-pub fn questions_asked(case: &Instance) -> Vec<(usize, Vec<Value>)> {
-    let listener = Listener { program: case.program, asked: RefCell::default() };
-    // Answers are kept with the parameters, so fresh ones keep the made-up answers out of the real case.
-    let (scratch, mut frame) = (case.with_fresh_params(), Frame::new(case.program));
-    case.program
-        .outputs
-        .iter()
-        .for_each(|output| drop(Eval::new(&scratch, &mut frame).asking(&listener).value(output)));
-    let asked = listener.asked.into_inner();
-    if case.program.outputs.is_empty() { vec![(Program::BEST_ROUTE, vec![])] } else { asked }
+    pub state: String,
+    pub size: String,
+    pub t: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moves: Option<String>,
+    pub method: &'static str,
+    pub engine: String,
+    pub engine_reason: String,
+    pub backend: String,
+    pub backend_reason: String,
+    /// The faster back ends that did not fit, each with the cause.
+    pub ruled_out: Vec<String>,
+    pub rules: String,
 }
 
 pub fn explain(case: &Instance, options: &Options) -> Result<Vec<Explanation>, Stop> {
     // A search that may visit no state gets just far enough to show which back end takes it.
     let solver = Solver::new(Arc::new(case.with_budget(case.budget.clone().states(0))), options);
-    let explain_one = |(question, arguments): (usize, Vec<Value>)| {
-        let query = solver.query(question, &arguments)?;
-        let plan = plan(&query, options, Purpose::Answer)?;
-        solver.stats.take();
-        match solver.search(&query) {
-            Ok(_) | Err(Stop::Limit(Limit::States)) => {}
-            Err(stop) => return Err(stop),
-        }
-        let (stats, span) = (solver.stats.take(), query.question.span);
-        let mut facts = state_facts(&query, &plan)?;
-        facts.extend([
-            ("method", method_text(&plan).to_string()),
-            ("engine", stats.engine),
-            ("back end", stats.backend),
-            ("rules", rules_text(&query, &plan)),
-        ]);
-        let source = &case.program.source;
-        Ok(Explanation {
-            question: if span.end == 0 {
-                "the best route".to_string()
-            } else {
-                format!("{} (line {})", source.quote(span), source.line_of(span))
-            },
-            facts,
-        })
-    };
-    questions_asked(case).into_iter().map(explain_one).collect::<Result<_, _>>().map_err(|stop| solver.located(stop))
+    let explanations = solver.askings().into_iter().map(|asking| explain_one(&solver, asking));
+    explanations.collect::<Result<_, _>>().map_err(|stop| solver.located(stop))
 }
 
-fn state_facts(query: &Query, plan: &Plan) -> Result<Vec<(&'static str, String)>, Stop> {
-    let (layout, program) = (Layout::new(query, &plan.model)?, query.instance.program);
-    let mut parts: Vec<(String, usize, f64)> = Vec::new();
-    parts.extend(layout.has_walker.then(|| {
-        ("pos".to_string(), layout.pos.iter().map(|slot| slot.bits as usize).sum(), layout.shape.size() as f64)
-    }));
+fn explain_one(solver: &Solver, (question, arguments): Asking) -> Result<Explanation, Stop> {
+    let program = solver.case.program;
+    let query = solver.query(question, &arguments)?;
+    let plan = plan(&query, solver.options, Purpose::Answer)?;
+    solver.report.replace(Report { ruled_out: Some(vec![]), ..Report::default() });
+    match solver.ask(question, arguments) {
+        Ok(_) | Err(Stop::Limit(Limit::States)) => {}
+        Err(stop) => return Err(stop),
+    }
+    let report = solver.report.take();
+    let layout = Layout::new(&query, &plan.model)?;
+    let (state, size) = state_text(&query, &plan, &layout);
+    let if_kept =
+        |clock: Clock| (layout.keeps[clock as usize] != Keep::NOTHING).then(|| clock_text(&query, &plan, clock));
+    let ruled_out = report.ruled_out.iter().flatten().map(|(backend, obstacle)| {
+        let cause = obstacle.span.map_or(String::new(), |span| format!(", by {}", quoted(program, span)));
+        format!("{}{cause}: {}", backend.name(), obstacle.what)
+    });
+    let source = &program.source;
+    Ok(Explanation {
+        question: match query.question.place() {
+            Some(span) => format!("{} (line {})", source.quote(span), source.line_of(span)),
+            None => "the best route".to_string(),
+        },
+        state,
+        size,
+        t: clock_text(&query, &plan, Clock::Time),
+        cost: if_kept(Clock::Cost),
+        moves: if_kept(Clock::Moves),
+        method: method_text(&query, &plan),
+        engine_reason: engine_reason(&plan, &report),
+        backend_reason: backend_reason(solver.options, &report),
+        ruled_out: ruled_out.collect(),
+        rules: rules_text(&query, &plan),
+        engine: report.stats.engine,
+        backend: report.stats.backend,
+    })
+}
+
+fn quoted(program: &Program, span: Span) -> String {
+    format!("`{}` (line {})", program.source.quote(span), program.source.line_of(span))
+}
+
+fn engine_reason(plan: &Plan, report: &Report) -> String {
+    let is_planned = report.stats.engine == plan.engine.engine.name();
+    let reason = if is_planned { plan.engine.reason } else { "that is the search which the back end does" };
+    match plan.engine.declined {
+        Some((named, why)) => format!("{reason}; `{}` does not run: {why}", named.engine.name()),
+        None => reason.to_string(),
+    }
+}
+
+fn backend_reason(options: &Options, report: &Report) -> String {
+    let shortcut = SHORTCUTS.iter().find(|shortcut| report.shortcut == Some(shortcut.backend()));
+    match shortcut {
+        _ if options.backend != Backend::Auto => "it was asked for".to_string(),
+        Some(shortcut) => format!("{}; it is the same search, done faster", shortcut.reason()),
+        None if report.stats.backend == Backend::Reference.name() => "the rules cannot be compiled".to_string(),
+        None => "no shortcut fits".to_string(),
+    }
+}
+
+/// A part of a state: its name, its bits, and how many values it may have.
+struct Part {
+    name: String,
+    bits: usize,
+    values: f64,
+}
+
+fn parts(query: &Query, plan: &Plan, layout: &Layout) -> Vec<Part> {
+    let mut parts = Vec::new();
+    let cells = layout.shape.size();
+    if layout.has_walker {
+        let bits = layout.pos.iter().map(|slot| slot.bits as usize).sum();
+        parts.push(Part { name: "pos".to_string(), bits, values: cells as f64 });
+    }
     for clock in Clock::ALL.into_iter().filter(|&clock| layout.clocks[clock as usize].bits > 0) {
-        let latest = query.latest.filter(|_| clock == Clock::Time).map_or(f64::INFINITY, |latest| latest as f64 + 1.0);
-        parts.push((
-            clock.name().to_string(),
-            layout.clocks[clock as usize].bits as usize,
-            layout.keeps[clock as usize].period.map_or(latest, |period| period.phases() as f64),
-        ));
+        let values = match (layout.keeps[clock as usize].period, query.latest) {
+            (Some(period), _) => period.phases() as f64,
+            (None, Some(latest)) if clock == Clock::Time => latest as f64 + 1.0,
+            (None, _) => f64::INFINITY,
+        };
+        parts.push(Part { name: clock.name().to_string(), bits: layout.clocks[clock as usize].bits as usize, values });
     }
     for packing in &layout.variables {
-        let values = if matches!(packing.form, crate::compile::Form::Subset) {
-            2.0
-        } else {
-            packing.domain.last_code() as f64 + 1.0
-        };
-        parts.push((
-            packing.name.clone(),
-            packing.items * packing.item_bits as usize,
-            values.powf(packing.items as f64),
-        ));
+        let each = if matches!(packing.form, Form::Subset) { 2.0 } else { packing.domain.last_code() as f64 + 1.0 };
+        let bits = packing.items * packing.item_bits as usize;
+        parts.push(Part { name: packing.name.clone(), bits, values: each.powf(packing.items as f64) });
     }
-    parts.extend(
-        plan.model
-            .has_trail
-            .then(|| ("the cells visited".to_string(), layout.shape.size(), 2f64.powf(layout.shape.size() as f64))),
-    );
+    if plan.model.has_trail {
+        parts.push(Part { name: "the cells visited".to_string(), bits: cells, values: 2f64.powf(cells as f64) });
+    }
+    parts
+}
+
+/// What a state holds, and how large it and the space of states are.
+fn state_text(query: &Query, plan: &Plan, layout: &Layout) -> (String, String) {
+    let parts = parts(query, plan, layout);
     let listed: Vec<String> =
-        parts.iter().map(|(name, bits, _)| format!("{name} ({})", counted(bits, "bit"))).collect();
-    let size = match parts.iter().map(|part| part.2).product::<f64>() {
-        size if size < 1e12 => format!("at most {}", counted(size, "state")),
-        size if size.is_finite() => format!("at most {size:.1e} states"),
+        parts.iter().map(|part| format!("{} ({})", part.name, counted(part.bits, "bit"))).collect();
+    let states = match parts.iter().map(|part| part.values).product::<f64>() {
+        count if count < 1e12 => format!("at most {}", counted(count, "state")),
+        count if count.is_finite() => format!("at most {count:.1e} states"),
         _ => "no useful bound on the states".to_string(),
     };
-    let mut facts = vec![
-        ("state", if listed.is_empty() { "nothing".to_string() } else { listed.join(", ") }),
-        ("size", format!("{}; {size}", counted(layout.words, "word"))),
-    ];
-    for clock in Clock::ALL
-        .into_iter()
-        .filter(|&clock| clock == Clock::Time || layout.keeps[clock as usize] != crate::compile::Keep::NOTHING)
-    {
-        let (keep, used) = (layout.keeps[clock as usize], &plan.uses[clock as usize]);
-        let is_dominated = program.hints.ranks.iter().any(|rank| rank.measure.clock() == Some(clock))
-            && (keep.is_carried || keep.period.is_none())
-            && plan.method != Method::Sweep;
-        let mut text = match (keep.period, query.latest.filter(|_| clock == Clock::Time)) {
-            (None, Some(latest)) if used.period(true).is_some() => {
-                format!("keeps all of it, up to the arrival at {latest}")
-            }
-            (Some(_), _) if is_dominated => {
-                "keeps nothing, because `prune dominated` makes an earlier arrival the better one".to_string()
-            }
-            (period, _) => kept_text(program, clock, period, used),
-        };
-        if keep.is_carried && plan.method != Method::Sweep && !is_dominated {
-            text += "; deadlines need nothing kept, but an earlier arrival is searched again";
+    let state = if listed.is_empty() { "nothing".to_string() } else { listed.join(", ") };
+    (state, format!("{}; {states}", counted(layout.words, "word")))
+}
+
+fn clock_text(query: &Query, plan: &Plan, clock: Clock) -> String {
+    let program = query.instance.program;
+    let (keep, used) = (plan.model.clocks[clock as usize], &plan.uses[clock as usize]);
+    let is_ranked = plan.has_dominance && program.hints.ranks.iter().any(|rank| rank.measure.clock() == Some(clock));
+    let is_carried = keep.is_carried && plan.method != Method::Ticks;
+    match (keep.period, query.latest) {
+        (None, Some(latest)) if clock == Clock::Time && used.period(true).is_some() => {
+            format!("keeps all of it, up to the arrival at {latest}")
         }
-        facts.push((clock.name(), text));
+        (Some(_), _) if is_ranked && is_carried => {
+            "keeps nothing, because `prune dominated` makes an earlier arrival the better one".to_string()
+        }
+        (period, _) if is_carried => {
+            kept_text(program, clock, period, used)
+                + "; deadlines need nothing kept, but an earlier arrival is searched again"
+        }
+        (period, _) => kept_text(program, clock, period, used),
     }
-    Ok(facts)
 }
 
 fn kept_text(program: &Program, clock: Clock, period: Option<Period>, used: &ClockUse) -> String {
-    let (name, quote) = (clock.name(), |span: Span| {
-        format!("`{}` (line {})", program.source.quote(span), program.source.line_of(span))
-    });
-    let because =
-        |spans: &[Option<Span>]| spans.iter().flatten().map(|&span| quote(span)).collect::<Vec<_>>().join(" and ");
+    let name = clock.name();
+    let because = |spans: &[Option<Span>]| {
+        spans.iter().flatten().map(|&span| quoted(program, span)).collect::<Vec<_>>().join(" and ")
+    };
     let threshold = used.threshold_at.or(used.deadline_at);
     match period {
         None if used.culprit().is_some() => format!("keeps all of it, because of {}", because(&[used.culprit()])),
@@ -204,11 +224,11 @@ pub fn describe_clock(program: &Program, clock: Clock) -> String {
     }
 }
 
-fn method_text(plan: &Plan) -> &'static str {
+fn method_text(query: &Query, plan: &Plan) -> &'static str {
     match plan.method {
-        Method::Engine if plan.needs_any_route => "find any route",
+        Method::Engine if query.question.demand.wanted == Wanted::AnyRoute => "find any route",
         Method::Engine => "find a least route",
-        Method::Sweep => "go tick by tick to the arrival, skipping ahead once the states repeat",
+        Method::Ticks => "go tick by tick to the arrival, skipping ahead once the states repeat",
         Method::Explore => "look at every reachable state",
         Method::Record => "go through every route",
         Method::BestRoutes => "record the least-cost routes",
@@ -216,25 +236,21 @@ fn method_text(plan: &Plan) -> &'static str {
 }
 
 fn rules_text(query: &Query, plan: &Plan) -> String {
-    let hints = &query.instance.program.hints;
-    let built_in = plan.rules.iter().map(|rule| {
-        format!(
-            "{rule} ({})",
-            if hints.rules.iter().any(|(name, _)| name == rule) { "declared" } else { "added by the compiler" }
-        )
-    });
-    let uses_dominance = !plan.model.ranks.is_empty()
-        || hints
-            .ranks
-            .iter()
-            .any(|rank| rank.measure.clock().is_some_and(|clock| plan.model.clocks[clock as usize].is_carried));
-    let vouched = [
-        ("when", plan.model.prunes_when),
-        ("dominated", uses_dominance),
-        ("estimate", plan.model.has_estimate && plan.engine.ends_with("star")),
-    ];
-    let all: Vec<String> = built_in
-        .chain(vouched.iter().filter(|rule| rule.1).map(|rule| format!("{} (the author vouches for it)", rule.0)))
-        .collect();
+    let program = query.instance.program;
+    let mut all = Vec::new();
+    for &rule in &plan.rules {
+        let is_declared = program.hints.rules.iter().any(|&(declared, _)| declared == rule);
+        let origin = if is_declared { "declared" } else { "added by the compiler" };
+        all.push(format!("{} ({origin})", prune::get(rule).prune.name()));
+    }
+    let has_estimate = plan.model.has_estimate && plan.model.measure == Some(program.rules.cost_clock());
+    let uses_estimate = has_estimate && plan.method == Method::Engine && plan.engine.engine.abilities().uses_estimates;
+    for (hint, applies) in
+        [(Hint::When, plan.model.prunes_when), (Hint::Dominated, plan.has_dominance), (Hint::Estimate, uses_estimate)]
+    {
+        if applies {
+            all.push(format!("{} (the author vouches for it)", hint.name()));
+        }
+    }
     if all.is_empty() { "none".to_string() } else { all.join(", ") }
 }

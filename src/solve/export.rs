@@ -2,18 +2,17 @@
 
 use petgraph::graph::DiGraph;
 
-use super::options::Backend;
-use super::plan::{Purpose, plan};
-use super::route::describe_state;
-use super::solver::Solver;
 use crate::analysis::Query;
 use crate::budget::Stop;
-use crate::compile::SpecGraph;
-use crate::eval::{Attempt, Frame};
-use crate::graph::Cost;
+use crate::compile::Reference;
+use crate::eval::{Attempt, Frame, State};
+use crate::execute::{self, Report, describe_state};
+use crate::graph::{Cost, Meter};
 use crate::ir::Clock;
 use crate::kernel::Period;
-use crate::search::{Meter, Recorded};
+use crate::options::Options;
+use crate::plan::{Purpose, plan};
+use crate::search::Recorded;
 use crate::value::Cell;
 
 /// A node of [`Case::graph`](crate::Case::graph).
@@ -40,52 +39,53 @@ pub struct MoveInfo {
     pub cost: Cost,
 }
 
-impl<'p> Solver<'p> {
-    /// Every reachable state, with nothing pruned. Fails with `Limit::States` past `most_states`.
-    pub fn export(&self, query: &Query<'p>, most_states: u64) -> Result<DiGraph<StateInfo, MoveInfo>, Stop> {
-        let plan = plan(query, self.options, Purpose::Export)?;
-        let budget = self.case.budget.clone();
-        let (mut compiled, mut meter) = (
-            SpecGraph::new(query.clone(), plan.model.clone(), self.options.backend != Backend::Reference)?,
-            Meter::new(budget.clone().states(most_states.min(budget.state_limit()))),
-        );
-        let recorded = Recorded::whole(&mut compiled, &mut meter)
-            .map_err(|stop| self.with_context(stop, &mut compiled, &meter))?;
-        let (program, reference) = (self.case.program, &mut compiled.reference);
-        let (mut graph, mut state, mut edges) = (DiGraph::new(), Frame::new(program).state, Vec::new());
-        for id in 0..recorded.states.len() {
-            budget.check()?;
-            reference.layout.unpack(recorded.states.state(id), 0, &mut state);
-            let clocks = Clock::ALL.into_iter().filter_map(|clock| {
-                clock_label(clock, plan.model.clocks[clock as usize].period, state.clocks[clock as usize])
-            });
-            let trail = state.trail.as_ref().map(|trail| format!("{} visited", trail.len()));
-            let label =
-                [describe_state(program, &state)].into_iter().chain(clocks).chain(trail).collect::<Vec<_>>().join(", ");
-            graph.add_node(StateInfo {
-                label,
-                cell: reference.layout.has_walker.then_some(state.pos),
-                is_start: false,
-                is_goal: recorded.is_goal[id],
-            });
-            for choice in if recorded.is_goal[id] { Default::default() } else { reference.choices(&state)? }.iter() {
-                if let Attempt::Made(step) = reference.attempt(&state, choice)?
-                    && let Some(target) = recorded.states.find(reference.arrived().1)
-                {
-                    edges.push((
-                        id as u32,
-                        target as u32,
-                        MoveInfo { name: choice.name(program), cost: Cost(step.cost) },
-                    ));
-                }
+/// Every reachable state, with nothing pruned. Fails with `Limit::States` past `most_states`.
+pub fn export<'p>(
+    query: &Query<'p>,
+    options: &'p Options,
+    most_states: u64,
+) -> Result<DiGraph<StateInfo, MoveInfo>, Stop> {
+    let (program, budget) = (query.instance.program, &query.instance.budget);
+    let mut compiled = execute::graph(query, &plan(query, options, Purpose::Export)?, options)?;
+    let mut meter = Meter::new(budget.clone().states(most_states.min(budget.state_limit())));
+    let recorded = Recorded::whole(&mut compiled, &mut meter)
+        .map_err(|stop| Report::default().with_context(stop, &compiled, &meter))?;
+    let reference = &mut compiled.reference;
+    let mut state = Frame::new(program).state;
+    let mut graph = DiGraph::new();
+    let mut edges = Vec::new();
+    for (id, &is_goal) in recorded.is_goal.iter().enumerate() {
+        budget.check()?;
+        reference.layout.unpack(recorded.states.state(id), 0, &mut state);
+        let cell = reference.layout.has_walker.then_some(state.pos);
+        graph.add_node(StateInfo { label: label(reference, &state), cell, is_start: false, is_goal });
+        if is_goal {
+            continue;
+        }
+        for choice in reference.choices(&state)?.iter() {
+            if let Attempt::Made(step) = reference.attempt(&state, choice)?
+                && let Some(target) = recorded.states.find(reference.arrived().1)
+            {
+                edges.push((id as u32, target as u32, MoveInfo { name: choice.name(program), cost: Cost(step.cost) }));
             }
         }
-        recorded.starts.iter().for_each(|&start| graph[petgraph::graph::NodeIndex::from(start)].is_start = true);
-        for (from, to, step) in edges {
-            graph.add_edge(from.into(), to.into(), step);
-        }
-        Ok(graph)
     }
+    for &start in &recorded.starts {
+        graph[petgraph::graph::NodeIndex::from(start)].is_start = true;
+    }
+    for (from, to, step) in edges {
+        graph.add_edge(from.into(), to.into(), step);
+    }
+    Ok(graph)
+}
+
+fn label(reference: &Reference, state: &State) -> String {
+    let mut parts = vec![describe_state(reference.query.instance.program, state)];
+    for clock in Clock::ALL {
+        parts.extend(clock_label(clock, reference.model.clocks[clock as usize].period, state.clocks[clock as usize]));
+    }
+    parts.extend(state.trail.as_ref().map(|trail| format!("{} visited", trail.len())));
+    parts.join(", ")
 }
 
 fn clock_label(clock: Clock, period: Option<Period>, reading: i64) -> Option<String> {

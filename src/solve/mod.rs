@@ -1,24 +1,17 @@
-//! Plans and runs the searches that a case's outputs ask for. This is the library's front door; it does no I/O of its own.
+//! Answers a case's outputs. This is the library's front door; it does no I/O of its own.
 
 mod advice;
 mod explain;
 mod export;
-mod fast;
-mod hint;
-mod options;
-mod plan;
-mod route;
+mod faults;
 mod shared;
 mod solver;
 mod spec;
-mod stats;
+mod stepping;
 
 pub use advice::Adviser;
-pub use explain::{Explanation, describe_clock, explain, questions_asked};
+pub use explain::{Explanation, describe_clock, explain};
 pub use export::{MoveInfo, StateInfo};
-pub use hint::first_move_from;
-pub use options::{Backend, Options};
-pub use route::{Route, RouteStep, closest, goal_cells, plain_reference};
-pub use solver::{Progress, Solver};
+pub use solver::Solver;
 pub use spec::{Answer, Case, Cases, Spec};
-pub use stats::Stats;
+pub use stepping::{first_move_from, unpruned_reference};

@@ -1,33 +1,40 @@
 //! One search for a question that is asked again and again with only its goal, or only its start, changed.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
 
-use super::options::Backend;
-use super::plan::{Method, Plan, Purpose, plan};
-use super::solver::{Solver, route_value};
 use crate::analysis::Query;
 use crate::budget::Stop;
-use crate::compile::SpecGraph;
-use crate::graph::StateGraph;
-use crate::ir::{Asks, Expr, Kind, Needs, Question, Type};
-use crate::search::{BestFirst, Meter, Recorded};
+use crate::compile::{Keep, SpecGraph};
+use crate::eval::Instance;
+use crate::execute::{self, Report, clock_value};
+use crate::graph::{Meter, StateGraph};
+use crate::ir::{Expr, Kind, Needs, Type, Wanted};
+use crate::options::{Backend, Options};
+use crate::plan::{Method, Plan, Purpose, plan};
+use crate::search::{BestFirst, Recorded};
 use crate::value::{Shape, Value};
 
 /// A search holds its tables, so only this many are kept for one question.
 const MOST_KEPT: usize = 64;
 /// Recording the graph from every start pays after this many searches, if states are more than cells.
 const ASKS_BEFORE_RECORDING: usize = 32;
+const UNREACHED: i64 = -1;
 
 static ANYWHERE: LazyLock<Expr> =
     LazyLock::new(|| Expr::new(Kind::Lit(Value::Bool(true)), Type::Bool, Default::default()));
 
 /// For each question, the searches for each choice of the arguments that do not vary.
-#[derive(Default)]
 pub struct SharedSearches<'p> {
+    asker: Asker<'p>,
     by_goal: FxHashMap<usize, Entries<Forward<'p>>>,
     by_start: FxHashMap<usize, Entries<Backward<'p>>>,
+}
+
+struct Asker<'p> {
+    case: Arc<Instance<'p>>,
+    options: &'p Options,
 }
 
 type Entries<S> = Vec<(Vec<Value>, Entry<S>)>;
@@ -40,11 +47,11 @@ enum Entry<S> {
 
 /// A search in order of cost that does not stop at goals. It goes only as far as the goals asked for so far need.
 struct Forward<'p> {
-    plan: Plan<'p>,
+    engine: &'p str,
     graph: SpecGraph<'p>,
     search: BestFirst,
     meter: Meter,
-    /// The least cost of each cell, or -1; for other keys, of those in the map.
+    /// The least cost of each cell, if the keys are cells.
     cells: Vec<i64>,
     others: FxHashMap<i64, i64>,
 }
@@ -52,7 +59,6 @@ struct Forward<'p> {
 /// The least cost from each cell as the start.
 struct Backward<'p> {
     query: Query<'p>,
-    plan: Plan<'p>,
     shape: Shape,
     costs: Vec<Option<i64>>,
 }
@@ -87,129 +93,172 @@ impl<S> Entry<S> {
     }
 }
 
-impl<'p> Solver<'p> {
+/// The answer to `solvable` or `least`, given the least cost.
+fn value_of(query: &Query, cost: Option<i64>) -> Value {
+    match query.question.subject {
+        Some(_) => clock_value(query, cost.map(Into::into)),
+        None => Value::Bool(cost.is_some()),
+    }
+}
+
+impl<'p> SharedSearches<'p> {
+    pub fn new(case: Arc<Instance<'p>>, options: &'p Options) -> Self {
+        SharedSearches { asker: Asker { case, options }, by_goal: FxHashMap::default(), by_start: FxHashMap::default() }
+    }
+
     /// `None` if the question must have a search of its own.
-    pub(super) fn ask_shared(&self, id: usize, arguments: &[Value]) -> Result<Option<Value>, Stop> {
-        let question: &Question = &self.case.program.questions[id];
-        if !matches!(question.asks, Asks::Solvable | Asks::Least)
-            || self.options.is_customised()
-            || !matches!(self.options.backend, Backend::Auto | Backend::Reference)
-        {
+    pub fn ask(&mut self, id: usize, arguments: &[Value], report: &mut Report) -> Result<Option<Value>, Stop> {
+        let Asker { case, options } = &self.asker;
+        let wants_a_cost = matches!(case.program.questions[id].demand.wanted, Wanted::AnyRoute | Wanted::Least(_));
+        let is_general = matches!(options.backend, Backend::Auto | Backend::Reference);
+        if arguments.is_empty() || !wants_a_cost || !is_general || options.is_customised() {
             return Ok(None);
         }
-        let shared = &mut *self.shared.borrow_mut();
-        if let Some(key) = question.goal_key.as_ref().filter(|key| !key.needs.any_of(Needs::CLOCKS)) {
-            let varying = question.settings.len() - 1;
-            let forward = entry(shared.by_goal.entry(id).or_default(), arguments, varying)
-                .shared(1, || self.begin_forward(id, arguments, key))?;
-            if let Some((forward, number)) = forward.and_then(|forward| {
-                forward
-                    .graph
-                    .reference
-                    .layout
-                    .key_number(&arguments[varying])
-                    .filter(|&number| number != i64::MIN)
-                    .map(|number| (forward, number))
-            }) {
-                let cost = self.go_on(forward, number)?;
-                return Ok(Some(route_value(&forward.graph.reference.query, &forward.plan, cost.map(Into::into))));
-            }
+        match self.ask_by_goal(id, arguments, report)? {
+            None => self.ask_by_start(id, arguments, report),
+            value => Ok(value),
         }
-        let Some(starts) = arguments.last().filter(|starts| question.has_start && starts.set().is_some()) else {
+    }
+
+    fn ask_by_goal(&mut self, id: usize, arguments: &[Value], report: &mut Report) -> Result<Option<Value>, Stop> {
+        let question = &self.asker.case.program.questions[id];
+        let Some(key) = question.goal_key.as_ref().filter(|key| !key.needs.any_of(Needs::CLOCKS)) else {
             return Ok(None);
         };
-        let after = if self.case.program.rules.variables.is_empty() { 1 } else { ASKS_BEFORE_RECORDING };
-        let backward = entry(shared.by_start.entry(id).or_default(), arguments, arguments.len() - 1)
-            .shared(after, || self.begin_backward(id, arguments))?;
-        Ok(backward.and_then(|Backward { query, plan, shape, costs }| {
-            let least = starts.members().try_fold(None, |least: Option<i64>, start| {
-                Some(least.into_iter().chain(costs[shape.index(start.cell()?)?]).min())
-            })?;
-            (least != Some(i64::MAX)).then(|| route_value(query, plan, least.map(Into::into)))
-        }))
+        let varying = question.settings.len() - 1;
+        let entry = entry(self.by_goal.entry(id).or_default(), arguments, varying);
+        let Some(forward) = entry.shared(1, || self.asker.begin_forward(id, arguments, key, report))? else {
+            return Ok(None);
+        };
+        let Some(number) =
+            forward.graph.reference.layout.key_number(&arguments[varying]).filter(|&key| key != i64::MIN)
+        else {
+            return Ok(None);
+        };
+        let cost = forward.go_on(number, report)?;
+        Ok(Some(value_of(&forward.graph.reference.query, cost)))
     }
 
-    fn shared_plan(&self, query: &Query<'p>) -> Result<Option<Plan<'p>>, Stop> {
-        Ok(Some(plan(query, self.options, Purpose::Share)?).filter(|plan| {
-            plan.method == Method::Engine && !plan.model.has_trail && query.rules().cost_items.is_none()
-        }))
+    fn ask_by_start(&mut self, id: usize, arguments: &[Value], report: &mut Report) -> Result<Option<Value>, Stop> {
+        let program = self.asker.case.program;
+        let varying = arguments.len() - 1;
+        let Some(starts) = arguments[varying].set().filter(|_| program.questions[id].has_start) else {
+            return Ok(None);
+        };
+        let after = if program.rules.variables.is_empty() { 1 } else { ASKS_BEFORE_RECORDING };
+        let entry = entry(self.by_start.entry(id).or_default(), arguments, varying);
+        let Some(backward) = entry.shared(after, || self.asker.begin_backward(id, arguments, report))? else {
+            return Ok(None);
+        };
+        let mut least = None;
+        for start in starts.iter() {
+            let Some(index) = start.cell().and_then(|cell| backward.shape.index(cell)) else { return Ok(None) };
+            least = least.into_iter().chain(backward.costs[index]).min();
+        }
+        // A search of its own reports the overflow.
+        Ok((least != Some(i64::MAX)).then(|| value_of(&backward.query, least)))
+    }
+}
+
+impl<'p> Asker<'p> {
+    fn plan(&self, id: usize, arguments: &[Value]) -> Result<Option<(Query<'p>, Plan<'p>)>, Stop> {
+        let query = Query::new(&self.case, &self.case.program.questions[id], arguments)?;
+        let plan = plan(&query, self.options, Purpose::Share)?;
+        let fits = plan.method == Method::Engine && !plan.model.has_trail && query.rules().cost_items.is_none();
+        Ok(fits.then_some((query, plan)))
     }
 
-    fn begin_forward(&self, id: usize, arguments: &[Value], key: &Expr) -> Result<Option<Forward<'p>>, Stop> {
-        let query = self.query(id, arguments)?;
-        let Some(plan) = self.shared_plan(&query)? else { return Ok(None) };
-        let (mut graph, mut meter) = (
-            self.graph(&Query { goal: Some(&ANYWHERE), ..query }, &plan, Backend::Auto)?,
-            Meter::new(self.case.budget.clone()),
-        );
-        let cells = if key.ty == Type::Cell { vec![-1; graph.reference.layout.shape.size()] } else { vec![] };
+    fn begin_forward(
+        &self,
+        id: usize,
+        arguments: &[Value],
+        key: &Expr,
+        report: &mut Report,
+    ) -> Result<Option<Forward<'p>>, Stop> {
+        let Some((query, plan)) = self.plan(id, arguments)? else { return Ok(None) };
+        report.remark_on(&query, &plan);
+        let mut graph = execute::graph(&Query { goal: Some(&ANYWHERE), ..query }, &plan, self.options)?;
+        let mut meter = Meter::new(self.case.budget.clone());
+        let search = BestFirst::new(&mut graph, false, &mut meter)?;
+        let cells = if key.ty == Type::Cell { vec![UNREACHED; graph.reference.layout.shape.size()] } else { vec![] };
         Ok(Some(Forward {
-            search: BestFirst::new(&mut graph, false, &mut meter)?,
-            plan,
+            engine: plan.engine.engine.name(),
             graph,
+            search,
             meter,
             cells,
             others: FxHashMap::default(),
         }))
     }
 
-    fn go_on(&self, forward: &mut Forward<'p>, key: i64) -> Result<Option<i64>, Stop> {
-        let known = |forward: &Forward| {
-            forward.cells.get(key as usize).or_else(|| forward.others.get(&key)).copied().filter(|&cost| cost >= 0)
-        };
-        if known(forward).is_some() || forward.search.is_finished() {
-            return Ok(known(forward));
-        }
-        let mut marks = Vec::new();
-        let mut advance = |forward: &mut Forward| {
-            let Forward { graph, search, meter, cells, others, .. } = forward;
-            search.expand(graph, meter)?;
-            search.next();
-            let batch = search.batch.batch();
-            marks.clear();
-            graph.goals(batch, &mut marks)?;
-            for (index, &key) in graph.goal_keys(batch)?.iter().enumerate().filter(|&(index, _)| marks[index]) {
-                let least = cells.get_mut(key as usize).unwrap_or_else(|| others.entry(key).or_insert(-1));
-                *least = if *least < 0 { batch.spent(index) } else { *least };
-            }
-            Ok(())
-        };
-        let mut advanced = Ok(());
-        while advanced.is_ok() && known(forward).is_none() && !forward.search.is_finished() {
-            advanced = advance(forward);
-        }
-        self.count(&mut forward.graph, "dijkstra", &mut forward.meter);
-        advanced.map(|()| known(forward)).map_err(|stop| self.with_context(stop, &mut forward.graph, &forward.meter))
-    }
-
-    fn begin_backward(&self, id: usize, arguments: &[Value]) -> Result<Option<Backward<'p>>, Stop> {
-        let (query, shape) = (self.query(id, arguments)?, self.case.shape()?);
-        let is_timeless = |plan: &Plan| {
-            plan.model.clocks.iter().all(|keep| *keep == crate::compile::Keep::NOTHING) && plan.model.ranks.is_empty()
-        };
+    fn begin_backward(
+        &self,
+        id: usize,
+        arguments: &[Value],
+        report: &mut Report,
+    ) -> Result<Option<Backward<'p>>, Stop> {
+        let Some((query, mut plan)) = self.plan(id, arguments)? else { return Ok(None) };
+        let shape = self.case.shape()?;
+        let is_timeless = plan.model.clocks.iter().all(|keep| *keep == Keep::NOTHING) && plan.model.ranks.is_empty();
         let is_finite = query.rules().variables.iter().all(|variable| variable.domain.is_some());
-        let Some(mut plan) = self
-            .shared_plan(&query)?
-            .filter(|plan| is_timeless(plan) && is_finite && query.instance.shape().is_ok_and(|own| own == shape))
-        else {
+        if !is_timeless || !is_finite || query.instance.shape()? != shape {
             return Ok(None);
-        };
+        }
         plan.model.wants_least_only = false;
         self.case.budget.reserve(shape.size() * 64)?;
         let query = Query { starts: (0..shape.size()).map(|index| shape.cell(index)).collect(), ..query };
-        let (mut graph, mut meter) = (self.graph(&query, &plan, Backend::Auto)?, Meter::new(self.case.budget.clone()));
+        let mut graph = execute::graph(&query, &plan, self.options)?;
+        let mut meter = Meter::new(self.case.budget.clone());
         let recorded = match Recorded::whole(&mut graph, &mut meter) {
             // The fault may lie beyond a start that nobody asks about.
             Err(Stop::Error(_)) => return Ok(None),
             recorded => recorded,
         };
-        self.count(&mut graph, "dijkstra", &mut meter);
+        report.remark_on(&query, &plan);
+        report.count(&mut graph, plan.engine.engine.name(), &mut meter);
         let recorded = recorded?;
-        let (to_goal, mut costs) = (recorded.costs_to_goal(), vec![None; shape.size()]);
+        let to_goal = recorded.costs_to_goal();
+        let mut costs = vec![None; shape.size()];
         for &start in &recorded.starts {
-            costs[graph.reference.layout.cell_index(recorded.states.state(start as usize)[0])] =
-                to_goal[start as usize];
+            let cell = graph.reference.layout.cell_index(recorded.states.state(start as usize)[0]);
+            costs[cell] = to_goal[start as usize];
         }
-        Ok(Some(Backward { query, plan, shape, costs }))
+        Ok(Some(Backward { query, shape, costs }))
+    }
+}
+
+impl Forward<'_> {
+    fn known(&self, key: i64) -> Option<i64> {
+        let cost = self.cells.get(key as usize).or_else(|| self.others.get(&key));
+        cost.copied().filter(|&cost| cost != UNREACHED)
+    }
+
+    /// Searches on until the least cost of a key is known.
+    fn go_on(&mut self, key: i64, report: &mut Report) -> Result<Option<i64>, Stop> {
+        if self.known(key).is_some() || self.search.is_finished() {
+            return Ok(self.known(key));
+        }
+        let (mut advanced, mut marks) = (Ok(()), Vec::new());
+        while advanced.is_ok() && self.known(key).is_none() && !self.search.is_finished() {
+            advanced = self.advance(&mut marks);
+        }
+        report.count(&mut self.graph, self.engine, &mut self.meter);
+        advanced.map_err(|stop| report.with_context(stop, &self.graph, &self.meter))?;
+        Ok(self.known(key))
+    }
+
+    fn advance(&mut self, marks: &mut Vec<bool>) -> Result<(), Stop> {
+        self.search.expand(&mut self.graph, &mut self.meter)?;
+        self.search.next();
+        let batch = self.search.batch.batch();
+        marks.clear();
+        self.graph.goals(batch, marks)?;
+        for (index, &key) in self.graph.goal_keys(batch)?.iter().enumerate().filter(|&(index, _)| marks[index]) {
+            let least = self.cells.get_mut(key as usize).unwrap_or_else(|| self.others.entry(key).or_insert(UNREACHED));
+            if *least == UNREACHED {
+                *least = batch.spent(index);
+            }
+        }
+        Ok(())
     }
 }

@@ -5,16 +5,18 @@ use std::sync::Arc;
 
 use petgraph::graph::DiGraph;
 
-use super::plan::{bfs_cannot, use_of};
-use super::{MoveInfo, Options, Route, Solver, StateInfo, Stats};
-use crate::analysis::{Query, asked_clock, uniform_step};
-use crate::budget::{Budget, Stop};
+use super::export::export;
+use super::faults::search_faults;
+use super::{MoveInfo, Solver, StateInfo};
+use crate::budget::Stop;
 use crate::check::{Checked, check};
-use crate::diagnostic::{Code, Diagnostic, Source, Span};
+use crate::diagnostic::{Code, Diagnostic, Source};
 use crate::eval::Instance;
+use crate::execute::{Route, Stats};
 use crate::input::Reader;
-use crate::ir::{Asks, Clock, Needs, Program, Stmt};
+use crate::ir::Program;
 use crate::limits::with_stack;
+use crate::options::Options;
 
 /// A spec that has been checked.
 #[derive(Debug)]
@@ -74,61 +76,6 @@ impl Spec {
         let none = || Diagnostic::error(Code::InputEnded, "the input holds no case").advise("give at least one").into();
         self.cases("input", input.as_bytes(), options).next().unwrap_or_else(|| Err(none()))
     }
-}
-
-pub(super) fn unbounded(clock: Clock, span: Span) -> Diagnostic {
-    let name = clock.name();
-    Diagnostic::warning(Code::UnboundedTime, format!("every state must keep all of `{name}`, so a search with no route will never end"))
-        .label(span, format!("this keeps changing with `{name}`"))
-        .advise(format!("bound it with `arrive by`, use it only as `{name} % k` or against a threshold, or declare `prune dominated by less {name}` if earlier is never worse"))
-        .note("if this is meant, end the line with `// allow(unbounded-time)`")
-}
-
-/// The faults that take an analysis of the rules to find.
-fn search_faults(program: &Program) -> Vec<Diagnostic> {
-    let instance = Instance::new(program, Budget::for_a_glance());
-    let (rules, mut faults) = (&program.rules, Vec::<Diagnostic>::new());
-    let mut steps_await_input = false;
-    rules.each_stmt(&mut |stmt| steps_await_input |= matches!(stmt, Stmt::Takes(amount) | Stmt::Costs(amount) if amount.is_fixed() && (amount.needs.items_read > 0 || amount.needs.any_of(Needs::CASE | Needs::PARAM))));
-    let questions = if program.outputs.is_empty() {
-        &program.questions[..=Program::BEST_ROUTE]
-    } else {
-        &program.questions[Program::FIRST_ASKED..]
-    };
-    for question in questions.iter().take(64) {
-        let least = asked_clock(rules, question)
-            .filter(|&clock| question.asks == Asks::Least && !(clock == Clock::Time && rules.arrive_exactly.is_some()));
-        if program.hints.engine.as_ref().is_some_and(|(name, _)| name == "bfs")
-            && !steps_await_input
-            && least.is_some_and(|clock| matches!(uniform_step(&instance, clock), Ok(None)))
-        {
-            faults.push(bfs_cannot(program, question, false));
-        }
-        let has_arrival = rules.arrive_exactly.is_some() || !rules.arrive_by.is_empty();
-        for clock in Clock::ALL.into_iter().filter(|clock| {
-            !has_arrival
-                && rules.no_revisits.is_none()
-                && !program.hints.ranks.iter().any(|rank| rank.measure.needs.any_of(clock.needs()))
-        }) {
-            let used = use_of(&instance, question, None, clock, true);
-            let is_endless = used.deadline_at.is_none()
-                && used.period(false).is_none()
-                && (used.unfolded.is_some() || !used.is_guess);
-            faults.extend(
-                used.culprit()
-                    .filter(|_| is_endless && question.asks != Asks::AlongBest)
-                    .map(|span| unbounded(clock, span)),
-            );
-        }
-    }
-    let mut seen = Vec::new();
-    faults.retain(|fault| {
-        !seen.contains(&fault.span()) && {
-            seen.push(fault.span());
-            true
-        }
-    });
-    faults
 }
 
 /// The cases of an input. After an error there are no more.
@@ -196,46 +143,23 @@ impl<'s> Case<'s> {
 
     /// Evaluates the spec's outputs.
     pub fn answer(&self) -> Result<Answer, Stop> {
-        self.with_solver(|solver| Ok(Answer { lines: solver.lines()?, stats: solver.stats.take() }))
+        self.with_solver(|solver| Ok(Answer { lines: solver.lines()?, stats: solver.report.take().stats }))
     }
 
     /// A least-cost route to the spec's goal, or to the goal of its first question; `None` if there is none.
     pub fn best_route(&self) -> Result<Option<Route>, Stop> {
-        self.with_solver(|solver| solver.route(&solver.route_query()?))
+        self.with_solver(|solver| solver.best_route())
     }
 
     /// Every reachable state and move, with time folded and nothing pruned.
     ///
     /// Fails with [`Limit::States`](crate::Limit::States) if there are more than `most_states`.
     pub fn graph(&self, most_states: u64) -> Result<DiGraph<StateInfo, MoveInfo>, Stop> {
-        self.with_solver(|solver| solver.export(&solver.route_query()?, most_states))
+        self.with_solver(|solver| export(&solver.route_query()?, self.options, most_states))
     }
 
     pub(crate) fn with_solver<T>(&self, work: impl FnOnce(&Solver<'s>) -> Result<T, Stop>) -> Result<T, Stop> {
         let solver = Solver::new(self.instance.clone(), self.options);
         with_stack(|| work(&solver).map_err(|stop| solver.located(stop)))
-    }
-}
-
-impl<'p> Solver<'p> {
-    /// The outputs, line by line.
-    pub fn lines(&self) -> Result<Vec<String>, Stop> {
-        let outputs = self.outputs()?;
-        Ok(if outputs.iter().any(|output| output.contains('\n')) {
-            outputs.iter().flat_map(|output| output.split('\n')).map(str::to_string).collect()
-        } else {
-            outputs
-        })
-    }
-
-    /// Asks for the route that stands behind the outputs: to the spec's goal, or else to the first question's.
-    pub fn route_query(&self) -> Result<Query<'p>, Stop> {
-        let (program, route) = (self.case.program, &self.case.program.questions[Program::BEST_ROUTE]);
-        if program.rules.goal.is_some() {
-            return self.query(Program::BEST_ROUTE, &[]);
-        }
-        let first =
-            super::explain::questions_asked(&self.case).into_iter().next().unwrap_or((Program::BEST_ROUTE, vec![]));
-        Ok(Query { question: route, ..self.query(first.0, &first.1)? })
     }
 }

@@ -1,7 +1,8 @@
 //! Holds what a search printed against the reference back end, so that a fault in mazec is never blamed on anyone else.
 
 use crate::budget::{Limit, Stop};
-use crate::solve::{Backend, Options, Spec};
+use crate::options::{Backend, Options};
+use crate::solve::Spec;
 
 /// The reference is slow, so it is given this many states, and this much effort, for each input.
 const MOST_STATES: u64 = 300_000;

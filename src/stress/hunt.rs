@@ -10,7 +10,9 @@ use crate::budget::{Limit, Stop};
 use crate::diagnostic::Span;
 use crate::diagnostic::words::first_difference;
 use crate::input::Rigour;
-use crate::solve::{Backend, Options, Spec};
+use crate::options::{Backend, Options};
+use crate::options::{Hint, Switch};
+use crate::solve::Spec;
 
 /// A case that takes the spec more than this is passed over: a hunt needs many cases more than hard ones.
 const MOST_STATES: u64 = 300_000;
@@ -19,8 +21,8 @@ const SHRINKING_TIME: Duration = Duration::from_secs(20);
 
 pub enum Suspect {
     Program(Program),
-    /// The back ends, and the rules that the spec's author vouches for, by name and place.
-    Claims(Vec<(&'static str, Span)>),
+    /// The back ends, and the rules that the spec's author vouches for, and where.
+    Claims(Vec<(Hint, Span)>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -109,7 +111,7 @@ impl Hunt<'_> {
             ..options.clone()
         };
         if let Suspect::Claims(claims) = suspect {
-            options.rules_off.extend(claims.iter().map(|(rule, _)| rule.to_string()));
+            options.switched_off.extend(claims.iter().map(|&(hint, _)| Switch::Hint(hint)));
         }
         options
     }
@@ -152,10 +154,10 @@ impl Hunt<'_> {
         self.fault_in_mazec(input, usual, &self.trusted)
     }
 
-    fn judge_claims(&self, claims: &[(&str, Span)], input: &str, right: &[String]) -> Result<Option<Finding>, Stop> {
-        for (rule, span) in claims {
+    fn judge_claims(&self, claims: &[(Hint, Span)], input: &str, right: &[String]) -> Result<Option<Finding>, Stop> {
+        for (hint, span) in claims {
             let mut claiming = self.trusted.clone();
-            claiming.rules_off.retain(|off| off != rule);
+            claiming.switched_off.retain(|&off| off != Switch::Hint(*hint));
             if let Some(found) = answers(self.spec, input, &claiming)?.filter(|found| found != right) {
                 let blamed =
                     Finding::wrong_answer(Culprit::Claim(*span), "changes the answer", input, right, found.concat());

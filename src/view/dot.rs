@@ -6,8 +6,9 @@ use petgraph::visit::EdgeRef;
 use serde_json::json;
 
 use crate::diagnostic::words::{counted, printable};
+use crate::execute::Route;
 use crate::ir::{Clock, Program};
-use crate::solve::{MoveInfo, Route, StateInfo};
+use crate::solve::{MoveInfo, StateInfo};
 
 pub struct Picture<'a> {
     graph: &'a DiGraph<StateInfo, MoveInfo>,

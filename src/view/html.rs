@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::{Scene, escaped};
-use crate::compile::Sighting;
+use crate::compile::SearchEvent;
 use crate::ir::Needs;
 use crate::value::CellSet;
 
@@ -28,7 +28,7 @@ fn plane(cells: &CellSet) -> String {
 }
 
 /// `log` is what the search did, in order; `search` says in words which search that was.
-pub fn html(scene: &Scene, log: &[Sighting], search: &str) -> String {
+pub fn html(scene: &Scene, log: &[SearchEvent], search: &str) -> String {
     let (shape, rules) = (scene.shape, &scene.program.rules);
     let needs = rules.passable.iter().chain(&rules.avoid).fold(Needs::NOTHING, |needs, rule| needs | rule.expr().needs);
     let (mut planes, mut bytes, mut evaluations, mut is_frozen) = (Vec::<String>::new(), 0, 0, false);

@@ -4,8 +4,9 @@ use super::WhyNot;
 use crate::analysis::{Query, initial_values};
 use crate::budget::Stop;
 use crate::eval::{Eval, Flow, Frame, State};
+use crate::execute::{Route, RouteStep, goal_cells};
 use crate::ir::{Clock, Program, Stmt};
-use crate::solve::{Route, RouteStep, Solver, goal_cells};
+use crate::solve::Solver;
 use crate::value::{Cell, CellSet, Shape, Value};
 
 pub struct Scene<'p> {
@@ -44,7 +45,7 @@ impl<'p> Scene<'p> {
     /// Finds the best route, or why there is none.
     pub fn solved(solver: &Solver<'p>) -> Result<Self, Stop> {
         let mut scene = Self::empty(solver.route_query()?)?;
-        match solver.route(&scene.query)? {
+        match solver.best_route()? {
             Some(route) => (scene.headline, scene.steps) = (route.headline(scene.program), route.steps),
             None => (scene.headline, scene.why) = ("no route".to_string(), Some(WhyNot::find(solver, &scene)?)),
         }

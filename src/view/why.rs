@@ -10,11 +10,11 @@ use crate::budget::Stop;
 use crate::diagnostic::Span;
 use crate::diagnostic::words::counted;
 use crate::eval::{Attempt, State};
+use crate::execute::closest;
 use crate::graph::{Facts, StateView};
 use crate::ir::Clock;
-use crate::search::Prune;
-use crate::search::rules::Parity;
-use crate::solve::{Solver, closest};
+use crate::prune::{Parity, Prune};
+use crate::solve::{Solver, unpruned_reference};
 use crate::value::{Cell, CellSet};
 
 /// The search for reasons stops here, and says so.
@@ -41,7 +41,7 @@ struct Survey {
 
 /// Searches by the reference rules, with nothing pruned.
 fn survey<'p>(solver: &Solver<'p>, query: &Query<'p>, scene: &Scene, most: usize) -> Result<Survey, Stop> {
-    let mut reference = solver.unpruned_reference(query)?;
+    let mut reference = unpruned_reference(query, solver.options)?;
     let mut survey = Survey {
         reached: CellSet::empty(scene.shape),
         refusals: FxHashMap::default(),
@@ -165,12 +165,7 @@ fn simple_reason(query: &Query) -> Result<Option<String>, Stop> {
         && query.is_exact()
         && !cells.has_stays()
         && matches!(uniform_step(&query.instance, Clock::Time), Ok(Some(1)));
-    let facts = std::sync::Arc::new(Facts {
-        cells: Some(cells),
-        latest: query.latest,
-        is_exact: query.is_exact(),
-        times_to_goal: Default::default(),
-    });
+    let facts = std::sync::Arc::new(Facts::new(Some(cells), query.latest, query.is_exact()));
     let mut parity = Parity.prepare(&facts)?;
     let has_wrong_parity = starts
         .iter()

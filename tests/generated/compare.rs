@@ -10,7 +10,8 @@ use super::world::Size;
 use crate::budget::{Budget, Stop};
 use crate::diagnostic::Code;
 use crate::eval::{Eval, Frame, Oracle};
-use crate::solve::{Backend, Case, Options, Solver, Spec};
+use crate::options::{Backend, Options, Switch};
+use crate::solve::{Case, Solver, Spec};
 use crate::value::Value;
 
 /// What went wrong.
@@ -39,7 +40,7 @@ fn outcome(lines: Result<Vec<String>, Stop>) -> Outcome {
 fn options(size: Size) -> Options {
     let budget = match size {
         Size::Tiny => Budget::default().states(2000).effort(400),
-        Size::Board => Budget::default().states(20_000),
+        Size::Board => Budget::default().states(30_000),
         Size::Wide => Budget::default().states(12_000).effort(600),
         // With no limit on states the kernels count in another way.
         Size::Huge => Budget::default().effort(1500),
@@ -50,9 +51,11 @@ fn options(size: Size) -> Options {
 /// The ways to search, besides the compiler's own choice. `turn` varies those that are not tried every time.
 fn variants(size: Size, turn: usize) -> Vec<(String, Options)> {
     let on = |backend: Backend| (format!("--backend {}", backend.name()), Options { backend, ..options(size) });
-    let engine = crate::ir::ENGINES[turn % crate::ir::ENGINES.len()];
-    let by_engine = (format!("--engine {engine}"), Options { engine_name: Some(engine.to_string()), ..options(size) });
-    let unpruned = ("--no-prune".to_string(), Options { rules_off: vec!["all".to_string()], ..options(size) });
+    let engines = crate::engines::names();
+    let engine = engines[turn % engines.len()];
+    let by_engine =
+        (format!("--engine {engine}"), Options { named_engine: crate::engines::named(engine), ..options(size) });
+    let unpruned = ("--no-prune".to_string(), Options { switched_off: vec![Switch::All], ..options(size) });
     match size {
         Size::Tiny => vec![
             on(Backend::Reference),
@@ -62,7 +65,7 @@ fn variants(size: Size, turn: usize) -> Vec<(String, Options)> {
             by_engine,
             unpruned,
         ],
-        Size::Board => vec![on(Backend::Walk)],
+        Size::Board => vec![("--backend walk".to_string(), Options { backend: Backend::Walk, ..options(Size::Tiny) })],
         Size::Wide => vec![on(Backend::Batch), on(Backend::Bitplane), by_engine, unpruned],
         Size::Huge => vec![on(Backend::Batch)],
     }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::check::BUILT_INS;
-use crate::solve::Stats;
+use crate::check::built_ins;
+use crate::execute::Stats;
 
 const GRAMMAR: &str = include_str!("../../grammar/maze.pest");
 const BACK_ENDS: [&str; 5] = ["reference", "batch", "bitplane", "bitboard", "walk"];
@@ -48,10 +48,10 @@ impl Coverage {
     /// The parts of the product that a run must reach.
     pub fn machinery() -> Vec<String> {
         let mut all: Vec<String> = Vec::new();
-        all.extend(crate::ir::ENGINES.map(|name| format!("engine {name}")));
+        all.extend(crate::engines::names().iter().map(|name| format!("engine {name}")));
         all.extend(BACK_ENDS.map(|name| format!("back end {name}")));
         all.extend(KERNELS.map(|name| format!("kernel {name}")));
-        all.extend(crate::ir::BUILT_IN_RULES.iter().chain(&["when", "dominated"]).map(|name| format!("rule {name}")));
+        all.extend(crate::prune::names().iter().chain(&["when", "dominated"]).map(|name| format!("rule {name}")));
         all
     }
 
@@ -62,7 +62,7 @@ impl Coverage {
         };
         let tokens = GRAMMAR.lines().filter(is_token).flat_map(|line| line.split('"').skip(1).step_by(2));
         let mut wanted: Vec<String> =
-            tokens.chain(BUILT_INS.iter().map(|built_in| built_in.name)).map(str::to_string).collect();
+            tokens.chain(built_ins().map(|built_in| built_in.name)).map(str::to_string).collect();
         wanted.extend(Self::machinery());
         wanted.retain(|what| self.of(what) == 0);
         wanted

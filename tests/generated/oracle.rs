@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::budget::Stop;
 use crate::eval::{Attempt, Eval, Flow, Frame, Instance, State, Step};
-use crate::ir::{Asks, Clock, Expr, Question, VariableForm};
+use crate::ir::{Clock, Expr, Question, VariableForm};
 use crate::value::{Cell, CellSet, Map, Value};
 
 const MOST_STATES: usize = 600;
@@ -40,6 +40,11 @@ impl Graph {
     }
 }
 
+/// The oracle goes by a question's name, and not by what the product says that it demands.
+pub fn name_of(question: &Question) -> &'static str {
+    crate::questions::get(question.kind).name
+}
+
 /// Evaluates an expression in a state.
 pub fn value_in(instance: &Instance, state: &State, expr: &Expr) -> Result<Value, Fault> {
     let mut frame = Frame::new(instance.program);
@@ -66,7 +71,7 @@ pub fn explore(instance: &Instance, question: &Question, own_start: Option<&Valu
     let deadlines = rules.arrive_by.iter().map(number).collect::<Result<Vec<_>, _>>()?;
     let latest = deadlines.into_iter().chain(exactly_at).min();
 
-    let is_measured = matches!(question.asks, Asks::Least | Asks::Most);
+    let is_measured = matches!(name_of(question), "least" | "most");
     let subject = question.subject.iter().filter(|subject| !is_measured || subject.clock().is_none());
     let hints = program.hints.prune_when.iter().chain(&program.hints.estimate);
     let mut needs =
@@ -94,7 +99,7 @@ pub fn explore(instance: &Instance, question: &Question, own_start: Option<&Valu
             eval.enter(&state);
             if let Attempt::Made(step) = eval.attempt(&choice, latest.unwrap_or(i64::MAX))? {
                 let to = explorer.number(eval.frame.state.clone())?;
-                let name = if question.asks == Asks::Route { choice.name(program) } else { String::new() };
+                let name = if name_of(question) == "route" { choice.name(program) } else { String::new() };
                 edges.push(Edge { to, name, step });
             }
         }

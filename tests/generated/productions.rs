@@ -300,7 +300,21 @@ pub const BRANCHES: &[Production] = &[
 pub const GENERIC: &[(usize, Features, &str)] = &[
     (4, ALWAYS, "(if $bool then $T else $T)"),
     (3, FUNCTIONS, "$call"),
+    (5, FUNCTIONS | ORDERED | TEXT, "$built_in"),
     (1, COLLECTIONS, "[$T, $T][$int % 2]"),
     (1, COLLECTIONS, "({0: $T, 2: $T}[$int] else $T)"),
     (1, COLLECTIONS, "(the [$T])"),
+];
+
+/// Conditions for `$gate`, which opens or closes cells. Most random conditions hold always or never; these seldom do.
+pub const GATES: &[(usize, Features, &str)] = &[
+    (5, ALWAYS, "$bool"),
+    (2, CLOCKS, "($time % $modulus $equals $small)"),
+    (2, CLOCKS, "($clock $compares $threshold)"),
+    (2, CLOCKS, "($time $compares $pos_axis + $small)"),
+    (2, CLOCKS | GLYPH_GRID, "(digit(grid[pos]) $compares $time)"),
+    (2, CLOCKS | NUMBER_GRID, "($time $compares grid[pos])"),
+    (1, CLOCKS, "(not $gate)"),
+    (1, CLOCKS, "($gate and $gate)"),
+    (1, CLOCKS, "($gate or $gate)"),
 ];

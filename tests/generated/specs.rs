@@ -79,7 +79,7 @@ impl Writer {
             (140, (General, Tiny)),
             (40, (Trail, Tiny)),
             (40, (Gridless, Tiny)),
-            (16, (Trail, Board)),
+            (12, (Trail, Board)),
             (40, (Flood, Wide)),
             (12, (General, Wide)),
             (3, (Flood, Huge)),
@@ -110,7 +110,7 @@ impl Writer {
         }
         // How likely each is, in a flood, in a trail and otherwise.
         let odds = [
-            (CLOCKS, [65, 15, 55]),
+            (CLOCKS, [70, 35, 55]),
             (VARIABLES, [35, 10, 70]),
             (COLLECTIONS, [15, 15, 55]),
             (LOOPS, [20, 15, 50]),
@@ -121,11 +121,11 @@ impl Writer {
             (JUMPS, [0, 10, 35]),
             (LARGE_NUMBERS, [2, 2, 5]),
             (FAULTS, [4, 4, 8]),
-            (BOUNDED, [35, 55, 40]),
+            (BOUNDED, [35, 45, 40]),
             (TORUS, [15, 10, 15]),
             (LAYERS, [5, 5, 8]),
             (INPUT, [25, 20, 35]),
-            (ORDERED, [40, 50, 60]),
+            (ORDERED, [60, 70, 70]),
         ];
         let mut features = ALWAYS;
         for (feature, percents) in odds {
@@ -242,6 +242,15 @@ impl Writer {
             }
             let before = this.statements(Within::Move, 1);
             body.splice(0..0, before);
+            body.extend(this.perhaps(60, |this| {
+                let price = this.choose(&[
+                    (1, ALWAYS, "require true"),
+                    (9, DURATIONS, "takes 1 + $int % 3"),
+                    (9, COSTS, "costs 1 + $int % 4"),
+                    (9, COSTS | WALKER, "costs 1 + ($pos_axis * $positive + $int) % 5"),
+                ]);
+                this.fill(price)
+            }));
             body.extend(this.statements(Within::Move, 2));
             if body.is_empty() {
                 body.push(this.fill("require $bool"));
@@ -265,8 +274,10 @@ impl Writer {
         }
         if self.has(WALKER) {
             let rule = match self.dice.below(5) {
-                0 | 1 => self.fill("wall impassable"),
-                2 | 3 => format!("wall passable when {}", self.rule("$bool")),
+                0 => self.fill("wall impassable"),
+                1 if !self.has(CLOCKS) => self.fill("wall impassable"),
+                1 => format!("cells passable when {}", self.rule("$gate")),
+                2 | 3 => format!("wall passable when {}", self.rule("$gate")),
                 _ => format!("{} passable when {}", self.expr(Sort::Places), self.rule("$bool")),
             };
             self.lines.push(rule);
@@ -281,7 +292,11 @@ impl Writer {
             this.lines.push(format!("after each move {block}"));
         });
         self.perhaps(35, |this| {
-            let template = this.choose(&[(1, ALWAYS, "$bool and $bool"), (1, WALKER, "$cell_condition")]);
+            let template = this.choose(&[
+                (2, ALWAYS, "$bool and $bool"),
+                (1, WALKER, "$cell_condition"),
+                (3, WALKER | CLOCKS, "pos in $tile and $gate"),
+            ]);
             let condition = this.rule(template);
             this.lines.push(format!("avoid {condition}"));
         });
@@ -351,7 +366,7 @@ impl Writer {
             Hint::Earlier => self.line("prune dominated by less t"),
         }
         self.perhaps(15, |this| {
-            let engine = this.dice.pick(&crate::ir::ENGINES);
+            let engine = this.dice.pick(&crate::engines::names());
             this.line(&format!("search {engine}"));
         });
         if self.has(WALKER) && outline.size == Size::Tiny {
@@ -425,7 +440,9 @@ impl Writer {
             (2 * own_start, WALKER, ("", "start: $cell_on_grid")),
             (2 * own_start, ALWAYS, ("", "k: $positive")),
             (1, WALKER, ("", "goal: mark, start: exit | home, k: 2")),
-            (2, SMALL | ORDERED, ("x0 in cells", "goal: x0")),
+            (3, SMALL | ORDERED, ("x0 in cells", "goal: x0")),
+            // A set is no key, so these askings share no search.
+            (12, SMALL | ORDERED, ("x0 in cells", "goal: {x0}")),
             (2, SMALL, ("x0 in 0..3", "goal: $int == x0")),
             (2 * own_start, SMALL | ORDERED, ("x0 in cells", "start: x0")),
         ]);

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use num_bigint::BigUint;
 
-use super::oracle::{Edge, Fault, Graph, explore, value_in};
+use super::oracle::{Edge, Fault, Graph, explore, name_of, value_in};
 use crate::eval::Instance;
-use crate::ir::{Asks, Clock, Program, Question};
+use crate::ir::{Clock, Program, Question};
 use crate::value::{Set, Value};
 
 #[derive(Clone, Debug)]
@@ -158,12 +158,12 @@ fn judge(graph: &Graph, instance: &Instance, question: &Question) -> Result<Verd
         true => Verdict::Is(Set::from_iter(members).into()),
         false => Verdict::Includes(members),
     };
-    Ok(match question.asks {
-        Asks::Solvable if graph.is_whole() || !goals.is_empty() => {
+    Ok(match name_of(question) {
+        "solvable" if graph.is_whole() || !goals.is_empty() => {
             partly(graph, Verdict::AtLeast, Value::Bool(!goals.is_empty()))
         }
-        Asks::Least | Asks::Most => {
-            let is_least = question.asks == Asks::Least;
+        "least" | "most" => {
+            let is_least = name_of(question) == "least";
             let extreme = match question.subject.as_ref().unwrap().clock() {
                 Some(clock) => {
                     let best = if is_least { Total::min } else { Total::max };
@@ -189,14 +189,14 @@ fn judge(graph: &Graph, instance: &Instance, question: &Question) -> Result<Verd
                 None => Verdict::Unknown,
             }
         }
-        Asks::Ends => set(values(goals)?),
-        Asks::Reached => set(values((0..graph.states.len()).collect())?),
+        "ends" => set(values(goals)?),
+        "reached" => set(values((0..graph.states.len()).collect())?),
         _ if !graph.is_whole() => Verdict::Unknown,
-        Asks::Routes => graph.count_routes(false),
-        Asks::BestRoutes => graph.count_routes(true),
-        Asks::AlongBest => set(values(graph.states_of_best_routes())?),
-        Asks::Route => Verdict::Is(graph.best_route()),
-        Asks::Solvable => unreachable!("a whole graph settles it"),
+        "routes" => graph.count_routes(false),
+        "best_routes" => graph.count_routes(true),
+        "along_best" => set(values(graph.states_of_best_routes())?),
+        "route" => Verdict::Is(graph.best_route()),
+        other => panic!("the oracle does not know `{other}`"),
     })
 }
 

@@ -80,12 +80,15 @@ impl Writer {
     fn maze(&mut self, size: Size, has_one_home: bool) -> Maze {
         let layers = if self.has(LAYERS) { 2 } else { 1 };
         let (rows, cols) = match size {
-            Size::Tiny => (self.dice.between(1, 5 - layers), self.dice.between(1, 6 - layers)),
-            Size::Board => (self.dice.between(3, 7), self.dice.between(3, 7)),
+            Size::Tiny if layers > 1 => (self.dice.between(1, 3), self.dice.between(1, 3)),
+            Size::Tiny => (self.dice.pick(&[1, 2, 2, 3, 3, 4]), self.dice.pick(&[1, 2, 3, 4, 4, 5, 5, 6])),
+            Size::Board => (self.dice.between(3, 10), self.dice.between(3, 10)),
             Size::Wide => (self.dice.between(1, 19), self.dice.pick(&[7, 8, 9, 17, 31, 33, 63, 64, 65, 113, 130])),
             Size::Huge => self.dice.pick(&[(401, 400), (33, 4900), (416, 390)]),
         };
-        let (seed, walls) = (self.dice.below(1 << 20) as u64, self.dice.pick(&[0, 10, 10, 20, 30]));
+        let seed = self.dice.below(1 << 20) as u64;
+        // Where walls are many, the rules about them decide the answer.
+        let walls = self.dice.pick(if size == Size::Board { &[0, 3, 6, 10, 20] } else { &[0, 10, 25, 40, 55] });
         // A cell's digit does not depend on the size, so that a smaller maze is a corner of this one.
         let digit = |layer: usize, row: usize, col: usize| {
             let mut random = fastrand::Rng::with_seed(seed << 40 ^ (layer << 32 | row << 16 | col) as u64);

@@ -2,8 +2,21 @@
 
 use super::dice::Dice;
 use super::features::*;
-use super::productions::{BRANCHES, GENERIC, LEAVES, Production, SORTS, Sort};
+use super::productions::{BRANCHES, GATES, GENERIC, LEAVES, Production, SORTS, Sort};
 use super::variables::Variable;
+use crate::builtins::{self, Function, Signature};
+
+fn sort_of(signature: Signature) -> Sort {
+    match signature {
+        Signature::Int => Sort::Int,
+        Signature::Glyph => Sort::Glyph,
+        Signature::Text => Sort::Text,
+        Signature::Cell => Sort::Place,
+        Signature::Cells => Sort::Places,
+        Signature::Field => Sort::Field,
+        Signature::Sized => Sort::Ints,
+    }
+}
 
 /// A way to write the same spec, which must not change its answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -178,6 +191,11 @@ impl Writer {
         match hole {
             "T" | "any_sort" | "same_sort" => self.expr(sort),
             "it" => self.scope.last().unwrap().text.clone(),
+            "gate" => {
+                let template = self.choose(GATES);
+                self.fill(template)
+            }
+            "built_in" => self.built_in_call(sort),
             "call" => self.call(sort),
             "cell_condition" => self.cell_condition(),
             "small" => self.dice.below(4).to_string(),
@@ -210,6 +228,22 @@ impl Writer {
         });
         self.walker = walker;
         if as_set { format!("({} in {{{cell} in cells where {condition}}})", self.walker) } else { condition }
+    }
+
+    /// A call of any function in the table of built-ins that gives this sort. That is how a new one joins.
+    fn built_in_call(&mut self, result: Sort) -> String {
+        let fits = |function: &&&Function| {
+            let mut sorts = function.parameters.iter().map(|parameter| sort_of(parameter.ty));
+            sort_of(function.result) == result && sorts.all(|sort| self.has(sort.needs()))
+        };
+        let functions: Vec<&Function> = builtins::FUNCTIONS.iter().filter(fits).copied().collect();
+        if functions.is_empty() {
+            return self.expr(result);
+        }
+        let function = self.dice.pick(&functions);
+        let arguments: Vec<String> =
+            function.parameters.iter().map(|parameter| self.expr(sort_of(parameter.ty))).collect();
+        format!("{}({})", function.name, arguments.join(", "))
     }
 
     /// Declares a function, and gives a call of it.

@@ -50,9 +50,12 @@ fn the_readme_picture_is_current() {
 
 #[test]
 fn the_library_examples_run() {
-    for (example, printed) in
-        [("custom_engine", "7 by cheapest-first"), ("own_graph", "idastar: Some(14)"), ("with_petgraph", "goat")]
-    {
+    for (example, printed) in [
+        ("custom_engine", "7 by cheapest-first"),
+        ("own_graph", "idastar: Some(14)"),
+        ("with_petgraph", "goat"),
+        ("custom_parity", "(\"own-parity\", 1)"),
+    ] {
         let output =
             std::process::Command::new(Path::new(MAZEC).with_file_name("examples").join(example)).output().unwrap();
         assert!(

@@ -122,7 +122,7 @@ fn a_sheet_is_read_without_its_separators_padding_and_quotes() {
             ("\"1\";\"-31\"\n\"1\";\"2\"\n", Warned("2x2 1 -31 1 2", "quotes")),
             ("Tolls,,\n,,\n1,5,\n1,2,\n,,\n,,\n", Warned("2x2 1 5 1 2", "title")),
             (",1,5\n,1,2\n", Warned("2x2 1 5 1 2", "empty cells")),
-("1,5,\n1,2,\n", Warned("2x2 1 5 1 2", "empty cells")),
+            ("1,5,\n1,2,\n", Warned("2x2 1 5 1 2", "empty cells")),
         ],
     );
     for tiles in [TILES, ""] {
@@ -177,7 +177,11 @@ fn a_first_row_is_not_taken_for_a_title() {
     );
     assert_read(
         &echo("read grid of int", ""),
-        &[("S 1 x\n1 2 3\n", Refused("found `S`")), ("about 1,2\n3,4\n", Refused("both")), ("west,east\n1,2\n", Warned("1x2 1 2", "title"))],
+        &[
+            ("S 1 x\n1 2 3\n", Refused("found `S`")),
+            ("about 1,2\n3,4\n", Refused("both")),
+            ("west,east\n1,2\n", Warned("1x2 1 2", "title")),
+        ],
     );
 }
 

@@ -9,6 +9,7 @@ fn expressions_have_their_values() {
     let cases = [
         ("[-7 / 2, -7 % 3, 7 % -3, 2 + 3 * 4]", "-4 2 1 14"),
         ("[decimal(1, 8, 2), decimal(-1, 8, 2), decimal(5, 2, 0)]", "0.13 -0.12 3"),
+        ("[gcd(12, -18), gcd(0, 0), gcd(0, 7), gcd(none, 2) else -1]", "6 0 7 -1"),
         ("({1, 2} | 2..4) - {3}", "1 2 4"),
         ("['c' - 'a', size('a'..'e'), digit('7')]", "2 5 7"),
         ("[turn_left(up), (1, 2) * 2 - right]", "(0, -1) (2, 3)"),

@@ -11,5 +11,6 @@ mod hints;
 mod language;
 mod limits;
 mod pictures;
+mod plan;
 mod problems;
 mod stress;

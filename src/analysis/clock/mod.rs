@@ -72,7 +72,7 @@ impl Sense {
 
 /// Bounds are worked out only for the locals that some use of the clock needs.
 #[derive(Clone)]
-enum Slot<'p> {
+enum Binding<'p> {
     ValueOf(&'p Expr),
     MemberOf(&'p Expr),
     Known(Bounds),
@@ -82,7 +82,7 @@ struct Analysis<'p> {
     instance: &'p Instance<'p>,
     clock: Clock,
     found: ClockUse,
-    locals: FxHashMap<Local, Slot<'p>>,
+    locals: FxHashMap<Local, Binding<'p>>,
     /// The locals that some statement assigns.
     mutable: Vec<Local>,
     /// The variables that may be outside their domain at this point.
@@ -169,14 +169,17 @@ impl<'p> Analysis<'p> {
     }
 
     fn bind(&mut self, local: Local, value: &'p Expr) {
-        let slot =
-            if self.reads_clock(value) { Slot::Known(self.bounds(value, Sense::Either)) } else { Slot::ValueOf(value) };
+        let slot = if self.reads_clock(value) {
+            Binding::Known(self.bounds(value, Sense::Either))
+        } else {
+            Binding::ValueOf(value)
+        };
         self.locals.insert(local, slot);
     }
 
     fn bind_member(&mut self, local: Local, over: &'p Expr) {
         self.scan(over, Sense::Either);
-        self.locals.insert(local, Slot::MemberOf(over));
+        self.locals.insert(local, Binding::MemberOf(over));
     }
 
     fn reads_clock(&self, expr: &Expr) -> bool {
@@ -184,7 +187,7 @@ impl<'p> Analysis<'p> {
             || expr
                 .free
                 .iter()
-                .any(|local| matches!(self.locals.get(local), Some(Slot::Known(bounds)) if bounds.grows()))
+                .any(|local| matches!(self.locals.get(local), Some(Binding::Known(bounds)) if bounds.grows()))
     }
 
     /// Follows the uses of the clock in an expression whose value must not grow with it.
@@ -244,12 +247,12 @@ impl<'p> Analysis<'p> {
             },
             Kind::Local(local) => {
                 let bounds = match self.locals.get(local).cloned() {
-                    Some(Slot::Known(bounds)) => return bounds,
-                    Some(Slot::ValueOf(value)) => self.bounds(value, Sense::Either),
-                    Some(Slot::MemberOf(over)) => self.members(over),
+                    Some(Binding::Known(bounds)) => return bounds,
+                    Some(Binding::ValueOf(value)) => self.bounds(value, Sense::Either),
+                    Some(Binding::MemberOf(over)) => self.members(over),
                     None => Bounds::Unknown,
                 };
-                self.locals.insert(*local, Slot::Known(bounds.clone()));
+                self.locals.insert(*local, Binding::Known(bounds.clone()));
                 bounds
             }
             Kind::Let(local, parts) => {

@@ -164,7 +164,7 @@ impl<'p> Machine<'p> {
             }
         }
         if self.has_bailed.contains(&true) {
-            out.retain_from(first, |_, source| !self.has_bailed[source]);
+            out.retain(first, |_, _, source| !self.has_bailed[source]);
             (0..batch.len())
                 .filter(|&index| self.has_bailed[index])
                 .try_for_each(|index| reference.expand(batch, index, out))?;

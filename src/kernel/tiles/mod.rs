@@ -10,7 +10,7 @@ use scatter::{Piece, Scatter, Stencil};
 use tiling::{FIRST_COLUMN, Plane, Tiling};
 
 use super::{Flood, Halt, Hop, Period, Planes};
-use crate::search::Meter;
+use crate::graph::Meter;
 use crate::simd::wide;
 use crate::value::{CellSet, Shift};
 

@@ -1,0 +1,202 @@
+//! Carries out the plan for one question, on the first back end that takes it, and reports what was done.
+
+mod report;
+mod route;
+mod stats;
+
+pub use report::{Progress, Report};
+pub use route::{Route, RouteStep, closest, describe_state, goal_cells, plain_reference};
+pub use stats::Stats;
+
+use crate::analysis::Query;
+use crate::budget::Stop;
+use crate::compile::SpecGraph;
+use crate::diagnostic::words::abridged;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::engines;
+use crate::eval::Frame;
+use crate::graph::{Batch, Cost, Meter};
+use crate::ir::{Clock, Wanted};
+use crate::options::{Backend, Options};
+use crate::plan::{self, Method, Plan, Purpose};
+use crate::search::{Aim, Endless, Exhaustive, Recorded, Visit, states_at};
+use crate::shortcuts::{Declined, Found, SHORTCUTS, Shortcut, Task};
+use crate::value::Value;
+
+/// One question with its plan. The questions' algorithms are written against this.
+pub struct Search<'a, 'p> {
+    pub query: Query<'p>,
+    pub plan: Plan<'p>,
+    options: &'p Options,
+    report: &'a mut Report,
+}
+
+impl<'a, 'p> Search<'a, 'p> {
+    pub fn new(query: Query<'p>, options: &'p Options, purpose: Purpose, report: &'a mut Report) -> Result<Self, Stop> {
+        let plan = plan::plan(&query, options, purpose)?;
+        if purpose == Purpose::Answer {
+            report.remark_on(&query, &plan);
+        }
+        Ok(Search { query, plan, options, report })
+    }
+
+    /// The answer of the first shortcut that takes the question.
+    pub fn shortcut(&mut self) -> Result<Option<Found>, Stop> {
+        for &shortcut in SHORTCUTS {
+            let is_allowed = [Backend::Auto, shortcut.backend()].contains(&self.options.backend);
+            if is_allowed
+                && self.report.events.is_none()
+                && shortcut.is_meant_for(&self.plan)
+                && let Some(found) = self.try_shortcut(shortcut)?
+            {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+
+    fn try_shortcut(&mut self, shortcut: &dyn Shortcut) -> Result<Option<Found>, Stop> {
+        let meter = Meter::new(self.query.instance.budget.clone());
+        let mut task =
+            Task { query: &self.query, plan: &self.plan, options: self.options, meter, cuts: vec![], reached: None };
+        let found = match shortcut.run(&mut task) {
+            Err(Declined::Unfit(obstacle)) => {
+                self.report.rule_out(shortcut.backend(), obstacle);
+                return Ok(None);
+            }
+            Err(Declined::Stopped(stop)) => Err(stop),
+            Ok(found) => Ok(Some(found)),
+        };
+        let stats = &mut self.report.stats;
+        stats.ran(engines::get(shortcut.engine()).name(), shortcut.backend().name(), task.meter.states());
+        stats.kernels.extend(task.meter.kernel);
+        task.cuts.iter().for_each(|(rule, count)| stats.cut(rule, *count));
+        self.report.shortcut = Some(shortcut.backend());
+        if found.is_err() {
+            let bound = task.meter.bound.map(|time| (Clock::Time, time));
+            self.report.note_progress(&self.query, bound, task.reached.as_ref());
+        }
+        found
+    }
+
+    /// Runs an algorithm on the graph of the general back end.
+    pub fn on_graph<T>(
+        &mut self,
+        work: impl FnOnce(&mut SpecGraph<'p>, &mut Meter) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        let mut graph = graph(&self.query, &self.plan, self.options)?;
+        let backend = self.options.backend;
+        if backend != Backend::Auto && backend != report::backend_of(&graph) {
+            return Err(self.wrong_backend().into());
+        }
+        graph.events = self.report.events.take();
+        let mut meter = Meter::new(self.query.instance.budget.clone());
+        let found = work(&mut graph, &mut meter);
+        self.report.events = graph.events.take();
+        self.report.count(&mut graph, self.plan.engine.engine.name(), &mut meter);
+        found.map_err(|stop| self.report.with_context(stop, &graph, &meter))
+    }
+
+    fn wrong_backend(&self) -> Diagnostic {
+        let message =
+            format!("the `{}` back end cannot answer this question under these rules", self.options.backend.name());
+        Diagnostic::error(Code::WrongEngine, message)
+            .label_if(self.query.question.place(), "this question")
+            .advise("leave `--backend` out, and one that can is chosen")
+    }
+
+    /// The cost of any route, or of a least one, as the question wants.
+    pub fn cost(&mut self) -> Result<Option<Cost>, Stop> {
+        if let Some(Found::Cost(cost)) = self.shortcut()? {
+            return Ok(cost);
+        }
+        if self.plan.method == Method::Ticks {
+            let mut cost = None;
+            self.each_state(&mut |_, batch, is_goal| {
+                cost = cost.or(is_goal.contains(&true).then(|| batch.cost(0)));
+                Ok(())
+            })?;
+            return Ok(cost);
+        }
+        let engine = self.plan.engine.engine;
+        let aim = if self.query.question.demand.wanted == Wanted::AnyRoute { Aim::Any } else { Aim::Least };
+        self.on_graph(|graph, meter| engine.search(graph, aim, meter))
+    }
+
+    pub fn best_route(&mut self) -> Result<Option<Route>, Stop> {
+        if let Some(Found::Route(waypoints)) = self.shortcut()? {
+            return waypoints.map(|waypoints| route::through_cells(&self.query, &waypoints)).transpose();
+        }
+        let engine = self.plan.engine.engine;
+        self.on_graph(|graph, meter| match engine.route(graph, Aim::Least, meter)? {
+            Some(states) => route::through_states(&mut graph.reference, states.batch()).map(Some),
+            None => Ok(None),
+        })
+    }
+
+    /// Shows `visit` at least the states that the question wants, some perhaps twice.
+    fn each_state(&mut self, visit: &mut Visit<SpecGraph<'p>>) -> Result<(), Stop> {
+        let (engine, method, latest) = (self.plan.engine.engine, self.plan.method, self.query.latest);
+        self.on_graph(|graph, meter| match method {
+            Method::Ticks => states_at(graph, latest.unwrap_or(0), meter, visit),
+            _ => engine
+                .search(
+                    &mut Exhaustive::new(graph, &mut |graph, batch, marks| visit(graph, batch, marks)),
+                    Aim::Any,
+                    meter,
+                )
+                .map(drop),
+        })
+    }
+
+    /// Gives `take` the subject's value on the goal states, or on all states if the question wants those.
+    pub fn each_value(&mut self, must_exist: bool, take: &mut dyn FnMut(Value)) -> Result<(), Stop> {
+        let question = self.query.question;
+        let Some(subject) = &question.subject else { return Ok(()) };
+        let wants_all = question.demand.wanted == Wanted::AllStates;
+        self.shortcut()?;
+        self.each_state(&mut |graph, batch: Batch, is_goal| {
+            for index in (0..batch.len()).filter(|&index| wants_all || is_goal[index]) {
+                take(graph.reference.value(subject, batch, index, must_exist)?);
+            }
+            Ok(())
+        })
+    }
+}
+
+/// The question's graph on the general back end, with the plan's rules.
+pub fn graph<'p>(query: &Query<'p>, plan: &Plan<'p>, options: &Options) -> Result<SpecGraph<'p>, Stop> {
+    let mut graph = SpecGraph::new(query.clone(), plan.model.clone(), options.backend != Backend::Reference)?;
+    if !plan.rules.is_empty() || plan.has_custom_rules {
+        graph.cuts = plan::cuts(&plan::facts(query, plan)?, plan, options)?;
+    }
+    Ok(graph)
+}
+
+/// The value of `solvable`'s or `least`'s route, given its cost: what the question's clock reads at its end.
+pub fn clock_value(query: &Query, cost: Option<Cost>) -> Value {
+    let Some(cost) = cost else { return Value::None };
+    match (query.question.demand.wanted, query.rules().cost_items) {
+        (Wanted::AnyRoute, _) => query.exactly_at.map_or(Value::None, Value::Int),
+        (Wanted::Least(Clock::Cost) | Wanted::Most(Clock::Cost), Some(items)) => {
+            cost.0[..items].iter().map(|&item| Value::Int(item)).collect::<Vec<_>>().into()
+        }
+        _ => Value::Int(cost.number()),
+    }
+}
+
+/// The error for a question whose answer a cycle makes infinite. `what` follows the question, as "is endless".
+pub fn endless(graph: &SpecGraph, recorded: &Recorded, Endless(cycle): Endless, what: &str, cure: &str) -> Stop {
+    let (reference, question) = (&graph.reference, graph.reference.query.question);
+    let program = reference.query.instance.program;
+    let mut state = Frame::new(program).state;
+    let places = cycle.iter().map(|&id| {
+        reference.layout.unpack(recorded.states.state(id as usize), 0, &mut state);
+        describe_state(program, &state)
+    });
+    let cycle = abridged(places.collect(), " -> ");
+    Diagnostic::error(Code::Endless, format!("`{}` {what}", program.source.quote(question.span)))
+        .label(question.span, "this question")
+        .advise(format!("a route can repeat {cycle} at will and still reach the goal; {cure}"))
+        .into()
+}

@@ -1,0 +1,134 @@
+//! A buffer of edges.
+
+use super::{Batch, Cost, Profile, StateGraph, States};
+use crate::budget::Stop;
+
+/// The edges that leave a batch of states.
+#[derive(Clone, Debug)]
+pub struct Edges {
+    pub(crate) to: States,
+    /// At least as long as `to`.
+    pub(crate) from: Vec<u32>,
+}
+
+impl Edges {
+    /// An empty list for the edges of `graph`.
+    pub fn new(graph: &dyn StateGraph) -> Self {
+        Self::shaped(graph.profile())
+    }
+
+    pub(crate) fn shaped(profile: Profile) -> Self {
+        Edges { to: States::shaped(profile), from: vec![] }
+    }
+
+    /// Adds an edge to each state, from no source in particular.
+    pub(crate) fn append_targets(&mut self, targets: Batch) {
+        self.to.append(targets);
+        self.from.resize(self.to.len(), 0);
+    }
+
+    /// An edge to each start of `graph`, so that the starts can be treated as any other states that were reached.
+    pub fn of_starts(graph: &mut dyn StateGraph) -> Result<Self, Stop> {
+        let mut to = States::new(graph);
+        graph.starts(&mut to)?;
+        Ok(Edges { from: vec![0; to.len()], to })
+    }
+
+    /// Adds an edge from the batch's state number `from`. `total` is the cost of the route with this edge, and is
+    /// never below that state's own.
+    ///
+    /// # Panics
+    /// If `to` does not have the graph's number of words.
+    #[inline]
+    pub fn push(&mut self, from: usize, to: &[u64], total: Cost) {
+        self.from.truncate(self.to.len());
+        self.from.push(from as u32);
+        self.to.push(to, total);
+    }
+
+    /// The states that the edges lead to, with their total costs.
+    #[inline]
+    pub fn targets(&self) -> Batch<'_> {
+        self.to.batch()
+    }
+
+    /// Which state of the batch an edge leaves.
+    #[inline]
+    pub fn source(&self, edge: usize) -> usize {
+        self.from[edge] as usize
+    }
+
+    /// Removes every edge.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.to.clear();
+    }
+
+    /// Room for the targets, totals and sources of `count` more edges, which `to.set_len` then admits.
+    #[inline]
+    pub(crate) fn spare(&mut self, count: usize) -> (&mut [u64], &mut [i64], &mut [u32]) {
+        let first = self.to.len();
+        if self.from.len() < first + count {
+            self.from.resize(first + count, 0);
+        }
+        let (data, totals) = self.to.spare(count);
+        (data, totals, &mut self.from[first..first + count])
+    }
+
+    /// Keeps the edges, from `first` on, that pass the test. It is given the targets, an edge's index and its source;
+    /// only the targets from that index on are still in place.
+    #[inline(always)]
+    pub(crate) fn retain(&mut self, first: usize, mut keeps: impl FnMut(Batch, usize, usize) -> bool) {
+        let mut kept = first;
+        for index in first..self.to.len() {
+            let keep = keeps(self.to.batch(), index, self.from[index] as usize);
+            self.to.copy(index, kept);
+            self.from[kept] = self.from[index];
+            kept += usize::from(keep);
+        }
+        self.to.set_len(kept);
+    }
+
+    #[inline(always)]
+    pub(crate) fn retain_targets(&mut self, first: usize, mut keeps: impl FnMut(Batch, usize) -> bool) {
+        self.retain(first, |targets, index, _| keeps(targets, index));
+    }
+
+    /// As `retain`, for states of one word and costs of one item. The test is given the states, an index and its cost.
+    ///
+    /// 64 tests are gathered into a mask before any edge is moved, so that no slow look-up waits for the one before it.
+    #[inline(always)]
+    pub(crate) fn retain_narrow(&mut self, first: usize, mut keeps: impl FnMut(&[u64], usize, i64) -> bool) {
+        let (states, costs) = self.to.parts_mut();
+        let mut kept = first;
+        for start in (first..states.len()).step_by(64) {
+            let end = states.len().min(start + 64);
+            let mut mask = 0u64;
+            for (index, &cost) in (start..end).zip(&costs[start..end]) {
+                mask |= u64::from(keeps(states, index, cost)) << (index - start);
+            }
+            while mask != 0 {
+                let index = start + mask.trailing_zeros() as usize;
+                (states[kept], costs[kept], self.from[kept]) = (states[index], costs[index], self.from[index]);
+                kept += 1;
+                mask &= mask - 1;
+            }
+        }
+        self.to.set_len(kept);
+    }
+
+    /// Puts the edges from `first` on in the order of their sources. One state's edges keep their order.
+    pub(crate) fn sort_by_source(&mut self, first: usize) {
+        let end = self.to.len();
+        if self.from[first..end].is_sorted() {
+            return;
+        }
+        let mut order: Vec<u32> = (first as u32..end as u32).collect();
+        order.sort_by_key(|&edge| self.from[edge as usize]);
+        let mut sorted = self.targets().alike();
+        sorted.pick(self.targets(), &order);
+        self.to.set_len(first);
+        self.to.append(sorted.batch());
+        self.from[first..end].sort_unstable();
+    }
+}

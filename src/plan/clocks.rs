@@ -1,0 +1,111 @@
+//! Which clock is the cost of an edge, and what a state keeps of each.
+
+use super::{Method, Purpose, Request};
+use crate::analysis::{ClockUse, clock_use};
+use crate::compile::Keep;
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::eval::Instance;
+use crate::ir::{Clock, Expr, Question, Rank, Wanted};
+
+/// How the rules and the question use a clock.
+pub fn use_of<'p>(
+    instance: &'p Instance<'p>,
+    question: &'p Question,
+    own_goal: Option<&'p Expr>,
+    clock: Clock,
+    prunes_when: bool,
+) -> ClockUse {
+    let program = instance.program;
+    let goal = own_goal.or(question.goal.as_ref()).or(program.rules.goal.as_ref());
+    let goals: Vec<&Expr> = goal.into_iter().chain(&program.rules.arrive_when).collect();
+    let cuts: Vec<&Expr> = if prunes_when { program.hints.prune_when.iter().collect() } else { vec![] };
+    let values: Vec<&Expr> = evaluated_subject(question).into_iter().chain(&program.hints.estimate).collect();
+    clock_use(instance, clock, &goals, &cuts, &values)
+}
+
+/// The subject, unless it is a clock that the search counts as its cost.
+fn evaluated_subject(question: &Question) -> Option<&Expr> {
+    match question.demand.wanted {
+        Wanted::AnyRoute | Wanted::Least(_) | Wanted::Most(_) => None,
+        _ => question.subject.as_ref(),
+    }
+}
+
+pub fn unbounded(clock: Clock, span: Span) -> Diagnostic {
+    let name = clock.name();
+    let message = format!("every state must keep all of `{name}`, so a search with no route will never end");
+    let help = format!(
+        "bound it with `arrive by`, use it only as `{name} % k` or against a threshold, \
+         or declare `prune dominated by less {name}` if earlier is never worse"
+    );
+    Diagnostic::warning(Code::UnboundedTime, message)
+        .label(span, format!("this keeps changing with `{name}`"))
+        .advise(help)
+        .note("if this is meant, end the line with `// allow(unbounded-time)`")
+}
+
+fn is_less(rank: &Rank, clock: Clock) -> bool {
+    !rank.more_is_better && rank.measure.clock() == Some(clock)
+}
+
+pub(super) struct Situation<'a, 'p> {
+    pub request: &'a Request<'a, 'p>,
+    pub method: Method,
+    pub uses: &'a [ClockUse; 3],
+}
+
+impl Situation<'_, '_> {
+    fn has_deadline(&self, clock: Clock) -> bool {
+        let query = self.request.query;
+        let has_arrival = clock == Clock::Time && query.latest.is_some() && query.exactly_at.is_none();
+        has_arrival || self.uses[clock as usize].deadline_at.is_some()
+    }
+
+    /// The clock that is the cost of an edge. With none, edges cost nothing.
+    pub fn measure(&self, ranks: &[&Rank], orders_by_estimate: bool, engine_ignores_costs: bool) -> Option<Clock> {
+        let (rules, purpose) = (self.request.query.rules(), self.request.purpose);
+        // Of such a clock less is never worse, so as the cost it need not be in the state.
+        let is_monotone = |&clock: &Clock| self.has_deadline(clock) || ranks.iter().any(|rank| is_less(rank, clock));
+        let monotone = Clock::ALL.into_iter().find(is_monotone);
+        match self.request.wanted() {
+            _ if self.method == Method::Ticks => Some(Clock::Time),
+            _ if purpose == Purpose::Export => Some(rules.cost_clock()),
+            Wanted::Least(clock) | Wanted::Most(clock) => Some(clock),
+            Wanted::BestRoute | Wanted::BestRoutes => Some(rules.cost_clock()),
+            Wanted::AllRoutes => None,
+            Wanted::GoalStates | Wanted::AllStates => monotone,
+            Wanted::AnyRoute if monotone.is_some() => monotone,
+            Wanted::AnyRoute if orders_by_estimate => Some(rules.cost_clock()),
+            Wanted::AnyRoute if engine_ignores_costs && purpose != Purpose::Share => None,
+            // Without costs, an engine that goes by cost would dive down one endless branch.
+            Wanted::AnyRoute => Some(rules.clocks[Clock::Moves as usize]),
+        }
+    }
+
+    /// Drops from `ranks` those that the cost comes to stand for.
+    pub fn keep(&self, clock: Clock, measure: Option<Clock>, ranks: &mut Vec<&Rank>) -> Keep {
+        let query = self.request.query;
+        let is_measure = measure == Some(clock);
+        let reads_clock = |expr: &Expr| expr.needs.any_of(clock.needs());
+        if ranks.iter().any(|rank| reads_clock(&rank.measure)) {
+            let only_less = ranks.iter().all(|rank| !reads_clock(&rank.measure) || is_less(rank, clock));
+            if !is_measure || !only_less || evaluated_subject(query.question).is_some_and(reads_clock) {
+                return Keep::WHOLE;
+            }
+            ranks.retain(|rank| !is_less(rank, clock));
+            return Keep { is_carried: true, ..Keep::NOTHING };
+        }
+        let latest = if clock == Clock::Time { query.latest } else { None };
+        let is_exact = clock == Clock::Time && query.exactly_at.is_some();
+        let seeks_the_least = matches!(self.method, Method::Engine | Method::BestRoutes);
+        let carries_deadlines = is_measure && seeks_the_least && !is_exact;
+        let period = self.uses[clock as usize].period(!carries_deadlines);
+        let period = period.filter(|period| latest.is_none_or(|latest| period.phases() <= latest));
+        match period {
+            _ if is_measure && self.method == Method::Ticks => Keep { period, is_carried: true },
+            Some(_) if carries_deadlines => Keep { period, is_carried: self.has_deadline(clock) },
+            Some(_) if latest.is_none() => Keep { period, is_carried: false },
+            _ => Keep::WHOLE,
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! `along_best`.
+
+use super::{QuestionKind, Subject};
+use crate::budget::Stop;
+use crate::execute::Search;
+use crate::graph::States;
+use crate::ir::{Demand, Sound, Type, Wanted};
+use crate::search::BestRoutes;
+use crate::value::{Set, Value};
+
+pub static ALONG_BEST: QuestionKind = QuestionKind {
+    name: "along_best",
+    usage: "along_best(pos)",
+    about: "The set of values over the states of least-cost routes.",
+    subject: Subject::Value,
+    ty: Type::set,
+    demand: |_, _| Demand { wanted: Wanted::BestRoutes, sound: Sound::DeadEnds },
+    answer,
+    without_route: || Set::Items(vec![]).into(),
+};
+
+fn answer(search: &mut Search) -> Result<Value, Stop> {
+    let Some(subject) = &search.query.question.subject else { return Ok(Value::None) };
+    search.on_graph(|graph, meter| {
+        let mut states = States::new(graph);
+        let best = BestRoutes::find(graph, meter)?;
+        best.collect(best.graph.states_on_routes(), &mut states);
+        let values = (0..states.len()).map(|index| graph.reference.value(subject, states.batch(), index, false));
+        Ok(values.collect::<Result<Set, Stop>>()?.into())
+    })
+}

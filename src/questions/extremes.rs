@@ -1,0 +1,95 @@
+//! `least` and `most`.
+
+use std::cmp::Ordering;
+
+use super::{QuestionKind, Subject};
+use crate::budget::Stop;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::execute::{Search, clock_value, endless};
+use crate::graph::Cost;
+use crate::ir::{Clock, Demand, Program, Question, Sound, Trend, Type, Wanted, trend};
+use crate::search::{Longest, Recorded};
+use crate::shortcuts::Found;
+use crate::value::Value;
+
+pub static LEAST: QuestionKind = QuestionKind {
+    name: "least",
+    usage: "least(t)",
+    about: "The least value at the end of any route, or `none`.",
+    subject: Subject::Measure,
+    ty: std::convert::identity::<Type>,
+    demand: |program, question| demand(program, question, Ordering::Less),
+    answer: |search| answer(search, Ordering::Less),
+    without_route: || Value::None,
+};
+
+pub static MOST: QuestionKind = QuestionKind {
+    name: "most",
+    usage: "most(t)",
+    about: "The greatest value at the end of any route, or `none`.",
+    demand: |program, question| demand(program, question, Ordering::Greater),
+    answer: |search| answer(search, Ordering::Greater),
+    ..LEAST
+};
+
+/// `better` is how a better value compares with a worse one.
+fn demand(program: &Program, question: &Question, better: Ordering) -> Demand {
+    let rules = &program.rules;
+    let wanted = match question.clock() {
+        Some(Clock::Time) if rules.arrive_exactly.is_some() => Wanted::AnyRoute,
+        Some(clock) if better == Ordering::Less => Wanted::Least(clock),
+        Some(clock) => Wanted::Most(clock),
+        None => Wanted::GoalStates,
+    };
+    let favoured = if better == Ordering::Less { Trend::Falls } else { Trend::Rises };
+    let follows_dominance =
+        question.subject.as_ref().is_some_and(|subject| trend(subject, &program.hints.ranks) == favoured);
+    let sound = match wanted {
+        Wanted::AnyRoute => Sound::Hints,
+        Wanted::Least(clock) if clock == rules.cost_clock() => Sound::Hints,
+        Wanted::Least(_) | Wanted::GoalStates if follows_dominance => Sound::Hints,
+        _ => Sound::DeadEnds,
+    };
+    Demand { wanted, sound }
+}
+
+fn answer(search: &mut Search, better: Ordering) -> Result<Value, Stop> {
+    let cost = match search.query.question.demand.wanted {
+        Wanted::GoalStates => return best_value(search, better),
+        Wanted::Most(_) => greatest_cost(search)?,
+        _ => search.cost()?,
+    };
+    Ok(clock_value(&search.query, cost))
+}
+
+fn best_value(search: &mut Search, better: Ordering) -> Result<Value, Stop> {
+    let mut best = Value::None;
+    search.each_value(true, &mut |value| {
+        if best == Value::None || value.cmp(&best) == better {
+            best = value;
+        }
+    })?;
+    Ok(best)
+}
+
+fn greatest_cost(search: &mut Search) -> Result<Option<Cost>, Stop> {
+    if let Some(Found::Cost(cost)) = search.shortcut()? {
+        return Ok(cost);
+    }
+    let asked_at = search.query.question.span;
+    search.on_graph(|graph, meter| {
+        let recorded = Recorded::whole(graph, meter)?;
+        match recorded.longest_route() {
+            Longest::NoRoute => Ok(None),
+            Longest::Costs(cost) => Ok(Some(cost)),
+            Longest::Overflows => Err(Diagnostic::error(Code::Overflow, "the greatest value overflows 64 bits")
+                .label(asked_at, "this question")
+                .advise("use smaller units")
+                .into()),
+            Longest::Endless(cycle) => {
+                let cure = "bound the routes with `arrive by`, or with `no revisits`";
+                Err(endless(graph, &recorded, cycle, "is unbounded: it has no largest value", cure))
+            }
+        }
+    })
+}

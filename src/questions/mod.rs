@@ -1,0 +1,65 @@
+//! What a spec can ask. The checker, the solver and the editor read one table.
+
+mod along_best;
+mod counts;
+mod extremes;
+mod route;
+mod solvable;
+mod values;
+
+use crate::budget::Stop;
+use crate::execute::Search;
+use crate::ir::{Demand, Program, Question, QuestionId, Type};
+use crate::value::Value;
+
+/// Every program asks the first three, whatever its outputs ask.
+static QUESTIONS: &[&QuestionKind] = &[
+    &route::ROUTE,
+    &solvable::SOLVABLE,
+    &extremes::LEAST,
+    &extremes::MOST,
+    &counts::ROUTES,
+    &counts::BEST_ROUTES,
+    &values::ENDS,
+    &values::REACHED,
+    &along_best::ALONG_BEST,
+];
+
+pub const ROUTE: QuestionId = QuestionId(0);
+pub const SOLVABLE: QuestionId = QuestionId(1);
+pub const LEAST: QuestionId = QuestionId(2);
+
+pub struct QuestionKind {
+    pub name: &'static str,
+    /// How it is written, with its subject.
+    pub usage: &'static str,
+    pub about: &'static str,
+    pub subject: Subject,
+    /// Its type, given that of its subject.
+    pub ty: fn(Type) -> Type,
+    /// What a search must find for it, and which pruning is sound. The default is every state, with none.
+    pub demand: fn(&Program, &Question) -> Demand,
+    pub answer: fn(&mut Search) -> Result<Value, Stop>,
+    pub without_route: fn() -> Value,
+}
+
+/// What stands first between a question's brackets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Subject {
+    Nothing,
+    /// A clock, or any value that has an order.
+    Measure,
+    Value,
+}
+
+pub fn get(id: QuestionId) -> &'static QuestionKind {
+    QUESTIONS[id.0]
+}
+
+pub fn all() -> &'static [&'static QuestionKind] {
+    QUESTIONS
+}
+
+pub fn named(name: &str) -> Option<QuestionId> {
+    QUESTIONS.iter().position(|kind| kind.name == name).map(QuestionId)
+}

@@ -1,0 +1,36 @@
+//! `ends` and `reached`.
+
+use std::collections::BTreeSet;
+
+use super::{QuestionKind, Subject};
+use crate::budget::Stop;
+use crate::execute::Search;
+use crate::ir::{Demand, Sound, Type, Wanted};
+use crate::value::{Set, Value};
+
+pub static ENDS: QuestionKind = QuestionKind {
+    name: "ends",
+    usage: "ends(pos)",
+    about: "The set of values over the goal states.",
+    subject: Subject::Value,
+    ty: Type::set,
+    demand: |_, _| Demand { wanted: Wanted::GoalStates, sound: Sound::DeadEnds },
+    answer,
+    without_route: || Set::Items(vec![]).into(),
+};
+
+pub static REACHED: QuestionKind = QuestionKind {
+    name: "reached",
+    usage: "reached(pos)",
+    about: "The set of values over all reachable states.",
+    demand: |_, _| Demand::default(),
+    ..ENDS
+};
+
+fn answer(search: &mut Search) -> Result<Value, Stop> {
+    let mut values = BTreeSet::new();
+    search.each_value(false, &mut |value| {
+        values.insert(value);
+    })?;
+    Ok(Set::Items(values.into_iter().collect()).into())
+}

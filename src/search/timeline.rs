@@ -1,0 +1,125 @@
+//! The states at an exact time, found a tick at a time with only the coming ticks in memory.
+//!
+//! Once those repeat, it skips whole periods. The graph's costs must be times, and a state must fix its own future.
+
+use std::collections::BTreeMap;
+
+use super::BATCH;
+use crate::budget::Stop;
+use crate::graph::{Batch, Cost, Edges, Meter, Profile, StateGraph, States, Visited};
+
+struct Tick {
+    visited: Visited,
+    arrivals: Edges,
+}
+
+struct Calendar {
+    profile: Profile,
+    ticks: BTreeMap<i64, Tick>,
+}
+
+/// The coming ticks, each with how far off it is and its states in order.
+type Snapshot = Vec<(i64, Vec<Vec<u64>>)>;
+
+impl Calendar {
+    fn add(&mut self, batch: Batch, meter: &mut Meter) -> Result<(), Stop> {
+        let mut start = 0;
+        for run in batch.costs.chunk_by(|a, b| a == b) {
+            let profile = self.profile;
+            let new_tick = || Tick { visited: Visited::shaped(profile, true), arrivals: Edges::shaped(profile) };
+            let tick = self.ticks.entry(run[0]).or_insert_with(new_tick);
+            let first = tick.arrivals.to.len();
+            tick.arrivals.append_targets(batch.slice(start..start + run.len()));
+            tick.visited.sift_from(&mut tick.arrivals, first, meter)?;
+            start += run.len();
+        }
+        Ok(())
+    }
+
+    fn sizes(&self, now: i64) -> impl Iterator<Item = (i64, usize)> {
+        self.ticks.iter().map(move |(time, tick)| (time - now, tick.arrivals.to.len()))
+    }
+
+    /// Equal for equal snapshots, and far cheaper to take.
+    fn digest(&self) -> u64 {
+        let states = self.ticks.values().flat_map(|tick| tick.arrivals.to.batch().data.chunks(self.profile.words));
+        states.fold(0, |sum: u64, state| {
+            sum.wrapping_add(crate::graph::StateTable::hash(state).rotate_left(17).wrapping_mul(state[0] | 1))
+        })
+    }
+
+    fn snapshot(&self, now: i64) -> Snapshot {
+        let sorted = |tick: &Tick| {
+            let mut states: Vec<Vec<u64>> =
+                tick.arrivals.to.batch().data.chunks(self.profile.words).map(<[u64]>::to_vec).collect();
+            states.sort_unstable();
+            states
+        };
+        self.ticks.iter().map(|(time, tick)| (time - now, sorted(tick))).collect()
+    }
+
+    fn postpone(&mut self, by: i64, meter: &mut Meter) -> Result<(), Stop> {
+        for (time, tick) in std::mem::take(&mut self.ticks) {
+            let mut later = States::shaped(self.profile);
+            tick.arrivals
+                .to
+                .batch()
+                .data
+                .chunks(self.profile.words)
+                .for_each(|state| later.push(state, Cost::from(time.saturating_add(by))));
+            self.add(later.batch(), meter)?;
+        }
+        Ok(())
+    }
+}
+
+/// Shows `visit` the states at the time `end`, with whether each is a goal.
+pub fn states_at<G: StateGraph>(
+    graph: &mut G,
+    end: i64,
+    meter: &mut Meter,
+    visit: &mut super::Visit<G>,
+) -> Result<(), Stop> {
+    // A table with a slot for every state would have to be cleared at every tick.
+    let profile = Profile { dense_bits: graph.profile().dense_bits.filter(|&bits| bits <= 18), ..graph.profile() };
+    let mut calendar = Calendar { profile, ticks: BTreeMap::new() };
+    let (mut batch, mut edges, mut marks) = (States::new(graph), Edges::new(graph), Vec::new());
+    graph.starts(&mut batch)?;
+    calendar.add(batch.batch(), meter)?;
+    // Brent's method: compare with a snapshot that is taken afresh after twice as many ticks each time.
+    let (mut earlier, mut steps, mut next_snapshot) = (None::<(i64, u64, Snapshot)>, 0u64, 64);
+    while let Some(&now) = calendar.ticks.keys().next().filter(|&&now| now <= end) {
+        if let Some((then, digest, snapshot)) = &earlier
+            && calendar.sizes(now).eq(snapshot.iter().map(|(after, states)| (*after, states.len())))
+            && calendar.digest() == *digest
+            && calendar.snapshot(now) == *snapshot
+        {
+            calendar.postpone((end - now) / (now - then) * (now - then), meter)?;
+            (earlier, next_snapshot) = (None, u64::MAX);
+            continue;
+        }
+        steps += 1;
+        if steps == next_snapshot {
+            (earlier, next_snapshot) = (Some((now, calendar.digest(), calendar.snapshot(now))), steps * 2);
+        }
+        // Moves that take no time add to the tick that is being worked through.
+        let mut done = 0;
+        while let Some(tick) = calendar.ticks.get(&now).filter(|tick| done < tick.arrivals.to.len()) {
+            let upto = tick.arrivals.to.len().min(done + BATCH);
+            batch.clear();
+            tick.visited.still_best(tick.arrivals.to.batch().slice(done..upto), &mut batch);
+            done = upto;
+            if now == end {
+                super::cheapest_goal(graph, batch.batch(), &mut marks)?;
+                visit(graph, batch.batch(), &marks)?;
+                batch.retain_from(0, |index| !marks[index]);
+            }
+            meter.visit(batch.len())?;
+            edges.clear();
+            graph.expand(batch.batch(), &mut edges)?;
+            calendar.add(edges.targets(), meter)?;
+        }
+        calendar.ticks.remove(&now);
+    }
+    Ok(())
+}
