@@ -169,7 +169,7 @@ impl<'p> Reader<'p> {
             self.allow_comma(comma, piece)?;
             return Ok(Some(piece));
         }
-        self.allow_punctuation(comma).map(|()| None)
+        Ok(None)
     }
 
     #[cold]

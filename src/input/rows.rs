@@ -140,18 +140,12 @@ impl<'p> Reader<'p> {
             return rows.check_size(rows.places.len(), cols);
         }
         rows.sheet = self.survey(rows.map)?;
-        let mut cols = None;
+        let mut known_cols = None;
         let mut is_double_spaced = false;
         loop {
-            self.vet_line(rows)?;
-            let (row, place) =
-                if rows.map.token == Token::Int { self.number_row(rows, case)? } else { self.glyph_row(rows, None)? };
-            let cols = *cols.get_or_insert(row.len());
+            let (cols, place) = self.unsized_row(rows, known_cols, case)?;
+            known_cols = Some(cols);
             let shape = rows.check_size(rows.places.len() + 1, cols)?;
-            self.keep_row(rows, &row, cols, place, case)?;
-            if rows.map.token == Token::Int && cols == 1 {
-                self.note_if_packed(rows, place);
-            }
             rows.places.push(place);
             self.last = Some(place);
             if self.enter_next_row(rows)? {
@@ -164,6 +158,40 @@ impl<'p> Reader<'p> {
             }
             is_double_spaced = true;
         }
+    }
+
+    /// Reads and keeps a row, and returns the grid's width. `cols` is that width, unless this row is the first.
+    fn unsized_row(&mut self, rows: &mut Rows, cols: Option<usize>, case: &Instance) -> Result<(usize, Piece), Stop> {
+        if let Some(cols) = cols
+            && let Some(place) = self.plain_row(rows, cols)?
+        {
+            return Ok((cols, place));
+        }
+        self.vet_line(rows)?;
+        let is_numbers = rows.map.token == Token::Int;
+        let (row, place) = if is_numbers { self.number_row(rows, case)? } else { self.glyph_row(rows, None)? };
+        let cols = cols.unwrap_or(row.len());
+        self.keep_row(rows, &row, cols, place, case)?;
+        if is_numbers && cols == 1 {
+            self.note_if_packed(rows, place);
+        }
+        Ok((cols, place))
+    }
+
+    /// Keeps the usual row of glyphs, one word of ASCII on a line of its own, as a block.
+    fn plain_row(&mut self, rows: &mut Rows, cols: usize) -> Result<Option<Piece>, Stop> {
+        let FieldData::Narrow(bytes) = &mut rows.data else { return Ok(None) };
+        if rows.map.token == Token::Int || rows.sheet.is_some() {
+            return Ok(None);
+        }
+        let Some(word) = self.scanner.plain_word(cols)? else { return Ok(None) };
+        if !self.scanner.is_at_any(b"\r\n") {
+            self.scanner.rewind(word.start);
+            return Ok(None);
+        }
+        self.budget.reserve(cols)?;
+        bytes.extend_from_slice(self.scanner.bytes(word));
+        Ok(Some(word))
     }
 
     /// Moves to the next line, and returns whether it holds a row. A line of empty cells counts as blank.

@@ -46,8 +46,10 @@ impl Reader<'_> {
         if self.scanner.is_line_plain()? && !self.scanner.is_at(b"\"") {
             return Ok(None);
         }
-        let mut lines = self.scanner.peek_lines(SAMPLE_ROWS, table::is_blank)?;
-        lines.retain(|line| !table::is_blank(line) && !(table::is_padding(line) && self.knows_cells(map)));
+        let ends_grid = |line: &str| table::is_blank(line) || line.trim_start().starts_with("```");
+        let mut lines = self.scanner.peek_lines(SAMPLE_ROWS, ends_grid)?;
+        let is_empty = |line: &str| ends_grid(line) || table::is_padding(line) && self.knows_cells(map);
+        lines.retain(|line| !is_empty(line));
         let is_quoted = |line: &String| !line.contains(SEPARATORS) && table::unquoted(line.trim()) != line.trim();
         if !lines.iter().any(|line| line.contains('\t')) && lines.iter().all(is_quoted) {
             return Ok(Some(Sheet { separator: ',', columns: 0..1 }));
@@ -61,7 +63,7 @@ impl Reader<'_> {
         let columns = rows.iter().filter_map(TableRow::extent).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
         let (true, Some(columns)) = (is_table, columns) else { return Ok(None) };
         let has_margin = columns.start > 0 || rows.iter().all(|row| row.cell_count() > columns.end);
-        if has_margin && separator != '\t' {
+        if has_margin && separator != '\t' && columns.len() > 1 {
             let first = self.scanner.peek_whole_line()?;
             self.allow_padding(first)?;
         }

@@ -70,7 +70,8 @@ impl Reader<'_> {
         }
         let is_set_apart = below.get(1).is_some_and(|next| table::words(next).next().is_none());
         let has_a_cell = self.has_a_cell(line, map);
-        let Some(row) = below.iter().find(|line| table::words(line).next().is_some() && !self.is_prose(line, first)) else {
+        let Some(row) = below.iter().find(|line| table::words(line).next().is_some() && !self.is_prose(line, first))
+        else {
             // Nothing below is any more of a row than this.
             return Ok(has_a_cell && !self.is_typed);
         };

@@ -110,7 +110,11 @@ fn a_separator_inside_a_number_is_refused() {
     }
     assert_read(
         &echo("read grid of int", ""),
-        &[("1\u{a0}200\t2\u{a0}500\n", Refused("thousands")), ("1 2\t3\n", Clean("1x3 1 2 3"))],
+        &[
+            ("1\u{a0}200\t2\u{a0}500\n", Refused("thousands")),
+            ("1 2\t3\n", Clean("1x3 1 2 3")),
+            ("1 2,\n3 4,\n", Clean("2x2 1 2 3 4")),
+        ],
     );
 }
 
@@ -122,7 +126,7 @@ fn a_sheet_is_read_without_its_separators_padding_and_quotes() {
             ("\"1\";\"-31\"\n\"1\";\"2\"\n", Warned("2x2 1 -31 1 2", "quotes")),
             ("Tolls,,\n,,\n1,5,\n1,2,\n,,\n,,\n", Warned("2x2 1 5 1 2", "title")),
             (",1,5\n,1,2\n", Warned("2x2 1 5 1 2", "empty cells")),
-("1,5,\n1,2,\n", Warned("2x2 1 5 1 2", "empty cells")),
+            ("1,5,\n1,2,\n", Warned("2x2 1 5 1 2", "empty cells")),
         ],
     );
     for tiles in [TILES, ""] {
@@ -130,7 +134,7 @@ fn a_sheet_is_read_without_its_separators_padding_and_quotes() {
         let rows = ["A,.\n#,B\n", "A;.;\n#;B;\n", "A, .\n#, B\n", "\"A\",\".\"\n\"#\",\"B\"\n", "\"A.\"\n\"#B\"\n"];
         assert_read(&echo("read grid", tiles), &rows.map(same));
         assert_read(&echo("read grid", tiles), &["[[A,.],\n [#,B]]\n", "{A, .},\n{#, B},\n"].map(same));
-        assert_read(&echo("read grid", tiles), &["sep=;\nA;.\n#;B\n", "```\nA.\n#B\n```\n"].map(same));
+        assert_read(&echo("read grid", tiles), &["sep=;\nA;.\n#;B\n", "```csv\nA,.\n#,B\n```\n"].map(same));
         let sized = ["2,2,,\nA,.,,\n#,B,,\n,,,\n", "2;2\n;\nA;.\n#;B\n", "2,2\nA.,\n#B,\n"];
         assert_read(&echo("read R, C; read grid R by C", tiles), &sized.map(same));
     }
@@ -177,7 +181,11 @@ fn a_first_row_is_not_taken_for_a_title() {
     );
     assert_read(
         &echo("read grid of int", ""),
-        &[("S 1 x\n1 2 3\n", Refused("found `S`")), ("about 1,2\n3,4\n", Refused("both")), ("west,east\n1,2\n", Warned("1x2 1 2", "title"))],
+        &[
+            ("S 1 x\n1 2 3\n", Refused("found `S`")),
+            ("about 1,2\n3,4\n", Refused("both")),
+            ("west,east\n1,2\n", Warned("1x2 1 2", "title")),
+        ],
     );
 }
 
