@@ -110,7 +110,11 @@ fn a_separator_inside_a_number_is_refused() {
     }
     assert_read(
         &echo("read grid of int", ""),
-        &[("1\u{a0}200\t2\u{a0}500\n", Refused("thousands")), ("1 2\t3\n", Clean("1x3 1 2 3"))],
+        &[
+            ("1\u{a0}200\t2\u{a0}500\n", Refused("thousands")),
+            ("1 2\t3\n", Clean("1x3 1 2 3")),
+            ("1 2,\n3 4,\n", Clean("2x2 1 2 3 4")),
+        ],
     );
 }
 
@@ -130,7 +134,7 @@ fn a_sheet_is_read_without_its_separators_padding_and_quotes() {
         let rows = ["A,.\n#,B\n", "A;.;\n#;B;\n", "A, .\n#, B\n", "\"A\",\".\"\n\"#\",\"B\"\n", "\"A.\"\n\"#B\"\n"];
         assert_read(&echo("read grid", tiles), &rows.map(same));
         assert_read(&echo("read grid", tiles), &["[[A,.],\n [#,B]]\n", "{A, .},\n{#, B},\n"].map(same));
-        assert_read(&echo("read grid", tiles), &["sep=;\nA;.\n#;B\n", "```\nA.\n#B\n```\n"].map(same));
+        assert_read(&echo("read grid", tiles), &["sep=;\nA;.\n#;B\n", "```csv\nA,.\n#,B\n```\n"].map(same));
         let sized = ["2,2,,\nA,.,,\n#,B,,\n,,,\n", "2;2\n;\nA;.\n#;B\n", "2,2\nA.,\n#B,\n"];
         assert_read(&echo("read R, C; read grid R by C", tiles), &sized.map(same));
     }
