@@ -168,7 +168,12 @@ pub fn stress(args: &StressArgs, console: &Console) -> Ended {
     } else {
         Suspect::Program(Solution { command: args.program.clone(), patience: args.timeout })
     };
-    let generator = match Generator::new(&spec.program, pins, seed, options.budget.clone()) {
+    let mut generator = Generator::new(&spec.program, pins, seed, options.budget.clone());
+    if only_back_ends {
+        // A missing range shows only once a value is drawn.
+        generator = generator.and_then(|mut generator| generator.draft(1).map(|_| generator));
+    }
+    let generator = match generator {
         _ if spec.program.input.is_none() && args.program.is_empty() => None,
         Ok(generator) => Some(generator),
         Err(Stop::Error(error)) if only_back_ends => {

@@ -13,7 +13,7 @@ use crate::execute::Stats;
 use crate::ir::Example;
 use crate::options::{Backend, Options};
 use crate::solve::Spec;
-use crate::stress::{AVOIDING_FLAG, reference_answers};
+use crate::stress::{AVOIDING_FLAG, disagreement};
 
 pub fn test(args: &TestArgs, console: &Console) -> Ended {
     let options = args.search.options();
@@ -60,16 +60,17 @@ pub fn test(args: &TestArgs, console: &Console) -> Ended {
 
 fn run_example(spec: &Spec, example: &Example, options: &Options, stats: &mut Stats) -> Result<(), Stop> {
     let source = &spec.program.source;
-    let mut printed = String::new();
+    let mut answers = Vec::new();
     for case in
         spec.cases(&format!("the example on line {}", source.line_of(example.span)), example.input.as_bytes(), options)
     {
         let answer = case?.answer()?;
         stats.absorb(&answer.stats);
-        printed += &answer.text();
+        answers.push(answer.text());
     }
+    let printed = answers.concat();
     if options.backend != Backend::Reference
-        && let Some(reference) = reference_answers(spec, &example.input, options)?
+        && let Some(reference) = disagreement(spec, &example.input, &answers, options)?
     {
         compare_back_ends(example, &reference.concat(), &printed).map_err(|fault| fault.in_spec(source))?;
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::child::{Ending, Program};
 use super::draft::Draft;
 use super::shrink::shrink;
-use super::{Generator, reference_answers};
+use super::{Generator, disagreement};
 use crate::budget::{Limit, Stop};
 use crate::diagnostic::Span;
 use crate::diagnostic::words::first_difference;
@@ -134,12 +134,8 @@ impl Hunt<'_> {
 
     /// Holds what `options` printed against the reference back end.
     fn fault_in_mazec(&self, input: &str, found: &[String], options: &Options) -> Result<Option<Finding>, Stop> {
-        Ok(match reference_answers(self.spec, input, options)? {
-            Some(right) if right != found => {
-                Some(Finding::wrong_answer(Culprit::Mazec, "gave a wrong answer", input, &right, found.concat()))
-            }
-            _ => None,
-        })
+        let blamed = |right: Vec<String>| Finding::wrong_answer(Culprit::Mazec, "gave a wrong answer", input, &right, found.concat());
+        Ok(disagreement(self.spec, input, found, options)?.map(blamed))
     }
 
     fn judge_back_ends(&self, input: &str, usual: &[String]) -> Result<Option<Finding>, Stop> {
@@ -161,7 +157,7 @@ impl Hunt<'_> {
             if let Some(found) = answers(self.spec, input, &claiming)?.filter(|found| found != right) {
                 let blamed =
                     Finding::wrong_answer(Culprit::Claim(*span), "changes the answer", input, right, found.concat());
-                return Ok(self.fault_in_mazec(input, &found, &claiming)?.or(Some(blamed)));
+                return Ok(Some(blamed));
             }
         }
         Ok(None)

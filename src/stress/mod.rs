@@ -9,7 +9,7 @@ mod maze;
 mod shrink;
 
 pub use child::Program as Solution;
-pub use cross_check::{AVOIDING_FLAG, reference_answers};
+pub use cross_check::{AVOIDING_FLAG, disagreement};
 pub use draft::Draft;
 pub use generate::Generator;
 pub use hunt::{Culprit, Finding, Hunt, Suspect};
