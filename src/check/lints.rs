@@ -123,7 +123,7 @@ impl Checker<'_> {
         }
         let mut conditions = Vec::new();
         program.rules.each_stmt(&mut |stmt| collect_loops(stmt, &mut conditions));
-        let instance = Instance::new(program, Budget::default().time(std::time::Duration::from_millis(200)));
+        let instance = Instance::new(program, Budget::for_a_glance());
         let is_fenced_by = |walls: &Expr| {
             let (Ok(Value::Set(walls)), Ok(shape)) = (instance.fixed(walls), instance.shape()) else { return false };
             let on_edge = |cell: &crate::value::Cell| {

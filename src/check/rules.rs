@@ -1,23 +1,14 @@
 //! State, moves, goals and hints: the declarations that make up `Rules` and `Hints`.
 
-use super::statements::Within;
+use super::statements::{Within, list_length};
 use super::{Checker, cell_set, literal, not, op, questions, truth, unknown};
 use crate::diagnostic::words::{closest, one_of};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{self, Clock, Example, Expr, Kind, Move, Op, Place, Program, Rank, Stmt, Type, VariableForm};
 use crate::questions::{LEAST, ROUTE, SOLVABLE};
-use crate::syntax::ast::{self, Decl, ExprKind};
+use crate::syntax::ast::{self, Decl};
 use crate::value::{Set, Value};
 use crate::{engines, limits, prune};
-
-/// The length of a list that is written out, in every branch.
-pub fn list_length(expr: &ast::Expr) -> Option<usize> {
-    match &*expr.kind {
-        ExprKind::List(items) => Some(items.len()),
-        ExprKind::If(_, then, otherwise) => list_length(then).filter(|&length| list_length(otherwise) == Some(length)),
-        _ => None,
-    }
-}
 
 impl Checker<'_> {
     /// `cost` is `t` unless a move has `costs`, and `moves` is `t` unless one has `takes`.

@@ -14,6 +14,18 @@ pub enum Within<'t> {
     Function(&'t mut Type),
 }
 
+/// The length of a list that is written out, in every branch.
+pub fn list_length(expr: &ast::Expr) -> Option<usize> {
+    match &*expr.kind {
+        ast::ExprKind::List(items) => Some(items.len()),
+        ast::ExprKind::If(_, then, otherwise) => {
+            let length = list_length(then);
+            if list_length(otherwise) == length { length } else { None }
+        }
+        _ => None,
+    }
+}
+
 impl Checker<'_> {
     pub(super) fn block(&mut self, block: &[ast::Statement], within: &mut Within) -> Vec<Stmt> {
         let mark = self.scope.len();
@@ -113,7 +125,7 @@ impl Checker<'_> {
 
     fn cost(&mut self, cost: &ast::Expr) -> Expr {
         let Some(items) = self.program.rules.cost_items else { return self.typed(cost, &Type::Int) };
-        if super::rules::list_length(cost) == Some(items) {
+        if list_length(cost) == Some(items) {
             return self.typed(cost, &Type::list(Type::Int));
         }
         let diagnostic = Diagnostic::error(
