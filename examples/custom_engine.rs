@@ -77,9 +77,9 @@ impl Prune for TooFar {
     }
 }
 
-fn main() -> Result<(), Stop> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     let text = format!("{}\narrive by 8\noutput least(t)\noutput route", include_str!("../problems/first-maze.maze"));
-    let spec = Spec::load("first-maze.maze", &text).map_err(|mut errors| errors.remove(0))?;
+    let spec = Spec::new("first-maze.maze", &text)?;
     let options = Options::default().engine(CheapestFirst).prune(TooFar);
     let answer = spec.case("", &options)?.answer()?;
     println!("{} by {}, with the cuts {:?}", answer.lines[0], answer.stats.engine, answer.stats.pruned);

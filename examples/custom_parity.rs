@@ -76,7 +76,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         arrive exactly at arrival
         output [routes, routes(arrival: 15)]
     ";
-    let spec = Spec::load("parity.maze", text).map_err(|mut errors| errors.remove(0).to_string())?;
+    let spec = Spec::new("parity.maze", text)?;
     let options = Options::default().engine(Dfs).prune(Parity).prune(Cornered);
     let answer = spec.case("", &options)?.answer()?;
     println!("{}, with the cuts {:?}", answer.lines[0], answer.stats.pruned);

@@ -1,11 +1,10 @@
 //! Hands a compiled state graph to petgraph: which states does every solution of the river crossing pass through?
 
 use mazec::petgraph::algo::dominators;
-use mazec::{Options, Spec, Stop};
+use mazec::{Options, Spec};
 
-fn main() -> Result<(), Stop> {
-    let spec = Spec::load("river-crossing.maze", include_str!("../problems/river-crossing.maze"))
-        .map_err(|mut errors| errors.remove(0))?;
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let spec = Spec::new("river-crossing.maze", include_str!("../problems/river-crossing.maze"))?;
     let graph = spec.case("", &Options::default())?.graph(1000)?;
     let start = graph.node_indices().find(|&node| graph[node].is_start);
     if let Some((start, goal)) = start.zip(graph.node_indices().find(|&node| graph[node].is_goal)) {

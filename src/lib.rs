@@ -3,7 +3,7 @@
 //! Load a [`Spec`], read its [`Case`]s, and ask each for its [`Answer`], its best [`Route`] or its graph.
 //!
 //! ```
-//! use mazec::{Options, Spec};
+//! use mazec::{Options, Spec, Value};
 //!
 //! let text = "
 //!     input { read R, C; read grid R by C }
@@ -14,27 +14,36 @@
 //!     goal friend
 //!     output least(t) else -1
 //! ";
-//! let spec = Spec::load("stones.maze", text).expect("the spec has no errors");
+//! let spec = Spec::new("stones.maze", text)?;
 //! let options = Options::default();
 //! let case = spec.case("1 4\nY.#G", &options)?;
-//! assert_eq!(case.answer()?.lines, ["7"]);
+//! let answer = case.answer()?;
+//! assert_eq!(answer.lines, ["7"]);
+//! assert_eq!(answer.values(), [Value::Int(7)]);
 //! assert_eq!(case.best_route()?.map(|route| route.steps.len()), Some(8));
-//! # Ok::<(), mazec::Stop>(())
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! To search in a way of your own, or a graph of your own, see [`engine`].
+//!
+//! The feature `cli`, on by default, adds the `mazec` command. Without it the library builds for
+//! `wasm32-unknown-unknown` too, and knows less about memory: see [`Budget::memory`].
+
+// The core keeps some facts that only commands read. The default build still finds whatever nothing uses.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod analysis;
 mod budget;
 mod builtins;
 mod check;
+#[cfg(feature = "cli")]
 mod cli;
 mod compile;
 mod diagnostic;
 mod engines;
 mod eval;
 mod execute;
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 #[path = "../tests/generated/mod.rs"]
 mod generated;
 mod graph;
@@ -42,6 +51,7 @@ mod input;
 mod ir;
 mod kernel;
 mod limits;
+#[cfg(feature = "cli")]
 mod lsp;
 mod options;
 mod plan;
@@ -51,19 +61,22 @@ mod search;
 mod shortcuts;
 mod simd;
 mod solve;
+#[cfg(feature = "cli")]
 mod stress;
 mod syntax;
 mod value;
+#[cfg(feature = "cli")]
 mod view;
 
 pub use budget::{Budget, Limit, Stop};
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as cli_main;
 pub use diagnostic::{Diagnostic, Severity};
 pub use execute::{Route, RouteStep, Stats};
 pub use graph::Cost;
 pub use options::Options;
-pub use solve::{Answer, Case, Cases, MoveInfo, Spec, StateInfo};
+pub use solve::{Answer, Case, Cases, LoadError, MoveInfo, OwnedCase, Spec, StateInfo, Value};
 pub use value::Cell;
 
 /// The version of petgraph that [`Case::graph`] speaks.

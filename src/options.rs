@@ -8,7 +8,8 @@ use crate::input::Rigour;
 use crate::ir::{EngineId, RuleId};
 use crate::prune::{self, Prune};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Backend {
     /// The fastest that fits the rules
     Auto,

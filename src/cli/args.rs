@@ -307,6 +307,12 @@ impl SearchArgs {
     }
 }
 
+/// The ends of `2..10`.
+pub fn int_range(text: &str) -> Option<(i64, i64)> {
+    let (low, high) = text.split_once("..")?;
+    Some((low.trim().parse().ok()?, high.trim().parse().ok()?))
+}
+
 pub fn setting(text: &str) -> Result<(String, String), String> {
     let (name, value) = text
         .split_once('=')

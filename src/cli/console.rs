@@ -5,6 +5,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use serde::Serialize;
+
+use super::json;
 use crate::budget::{Budget, Limit, Stop};
 use crate::diagnostic::words::printable;
 use crate::diagnostic::{Code, Diagnostic};
@@ -88,8 +91,15 @@ impl Console {
         })
     }
 
-    pub fn json(&self, value: &serde_json::Value) -> Ended {
-        self.line(&value.to_string())
+    pub fn json(&self, object: &impl Serialize) -> Ended {
+        self.line(&self.json_text(object)?)
+    }
+
+    pub fn json_text(&self, object: &impl Serialize) -> Result<String, Exit> {
+        serde_json::to_string(object).map_err(|error| {
+            self.note(&format!("error: cannot write the output: {error}"));
+            Exit::Error
+        })
     }
 
     pub fn flush(&self) -> Ended {
@@ -104,7 +114,7 @@ impl Console {
 
     pub fn report(&self, diagnostic: &Diagnostic) {
         if self.is_json {
-            let _ = self.json(&diagnostic.to_json());
+            let _ = self.json(&json::Diagnostic::new(diagnostic));
         } else if diagnostic.is(Code::File) {
             self.note(&format!(
                 "error[file]: {}{}{}",

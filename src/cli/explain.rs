@@ -16,7 +16,7 @@ pub fn explain(args: &CaseArgs, console: &Console) -> Ended {
     }
     for (index, explanation) in explanations.iter().enumerate() {
         if console.is_json {
-            console.json(&serde_json::json!(explanation))?;
+            console.json(explanation)?;
             continue;
         }
         if index > 0 {

@@ -6,6 +6,8 @@ mod check;
 mod console;
 mod explain;
 mod files;
+mod json;
+mod outcome;
 mod play;
 mod progress;
 mod run;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::budget::{Budget, resident_bytes};
+use crate::budget::{Budget, memory};
 use crate::diagnostic::words::counted;
 
 const QUIET_AT_FIRST: Duration = Duration::from_millis(700);
@@ -37,7 +37,7 @@ impl ProgressLine {
                     );
                     bar.set_draw_target(ProgressDrawTarget::stderr());
                 }
-                let (states, memory) = (budget.states_so_far(), HumanBytes(resident_bytes() as u64));
+                let (states, memory) = (budget.states_so_far(), HumanBytes(memory::held_bytes() as u64));
                 let rate = HumanCount((states as f64 / began.elapsed().as_secs_f64()) as u64);
                 bar.set_message(format!(
                     "{} answered, {} states, {rate} a second, {memory}",

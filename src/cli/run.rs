@@ -4,20 +4,18 @@ use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex};
 use std::time::{Duration, Instant};
 
-use serde_json::json;
-
 use super::args::{RunArgs, SearchArgs};
-use super::console::{Console, Ended, Exit, catch_interrupts, lock};
+use super::console::{Console, Ended, catch_interrupts, lock};
 use super::files::{Input, SpecText};
+use super::outcome::{Outcome, stats_text};
 use super::progress::ProgressLine;
+use super::sweep::Sweep;
 use crate::budget::Stop;
-use crate::diagnostic::words::counted;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::execute::Report;
-use crate::execute::{Progress, Stats};
+use crate::execute::Stats;
 use crate::ir::{CaseCount, Program};
 use crate::limits::THREAD_STACK;
-use crate::solve::{Adviser, Case, Cases, Solver};
+use crate::solve::{Adviser, Case, Cases};
 
 /// How many cases may be finished while an earlier one is not. It keeps memory from growing with the batch.
 const MOST_AHEAD: usize = 1024;
@@ -27,87 +25,6 @@ const ALONE_AT_FIRST: Duration = Duration::from_millis(1);
 const MOST_SHARED: usize = 32;
 const LONGEST_SHARE: Duration = Duration::from_millis(3);
 const FLUSHED_EVERY: Duration = Duration::from_millis(50);
-
-/// All that there is to say about one case.
-pub struct Outcome {
-    pub lines: Result<Vec<String>, Stop>,
-    pub stats: Stats,
-    progress: Progress,
-    warnings: Vec<Diagnostic>,
-    pub advice: Vec<Diagnostic>,
-}
-
-impl Outcome {
-    pub fn of(case: Result<Case, Stop>, adviser: &Adviser) -> Outcome {
-        match case {
-            Ok(case) => {
-                let solver = Solver::new(case.instance, case.options);
-                let lines = solver.lines().map_err(|stop| solver.located(stop));
-                let Report { stats, progress, remarks, .. } = solver.report.take();
-                Outcome { lines, stats, progress, warnings: remarks, advice: adviser.advise(&solver.case) }
-            }
-            Err(stop) => Outcome {
-                lines: Err(stop),
-                stats: Stats::default(),
-                progress: Progress::default(),
-                warnings: vec![],
-                advice: vec![],
-            },
-        }
-    }
-
-    pub fn to_json(&self, case: usize) -> serde_json::Value {
-        let pruned: serde_json::Map<_, _> =
-            self.stats.pruned.iter().map(|(rule, count)| (rule.clone(), json!(count))).collect();
-        json!({
-            "case": case,
-            "status": if self.lines.is_ok() { "answered" } else { "limit" },
-            "output": self.lines.as_deref().unwrap_or_default(),
-            "stats": { "engine": self.stats.engine, "backend": self.stats.backend, "states": self.stats.states, "pruned": pruned },
-        })
-    }
-
-    /// Says why the case has no answer, and how far its search got.
-    pub fn explain_stop(&self, stop: &Stop, case: usize, program: &Program, console: &Console) -> Exit {
-        if matches!(stop, Stop::Limit(_)) && console.is_json {
-            let _ = console.json(&self.to_json(case));
-        }
-        let exit = console.stopped(stop, &format!("the answer to case {case}"));
-        if matches!(stop, Stop::Limit(_)) && self.stats.states > 0 {
-            let bound = self
-                .progress
-                .bound
-                .filter(|(_, bound)| *bound > 0)
-                .map(|(clock, bound)| format!("; no route has `{}` below {bound}", clock.name()));
-            let closest = self.progress.closest.map(|(cell, steps)| {
-                format!(
-                    "; the closest approach was {}, {} from the goal",
-                    cell.show(program.is_layered()),
-                    counted(steps, "step")
-                )
-            });
-            console.note(&format!(
-                "it got through {}{}{}",
-                counted(self.stats.states, "state"),
-                bound.unwrap_or_default(),
-                closest.unwrap_or_default()
-            ));
-        }
-        exit
-    }
-}
-
-pub fn stats_text(stats: &Stats) -> String {
-    let or_none = |name: &str| if name.is_empty() { "none".to_string() } else { name.to_string() };
-    let rules = stats.pruned.iter().map(|(rule, count)| format!("\npruned by {rule}: {count}"));
-    format!(
-        "engine: {}\nback end: {}\nstates: {}{}",
-        or_none(&stats.engine),
-        or_none(&stats.backend),
-        stats.states,
-        rules.collect::<String>()
-    )
-}
 
 /// The outcomes that are waiting for their turn.
 struct Sink {
@@ -135,9 +52,10 @@ struct Run<'a> {
 }
 
 pub fn run(args: &RunArgs, console: &Console) -> Ended {
-    let (options, text) = (args.search.options(), SpecText::find(&args.spec, console)?);
+    let options = args.search.options();
+    let text = SpecText::find(&args.spec, console)?;
     catch_interrupts(&options.budget, Duration::from_millis(500));
-    if let Some(sweep) = super::sweep::Sweep::find(&text, &args.search.set, console)? {
+    if let Some(sweep) = Sweep::find(&text, &args.search.set, console)? {
         return sweep.run(&text, args, &options, console);
     }
     let spec = text.load(&args.search.set, &options, console)?;

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crossterm::event::KeyCode;
-use serde_json::json;
 
 use super::args::{GraphArgs, ShowArgs};
 use super::console::{Console, Ended, Exit, catch_interrupts};
 use super::files::{SpecText, chosen_case, write_whole};
-use super::run::stats_text;
+use super::json;
+use super::outcome::stats_text;
 use super::screen::{Screen, style};
 use crate::budget::{Limit, Stop};
 use crate::diagnostic::words::{counted, printable};
@@ -45,11 +45,7 @@ pub fn show(args: &ShowArgs, console: &Console) -> Ended {
             &scene,
             console,
         ),
-        None if console.is_json => {
-            let cell = |cell: crate::Cell| cell.axes()[usize::from(!scene.program.is_layered())..].to_vec();
-            let steps: Vec<_> = scene.steps.iter().map(|step| json!({ "t": step.time, "move": step.name, "cell": step.cell.map(cell), "variables": scene.variables(&step.state, None) })).collect();
-            console.json(&json!({ "case": case.number(), "status": "answered", "route": (!steps.is_empty()).then_some(steps), "why": scene.why.as_ref().map(|why| &why.lines) }))
-        }
+        None if console.is_json => console.json(&json::Show::new(case.number(), &scene)),
         None => {
             if args.animate && !scene.steps.is_empty() {
                 animate(&scene, &Screen::open(console, &options.budget)?)?;
@@ -138,7 +134,7 @@ pub fn graph(args: &GraphArgs, console: &Console) -> Ended {
             stop => console.stopped(&stop, "the graph"),
         })?;
     let picture = dot::Picture::new(&graph, &spec.program, route.as_ref());
-    let text = if console.is_json { format!("{}\n", picture.json()) } else { picture.dot() };
+    let text = if console.is_json { console.json_text(&json::Graph::new(&picture))? + "\n" } else { picture.dot() };
     console.note(&picture.summary());
     args.output.as_deref().map_or_else(|| console.write(&text), |path| write_whole(path, text.as_bytes(), console))
 }

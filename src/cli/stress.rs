@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::args::{GenArgs, StressArgs};
+use super::args::{GenArgs, StressArgs, int_range};
 use super::console::{Console, Ended, Exit, catch_interrupts};
 use super::files::{SpecText, write_whole};
+use super::json;
 use super::screen::style;
-use super::sweep::int_range;
 use crate::budget::{Budget, Limit, Stop};
 use crate::diagnostic::words::{clip, counted};
 use crate::diagnostic::{Code, Diagnostic};
@@ -195,9 +195,7 @@ pub fn stress(args: &StressArgs, console: &Console) -> Ended {
             console.note("the result is unknown: no case could be answered within the limits, so nothing was tested");
             return Err(Exit::Unknown);
         } else if console.is_json {
-            return console.json(
-                &serde_json::json!({ "status": "passed", "cases": hunt.cases, "skipped": hunt.skipped, "seed": seed }),
-            );
+            return console.json(&json::Stress::Passed { cases: hunt.cases, skipped: hunt.skipped, seed });
         }
         let skipped = if hunt.skipped > 0 {
             format!("; {} too hard, and skipped", counted(hunt.skipped, "case"))
@@ -232,7 +230,13 @@ fn report(finding: &Finding, spec: &Spec, options: &Options, seed: u64, console:
     };
     let verdict = format!("{culprit} {}", finding.fault);
     if console.is_json {
-        return console.json(&serde_json::json!({ "status": "failed", "fault": verdict, "input": finding.input, "expected": finding.expected, "found": clip(&finding.found, 10_000), "seed": seed }));
+        return console.json(&json::Stress::Failed {
+            fault: &verdict,
+            input: &finding.input,
+            expected: &finding.expected,
+            found: &clip(&finding.found, 10_000),
+            seed,
+        });
     }
     let shown = |text: &str| {
         if text.trim().is_empty() {

@@ -4,134 +4,185 @@ use std::io::Read;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::args::RunArgs;
+use super::args::{RunArgs, int_range};
 use super::console::{Console, Ended, Exit};
 use super::files::{Input, SpecText, cannot};
-use super::run::{Outcome, stats_text};
+use super::json;
+use super::outcome::{Outcome, stats_text};
 use crate::budget::{Limit, Stop};
 use crate::execute::Stats;
 use crate::ir::Type;
 use crate::options::Options;
-use crate::solve::Adviser;
+use crate::solve::{Adviser, Spec};
 
 const MOST_VARIANTS: u64 = 100_000;
 
 pub struct Sweep {
-    /// Each variant's settings, with the swept ones first.
-    variants: Vec<Vec<(String, String)>>,
-    swept: Vec<String>,
+    /// Never empty.
+    variants: Vec<Variant>,
+    /// The settings that are the same in every variant.
+    fixed: Vec<(String, String)>,
 }
 
-/// The ends of `2..10`.
-pub fn int_range(text: &str) -> Option<(i64, i64)> {
-    let (low, high) = text.split_once("..")?;
-    Some((low.trim().parse().ok()?, high.trim().parse().ok()?))
+/// A value for each swept parameter.
+#[derive(Default)]
+struct Variant(Vec<(String, i64)>);
+
+impl Variant {
+    fn with(&self, name: &str, value: i64) -> Variant {
+        let mut values = self.0.clone();
+        values.push((name.to_string(), value));
+        Variant(values)
+    }
+
+    /// "k = 2, n = 5".
+    fn text(&self) -> String {
+        let parts: Vec<String> = self.0.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+        parts.join(", ")
+    }
+}
+
+/// One case under one variant.
+struct Row<'a> {
+    variant: &'a Variant,
+    case: usize,
+    answer: String,
+}
+
+fn holds_a_number(spec: &Spec, name: &str) -> bool {
+    let mut named = spec.program.constants.iter().filter(|constant| constant.name == name);
+    named.any(|constant| constant.definition.as_ref().is_some_and(|value| value.ty == Type::Int))
+}
+
+fn answer_text(outcome: &Outcome) -> String {
+    match &outcome.lines {
+        Ok(lines) => lines.join(" | "),
+        Err(Stop::Error(error)) => format!("error: {}", error.message()),
+        Err(_) => "unknown".to_string(),
+    }
 }
 
 impl Sweep {
     /// `None` unless a parameter that holds a number is set to a range.
     pub fn find(text: &SpecText, settings: &[(String, String)], console: &Console) -> Result<Option<Sweep>, Exit> {
-        let Some(Ok(spec)) =
-            settings.iter().any(|(_, value)| int_range(value).is_some()).then(|| text.load_quietly(&[]))
-        else {
+        if !settings.iter().any(|(_, value)| int_range(value).is_some()) {
             return Ok(None);
-        };
-        let is_number = |name: &str| {
-            spec.program.constants.iter().any(|constant| {
-                constant.name == name && constant.definition.as_ref().is_some_and(|value| value.ty == Type::Int)
-            })
-        };
-        let (swept, fixed): (Vec<_>, Vec<_>) =
-            settings.iter().cloned().partition(|(name, value)| int_range(value).is_some() && is_number(name));
-        let mut variants = vec![vec![]];
-        for (name, (low, high)) in swept.iter().filter_map(|(name, value)| Some((name, int_range(value)?))) {
-            if low > high || high.abs_diff(low).saturating_add(1).saturating_mul(variants.len() as u64) > MOST_VARIANTS
-            {
-                return Err(console.usage(&format!("`--set {name}={low}..{high}` must give at least one variant, and the limit is {MOST_VARIANTS} in all")));
-            }
-            variants = variants
-                .iter()
-                .flat_map(|known: &Vec<_>| {
-                    (low..=high).map(|value| [known.clone(), vec![(name.clone(), value.to_string())]].concat())
-                })
-                .collect();
         }
-        variants.iter_mut().for_each(|variant| variant.extend(fixed.iter().cloned()));
-        Ok((!swept.is_empty()).then(|| Sweep { variants, swept: swept.into_iter().map(|(name, _)| name).collect() }))
+        let Ok(spec) = text.load_quietly(&[]) else { return Ok(None) };
+        let mut sweep = Sweep { variants: vec![Variant::default()], fixed: vec![] };
+        for (name, value) in settings {
+            match int_range(value) {
+                Some((low, high)) if holds_a_number(&spec, name) => sweep.vary(name, low, high, console)?,
+                _ => sweep.fixed.push((name.clone(), value.clone())),
+            }
+        }
+        Ok(if sweep.fixed.len() < settings.len() { Some(sweep) } else { None })
+    }
+
+    fn vary(&mut self, name: &str, low: i64, high: i64, console: &Console) -> Ended {
+        let count = high.abs_diff(low).saturating_add(1).saturating_mul(self.variants.len() as u64);
+        if low > high || count > MOST_VARIANTS {
+            return Err(console.usage(&format!(
+                "`--set {name}={low}..{high}` must give at least one variant, and the limit is {MOST_VARIANTS} in all"
+            )));
+        }
+        let varied = self.variants.iter().flat_map(|known| (low..=high).map(|value| known.with(name, value)));
+        self.variants = varied.collect();
+        Ok(())
+    }
+
+    fn settings(&self, variant: &Variant) -> Vec<(String, String)> {
+        let swept = variant.0.iter().map(|(name, value)| (name.clone(), value.to_string()));
+        swept.chain(self.fixed.iter().cloned()).collect()
+    }
+
+    fn load(&self, text: &SpecText, variant: &Variant, console: &Console) -> Result<Spec, Exit> {
+        text.load_quietly(&self.settings(variant)).map_err(|errors| {
+            let mut exit = Exit::Error;
+            for error in &errors {
+                exit = console.fail(error);
+            }
+            exit
+        })
     }
 
     pub fn run(&self, text: &SpecText, args: &RunArgs, options: &Options, console: &Console) -> Ended {
-        let first = text.load(&self.variants[0], options, console)?;
-        let (mut input, mut bytes) = (Input::of(&first, args.input.as_deref(), console)?, Vec::new());
-        input
-            .source
-            .read_to_end(&mut bytes)
-            .map_err(|error| console.fail(&cannot("read", input.name.as_ref(), &error)))?;
-        let (mut rows, mut totals, mut failure, mut is_over) = (Vec::new(), Stats::default(), None, false);
-        for (index, settings) in self.variants.iter().enumerate() {
-            let spec = text
-                .load_quietly(settings)
-                .map_err(|errors| errors.iter().fold(Exit::Error, |_, error| console.fail(error)))?;
-            let (mut cases, swept, mut number) =
-                (spec.cases(&input.name, &bytes[..], options), &settings[..self.swept.len()], 0);
+        let first = text.load(&self.settings(&self.variants[0]), options, console)?;
+        let mut input = Input::of(&first, args.input.as_deref(), console)?;
+        let mut bytes = Vec::new();
+        if let Err(error) = input.source.read_to_end(&mut bytes) {
+            return Err(console.fail(&cannot("read", input.name.as_ref(), &error)));
+        }
+        let mut rows = Vec::new();
+        let mut totals = Stats::default();
+        let mut first_failure = None;
+        'variants: for (index, variant) in self.variants.iter().enumerate() {
+            let spec = self.load(text, variant, console)?;
             let adviser = Adviser::new(&spec.program);
-            while let Some(case) = cases.next().filter(|_| !is_over) {
-                cases.take_remarks().iter().filter(|_| index == 0).for_each(|warning| console.report(warning));
+            let mut cases = spec.cases(&input.name, &bytes[..], options);
+            for number in 1.. {
+                let Some(case) = cases.next() else { break };
+                // The other variants would only say the same again.
+                if index == 0 {
+                    cases.take_remarks().iter().for_each(|remark| console.report(remark));
+                }
                 let outcome = Outcome::of(case, &adviser);
                 if index == 0 {
                     outcome.advice.iter().for_each(|advice| console.report(advice));
                 }
-                number += 1;
                 totals.absorb(&outcome.stats);
-                let answer = match &outcome.lines {
-                    Ok(lines) => lines.join(" | "),
-                    Err(Stop::Error(error)) => format!("error: {}", error.message()),
-                    Err(_) => "unknown".to_string(),
-                };
-                is_over = matches!(outcome.lines, Err(Stop::Limit(Limit::Time | Limit::Interrupted)));
                 if console.is_json && !matches!(outcome.lines, Err(Stop::Error(_))) {
-                    let mut object = outcome.to_json(number);
-                    object["set"] = swept
-                        .iter()
-                        .map(|(name, value)| (name.clone(), value.parse::<i64>().ok().into()))
-                        .collect::<serde_json::Map<_, _>>()
-                        .into();
-                    console.json(&object)?;
+                    console.json(&json::Case { set: Some(json::Object(&variant.0)), ..outcome.to_json(number) })?;
                 }
-                let variant =
-                    swept.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ");
-                failure = failure.or(outcome.lines.err().map(|stop| (stop, variant)));
-                rows.push(
-                    swept
-                        .iter()
-                        .map(|(_, value)| value.clone())
-                        .chain([number.to_string(), answer])
-                        .collect::<Vec<_>>(),
-                );
+                rows.push(Row { variant, case: number, answer: answer_text(&outcome) });
+                let Err(stop) = outcome.lines else { continue };
+                let ends_the_sweep = matches!(stop, Stop::Limit(Limit::Time | Limit::Interrupted));
+                first_failure.get_or_insert((stop, variant));
+                if ends_the_sweep {
+                    break 'variants;
+                }
             }
         }
         if !console.is_json {
-            self.print_table(rows, console)?;
+            self.print_table(&rows, console)?;
         }
         if args.search.stats {
             console.note(&stats_text(&totals));
         }
-        failure.map_or(Ok(()), |(stop, variant)| {
-            let stop = if let Stop::Error(error) = stop { error.note(format!("with {variant}")).into() } else { stop };
-            Err(console.stopped(&stop, &format!("the answer with {variant}")))
-        })
+        let Some((stop, variant)) = first_failure else { return Ok(()) };
+        let stop = match stop {
+            Stop::Error(error) => error.note(format!("with {}", variant.text())).into(),
+            limit => limit,
+        };
+        Err(console.stopped(&stop, &format!("the answer with {}", variant.text())))
     }
 
-    fn print_table(&self, mut rows: Vec<Vec<String>>, console: &Console) -> Ended {
-        let (case, has_one_case) = (self.swept.len(), rows.iter().all(|row| row[self.swept.len()] == "1"));
-        rows.insert(0, self.swept.iter().cloned().chain(["case".to_string(), "output".to_string()]).collect());
-        let widths: Vec<usize> =
-            (0..=case).map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0)).collect();
-        rows.iter().try_for_each(|row| {
-            let cells = (0..=case)
-                .filter(|&column| column < case || !has_one_case)
-                .map(|column| format!("{}{}  ", " ".repeat(widths[column] - row[column].width()), row[column]));
-            console.line(&(cells.collect::<String>() + &row[case + 1]))
-        })
+    fn print_table(&self, rows: &[Row], console: &Console) -> Ended {
+        // Each column is its heading and then its entries.
+        let mut columns: Vec<Vec<String>> = Vec::new();
+        for (index, (name, _)) in self.variants[0].0.iter().enumerate() {
+            columns.push(column(name, rows.iter().map(|row| row.variant.0[index].1)));
+        }
+        if rows.iter().any(|row| row.case > 1) {
+            columns.push(column("case", rows.iter().map(|row| row.case)));
+        }
+        columns.iter_mut().for_each(|column| align_right(column));
+        columns.push(column("output", rows.iter().map(|row| &row.answer)));
+        for line in 0..=rows.len() {
+            let entries: Vec<&str> = columns.iter().map(|column| column[line].as_str()).collect();
+            console.line(&entries.join("  "))?;
+        }
+        Ok(())
+    }
+}
+
+fn column(heading: &str, entries: impl Iterator<Item = impl ToString>) -> Vec<String> {
+    std::iter::once(heading.to_string()).chain(entries.map(|entry| entry.to_string())).collect()
+}
+
+fn align_right(column: &mut [String]) {
+    let width = column.iter().map(|entry| entry.width()).max().unwrap_or(0);
+    for entry in column {
+        entry.insert_str(0, &" ".repeat(width - entry.width()));
     }
 }

@@ -5,7 +5,8 @@ use std::time::Duration;
 use super::args::TestArgs;
 use super::console::{Console, Ended, Exit, catch_interrupts};
 use super::files::{SpecText, spec_paths};
-use super::run::stats_text;
+use super::json;
+use super::outcome::stats_text;
 use crate::budget::Stop;
 use crate::diagnostic::words::{clip, counted, first_difference};
 use crate::diagnostic::{Code, Diagnostic};
@@ -37,7 +38,8 @@ pub fn test(args: &TestArgs, console: &Console) -> Ended {
             }
         }
         if console.is_json {
-            console.json(&serde_json::json!({ "file": path.display().to_string(), "examples": examples.len(), "failed": failed - before }))?;
+            let file = path.display().to_string();
+            console.json(&json::Test { file, examples: examples.len(), failed: failed - before })?;
         } else {
             let verdict = if failed > before {
                 "FAILED"

@@ -1,4 +1,4 @@
-//! The terminal view of a diagnostic (through miette) and its JSON view.
+//! The terminal view of a diagnostic (through miette).
 
 use std::fmt;
 
@@ -26,24 +26,6 @@ impl Diagnostic {
             Ok(()) => text.trim_start().lines().map(|line| format!("{}\n", line.trim_end())).collect(),
             Err(fmt::Error) => format!("{}: {}\n", self.code(), printable(self.message())),
         }
-    }
-
-    pub(crate) fn to_json(&self) -> serde_json::Value {
-        let location = self.location();
-        let severity = match self.severity() {
-            Severity::Error => "error",
-            Severity::Warning => "warning",
-            Severity::Advice => "advice",
-        };
-        serde_json::json!({
-            "severity": severity,
-            "code": self.code(),
-            "message": self.message(),
-            "help": self.full_help(),
-            "file": location.as_ref().map(|at| &at.0),
-            "line": location.as_ref().map(|at| at.1),
-            "column": location.as_ref().map(|at| at.2),
-        })
     }
 
     /// The help, the repaired line and the notes.

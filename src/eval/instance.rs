@@ -54,6 +54,12 @@ impl<'p> Instance<'p> {
         Instance { budget, ..self.clone() }
     }
 
+    /// The same case, with another borrow of the same program.
+    pub fn borrowing<'q>(&self, program: &'q Program) -> Instance<'q> {
+        let Instance { program: _, budget, case, origins, for_the_run, for_the_case, for_the_params } = self.clone();
+        Instance { program, budget, case, origins, for_the_run, for_the_case, for_the_params }
+    }
+
     /// The same case, having forgotten all that depends on parameters or on answers.
     pub fn with_fresh_params(&self) -> Self {
         Instance { for_the_params: empty_slots(self.program), ..self.clone() }

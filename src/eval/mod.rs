@@ -149,9 +149,8 @@ impl<'a> Eval<'a> {
     }
 
     /// The text that `output` prints for an expression.
-    pub fn printed(&mut self, expr: &Expr) -> Result<String, Stop> {
-        let value = self.value(expr)?;
-        ops::printed(&[&value], self.instance).map_err(|fault| self.explain(fault, expr, &[]))
+    pub fn printed(&mut self, value: &Value, expr: &Expr) -> Result<String, Stop> {
+        ops::printed(&[value], self.instance).map_err(|fault| self.explain(fault, expr, &[]))
     }
 
     #[inline]

@@ -1,5 +1,7 @@
 //! Routes as people see them. Each is replayed under the reference rules, with the true clocks, before it is shown.
 
+use std::sync::Arc;
+
 use crate::analysis::Query;
 use crate::budget::{Budget, Stop};
 use crate::compile::{Keep, Model, Reference, SpecGraph};
@@ -34,6 +36,8 @@ pub struct RouteStep {
     pub cost: Cost,
     /// Without its trail, which the cells of the steps before it make up.
     pub(crate) state: State,
+    /// Filled in only for a route that the library hands out.
+    pub(crate) variable_names: Arc<[String]>,
 }
 
 impl RouteStep {
@@ -45,6 +49,7 @@ impl RouteStep {
             time: state.clocks[Clock::Time as usize],
             cost,
             state,
+            variable_names: Arc::default(),
         }
     }
 

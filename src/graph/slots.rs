@@ -2,28 +2,34 @@
 
 use std::ops::{Deref, DerefMut};
 
-use memmap2::MmapMut;
-
-const HUGE_PAGE: usize = 2 << 20;
-
 #[derive(Debug)]
 pub enum Slots {
     Small(Vec<u64>),
-    Large(MmapMut),
+    #[cfg(feature = "cli")]
+    Large(memmap2::MmapMut),
 }
 
 impl Slots {
     pub fn zeroed(count: usize) -> Self {
-        match Some(count * size_of::<u64>()).filter(|&bytes| bytes >= HUGE_PAGE).map(MmapMut::map_anon) {
-            Some(Ok(pages)) => {
-                // Only a hint, which other systems do without.
-                #[cfg(target_os = "linux")]
-                pages.advise(memmap2::Advice::HugePage).ok();
-                Slots::Large(pages)
-            }
-            _ => Slots::Small(vec![0; count]),
+        #[cfg(feature = "cli")]
+        if let Some(pages) = huge_pages(count * size_of::<u64>()) {
+            return Slots::Large(pages);
         }
+        Slots::Small(vec![0; count])
     }
+}
+
+#[cfg(feature = "cli")]
+fn huge_pages(bytes: usize) -> Option<memmap2::MmapMut> {
+    const HUGE_PAGE: usize = 2 << 20;
+    if bytes < HUGE_PAGE {
+        return None;
+    }
+    let pages = memmap2::MmapMut::map_anon(bytes).ok()?;
+    // Only a hint, which other systems do without.
+    #[cfg(target_os = "linux")]
+    pages.advise(memmap2::Advice::HugePage).ok();
+    Some(pages)
 }
 
 impl Deref for Slots {
@@ -33,6 +39,7 @@ impl Deref for Slots {
     fn deref(&self) -> &[u64] {
         match self {
             Slots::Small(slots) => slots,
+            #[cfg(feature = "cli")]
             Slots::Large(pages) => bytemuck::cast_slice(pages),
         }
     }
@@ -43,6 +50,7 @@ impl DerefMut for Slots {
     fn deref_mut(&mut self) -> &mut [u64] {
         match self {
             Slots::Small(slots) => slots,
+            #[cfg(feature = "cli")]
             Slots::Large(pages) => bytemuck::cast_slice_mut(pages),
         }
     }

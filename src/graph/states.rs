@@ -25,6 +25,11 @@ impl Cost {
         self.0[0]
     }
 
+    /// All the items, from the left. Those past [`Spec::cost_len`](crate::Spec::cost_len) are 0.
+    pub fn items(&self) -> &[i64] {
+        &self.0
+    }
+
     /// Adds item by item; `None` on overflow.
     #[inline]
     pub fn checked_add(self, other: Cost) -> Option<Cost> {

@@ -1,179 +1,206 @@
 //! One open spec, and what an editor may ask about it.
 
+use gen_lsp_types::{
+    self as lsp, CodeAction, CodeActionKind, CompletionItem, CompletionItemKind, DiagnosticRelatedInformation,
+    DiagnosticSeverity, Hover, Location, MarkupContent, MarkupKind, Position, Range, TextEdit, Uri, WorkspaceEdit,
+};
 use line_index::{LineIndex, TextSize, WideEncoding, WideLineCol};
-use serde_json::{Value, json};
+use rustc_hash::FxHashSet;
 
-use super::keywords::KEYWORD_DOCS;
+use super::keywords::keyword_doc;
 use crate::check::{Checked, Mention, built_ins};
-use crate::diagnostic::{Diagnostic, Place, Severity, Source, Span};
+use crate::diagnostic::{Diagnostic, Fix, Place, Severity, Source, Span};
 use crate::ir::{Clock, Type};
 use crate::solve::{Spec, describe_clock};
 use crate::syntax::{self, TokenKind};
+use crate::{engines, prune};
+
+/// An editor may send any column to mean the end of the line, and the sums on it must not overflow.
+const MOST_COLUMNS: u32 = 1 << 24;
 
 pub struct Document {
+    uri: Uri,
     checked: Checked,
     lines: LineIndex,
 }
 
+fn touches(span: Span, offset: u32) -> bool {
+    span.start <= offset && offset <= span.end
+}
+
 impl Document {
-    pub fn new(text: &str) -> Self {
+    pub fn new(uri: Uri, text: &str) -> Self {
         let source = Source::new("the spec", text);
-        Document { lines: LineIndex::new(&source.text), checked: Spec::examine(&source, &[]) }
+        Document { uri, lines: LineIndex::new(&source.text), checked: Spec::examine(&source, &[]) }
     }
 
-    fn text(&self) -> &str {
-        &self.checked.program.source.text
+    fn source(&self) -> &Source {
+        &self.checked.program.source
     }
 
-    fn range(&self, span: Span) -> Value {
-        let position = |offset: u32| {
-            let at = self
-                .lines
-                .try_line_col(TextSize::from(offset))
-                .and_then(|at| self.lines.to_wide(WideEncoding::Utf16, at));
-            at.map_or(json!({ "line": 0, "character": 0 }), |at| json!({ "line": at.line, "character": at.col }))
-        };
-        json!({ "start": position(span.start), "end": position(span.end) })
+    fn position(&self, offset: u32) -> Option<Position> {
+        let narrow = self.lines.try_line_col(TextSize::from(offset))?;
+        let wide = self.lines.to_wide(WideEncoding::Utf16, narrow)?;
+        Some(Position { line: wide.line, character: wide.col })
     }
 
-    fn offset(&self, position: &Value) -> Option<u32> {
-        let (line, col) =
-            (position["line"].as_u64()?.try_into().ok()?, position["character"].as_u64()?.min(1 << 24) as u32);
-        let offset = self.lines.offset(self.lines.to_utf8(WideEncoding::Utf16, WideLineCol { line, col })?)?;
-        Some(offset.min(self.lines.line(line)?.end()).into())
+    fn range(&self, span: Span) -> Range {
+        Range { start: self.position(span.start).unwrap_or_default(), end: self.position(span.end).unwrap_or_default() }
     }
 
-    fn diagnostic(&self, diagnostic: &Diagnostic, uri: &str) -> Value {
-        let others = diagnostic.labels().iter().skip(1).filter_map(|label| match label.place {
+    fn location(&self, span: Span) -> Location {
+        Location { uri: self.uri.clone(), range: self.range(span) }
+    }
+
+    fn offset(&self, position: Position) -> Option<u32> {
+        let wide = WideLineCol { line: position.line, col: position.character.min(MOST_COLUMNS) };
+        let offset = self.lines.offset(self.lines.to_utf8(WideEncoding::Utf16, wide)?)?;
+        Some(offset.min(self.lines.line(position.line)?.end()).into())
+    }
+
+    fn diagnostic(&self, diagnostic: &Diagnostic) -> lsp::Diagnostic {
+        let related = diagnostic.labels().iter().skip(1).filter_map(|label| match label.place {
             Place::Spec(span) => {
-                Some(json!({ "location": { "uri": uri, "range": self.range(span) }, "message": label.text }))
+                Some(DiagnosticRelatedInformation { location: self.location(span), message: label.text.clone() })
             }
             Place::Input(_) => None,
         });
-        // The protocol's numbers for an error, a warning and information.
         let severity = match diagnostic.severity() {
-            Severity::Error => 1,
-            Severity::Warning => 2,
-            Severity::Advice => 3,
+            Severity::Error => DiagnosticSeverity::Error,
+            Severity::Warning => DiagnosticSeverity::Warning,
+            Severity::Advice => DiagnosticSeverity::Information,
         };
-        json!({
-            "range": self.range(diagnostic.span().unwrap_or_default()),
-            "severity": severity,
-            "code": diagnostic.code(),
-            "source": "mazec",
-            "message": format!("{}\n{}", diagnostic.message(), diagnostic.full_help()).trim_end(),
-            "relatedInformation": others.collect::<Vec<_>>(),
-        })
+        let message = format!("{}\n{}", diagnostic.message(), diagnostic.full_help());
+        lsp::Diagnostic {
+            range: self.range(diagnostic.span().unwrap_or_default()),
+            severity: Some(severity),
+            code: Some(diagnostic.code().to_string().into()),
+            source: Some("mazec".to_string()),
+            message: message.trim_end().to_string().into(),
+            related_information: Some(related.collect()),
+            ..Default::default()
+        }
     }
 
-    pub fn diagnostics(&self, uri: &str) -> Vec<Value> {
-        self.checked.diagnostics.iter().map(|diagnostic| self.diagnostic(diagnostic, uri)).collect()
+    pub fn diagnostics(&self) -> Vec<lsp::Diagnostic> {
+        self.checked.diagnostics.iter().map(|diagnostic| self.diagnostic(diagnostic)).collect()
     }
 
     /// The fixes of the diagnostics on the lines of `range`.
-    pub fn fixes(&self, range: &Value, uri: &str) -> Value {
-        let line = |position: &Value| position["line"].as_u64().unwrap_or(0);
-        let actions = self.checked.diagnostics.iter().filter_map(|diagnostic| {
-            let (fix, at) = (diagnostic.suggested_fix()?, self.range(diagnostic.span()?));
-            let title = match (fix.text.trim(), self.checked.program.source.quote(fix.span)) {
-                ("", old) => format!("Remove `{}`", old.trim()),
-                (new, old) if old.is_empty() => format!("Insert `{new}`"),
-                (new, old) => format!("Replace `{old}` with `{new}`"),
-            };
-            let edit = json!({ "changes": { uri: [{ "range": self.range(fix.span), "newText": fix.text }] } });
-            let is_near = line(&at["start"]) <= line(&range["end"]) && line(&range["start"]) <= line(&at["end"]);
-            is_near.then(|| json!({ "title": title, "kind": "quickfix", "isPreferred": true, "diagnostics": [self.diagnostic(diagnostic, uri)], "edit": edit }))
-        });
-        actions.collect()
+    pub fn fixes(&self, range: Range) -> Vec<CodeAction> {
+        let mut actions = Vec::new();
+        for diagnostic in &self.checked.diagnostics {
+            let Some(fix) = diagnostic.suggested_fix() else { continue };
+            let Some(span) = diagnostic.span() else { continue };
+            let at = self.range(span);
+            if at.start.line <= range.end.line && range.start.line <= at.end.line {
+                actions.push(self.action(diagnostic, fix));
+            }
+        }
+        actions
     }
 
-    fn word_at(&self, position: &Value) -> Option<(&str, Span, Option<&Mention>)> {
+    fn action(&self, diagnostic: &Diagnostic, fix: &Fix) -> CodeAction {
+        let old = self.source().quote(fix.span);
+        let title = match fix.text.trim() {
+            "" => format!("Remove `{}`", old.trim()),
+            new if old.is_empty() => format!("Insert `{new}`"),
+            new => format!("Replace `{old}` with `{new}`"),
+        };
+        let edit = TextEdit { range: self.range(fix.span), new_text: fix.text.clone() };
+        let changes = [(self.uri.clone(), vec![edit])];
+        CodeAction {
+            title,
+            kind: Some(CodeActionKind::QuickFix),
+            is_preferred: Some(true),
+            diagnostics: Some(vec![self.diagnostic(diagnostic)]),
+            edit: Some(WorkspaceEdit { changes: Some(changes.into()), ..Default::default() }),
+            ..Default::default()
+        }
+    }
+
+    /// A function's names are mentioned once for each call, so one whose type is known comes first.
+    fn mention_at(&self, offset: u32) -> Option<&Mention> {
+        let mentions = self.checked.mentions.iter().filter(|mention| touches(mention.span, offset));
+        mentions.min_by_key(|mention| mention.ty == Type::Any)
+    }
+
+    fn word_at(&self, offset: u32) -> Option<Span> {
+        let words = syntax::scan(&self.source().text).filter(|token| token.kind == TokenKind::Word);
+        words.map(|token| token.span()).find(|&span| touches(span, offset))
+    }
+
+    pub fn hover(&self, position: Position) -> Option<Hover> {
         let offset = self.offset(position)?;
-        let touches = |span: Span| span.start <= offset && offset <= span.end;
-        let mention = self
-            .checked
-            .mentions
-            .iter()
-            .filter(|mention| touches(mention.span))
-            .min_by_key(|mention| mention.ty == Type::Any);
-        let span = mention.map(|mention| mention.span).or_else(|| {
-            syntax::scan(self.text())
-                .find(|token| token.kind == TokenKind::Word && touches(token.span()))
-                .map(|token| token.span())
-        })?;
-        Some((self.checked.program.source.slice(span), span, mention))
+        let mention = self.mention_at(offset);
+        let span = match mention {
+            Some(mention) => mention.span,
+            None => self.word_at(offset)?,
+        };
+        let paragraphs = self.describe(self.source().slice(span), mention);
+        if paragraphs.is_empty() {
+            return None;
+        }
+        let contents = MarkupContent { kind: MarkupKind::Markdown, value: paragraphs.join("\n\n") };
+        Some(Hover { contents: contents.into(), range: Some(self.range(span)) })
     }
 
-    pub fn hover(&self, position: &Value) -> Option<Value> {
-        let (word, span, mention) = self.word_at(position)?;
-        let built_in = built_ins()
-            .find(|built_in| built_in.name == word)
-            .filter(|_| mention.is_none_or(|mention| mention.declared_at.is_none()));
-        let mut paragraphs: Vec<String> =
-            mention.map(|mention| format!("`{word}`: {} ({})", mention.ty, mention.what)).into_iter().collect();
-        paragraphs.extend(built_in.map(|built_in| format!("`{}`: {}", built_in.usage, built_in.about)));
-        paragraphs.extend(
-            KEYWORD_DOCS
-                .iter()
-                .find(|(keyword, _)| *keyword == word && mention.is_none())
-                .map(|(_, doc)| doc.to_string()),
-        );
-        let clock = Clock::ALL
-            .into_iter()
-            .find(|clock| clock.name() == word && !self.checked.diagnostics.iter().any(Diagnostic::is_error));
-        paragraphs.extend(clock.map(|clock| format!("A state {}.", describe_clock(&self.checked.program, clock))));
-        (!paragraphs.is_empty()).then(|| json!({ "contents": { "kind": "markdown", "value": paragraphs.join("\n\n") }, "range": self.range(span) }))
+    fn describe(&self, word: &str, mention: Option<&Mention>) -> Vec<String> {
+        let mut paragraphs = Vec::new();
+        if let Some(mention) = mention {
+            paragraphs.push(format!("`{word}`: {} ({})", mention.ty, mention.what));
+        }
+        let is_declared = mention.is_some_and(|mention| mention.declared_at.is_some());
+        if !is_declared && let Some(built_in) = built_ins().find(|built_in| built_in.name == word) {
+            paragraphs.push(format!("`{}`: {}", built_in.usage, built_in.about));
+        }
+        if mention.is_none() {
+            paragraphs.extend(keyword_doc(word).map(str::to_string));
+        }
+        let has_errors = self.checked.diagnostics.iter().any(Diagnostic::is_error);
+        if !has_errors && let Some(clock) = Clock::ALL.into_iter().find(|clock| clock.name() == word) {
+            paragraphs.push(format!("A state {}.", describe_clock(&self.checked.program, clock)));
+        }
+        paragraphs
     }
 
-    pub fn definition(&self, position: &Value, uri: &str) -> Option<Value> {
-        Some(json!({ "uri": uri, "range": self.range(self.word_at(position)?.2?.declared_at?) }))
+    pub fn definition(&self, position: Position) -> Option<Location> {
+        let mention = self.mention_at(self.offset(position)?)?;
+        Some(self.location(mention.declared_at?))
     }
 
-    pub fn completions(&self) -> Value {
-        const FUNCTION: u8 = 3;
-        const VARIABLE: u8 = 6;
-        const KEYWORD: u8 = 14;
-        let declared = self.checked.mentions.iter().filter(|mention| mention.declared_at == Some(mention.span));
-        let declared = declared.map(|mention| {
-            (self.checked.program.source.slice(mention.span), VARIABLE, format!("{} ({})", mention.ty, mention.what))
-        });
-        let built_ins = built_ins().map(|built_in| {
-            (
-                built_in.name,
-                if built_in.usage.contains('(') { FUNCTION } else { VARIABLE },
-                format!("{}: {}", built_in.usage, built_in.about),
-            )
-        });
-        let words = syntax::DECLARATION_WORDS
-            .into_iter()
-            .chain(syntax::STATEMENT_WORDS)
-            .chain(syntax::KEYWORDS)
-            .chain(crate::engines::names())
-            .chain(crate::prune::names())
-            .chain(["wait"]);
-        let keywords = words.map(|word| {
-            (
-                word,
-                KEYWORD,
-                KEYWORD_DOCS.iter().find(|(keyword, _)| *keyword == word).map_or("", |(_, doc)| doc).to_string(),
-            )
-        });
-        let mut seen = rustc_hash::FxHashSet::default();
-        declared
-            .chain(built_ins)
-            .chain(keywords)
-            .filter(|item| seen.insert(item.0))
-            .map(|(label, kind, detail)| json!({ "label": label, "kind": kind, "detail": detail }))
-            .collect()
+    pub fn completions(&self) -> Vec<CompletionItem> {
+        let mut items = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut offer = |label, kind, detail| {
+            if seen.insert(label) {
+                let label = String::from(label);
+                items.push(CompletionItem { label, kind: Some(kind), detail: Some(detail), ..Default::default() });
+            }
+        };
+        for mention in self.checked.mentions.iter().filter(|mention| mention.declared_at == Some(mention.span)) {
+            let detail = format!("{} ({})", mention.ty, mention.what);
+            offer(self.source().slice(mention.span), CompletionItemKind::Variable, detail);
+        }
+        for built_in in built_ins() {
+            let is_called = built_in.usage.contains('(');
+            let kind = if is_called { CompletionItemKind::Function } else { CompletionItemKind::Variable };
+            offer(built_in.name, kind, format!("{}: {}", built_in.usage, built_in.about));
+        }
+        let keywords = syntax::DECLARATION_WORDS.into_iter().chain(syntax::STATEMENT_WORDS).chain(syntax::KEYWORDS);
+        for word in keywords.chain(engines::names()).chain(prune::names()).chain(["wait"]) {
+            offer(word, CompletionItemKind::Keyword, keyword_doc(word).unwrap_or_default().to_string());
+        }
+        items
     }
 
     /// `None` if the text does not parse.
-    pub fn formatting(&self) -> Option<Value> {
-        let text = crate::format("the spec", self.text()).ok()?;
-        Some(if text == self.text() {
-            json!([])
-        } else {
-            json!([{ "range": self.range(Span::new(0, self.text().len())), "newText": text }])
-        })
+    pub fn formatting(&self) -> Option<Vec<TextEdit>> {
+        let text = &self.source().text;
+        let new_text = crate::format("the spec", text).ok()?;
+        if new_text == *text {
+            return Some(vec![]);
+        }
+        Some(vec![TextEdit { range: self.range(Span::new(0, text.len())), new_text }])
     }
 }

@@ -1,6 +1,10 @@
 //! What the editor says about each keyword.
 
-pub const KEYWORD_DOCS: &[(&str, &str)] = &[
+pub fn keyword_doc(word: &str) -> Option<&'static str> {
+    KEYWORD_DOCS.iter().find(|(keyword, _)| *keyword == word).map(|(_, doc)| *doc)
+}
+
+const KEYWORD_DOCS: &[(&str, &str)] = &[
     ("input", "`input { read … }` describes the judge's input."),
     ("read", "`read R in 1..100, name: word` reads values; `read grid R by C` reads the grid."),
     ("cases", "`cases counted { … }`, `cases until 0 0 { … }`, `cases until end { … }` or `cases Q times { … }`."),

@@ -1,62 +1,34 @@
-//! The language server. Only this folder sees the protocol, whose few messages it reads and writes as plain JSON.
+//! The language server. Only this folder sees the protocol.
 
 mod document;
 mod keywords;
+mod params;
 
 use document::Document;
-use lsp_server::{Connection, ErrorCode, Message, Notification, Response};
+use gen_lsp_types::{
+    CodeActionKind, CodeActionOptions, CompletionOptions, LspNotificationMethod, LspRequestMethod,
+    PublishDiagnosticsParams, ServerCapabilities, TextDocumentPositionParams, TextDocumentSyncKind, Uri,
+};
+use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use params::{Changed, InDocument, InRange, Opened};
 use rustc_hash::FxHashMap;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 /// Serves standard input and output until the editor says to stop.
 pub fn serve() -> Result<(), Box<dyn std::error::Error>> {
     let (connection, threads) = Connection::stdio();
-    connection.initialize(json!({
-        "textDocumentSync": 1,
-        "hoverProvider": true,
-        "definitionProvider": true,
-        "completionProvider": {},
-        "codeActionProvider": { "codeActionKinds": ["quickfix"] },
-        "documentFormattingProvider": true,
-    }))?;
-    let mut documents = FxHashMap::<String, Document>::default();
+    connection.initialize(serde_json::to_value(capabilities())?)?;
+    let mut server = Server::default();
     for message in &connection.receiver {
         match message {
             Message::Request(request) if connection.handle_shutdown(&request)? => break,
-            Message::Request(request) => {
-                let uri = request.params["textDocument"]["uri"].as_str().unwrap_or("");
-                let response = match answer(&request.method, &request.params, uri, documents.get(uri)) {
-                    Some(result) => Response::new_ok(request.id, result),
-                    None => Response::new_err(
-                        request.id,
-                        ErrorCode::MethodNotFound as i32,
-                        format!("{} is not supported", request.method),
-                    ),
-                };
-                connection.sender.send(response.into())?;
-            }
-            Message::Notification(note) if note.method == "exit" => break,
-            Message::Notification(Notification { method, params }) => {
-                let Some(uri) = params["textDocument"]["uri"].as_str() else { continue };
-                let changed = params["contentChanges"]
-                    .as_array()
-                    .and_then(|changes| changes.last())
-                    .unwrap_or(&params["textDocument"]);
-                match (method.as_str(), changed["text"].as_str()) {
-                    ("textDocument/didOpen" | "textDocument/didChange", Some(text)) => {
-                        drop(documents.insert(uri.to_string(), Document::new(text)))
-                    }
-                    ("textDocument/didClose", _) => drop(documents.remove(uri)),
-                    _ => continue,
+            Message::Request(request) => connection.sender.send(server.answer(request).into())?,
+            Message::Notification(note) if note.method == LspNotificationMethod::Exit.as_str() => break,
+            Message::Notification(note) => {
+                if let Some(uri) = server.update(note) {
+                    connection.sender.send(server.diagnostics(uri).into())?;
                 }
-                let diagnostics = documents.get(uri).map_or(vec![], |document| document.diagnostics(uri));
-                connection.sender.send(
-                    Notification::new(
-                        "textDocument/publishDiagnostics".into(),
-                        json!({ "uri": uri, "diagnostics": diagnostics }),
-                    )
-                    .into(),
-                )?;
             }
             Message::Response(_) => {}
         }
@@ -65,15 +37,86 @@ pub fn serve() -> Result<(), Box<dyn std::error::Error>> {
     Ok(threads.join()?)
 }
 
-/// `None` for a method that is not supported.
-fn answer(method: &str, params: &Value, uri: &str, document: Option<&Document>) -> Option<Value> {
-    let result = match method.strip_prefix("textDocument/")? {
-        "hover" => document.and_then(|document| document.hover(&params["position"])),
-        "definition" => document.and_then(|document| document.definition(&params["position"], uri)),
-        "completion" => document.map(Document::completions),
-        "codeAction" => document.map(|document| document.fixes(&params["range"], uri)),
-        "formatting" => document.and_then(Document::formatting),
-        _ => return None,
-    };
-    Some(result.unwrap_or(Value::Null))
+fn capabilities() -> ServerCapabilities {
+    let fixes = CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QuickFix]), ..Default::default() };
+    ServerCapabilities {
+        text_document_sync: Some(TextDocumentSyncKind::Full.into()),
+        hover_provider: Some(true.into()),
+        definition_provider: Some(true.into()),
+        completion_provider: Some(CompletionOptions::default()),
+        code_action_provider: Some(fixes.into()),
+        document_formatting_provider: Some(true.into()),
+        ..Default::default()
+    }
+}
+
+#[derive(Default)]
+struct Server {
+    documents: FxHashMap<Uri, Document>,
+}
+
+impl Server {
+    /// A request about a document that is not open has the answer `null`.
+    fn answer(&self, request: Request) -> Response {
+        match LspRequestMethod::from(request.method.as_str()) {
+            LspRequestMethod::TextDocumentHover => respond(request, |at: TextDocumentPositionParams| {
+                self.documents.get(&at.text_document.uri)?.hover(at.position)
+            }),
+            LspRequestMethod::TextDocumentDefinition => respond(request, |at: TextDocumentPositionParams| {
+                self.documents.get(&at.text_document.uri)?.definition(at.position)
+            }),
+            LspRequestMethod::TextDocumentCompletion => {
+                respond(request, |at: InDocument| Some(self.documents.get(&at.text_document.uri)?.completions()))
+            }
+            LspRequestMethod::TextDocumentCodeAction => {
+                respond(request, |at: InRange| Some(self.documents.get(&at.text_document.uri)?.fixes(at.range)))
+            }
+            LspRequestMethod::TextDocumentFormatting => {
+                respond(request, |at: InDocument| self.documents.get(&at.text_document.uri)?.formatting())
+            }
+            _ => {
+                let message = format!("{} is not supported", request.method);
+                Response::new_err(request.id, ErrorCode::MethodNotFound as i32, message)
+            }
+        }
+    }
+
+    /// Says which document changed, if one did. The protocol has no way to refuse a malformed notification.
+    fn update(&mut self, note: Notification) -> Option<Uri> {
+        match LspNotificationMethod::from(note.method.as_str()) {
+            LspNotificationMethod::TextDocumentDidOpen => {
+                let Opened { text_document } = serde_json::from_value(note.params).ok()?;
+                Some(self.open(text_document.uri, &text_document.text))
+            }
+            LspNotificationMethod::TextDocumentDidChange => {
+                let Changed { text_document, content_changes } = serde_json::from_value(note.params).ok()?;
+                Some(self.open(text_document.uri, &content_changes.last()?.text))
+            }
+            LspNotificationMethod::TextDocumentDidClose => {
+                let InDocument { text_document } = serde_json::from_value(note.params).ok()?;
+                self.documents.remove(&text_document.uri);
+                Some(text_document.uri)
+            }
+            _ => None,
+        }
+    }
+
+    fn open(&mut self, uri: Uri, text: &str) -> Uri {
+        self.documents.insert(uri.clone(), Document::new(uri.clone(), text));
+        uri
+    }
+
+    /// A closed document has none, which clears those that the editor shows.
+    fn diagnostics(&self, uri: Uri) -> Notification {
+        let diagnostics = self.documents.get(&uri).map(Document::diagnostics).unwrap_or_default();
+        let method = LspNotificationMethod::TextDocumentPublishDiagnostics;
+        Notification::new(method.into(), PublishDiagnosticsParams { uri, version: None, diagnostics })
+    }
+}
+
+fn respond<P: DeserializeOwned, R: Serialize>(request: Request, answer: impl FnOnce(P) -> Option<R>) -> Response {
+    match serde_json::from_value(request.params) {
+        Ok(params) => Response::new_ok(request.id, answer(params)),
+        Err(error) => Response::new_err(request.id, ErrorCode::InvalidParams as i32, error.to_string()),
+    }
 }

@@ -48,6 +48,11 @@ impl<'p> Solver<'p> {
 
     /// The outputs, line by line; with none, the best route.
     pub fn lines(&self) -> Result<Vec<String>, Stop> {
+        self.lines_and_values(drop)
+    }
+
+    /// The same lines, and each output's value for `take`.
+    pub fn lines_and_values(&self, mut take: impl FnMut(Value)) -> Result<Vec<String>, Stop> {
         let program = self.case.program;
         if program.outputs.is_empty() {
             let route = self.route(self.query(Program::BEST_ROUTE, &[])?, Purpose::Answer)?;
@@ -57,7 +62,9 @@ impl<'p> Solver<'p> {
         let mut eval = Eval::new(&self.case, &mut frame).asking(self);
         let mut lines = Vec::new();
         for output in &program.outputs {
-            let text = eval.printed(output)?;
+            let value = eval.value(output)?;
+            let text = eval.printed(&value, output)?;
+            take(value);
             if text.contains('\n') {
                 lines.extend(text.split('\n').map(str::to_string));
             } else {

@@ -1,18 +1,14 @@
-//! Loading a spec, reading its cases and answering them.
+//! Loading a spec, and reading its cases.
 
 use std::io::Read;
 use std::sync::Arc;
 
-use petgraph::graph::DiGraph;
-
-use super::export::export;
+use super::case::Case;
 use super::faults::search_faults;
-use super::{MoveInfo, Solver, StateInfo};
+use super::load_error::LoadError;
 use crate::budget::Stop;
 use crate::check::{Checked, check};
 use crate::diagnostic::{Code, Diagnostic, Source};
-use crate::eval::Instance;
-use crate::execute::{Route, Stats};
 use crate::input::Reader;
 use crate::ir::Program;
 use crate::limits::with_stack;
@@ -21,17 +17,27 @@ use crate::options::Options;
 /// A spec that has been checked.
 #[derive(Debug)]
 pub struct Spec {
-    pub(crate) program: Program,
+    pub(crate) program: Arc<Program>,
     warnings: Vec<Diagnostic>,
 }
 
 impl Spec {
-    /// Checks a spec's text. `name` is what messages call the file. On failure, gives every error and warning.
+    /// Checks a spec's text. `name` is what messages call the file.
+    pub fn new(name: &str, text: &str) -> Result<Spec, LoadError> {
+        Self::with_params(name, text, &[])
+    }
+
+    /// As [`Spec::new`], with some `param`s replaced. A value is written as in a spec: `("k", "3")`.
+    pub fn with_params(name: &str, text: &str, params: &[(&str, &str)]) -> Result<Spec, LoadError> {
+        Ok(Self::load_with(name, text, params)?)
+    }
+
+    /// As [`Spec::new`], but a failure is the plain list of every error and warning.
     pub fn load(name: &str, text: &str) -> Result<Spec, Vec<Diagnostic>> {
         Self::load_with(name, text, &[])
     }
 
-    /// As [`Spec::load`], with some `param`s replaced. A value is written as in a spec: `("k", "3")`.
+    /// As [`Spec::with_params`], but a failure is the plain list of every error and warning.
     pub fn load_with(name: &str, text: &str, params: &[(&str, &str)]) -> Result<Spec, Vec<Diagnostic>> {
         let settings: Vec<(String, String)> =
             params.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
@@ -39,7 +45,7 @@ impl Spec {
         if diagnostics.iter().any(Diagnostic::is_error) {
             Err(diagnostics)
         } else {
-            Ok(Spec { program, warnings: diagnostics })
+            Ok(Spec { program: Arc::new(program), warnings: diagnostics })
         }
     }
 
@@ -60,6 +66,11 @@ impl Spec {
         &self.warnings
     }
 
+    /// How many of [`Cost::items`](crate::Cost::items) the spec uses: the length of the list after `costs`, or 1.
+    pub fn cost_len(&self) -> usize {
+        self.program.rules.cost_items.unwrap_or(1)
+    }
+
     /// Reads cases from `input`, one at a time. `name` is what messages call the input.
     ///
     /// A spec with no `input` block has one case, and reads nothing.
@@ -72,16 +83,23 @@ impl Spec {
     }
 
     /// The first case of `input`, for a spec that carries its own maze or is given one.
+    ///
+    /// What there is to say about the input is in [`Case::warnings`] and [`Case::advice`].
     pub fn case<'s>(&'s self, input: &'s str, options: &'s Options) -> Result<Case<'s>, Stop> {
-        let none = || Diagnostic::error(Code::InputEnded, "the input holds no case").advise("give at least one").into();
-        self.cases("input", input.as_bytes(), options).next().unwrap_or_else(|| Err(none()))
+        let mut cases = self.cases("input", input.as_bytes(), options);
+        let Some(case) = cases.next().transpose()? else {
+            let error = Diagnostic::error(Code::InputEnded, "the input holds no case");
+            return Err(error.advise("give at least one").into());
+        };
+        case.remarks.add(cases.take_remarks());
+        Ok(case)
     }
 }
 
 /// The cases of an input. After an error there are no more.
 pub struct Cases<'s> {
     pub(crate) reader: Reader<'s>,
-    program: &'s Program,
+    program: &'s Arc<Program>,
     options: &'s Options,
 }
 
@@ -91,10 +109,15 @@ impl Cases<'_> {
         self.reader.warnings.drain(..).map(|warning| warning.in_spec(&self.program.source)).collect()
     }
 
-    /// Those warnings, and the advice about the input too.
+    /// The advice about the input that has come up since the last call.
+    pub fn take_advice(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.reader.advice)
+    }
+
+    /// The warnings and then the advice.
     pub(crate) fn take_remarks(&mut self) -> Vec<Diagnostic> {
         let mut remarks = self.take_warnings();
-        remarks.append(&mut self.reader.advice);
+        remarks.extend(self.take_advice());
         remarks
     }
 }
@@ -104,62 +127,9 @@ impl<'s> Iterator for Cases<'s> {
 
     fn next(&mut self) -> Option<Self::Item> {
         Some(match with_stack(|| self.reader.next_case()).transpose()? {
-            Ok(instance) => Ok(Case { instance: Arc::new(instance), options: self.options }),
+            Ok(instance) => Ok(Case::new(self.program, instance, self.options)),
             Err(Stop::Error(error)) => Err(error.in_spec(&self.program.source).into()),
             Err(limit) => Err(limit),
         })
-    }
-}
-
-/// One case of a spec, read and ready to be searched.
-#[derive(Clone)]
-pub struct Case<'s> {
-    pub(crate) instance: Arc<Instance<'s>>,
-    pub(crate) options: &'s Options,
-}
-
-/// What a case prints, and what it took.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Answer {
-    /// The lines of the spec's outputs.
-    pub lines: Vec<String>,
-    /// What the searches did.
-    pub stats: Stats,
-}
-
-impl Answer {
-    /// The lines as they are printed.
-    pub(crate) fn text(&self) -> String {
-        self.lines.iter().flat_map(|line| [line, "\n"]).collect()
-    }
-}
-
-impl<'s> Case<'s> {
-    /// Its place in the input, from 1.
-    pub fn number(&self) -> usize {
-        self.instance.case
-    }
-
-    /// Evaluates the spec's outputs.
-    pub fn answer(&self) -> Result<Answer, Stop> {
-        self.with_solver(|solver| Ok(Answer { lines: solver.lines()?, stats: solver.report.take().stats }))
-    }
-
-    /// A least-cost route to the spec's goal, or to the goal of its first question; `None` if there is none.
-    pub fn best_route(&self) -> Result<Option<Route>, Stop> {
-        self.with_solver(|solver| solver.best_route())
-    }
-
-    /// Every reachable state and move, with time folded and nothing pruned.
-    ///
-    /// Fails with [`Limit::States`](crate::Limit::States) if there are more than `most_states`.
-    pub fn graph(&self, most_states: u64) -> Result<DiGraph<StateInfo, MoveInfo>, Stop> {
-        self.with_solver(|solver| export(&solver.route_query()?, self.options, most_states))
-    }
-
-    pub(crate) fn with_solver<T>(&self, work: impl FnOnce(&Solver<'s>) -> Result<T, Stop>) -> Result<T, Stop> {
-        let solver = Solver::new(self.instance.clone(), self.options);
-        with_stack(|| work(&solver).map_err(|stop| solver.located(stop)))
     }
 }

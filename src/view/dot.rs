@@ -1,9 +1,8 @@
-//! A state graph as DOT or JSON, with its best route marked.
+//! A state graph with its best route marked, and that as DOT.
 
 use petgraph::dot::{Config, Dot};
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
-use serde_json::json;
 
 use crate::diagnostic::words::{counted, printable};
 use crate::execute::Route;
@@ -11,8 +10,8 @@ use crate::ir::{Clock, Program};
 use crate::solve::{MoveInfo, StateInfo};
 
 pub struct Picture<'a> {
-    graph: &'a DiGraph<StateInfo, MoveInfo>,
-    program: &'a Program,
+    pub graph: &'a DiGraph<StateInfo, MoveInfo>,
+    pub program: &'a Program,
     best: Vec<EdgeIndex>,
 }
 
@@ -49,28 +48,33 @@ impl<'a> Picture<'a> {
         Picture { graph, program, best }
     }
 
-    fn is_best(&self, edge: EdgeIndex) -> bool {
+    pub fn is_best(&self, edge: EdgeIndex) -> bool {
         self.best.binary_search(&edge).is_ok()
     }
 
-    /// States, edges, dead ends and strongly connected components.
-    fn counts(&self) -> [usize; 4] {
+    pub fn dead_ends(&self) -> usize {
         let is_dead_end = |node: &NodeIndex| !self.graph[*node].is_goal && self.graph.edges(*node).next().is_none();
-        [
-            self.graph.node_count(),
-            self.graph.edge_count(),
-            self.graph.node_indices().filter(is_dead_end).count(),
-            petgraph::algo::kosaraju_scc(self.graph).len(),
-        ]
+        self.graph.node_indices().filter(is_dead_end).count()
+    }
+
+    pub fn components(&self) -> usize {
+        petgraph::algo::kosaraju_scc(self.graph).len()
     }
 
     pub fn summary(&self) -> String {
-        let named = self.counts().into_iter().zip(["state", "edge", "dead end", "strongly connected component"]);
-        named.map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(", ")
+        let counts = [
+            counted(self.graph.node_count(), "state"),
+            counted(self.graph.edge_count(), "edge"),
+            counted(self.dead_ends(), "dead end"),
+            counted(self.components(), "strongly connected component"),
+        ];
+        counts.join(", ")
     }
 
-    fn cost(&self, step: &MoveInfo) -> serde_json::Value {
-        self.program.rules.cost_items.map_or(json!(step.cost.number()), |items| json!(step.cost.0[..items]))
+    fn cost(&self, step: &MoveInfo) -> String {
+        let Some(count) = self.program.rules.cost_items else { return step.cost.number().to_string() };
+        let items: Vec<String> = step.cost.items()[..count].iter().map(i64::to_string).collect();
+        format!("[{}]", items.join(","))
     }
 
     pub fn dot(&self) -> String {
@@ -106,16 +110,5 @@ impl<'a> Picture<'a> {
             self.summary(),
             Dot::with_attr_getters(&labels, &[Config::EdgeNoLabel, Config::NodeNoLabel], &edge, &node)
         )
-    }
-
-    pub fn json(&self) -> serde_json::Value {
-        let ([states, edges, dead_ends, components], graph) = (self.counts(), self.graph);
-        let cell =
-            |state: &StateInfo| state.cell.map(|cell| cell.axes()[usize::from(!self.program.is_layered())..].to_vec());
-        json!({
-            "summary": { "states": states, "edges": edges, "dead_ends": dead_ends, "components": components },
-            "nodes": graph.node_weights().enumerate().map(|(id, state)| json!({ "id": id, "label": state.label, "cell": cell(state), "start": state.is_start, "goal": state.is_goal })).collect::<Vec<_>>(),
-            "edges": graph.edge_references().map(|edge| json!({ "from": edge.source().index(), "to": edge.target().index(), "move": edge.weight().name, "cost": self.cost(edge.weight()), "best": self.is_best(edge.id()) })).collect::<Vec<_>>(),
-        })
     }
 }

@@ -115,7 +115,11 @@ fn examined(case: &Case) -> Result<(Outcome, bool), Failure> {
     let program = case.instance.program;
     let mut frame = Frame::new(program);
     let mut eval = Eval::new(&case.instance, &mut frame).asking(&examiner);
-    let outputs: Result<Vec<String>, Stop> = program.outputs.iter().map(|output| eval.printed(output)).collect();
+    let outputs: Result<Vec<String>, Stop> = program
+        .outputs
+        .iter()
+        .map(|output| eval.value(output).and_then(|value| eval.printed(&value, output)))
+        .collect();
     let lines = outputs.map(|outputs| outputs.join("\n").split('\n').map(str::to_string).collect());
     match examiner.failure.take() {
         Some(failure) => Err(failure),

@@ -65,6 +65,7 @@ fn the_language_server_answers_over_the_protocol() {
         (Some(4), "textDocument/definition", at(4, 11)),
         (Some(5), "textDocument/formatting", json!({ "textDocument": document })),
         (Some(6), "textDocument/hover", at(99, 99)),
+        (Some(8), "textDocument/hover", json!({ "textDocument": document, "position": "here" })),
         (Some(7), "shutdown", Value::Null),
         (None, "exit", Value::Null),
     ];
@@ -94,6 +95,7 @@ fn the_language_server_answers_over_the_protocol() {
             .any(|item| item["label"] == *label))
     );
     assert!(result(3)["contents"]["value"].as_str().unwrap().contains("keeps t % 3"));
+    assert_eq!(replies.iter().find(|reply| reply["id"] == 8).unwrap()["error"]["code"], -32602);
     assert_eq!(result(4)["range"]["start"], json!({ "line": 1, "character": 4 }));
     assert_eq!((&result(5)[0]["newText"], result(6)), (&json!(text.replace("move  ", "move ")), &Value::Null));
 }

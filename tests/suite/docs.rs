@@ -53,6 +53,7 @@ fn the_library_examples_run() {
     for (example, printed) in [
         ("custom_engine", "7 by cheapest-first"),
         ("own_graph", "idastar: Some(14)"),
+        ("typed_answers", "(\"large\", Int(4))], for [10, 6]"),
         ("with_petgraph", "goat"),
         ("custom_parity", "(\"own-parity\", 1)"),
     ] {

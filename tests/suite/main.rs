@@ -9,6 +9,7 @@ mod files;
 mod harness;
 mod hints;
 mod language;
+mod library;
 mod limits;
 mod pictures;
 mod plan;

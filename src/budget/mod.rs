@@ -1,9 +1,15 @@
 //! What a run may spend, and the ways in which it can stop short of an answer.
 
+#[cfg_attr(feature = "cli", path = "measured.rs")]
+#[cfg_attr(not(feature = "cli"), path = "portable.rs")]
+pub(crate) mod memory;
+
 use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::diagnostic::Diagnostic;
 
@@ -53,7 +59,8 @@ impl std::error::Error for Stop {}
 
 /// Limits on time, memory and states. Clones share one deadline and one interrupt.
 ///
-/// The default limits only memory, to a share of what the machine or container allows.
+/// The default limits only memory, to a share of what the machine or container allows; without the
+/// feature `cli`, to 1 GiB.
 #[derive(Clone, Debug, Default)]
 pub struct Budget {
     deadline: Option<Instant>,
@@ -68,14 +75,11 @@ pub struct Budget {
 struct Shared {
     interrupted: AtomicBool,
     states: AtomicU64,
-    memory_read_at: AtomicU64,
+    gauge: memory::Gauge,
 }
 
 /// Below this, the default limit cannot be in reach, and asking the system for it would only slow small runs.
 const SURELY_AVAILABLE: usize = 24 << 20;
-/// Asking the system costs some tens of microseconds. The default limit leaves room enough to ask seldom.
-const MEMORY_READ_MICROS: u64 = 1000;
-const MEMORY_READ_MICROS_BY_DEFAULT: u64 = 10_000;
 
 impl Budget {
     /// Stops once `limit` has passed, counted from now.
@@ -85,6 +89,9 @@ impl Budget {
     }
 
     /// Stops before the whole process holds more than `bytes`.
+    ///
+    /// On WebAssembly this is the module's memory, which never shrinks. Elsewhere, it takes the feature `cli` to ask
+    /// the system; without it, only a single table of more than `bytes` is refused.
     pub fn memory(mut self, bytes: usize) -> Self {
         self.memory = Some(bytes);
         self
@@ -131,7 +138,6 @@ impl Budget {
 
     /// Cheap enough to call every few microseconds.
     pub(crate) fn check(&self) -> Result<(), Stop> {
-        static EPOCH: OnceLock<Instant> = OnceLock::new();
         if self.is_interrupted() {
             return Err(Stop::Limit(Limit::Interrupted));
         }
@@ -140,17 +146,10 @@ impl Budget {
         {
             return Err(Stop::Limit(Limit::States));
         }
-        let now = Instant::now();
-        if self.deadline.is_some_and(|deadline| now >= deadline) {
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Err(Stop::Limit(Limit::Time));
         }
-        let micros = now.duration_since(*EPOCH.get_or_init(|| now)).as_micros() as u64;
-        let interval = if self.memory.is_some() { MEMORY_READ_MICROS } else { MEMORY_READ_MICROS_BY_DEFAULT };
-        if micros < self.shared.memory_read_at.load(Relaxed) + interval {
-            return Ok(());
-        }
-        self.shared.memory_read_at.store(micros, Relaxed);
-        self.fits(0)
+        if self.shared.gauge.is_due(self.memory.is_some()) { self.fits(0) } else { Ok(()) }
     }
 
     /// Call before filling a large block, which would otherwise pass the limit between two checks.
@@ -159,34 +158,11 @@ impl Budget {
     }
 
     fn fits(&self, more: usize) -> Result<(), Stop> {
-        let needed = resident_bytes().saturating_add(more);
+        let needed = memory::held_bytes().saturating_add(more);
         let fits = match self.memory {
             Some(limit) => needed <= limit,
-            None => needed <= SURELY_AVAILABLE || needed <= default_memory_limit(),
+            None => needed <= SURELY_AVAILABLE || needed <= memory::default_limit(),
         };
         if fits { Ok(()) } else { Err(Stop::Limit(Limit::Memory)) }
     }
-}
-
-pub(crate) fn resident_bytes() -> usize {
-    memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem)
-}
-
-fn default_memory_limit() -> usize {
-    static LIMIT: OnceLock<usize> = OnceLock::new();
-    *LIMIT.get_or_init(|| {
-        let mut system = sysinfo::System::new();
-        system.refresh_memory();
-        let machine = Some(system.total_memory()).filter(|&bytes| bytes > 0).unwrap_or(4 << 30);
-        let allowed = system.cgroup_limits().map_or(machine, |group| group.total_memory.min(machine));
-        // A growing vector holds up to three times its contents in address space.
-        let share = (allowed / 2).min(address_space_limit().map_or(u64::MAX, |bytes| bytes / 4));
-        usize::try_from(share).unwrap_or(usize::MAX / 4)
-    })
-}
-
-/// What `ulimit -v` set, on systems that list it.
-fn address_space_limit() -> Option<u64> {
-    let limits = std::fs::read_to_string("/proc/self/limits").ok()?;
-    limits.lines().find_map(|line| line.strip_prefix("Max address space"))?.split_whitespace().next()?.parse().ok()
 }

@@ -1,0 +1,227 @@
+//! The objects that `--json` prints. Their fields are a contract; those of `explain` are in `solve::Explanation`.
+
+use petgraph::visit::EdgeRef;
+use serde::{Serialize, Serializer};
+
+use crate::ir::Program;
+use crate::view::{Scene, dot};
+use crate::{diagnostic, execute, graph, value};
+
+/// Pairs, written as an object that keeps their order.
+pub struct Object<'a, V>(pub &'a [(String, V)]);
+
+impl<V: Serialize> Serialize for Object<'_, V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+    }
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Cell {
+    Flat(i32, i32),
+    Layered(i32, i32, i32),
+}
+
+impl Cell {
+    fn new(cell: value::Cell, program: &Program) -> Self {
+        if program.is_layered() {
+            Cell::Layered(cell.layer, cell.row, cell.col)
+        } else {
+            Cell::Flat(cell.row, cell.col)
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Cost<'a> {
+    Number(i64),
+    List(&'a [i64]),
+}
+
+impl<'a> Cost<'a> {
+    fn new(cost: &'a graph::Cost, program: &Program) -> Self {
+        match program.rules.cost_items {
+            Some(count) => Cost::List(&cost.items()[..count]),
+            None => Cost::Number(cost.number()),
+        }
+    }
+}
+
+/// An error, a warning or advice, from any command.
+#[derive(Serialize)]
+pub struct Diagnostic<'a> {
+    severity: Severity,
+    code: &'static str,
+    message: &'a str,
+    help: String,
+    file: Option<String>,
+    line: Option<usize>,
+    column: Option<usize>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Severity {
+    Error,
+    Warning,
+    Advice,
+}
+
+impl<'a> Diagnostic<'a> {
+    pub fn new(diagnostic: &'a diagnostic::Diagnostic) -> Self {
+        let severity = match diagnostic.severity() {
+            diagnostic::Severity::Error => Severity::Error,
+            diagnostic::Severity::Warning => Severity::Warning,
+            diagnostic::Severity::Advice => Severity::Advice,
+        };
+        let (file, line, column) = match diagnostic.location() {
+            Some((file, line, column)) => (Some(file), Some(line), Some(column)),
+            None => (None, None, None),
+        };
+        let help = diagnostic.full_help();
+        Diagnostic { severity, code: diagnostic.code(), message: diagnostic.message(), help, file, line, column }
+    }
+}
+
+/// `run`: one case.
+#[derive(Serialize)]
+pub struct Case<'a> {
+    pub case: usize,
+    pub status: Status,
+    pub output: &'a [String],
+    pub stats: Stats<'a>,
+    /// In a sweep, the values of the swept parameters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub set: Option<Object<'a, i64>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Answered,
+    Limit,
+}
+
+#[derive(Serialize)]
+pub struct Stats<'a> {
+    engine: &'a str,
+    backend: &'a str,
+    states: u64,
+    pruned: Object<'a, u64>,
+}
+
+impl<'a> Stats<'a> {
+    pub fn new(stats: &'a execute::Stats) -> Self {
+        Stats { engine: &stats.engine, backend: &stats.backend, states: stats.states, pruned: Object(&stats.pruned) }
+    }
+}
+
+/// `test`: one spec.
+#[derive(Serialize)]
+pub struct Test {
+    pub file: String,
+    pub examples: usize,
+    pub failed: usize,
+}
+
+/// `stress`.
+#[derive(Serialize)]
+#[serde(tag = "status", rename_all = "lowercase")]
+pub enum Stress<'a> {
+    Passed { cases: usize, skipped: usize, seed: u64 },
+    Failed { fault: &'a str, input: &'a str, expected: &'a str, found: &'a str, seed: u64 },
+}
+
+/// `show`: a route, or why there is none.
+#[derive(Serialize)]
+pub struct Show<'a> {
+    case: usize,
+    status: Status,
+    route: Option<Vec<Step<'a>>>,
+    why: Option<&'a [String]>,
+}
+
+#[derive(Serialize)]
+struct Step<'a> {
+    t: i64,
+    r#move: &'a str,
+    cell: Option<Cell>,
+    variables: Vec<String>,
+}
+
+impl<'a> Show<'a> {
+    pub fn new(case: usize, scene: &'a Scene) -> Self {
+        let steps = scene.steps.iter().map(|step| Step {
+            t: step.time,
+            r#move: &step.name,
+            cell: step.cell.map(|cell| Cell::new(cell, scene.program)),
+            variables: scene.variables(&step.state, None),
+        });
+        let route = if scene.steps.is_empty() { None } else { Some(steps.collect()) };
+        let why = scene.why.as_ref().map(|why| why.lines.as_slice());
+        Show { case, status: Status::Answered, route, why }
+    }
+}
+
+/// `graph`.
+#[derive(Serialize)]
+pub struct Graph<'a> {
+    summary: Summary,
+    nodes: Vec<Node<'a>>,
+    edges: Vec<Edge<'a>>,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    states: usize,
+    edges: usize,
+    dead_ends: usize,
+    components: usize,
+}
+
+#[derive(Serialize)]
+struct Node<'a> {
+    id: usize,
+    label: &'a str,
+    cell: Option<Cell>,
+    start: bool,
+    goal: bool,
+}
+
+#[derive(Serialize)]
+struct Edge<'a> {
+    from: usize,
+    to: usize,
+    r#move: &'a str,
+    cost: Cost<'a>,
+    best: bool,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(picture: &dot::Picture<'a>) -> Self {
+        let graph = picture.graph;
+        let summary = Summary {
+            states: graph.node_count(),
+            edges: graph.edge_count(),
+            dead_ends: picture.dead_ends(),
+            components: picture.components(),
+        };
+        let nodes = graph.node_weights().enumerate().map(|(id, state)| Node {
+            id,
+            label: &state.label,
+            cell: state.cell.map(|cell| Cell::new(cell, picture.program)),
+            start: state.is_start,
+            goal: state.is_goal,
+        });
+        let edges = graph.edge_references().map(|edge| Edge {
+            from: edge.source().index(),
+            to: edge.target().index(),
+            r#move: &edge.weight().name,
+            cost: Cost::new(&edge.weight().cost, picture.program),
+            best: picture.is_best(edge.id()),
+        });
+        Graph { summary, nodes: nodes.collect(), edges: edges.collect() }
+    }
+}
