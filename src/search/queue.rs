@@ -6,6 +6,8 @@ use std::collections::BinaryHeap;
 use crate::graph::{Batch, Cost, Profile, States};
 
 const RING: usize = 1 << 11;
+/// A dive takes one state at a time, and one more for each so many that it has taken without getting through.
+const DIVE_WIDENING: usize = 64;
 
 pub struct Queue {
     profile: Profile,
@@ -20,6 +22,8 @@ pub struct Queue {
     takes_deepest: bool,
     /// How many states of the floor's bucket are in order of cost.
     sorted: usize,
+    /// How many states of that bucket have been taken.
+    taken: usize,
     /// A priority, the cost reversed, and a place in `parked`.
     numbers: BinaryHeap<Reverse<(i64, Reverse<i64>, u32)>>,
     lists: BinaryHeap<Reverse<(Cost, u32)>>,
@@ -39,6 +43,7 @@ impl Queue {
             spare: vec![],
             takes_deepest,
             sorted: 0,
+            taken: 0,
             numbers,
             lists,
             parked,
@@ -114,6 +119,7 @@ impl Queue {
         if self.floor != least.number() {
             self.floor = least.number();
             self.sorted = 0;
+            self.taken = 0;
         }
         let bucket = self.floor as usize % RING;
         if self.occupied[bucket / 64] >> (bucket % 64) & 1 == 1 {
@@ -123,7 +129,9 @@ impl Queue {
                 sort_by_cost(states, self.sorted);
                 let costs = states.batch().costs;
                 rest = rest.max(costs.partition_point(|&cost| cost < costs[costs.len() - 1]));
+                rest = rest.max(states.len().saturating_sub(1 + self.taken / DIVE_WIDENING));
                 self.sorted = rest;
+                self.taken += states.len() - rest;
             }
             out.append(states.batch().slice(rest..states.len()));
             states.set_len(rest);

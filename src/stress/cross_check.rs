@@ -12,8 +12,14 @@ const MOST_EFFORT: u64 = 20_000;
 pub const AVOIDING_FLAG: &str = "--backend reference";
 
 /// What the reference back end prints for each case, if that is not `found` and mazec is to blame.
-pub fn disagreement(spec: &Spec, input: &str, found: &[String], options: &Options) -> Result<Option<Vec<String>>, Stop> {
-    let on_reference = |options: &Options| answers(spec, input, &Options { backend: Backend::Reference, ..options.clone() });
+pub fn disagreement(
+    spec: &Spec,
+    input: &str,
+    found: &[String],
+    options: &Options,
+) -> Result<Option<Vec<String>>, Stop> {
+    let on_reference =
+        |options: &Options| answers(spec, input, &Options { backend: Backend::Reference, ..options.clone() });
     let Some(right) = on_reference(options)?.filter(|right| right != found) else { return Ok(None) };
     let hints = &spec.program.hints;
     if hints.ranks.is_empty() && hints.estimate.is_none() {

@@ -134,7 +134,9 @@ impl Hunt<'_> {
 
     /// Holds what `options` printed against the reference back end.
     fn fault_in_mazec(&self, input: &str, found: &[String], options: &Options) -> Result<Option<Finding>, Stop> {
-        let blamed = |right: Vec<String>| Finding::wrong_answer(Culprit::Mazec, "gave a wrong answer", input, &right, found.concat());
+        let blamed = |right: Vec<String>| {
+            Finding::wrong_answer(Culprit::Mazec, "gave a wrong answer", input, &right, found.concat())
+        };
         Ok(disagreement(self.spec, input, found, options)?.map(blamed))
     }
 

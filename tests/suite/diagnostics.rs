@@ -60,6 +60,7 @@ fn cases() -> Vec<(&'static str, &'static str, String, &'static [u8])> {
         input("out-of-range", "1\n1 10\nS.........\n"),
         input("input-allowance", "Sample Input\n1\n1 1\nS\n"),
         ("encoding", "run", "input { read name: word }\noutput name\n".to_string(), b"caf\xe9"),
+        spec("engine-not-used", more("search dfs\noutput best_routes")),
         spec("goal-off-grid", swap("goal door", "goal (2, 3)")),
         spec("impassable-start", swap("start at you", "start at (0, 2)")),
         ("packed-digits", "run", "input { read grid of int }\noutput cols\n".to_string(), b"131\n191\n"),
@@ -105,7 +106,9 @@ fn the_index_the_snapshots_and_the_docs_list_the_same_codes() {
         .filter_map(|line| Some(line.strip_prefix("| `")?.split_once('`')?.0.to_string()))
         .collect();
     assert_eq!(sorted(documented), index);
-    assert_eq!(sorted(cases().iter().map(|case| case.0).chain(["custom"]).map(str::to_string).collect()), index);
+    // No spec can raise these two. The test of `mazec test` has the message of the second.
+    let unraised = ["custom", "fault-in-mazec"];
+    assert_eq!(sorted(cases().iter().map(|case| case.0).chain(unraised).map(str::to_string).collect()), index);
 }
 
 fn errors(text: &str) -> Vec<mazec::Diagnostic> {
