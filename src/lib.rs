@@ -50,9 +50,14 @@ mod graph;
 mod input;
 mod ir;
 mod kernel;
+mod layout;
 mod limits;
+#[cfg(feature = "native")]
+mod lower;
 #[cfg(feature = "cli")]
 mod lsp;
+#[cfg_attr(not(feature = "native"), path = "native/absent.rs")]
+mod native;
 mod options;
 mod plan;
 mod prune;

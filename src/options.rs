@@ -15,7 +15,7 @@ pub enum Backend {
     Auto,
     /// The plain interpreter, which defines what a spec means
     Reference,
-    /// The rules as code over batches of states
+    /// The rules compiled to machine code, and run on batches of states
     Batch,
     /// Breadth-first search over sets of cells
     Bitplane,

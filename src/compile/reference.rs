@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::{Layout, Model, Probe, estimate_of};
 use crate::analysis::{Query, initial_values};
 use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::{Attempt, Choice, Eval, Flow, Frame, State, Step};
-use crate::graph::{Batch, Cost, Edges};
+use crate::graph::{Batch, Cost, Edges, States};
 use crate::ir::{Clock, Expr, Place, Stmt, VariableForm};
+use crate::layout::{Layout, Model, Probe, Searched};
 use crate::value::{CellSet, Value};
 
 /// Where the search was when a rule failed.
@@ -23,7 +23,7 @@ pub struct Reference<'p> {
     pub model: Model<'p>,
     pub layout: Layout,
     pub failure: Option<Failure>,
-    pub(super) frame: Frame,
+    frame: Frame,
     origin: State,
     /// The moves, if they are the same from every state.
     fixed_choices: Option<Rc<[Choice]>>,
@@ -43,6 +43,11 @@ impl<'p> Reference<'p> {
             frame,
             fixed_choices: None,
         })
+    }
+
+    #[inline]
+    pub fn searched(&self) -> Searched<'_, 'p> {
+        Searched { query: &self.query, model: &self.model, layout: &self.layout }
     }
 
     /// The states in which a route may begin.
@@ -188,17 +193,7 @@ impl<'p> Reference<'p> {
             let mut eval = Eval::new(&this.query.instance, &mut this.frame);
             match probe {
                 Probe::Goal => this.is_at_goal().map(i64::from),
-                Probe::Estimate => estimate_of(&this.query, &this.model).map_or(Ok(0), |estimate| eval.int(estimate)),
-                Probe::PruneWhen => this
-                    .query
-                    .instance
-                    .program
-                    .hints
-                    .prune_when
-                    .iter()
-                    .try_fold(false, |any, condition| Ok(any || eval.truth(condition)?))
-                    .map(i64::from),
-                Probe::Rank(rank) => eval.int(&this.model.ranks[rank].measure),
+                Probe::Estimate => this.model.estimate(this.query.instance.program).map_or(Ok(0), |estimate| eval.int(estimate)),
                 Probe::GoalKey => this
                     .query
                     .question
@@ -206,6 +201,29 @@ impl<'p> Reference<'p> {
                     .as_ref()
                     .map_or(Ok(0), |key| Ok(this.layout.key_number(&eval.value(key)?).unwrap_or(i64::MIN))),
             }
+        })
+    }
+
+    /// Fills in the last words of a state, of which less is better.
+    pub(super) fn rank(&mut self, states: &mut States, index: usize) -> Result<(), Stop> {
+        let first = self.layout.words - self.model.ranks.len();
+        for place in 0..self.model.ranks.len() {
+            let rank = self.model.ranks[place];
+            let measure = self.on_state(states.batch(), index, |this| Eval::new(&this.query.instance, &mut this.frame).int(&rank.measure))?;
+            states.state_mut(index)[first + place] = if rank.more_is_better { !measure } else { measure } as u64;
+        }
+        Ok(())
+    }
+
+    /// Whether `prune when` cuts a state.
+    pub(super) fn is_pruned(&mut self, batch: Batch, index: usize) -> Result<bool, Stop> {
+        if !self.model.prunes_when {
+            return Ok(false);
+        }
+        self.on_state(batch, index, |this| {
+            let mut eval = Eval::new(&this.query.instance, &mut this.frame);
+            let conditions = &this.query.instance.program.hints.prune_when;
+            conditions.iter().try_fold(false, |any, condition| Ok(any || eval.truth(condition)?))
         })
     }
 

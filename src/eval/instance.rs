@@ -2,13 +2,16 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Eval, Frame};
+use super::{Eval, Frame, Oracle};
 use crate::budget::{Budget, Stop};
 use crate::diagnostic::Excerpt;
-use crate::ir::{ConstId, Expr, Needs, Program};
+use crate::ir::{Attachment, ConstId, Expr, Needs, Program};
 use crate::value::{Field, Map, Set, Shape, Value};
 
 type Slots = Arc<[OnceLock<Value>]>;
+
+/// Works out a loop that reads no state, or gives `None` to leave it to the interpreter.
+pub type Compiler = fn(&Expr, &Instance, Option<&dyn Oracle>) -> Result<Option<Value>, Stop>;
 
 /// Each constant is kept at the earliest stage that fixes it, so that it is worked out once for all who share it.
 #[derive(Clone)]
@@ -19,6 +22,9 @@ pub struct Instance<'p> {
     pub case: usize,
     /// Where in the input some of the values were read.
     pub origins: Vec<(ConstId, Excerpt)>,
+    pub compiler: Option<Compiler>,
+    /// What the compiler keeps for all the searches of this case.
+    pub of_the_case: Arc<Attachment>,
     for_the_run: Slots,
     for_the_case: Slots,
     for_the_params: Slots,
@@ -36,6 +42,8 @@ impl<'p> Instance<'p> {
             budget,
             case: 0,
             origins: vec![],
+            compiler: None,
+            of_the_case: Arc::default(),
             for_the_run: empty_slots(program),
             for_the_case: slots.clone(),
             for_the_params: slots,
@@ -45,7 +53,7 @@ impl<'p> Instance<'p> {
     /// A fresh case that shares what was read before the cases.
     pub fn begin_case(&self, number: usize) -> Self {
         let slots = empty_slots(self.program);
-        let case = Instance { case: number, for_the_case: slots.clone(), for_the_params: slots, ..self.clone() };
+        let case = Instance { case: number, of_the_case: Arc::default(), for_the_case: slots.clone(), for_the_params: slots, ..self.clone() };
         case.supply(Program::CASE, Value::Int(number as i64));
         case
     }
@@ -56,8 +64,8 @@ impl<'p> Instance<'p> {
 
     /// The same case, with another borrow of the same program.
     pub fn borrowing<'q>(&self, program: &'q Program) -> Instance<'q> {
-        let Instance { program: _, budget, case, origins, for_the_run, for_the_case, for_the_params } = self.clone();
-        Instance { program, budget, case, origins, for_the_run, for_the_case, for_the_params }
+        let Instance { program: _, budget, case, origins, compiler, of_the_case, for_the_run, for_the_case, for_the_params } = self.clone();
+        Instance { program, budget, case, origins, compiler, of_the_case, for_the_run, for_the_case, for_the_params }
     }
 
     /// The same case, having forgotten all that depends on parameters or on answers.
@@ -93,6 +101,22 @@ impl<'p> Instance<'p> {
         }
         let value = Eval::new(self, &mut Frame::new(self.program)).constant(id)?.clone();
         Ok(slot.get_or_init(|| value))
+    }
+
+    /// A constant's value, unless working it out fails or would take a search.
+    #[inline]
+    pub fn available(&self, id: ConstId) -> Option<&Value> {
+        let needs_a_search = || self.program.constants[id].needs.any_of(Needs::ANSWER);
+        self.slot(id).get().or_else(|| if needs_a_search() { None } else { self.constant(id).ok() })
+    }
+
+    /// As `shape`, but only if that is known already: it may be the very thing that is being worked out.
+    pub fn available_shape(&self) -> Option<Shape> {
+        let Some(grid) = &self.program.grid else { return Some(Shape::default()) };
+        if self.slot(grid.cells).get().is_none() && self.program.has_loop_in(grid.cells) {
+            return None;
+        }
+        self.shape().ok()
     }
 
     /// Evaluates an expression that reads no state.

@@ -9,7 +9,7 @@ mod wrapping;
 
 use std::borrow::Cow;
 
-pub use instance::Instance;
+pub use instance::{Compiler, Instance};
 pub use ops::{apply, floor_div, floor_mod};
 pub use step::{Attempt, Choice, Flow, Step};
 
@@ -88,6 +88,7 @@ impl<'a> Eval<'a> {
                 self.frame.locals[*local] = self.value(&parts[0])?;
                 return self.value(&parts[1]);
             }
+            Kind::Fold(_) | Kind::Block(_) if let Some(value) = self.compiled(expr)? => value,
             Kind::Fold(fold) => return self.fold(expr, fold),
             Kind::Block(block) => match self.run(block)? {
                 Flow::Return(value) => value,
@@ -165,6 +166,19 @@ impl<'a> Eval<'a> {
             None => return Err(fault::not_read_yet(constant)),
         };
         Ok(slot.get_or_init(|| value))
+    }
+
+    /// A loop's value, if compiled code gives it.
+    #[inline(never)]
+    fn compiled(&mut self, expr: &Expr) -> Result<Option<Value>, Stop> {
+        let Some(compiler) = self.instance.compiler.filter(|_| expr.is_fixed()) else { return Ok(None) };
+        // Compiled code makes no search for a constant, so the one that it is sure to need is made here.
+        if let Kind::Fold(fold) = &expr.kind
+            && let Kind::Const(id) = fold.over.kind
+        {
+            self.constant(id)?;
+        }
+        compiler(expr, self.instance, self.oracle)
     }
 
     /// Counts a step of a loop, and now and then looks at the budget.

@@ -85,8 +85,7 @@ impl<'a, 'p> Search<'a, 'p> {
         work: impl FnOnce(&mut SpecGraph<'p>, &mut Meter) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
         let mut graph = graph(&self.query, &self.plan, self.options)?;
-        let backend = self.options.backend;
-        if backend != Backend::Auto && backend != report::backend_of(&graph) {
+        if ![Backend::Auto, Backend::Batch, Backend::Reference].contains(&self.options.backend) {
             return Err(self.wrong_backend().into());
         }
         graph.events = self.report.events.take();

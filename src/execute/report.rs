@@ -36,7 +36,7 @@ pub struct Progress {
 }
 
 pub(super) fn backend_of(graph: &SpecGraph) -> Backend {
-    if graph.is_batched() { Backend::Batch } else { Backend::Reference }
+    if graph.is_compiled() { Backend::Batch } else { Backend::Reference }
 }
 
 impl Report {
@@ -61,11 +61,10 @@ impl Report {
     pub fn count(&mut self, graph: &mut SpecGraph, engine: &str, meter: &mut Meter) {
         self.stats.ran(engine, backend_of(graph).name(), meter.take_uncounted());
         graph.cuts.take_counts().for_each(|(rule, count)| self.stats.cut(rule, count));
-        let model = &graph.reference.model;
-        if model.prunes_when {
-            self.stats.cut(Hint::When.name(), std::mem::take(&mut graph.pruned_when));
+        if graph.reference.model.prunes_when {
+            self.stats.cut(Hint::When.name(), graph.take_pruned());
         }
-        if !model.ranks.is_empty() {
+        if !graph.reference.model.ranks.is_empty() {
             self.stats.cut(Hint::Dominated.name(), std::mem::take(&mut meter.dominated));
         }
     }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use crate::analysis::Query;
 use crate::budget::{Budget, Stop};
-use crate::compile::{Keep, Model, Reference, SpecGraph};
+use crate::compile::{Reference, SpecGraph};
+use crate::layout::{Keep, Model};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::words::{abridged, counted};
 use crate::eval::{Attempt, Frame, State};

@@ -20,7 +20,7 @@ pub use links::Links;
 pub use meter::Meter;
 pub use states::{Batch, Cost, States};
 pub use table::StateTable;
-pub use visited::{Standing, Visited};
+pub use visited::{MOST_SMALL_COST, Marks, Standing, Visited};
 
 use crate::budget::Stop;
 

@@ -29,7 +29,14 @@ pub enum Standing {
     Worse,
 }
 
-const MOST_SMALL_COST: i64 = i16::MAX as i64;
+/// A table with an entry for every possible state, which compiled code reads and writes where it lies.
+pub enum Marks<'v> {
+    Bits(&'v mut [u64]),
+    SmallCosts(&'v mut [u16]),
+    Costs(&'v mut [u64]),
+}
+
+pub const MOST_SMALL_COST: i64 = i16::MAX as i64;
 /// How many states ahead a hash table's slot is fetched.
 const PREFETCHED: usize = 24;
 
@@ -49,6 +56,16 @@ impl Visited {
             None if is_plain && is_first_best => Table::Keys(KeySet::new()),
             dense_bits => Table::Fronts(Fronts::new(profile, dense_bits)),
         })
+    }
+
+    #[inline]
+    pub(crate) fn marks(&mut self) -> Option<Marks<'_>> {
+        match &mut self.0 {
+            Table::Bits(bits) => Some(Marks::Bits(bits)),
+            Table::SmallCosts(marks) => Some(Marks::SmallCosts(marks)),
+            Table::Costs(marks) => Some(Marks::Costs(marks)),
+            Table::Keys(_) | Table::Fronts(_) => None,
+        }
     }
 
     /// Remembers a state. Returns whether it is worth searching: new, cheaper than before, and not dominated.

@@ -111,7 +111,7 @@ impl<'p> Reader<'p> {
                 let case = self.read_case(input);
                 self.with_guessed_encoding(case)
             }
-            None => Ok((self.cases_read == 0).then(|| Instance::new(self.program, self.budget.clone()).begin_case(1))),
+            None => Ok((self.cases_read == 0).then(|| self.blank_instance().begin_case(1))),
         };
         self.cases_read += 1;
         self.is_done = !matches!(case, Ok(Some(_)));
@@ -157,7 +157,7 @@ impl<'p> Reader<'p> {
     }
 
     fn read_header(&mut self, input: &'p Input) -> Result<Instance<'p>, Stop> {
-        let mut header = Instance::new(self.program, self.budget.clone());
+        let mut header = self.blank_instance();
         let first = input.header.first().or(input.case.first());
         let start = self.scanner.cursor;
         if let Some(first) = first.filter(|first| !matches!(first, Item::Require(_))) {

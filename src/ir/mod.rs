@@ -2,6 +2,7 @@
 //!
 //! Functions are expanded where they are called, and whatever does not change during a search is a [`Constant`].
 
+mod attachment;
 mod expr;
 mod input;
 mod question;
@@ -11,6 +12,7 @@ mod types;
 
 use std::sync::Arc;
 
+pub use attachment::Attachment;
 pub use expr::{Clock, ConstId, Expr, Fold, FoldKind, Kind, Local, Needs, Op, Place, Stmt, each_stmt};
 pub use input::{CaseCount, Field, Form, Input, Item, MapRead, Token};
 pub use question::{Demand, Question, QuestionId, Sound, Wanted};
@@ -33,6 +35,8 @@ pub struct Program {
     pub questions: Vec<Question>,
     pub outputs: Vec<Expr>,
     pub examples: Vec<Example>,
+    /// Its routines in machine code.
+    pub compiled: Attachment,
 }
 
 impl Program {
@@ -53,6 +57,12 @@ impl Program {
 
     pub fn wraps(&self) -> bool {
         self.grid.as_ref().is_some_and(|grid| grid.wraps)
+    }
+
+    /// Whether working out a constant may take a loop.
+    pub fn has_loop_in(&self, id: ConstId) -> bool {
+        let is_loop = &mut |part: &Expr| matches!(part.kind, Kind::Fold(_) | Kind::Block(_));
+        self.constants[id].definition.as_ref().is_some_and(|definition| self.reaches(definition, is_loop))
     }
 
     /// Whether `test` holds anywhere in `expr`, or in the constants that it is made of.

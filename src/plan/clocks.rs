@@ -2,7 +2,7 @@
 
 use super::{Method, Purpose, Request};
 use crate::analysis::{ClockUse, clock_use};
-use crate::compile::Keep;
+use crate::layout::Keep;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::eval::Instance;
 use crate::ir::{Clock, Expr, Question, Rank, Wanted};

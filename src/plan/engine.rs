@@ -2,7 +2,7 @@
 
 use super::{Method, Purpose, Request};
 use crate::budget::Stop;
-use crate::compile::Model;
+use crate::layout::Model;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::engines::{self, ASTAR, BFS, DFS, DIJKSTRA, Engine};
 use crate::ir::{EngineId, Program, Question, Wanted};

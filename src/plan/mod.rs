@@ -13,7 +13,7 @@ pub use rules::{cuts, facts};
 
 use crate::analysis::{ClockUse, Query, uniform_step};
 use crate::budget::Stop;
-use crate::compile::Model;
+use crate::layout::Model;
 use crate::ir::{Clock, RuleId, Wanted};
 use crate::kernel::Period;
 use crate::options::{Hint, Options, Switch};

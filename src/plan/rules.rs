@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Method, Plan, Purpose, Request};
 use crate::analysis::{Query, cell_graph};
 use crate::budget::Stop;
-use crate::compile::Model;
+use crate::layout::Model;
 use crate::graph::{Cuts, Facts};
 use crate::ir::{Clock, RuleId, Sound, Wanted};
 use crate::options::{Backend, Options, Switch};

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::solver::{Asking, Solver};
 use crate::analysis::{ClockUse, Query};
 use crate::budget::{Limit, Stop};
-use crate::compile::{Form, Keep, Layout};
+use crate::layout::{Form, Keep, Layout};
 use crate::diagnostic::Span;
 use crate::diagnostic::words::counted;
 use crate::eval::{Instance, Oracle};

@@ -29,6 +29,14 @@ pub enum FieldData {
 }
 
 impl FieldData {
+    pub fn of(numbers: &[i64]) -> Self {
+        if (0..256).contains(&numbers.iter().fold(0, |all, number| all | number)) {
+            FieldData::Narrow(numbers.iter().map(|&number| number as u8).collect())
+        } else {
+            FieldData::Wide(numbers.to_vec())
+        }
+    }
+
     pub fn len(&self) -> usize {
         match self {
             FieldData::Narrow(bytes) => bytes.len(),
@@ -146,8 +154,17 @@ impl Map {
         }
     }
 
+    /// In the order of the keys.
+    pub fn values(&self) -> Box<dyn Iterator<Item = Value> + '_> {
+        match self {
+            Map::Field(field) => Box::new((0..field.shape.size()).map(|index| field.kind.value(field.data.get(index)))),
+            Map::Cells(keys, values) => Box::new(keys.indices().map(|index| values[index].clone())),
+            Map::Pairs(pairs) => Box::new(pairs.iter().map(|pair| pair.1.clone())),
+        }
+    }
+
     pub fn pairs(&self) -> impl Iterator<Item = (Value, Value)> + '_ {
-        self.keys().map(|key| (key.clone(), self.get(&key)))
+        self.keys().zip(self.values())
     }
 
     pub fn field(&self) -> Option<&Field> {

@@ -118,6 +118,16 @@ impl Value {
         if let Value::Set(set) = self { Some(set) } else { None }
     }
 
+    /// Whether they are equal, as far as that can be told without looking into a collection.
+    pub fn is_same_object(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Set(a), Value::Set(b)) => Arc::ptr_eq(a, b),
+            (Value::List(a), Value::List(b)) => Arc::ptr_eq(a, b),
+            (Value::Map(a), Value::Map(b)) => Arc::ptr_eq(a, b),
+            _ => self == other,
+        }
+    }
+
     /// How many values `members` gives.
     pub fn size(&self) -> usize {
         match self {

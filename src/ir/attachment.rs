@@ -1,0 +1,15 @@
+//! A place for what a later stage keeps with a program or a case.
+
+use std::any::Any;
+use std::sync::{Arc, OnceLock};
+
+/// It holds one value, of a type that the stages before its owner need not know.
+#[derive(Debug, Default)]
+pub struct Attachment(OnceLock<Arc<dyn Any + Send + Sync>>);
+
+impl Attachment {
+    /// The value, which begins as its type's default. `None` if one of another type is there.
+    pub fn get<T: Any + Default + Send + Sync>(&self) -> Option<Arc<T>> {
+        self.0.get_or_init(|| Arc::new(T::default())).clone().downcast().ok()
+    }
+}

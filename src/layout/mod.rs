@@ -1,0 +1,206 @@
+//! How a state is packed into words.
+//!
+//! The words that make states "otherwise equal" come first, then those of whatever dominance compares, then its ranks.
+
+mod model;
+mod packing;
+
+use std::ops::Range;
+
+pub use model::{Keep, Model, Probe};
+pub use packing::{Form, Packing, Slot};
+
+use crate::analysis::Query;
+use crate::budget::Stop;
+use crate::eval::State;
+use crate::ir::{Clock, Needs};
+use crate::kernel::Period;
+use crate::value::{Cell, CellSet, Shape, Value};
+
+/// One search, as the code that steps it sees it.
+#[derive(Clone, Copy)]
+pub struct Searched<'a, 'p> {
+    pub query: &'a Query<'p>,
+    pub model: &'a Model<'p>,
+    pub layout: &'a Layout,
+}
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub shape: Shape,
+    pub has_walker: bool,
+    /// The walker's layer, row and column, all in the first word.
+    pub pos: [Slot; 3],
+    pub keeps: [Keep; 3],
+    pub clocks: [Slot; 3],
+    pub variables: Vec<Packing>,
+    pub trail: Range<usize>,
+    pub key_words: usize,
+    pub words: usize,
+    /// How many bits of the first word are in use.
+    key_bits: u32,
+}
+
+/// Hands out slots, none of which straddles two words.
+#[derive(Default)]
+struct Packer {
+    /// The bits used in each word that is still open, which are those from `first_open` on.
+    used: Vec<u32>,
+    first_open: usize,
+}
+
+impl Packer {
+    fn slot(&mut self, bits: u32) -> Slot {
+        if bits == 0 {
+            return Slot::default();
+        }
+        let recent = self.first_open.max(self.used.len().saturating_sub(4));
+        let word = (recent..self.used.len()).find(|&word| self.used[word] + bits <= 64).unwrap_or(self.used.len());
+        self.used.resize(self.used.len().max(word + 1), 0);
+        self.used[word] += bits;
+        Slot { word, shift: self.used[word] - bits, bits }
+    }
+
+    fn whole_word(&mut self) -> Slot {
+        self.used.push(64);
+        Slot { word: self.used.len() - 1, shift: 0, bits: 64 }
+    }
+}
+
+fn bits_for(greatest: i64) -> u32 {
+    64 - (greatest.max(0) as u64).leading_zeros()
+}
+
+impl Layout {
+    pub fn new(query: &Query, model: &Model) -> Result<Self, Stop> {
+        let (rules, shape) = (query.rules(), query.instance.shape()?);
+        let (mut packer, has_walker) = (Packer { used: vec![0], first_open: 0 }, rules.start.is_some());
+        let mut pos = [Slot::default(); 3];
+        (0..3)
+            .rev()
+            .filter(|_| has_walker)
+            .for_each(|axis| pos[axis] = packer.slot(bits_for((shape.sides()[axis] - 1).into())));
+        let mut variables =
+            rules.variables.iter().map(|variable| packing::packing(query, variable)).collect::<Result<Vec<_>, _>>()?;
+        let keeps_no_clock = model.clocks.iter().all(|keep| keep.period == Some(Period::NONE));
+        let are_all_long = !variables.is_empty() && variables.iter().all(Packing::is_long);
+        if !has_walker && keeps_no_clock && are_all_long && model.ranks.is_empty() {
+            packer.used.clear();
+        }
+        let compared = model.ranks.iter().fold(Needs::NOTHING, |needs, rank| needs | rank.measure.needs);
+        let (mut clocks, mut trail, mut key_words) = ([Slot::default(); 3], 0..0, 0);
+        for is_compared in [false, true] {
+            for clock in Clock::ALL.into_iter().filter(|clock| compared.any_of(clock.needs()) == is_compared) {
+                let greatest = model.clocks[clock as usize].period.map_or(i64::MAX, |period| period.phases() - 1);
+                clocks[clock as usize] = packer
+                    .slot(bits_for(greatest.min(query.latest.filter(|_| clock == Clock::Time).unwrap_or(i64::MAX))));
+            }
+            for (_, packing) in variables
+                .iter_mut()
+                .enumerate()
+                .filter(|(index, _)| compared.any_of(Needs::variable(*index)) == is_compared)
+            {
+                let sizes = (0..packing.items)
+                    .step_by(packing.per_chunk())
+                    .map(|first| (packing.items - first).min(packing.per_chunk()) as u32 * packing.item_bits);
+                packing.chunks = sizes.map(|bits| if packing.is_long() { packer.whole_word() } else { packer.slot(bits) }).collect();
+            }
+            if !is_compared {
+                trail =
+                    packer.used.len()..packer.used.len() + if model.has_trail { shape.size().div_ceil(64) } else { 0 };
+                packer.used.resize(trail.end, 64);
+                (key_words, packer.first_open) = (trail.end, trail.end);
+            }
+        }
+        Ok(Layout {
+            shape,
+            has_walker,
+            pos,
+            keeps: model.clocks,
+            clocks,
+            variables,
+            trail,
+            key_words,
+            words: packer.used.len() + model.ranks.len(),
+            key_bits: packer.used[0],
+        })
+    }
+
+    /// A table with a slot for each state pays if it is small, or not much larger than the grid.
+    pub fn dense_bits(&self) -> Option<u32> {
+        let grid_bits: u32 = self.pos.iter().map(|slot| slot.bits).sum();
+        let is_small = self.key_bits <= (grid_bits + 5).clamp(16, 31);
+        (self.key_words == 1 && is_small).then_some(self.key_bits)
+    }
+
+    /// Fails with the index of a variable that is outside its domain. Ranks are left at 0.
+    pub fn pack(&self, state: &State, out: &mut [u64]) -> Result<(), usize> {
+        out.fill(0);
+        self.pos
+            .iter()
+            .zip(state.pos.axes())
+            .filter(|_| self.has_walker)
+            .for_each(|(slot, at)| slot.put(out, at as u64));
+        for ((slot, keep), reading) in self.clocks.iter().zip(self.keeps).zip(state.clocks) {
+            slot.put(out, keep.period.map_or(reading, |period| period.fold(reading)) as u64);
+        }
+        for (index, (packing, value)) in self.variables.iter().zip(&state.variables).enumerate() {
+            packing.encode(value, |chunk, bits| packing.chunks[chunk].put(out, bits)).ok_or(index)?;
+        }
+        if let Some(trail) = state.trail.as_ref().filter(|_| !self.trail.is_empty()) {
+            out[self.trail.clone()].copy_from_slice(trail.words());
+        }
+        Ok(())
+    }
+
+    /// A clock that is not carried reads as the earliest time that folds alike, which the rules cannot tell apart.
+    pub fn unpack(&self, packed: &[u64], spent: i64, state: &mut State) {
+        state.pos = self.cell(packed).unwrap_or_default();
+        state.clocks = std::array::from_fn(|clock| {
+            if self.keeps[clock].is_carried { spent } else { self.clocks[clock].get(packed) as i64 }
+        });
+        for (packing, value) in self.variables.iter().zip(&mut state.variables) {
+            *value = packing.decode(|chunk| packing.chunks[chunk].get(packed));
+        }
+        match self.trail(packed) {
+            Some(words) => {
+                state.trail.get_or_insert_with(|| CellSet::empty(self.shape)).words_mut().copy_from_slice(words)
+            }
+            None => state.trail = None,
+        }
+    }
+
+    #[inline]
+    pub fn cell(&self, packed: &[u64]) -> Option<Cell> {
+        self.has_walker.then(|| Cell::from_axes(self.pos.map(|slot| slot.get(packed) as i32)))
+    }
+
+    #[inline]
+    pub fn cell_index(&self, first_word: u64) -> usize {
+        self.shape.delta(Cell::from_axes(self.pos.map(|slot| slot.get(&[first_word]) as i32))) as usize
+    }
+
+    pub fn trail<'s>(&self, packed: &'s [u64]) -> Option<&'s [u64]> {
+        (!self.trail.is_empty()).then(|| &packed[self.trail.clone()])
+    }
+
+    pub fn true_time(&self, packed: &[u64], spent: i64) -> Option<i64> {
+        let keep = self.keeps[Clock::Time as usize];
+        keep.is_carried
+            .then_some(spent)
+            .or(keep.period.is_none().then(|| self.clocks[Clock::Time as usize].get(packed) as i64))
+    }
+
+    pub fn variable_number(&self, packed: &[u64], name: &str) -> Option<i64> {
+        let packing =
+            self.variables.iter().find(|packing| packing.name == name && matches!(packing.form, Form::Single))?;
+        packing.domain.member(packing.chunks[0].get(packed)).number()
+    }
+
+    /// A number, a glyph, a condition or a cell as one number; `None` for any other value, and for a cell off the grid.
+    #[inline]
+    pub fn key_number(&self, value: &Value) -> Option<i64> {
+        value.number().or_else(|| self.shape.index(value.cell()?).map(|index| index as i64))
+    }
+}
+

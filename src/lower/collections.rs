@@ -1,0 +1,198 @@
+//! Building lists, sets and maps, and the algebra of sets.
+
+use std::sync::Arc;
+
+use super::Lowering;
+use super::code::Width;
+use super::interval::Interval;
+use super::numbers::{Memory, Num};
+use super::repr::*;
+use super::routine::{Service, slot};
+use super::symbol::{Data, Object, Sym};
+use crate::ir::{Expr, FoldKind, Kind, Op};
+use crate::value::{Scalar, Value};
+
+/// Adds an item to what is being collected; to a map, a key and its value.
+pub type Push<'v, L> = &'v mut dyn FnMut(&mut L, &[Sym]);
+/// Gives the word for a value that goes into the column with this number.
+pub type WordOf<'v, L> = &'v mut dyn FnMut(&mut L, usize, Sym) -> Num;
+
+const MOST_TRIES: usize = 8;
+
+impl<'p> Lowering<'_, 'p> {
+    /// Lowers code that stores values in some columns, again if need be, until one representation reads all of a column.
+    pub(super) fn settled(&mut self, columns: usize, fill: &mut dyn FnMut(&mut Self, WordOf<Self>)) -> Vec<Repr> {
+        let (mark, frame) = (self.code.mark(), self.frame.clone());
+        let mut reprs = vec![Repr::NOTHING; columns];
+        for _ in 0..MOST_TRIES {
+            let mut is_settled = true;
+            fill(self, &mut |this, column, value| {
+                let both = reprs[column].join(&this.repr_of(&value), this.geometry);
+                is_settled &= both.reads(&reprs[column]);
+                reprs[column] = both;
+                this.word_as(value, &reprs[column])
+            });
+            if is_settled {
+                return reprs;
+            }
+            self.cut_back(mark);
+            self.frame = frame.clone();
+        }
+        self.give_up();
+        reprs
+    }
+
+    /// The list, the set or the map of what `produce` pushes.
+    pub(super) fn collected(&mut self, kind: FoldKind, produce: &mut dyn FnMut(&mut Self, Push<Self>)) -> Sym {
+        let bottom = self.read_slot(slot::STACK_COUNT, Memory::Mutable, Interval::SIZES);
+        let mut reprs = self.settled(2, &mut |this, word_of| {
+            produce(this, &mut |this, parts| {
+                let words: Vec<Num> = parts.iter().enumerate().map(|(column, part)| word_of(this, column, part.clone())).collect();
+                words.into_iter().for_each(|word| this.push_word(word));
+            });
+        });
+        let first = reprs.remove(0);
+        let repr = match kind {
+            FoldKind::List => Repr::list(first),
+            FoldKind::Map => Form::Map { key: first.into(), is_indexed: false, value: reprs.remove(0).into() }.into(),
+            _ => Repr::set(first),
+        };
+        let address = self.call(Service::Collect(repr.clone()), &[bottom]);
+        Sym::temporary(address, repr.form)
+    }
+
+    fn push_word(&mut self, word: Num) {
+        let count = self.read_slot(slot::STACK_COUNT, Memory::Mutable, Interval::SIZES);
+        let capacity = self.read_slot(slot::STACK_CAPACITY, Memory::Mutable, Interval::SIZES);
+        let has_room = self.code.lt(count, capacity);
+        let (grow, onward) = (self.code.cold_label(), self.code.label());
+        self.code.branch(has_room, true, onward);
+        self.code.jump(grow);
+        self.code.place(grow);
+        self.call(Service::GrowStack, &[]);
+        self.code.place(onward);
+        let stack = self.read_slot(slot::STACK, Memory::Mutable, Interval::ALL);
+        self.code.store(stack, count, Width::Word, word);
+        let count = self.code.add(count, 1.into());
+        self.write_slot(slot::STACK_COUNT, count);
+    }
+
+    /// A new object with these words.
+    pub(super) fn allocated(&mut self, words: &[Num]) -> Num {
+        let address = self.call(Service::Allocate, &[(words.len() as i64).into(), 0.into()]);
+        for (place, &word) in (0..).zip(words) {
+            self.code.store(address, Num::constant(place), Width::Word, word);
+        }
+        address
+    }
+
+    pub(super) fn listed_range(&mut self, kind: Scalar, low: Num, high: Num) -> Sym {
+        self.collected(FoldKind::Set, &mut |this, push| {
+            this.each_between(std::ptr::null(), low, high, &mut |this, number, _| push(this, &[Data::Scalar(kind, number).into()]));
+        })
+    }
+
+    /// `None` if the operation has no form of its own for these operands.
+    pub(super) fn on_collections(&mut self, op: Op, operands: &[Sym]) -> Option<Sym> {
+        match (op, operands) {
+            (Op::MakeList, items) => {
+                let item = items.iter().fold(Repr::NOTHING, |all, item| all.join(&self.repr_of(item), self.geometry));
+                let mut words = vec![Num::constant(items.len() as i64)];
+                words.extend(items.iter().map(|value| self.word_as(value.clone(), &item)));
+                let form = Form::List { item: Arc::new(item), length: Interval::exactly(items.len() as i64) };
+                Some(Sym::temporary(self.allocated(&words), form))
+            }
+            (Op::MakeSet, members) => Some(self.collected(FoldKind::Set, &mut |this, push| members.chunks(1).for_each(|one| push(this, one)))),
+            (Op::MakeMap, parts) => Some(self.collected(FoldKind::Map, &mut |this, push| parts.chunks(2).for_each(|pair| push(this, pair)))),
+            (Op::Item(field), [record]) => {
+                let object = self.object(record)?;
+                let Form::Record(fields) = &*object.form else { return None };
+                let repr = fields.get(field)?;
+                Some(self.branches(record.is_none, &mut |this, is_none| match is_none {
+                    true => Sym::NONE,
+                    false => this.item(&object, (LIST_ITEMS + field as i64).into(), repr),
+                }))
+            }
+            (Op::Union | Op::Intersect | Op::Difference, [a, b]) => self.combined(op, a, b),
+            (Op::Shift, [set, offset @ Sym { data: Data::Cell(_), .. }, _]) if offset.is_none == Num::FALSE => {
+                let cells = self.on_grid(set, true)?;
+                let (offset, _) = self.word(offset.clone());
+                Some(Sym::temporary(self.call(Service::ShiftCells, &[cells, offset]), Form::Cells))
+            }
+            _ => None,
+        }
+    }
+
+    /// The bits of a set of cells. With `must_be_whole`, `None` unless no member can be off the grid.
+    fn on_grid(&mut self, set: &Sym, must_be_whole: bool) -> Option<Num> {
+        if let Some(cells) = self.cells_of(set) {
+            return Some(cells);
+        }
+        let object = self.object(set)?;
+        let Form::Set { member, .. } = &*object.form else { return None };
+        let fits = match member.form {
+            Form::Nothing | Form::Cell { is_on_grid: true, .. } => true,
+            Form::Cell { .. } => !must_be_whole,
+            _ => false,
+        };
+        if !fits || member.may_be_none {
+            return None;
+        }
+        self.bail_if(set.is_none);
+        Some(self.call(Service::ToCells, &[object.address]))
+    }
+
+    fn combined(&mut self, op: Op, a: &Sym, b: &Sym) -> Option<Sym> {
+        if let (Op::Intersect, &Data::Range(kind, low, high), &Data::Range(_, other_low, other_high)) = (op, &a.data, &b.data) {
+            let is_none = self.code.or(a.is_none, b.is_none);
+            self.bail_if(is_none);
+            return Some(Data::Range(kind, self.code.max(low, other_low), self.code.min(high, other_high)).into());
+        }
+        if self.cells_of(a).is_some() || self.cells_of(b).is_some() {
+            let first = self.on_grid(a, op != Op::Intersect)?;
+            let second = self.on_grid(b, op == Op::Union)?;
+            return Some(Sym::temporary(self.call(Service::Combine(op), &[first, second]), Form::Cells));
+        }
+        // A long range is not listed just to be tested against.
+        if op != Op::Union && [a, b].iter().any(|set| matches!(set.data, Data::Range(..))) {
+            return None;
+        }
+        let both = self.repr_of(a).join(&self.repr_of(b), self.geometry);
+        let Form::Set { member, .. } = &both.form else { return None };
+        if !member.is_plain() {
+            return None;
+        }
+        let repr = Repr::set((**member).clone());
+        let words = [a, b].map(|set| {
+            let set = self.present(set.clone()).into();
+            self.word_as(set, &repr)
+        });
+        Some(Sym::temporary(self.call(Service::Merge(op), &words), repr.form))
+    }
+
+    /// Whether `a == b`, where that can be told without building `a`.
+    pub(super) fn are_equal_unbuilt(&mut self, a: &'p Expr, b: &'p Expr) -> Option<Num> {
+        let Kind::Const(id) = b.kind else { return None };
+        if let Some(packed) = self.packed_of(a) {
+            return self.packed_equals(&packed, id);
+        }
+        let is_algebra = matches!(a.op(), Some((Op::Intersect | Op::Difference, _)));
+        let other = self.constant(id, &b.ty);
+        if !is_algebra || !matches!(self.known(&other), Some(empty @ Value::Set(_)) if empty.size() == 0) {
+            return None;
+        }
+        let is_empty = self.joining(|this, end| {
+            this.each(a, 2, &mut |this, _| this.arrive(end, Sym::truth(Num::FALSE)));
+            this.arrive(end, Sym::truth(Num::TRUE));
+        });
+        Some(self.scalar(is_empty, Scalar::Bool))
+    }
+
+    /// The members of a set, listed. `None` if it has no such form.
+    pub(super) fn listing(&mut self, set: &Sym) -> Option<Object> {
+        match set.data {
+            Data::Fixed(index) => Some(self.fixed_listing(index)),
+            _ => None,
+        }
+    }
+}

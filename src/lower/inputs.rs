@@ -1,0 +1,264 @@
+//! The constants and the sizes of a case: compiled in where they stay the same, and otherwise read from the environment.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Lowering;
+use super::code::Reg;
+use super::interval::Interval;
+use super::numbers::{Memory, Num};
+use super::repr::{Form, Repr};
+use super::routine::{Case, Input, Premise, Searched, slot};
+use super::symbol::{Data, Object, Sym};
+use crate::ir::{ConstId, Needs, Type};
+use crate::value::{Set, Value};
+
+/// What differs between the runs of a routine. All else is compiled in.
+pub struct Specialisation<'a> {
+    pub input_varies: bool,
+    pub case_varies: bool,
+    pub params_vary: bool,
+    /// The search is long enough to pay for much code.
+    pub is_large: bool,
+    /// For each constant that varies, what holds every value that it has had. Lowering adds to it.
+    pub seen: &'a mut FxHashMap<ConstId, Repr>,
+}
+
+/// A string or a collection that no search changes.
+pub struct Fixed {
+    /// Its value in the case at hand.
+    pub value: Value,
+    pub ty: Type,
+    /// The constant that it is, if that varies.
+    pub varies_as: Option<ConstId>,
+    repr: Option<Repr>,
+    addresses: Vec<(Repr, Num)>,
+}
+
+pub struct Inputs<'a> {
+    pub specialisation: Specialisation<'a>,
+    pub slots: usize,
+    pub filled: Vec<(usize, Input)>,
+    pub premises: Vec<(ConstId, Premise)>,
+    pub fixed: Vec<Fixed>,
+    pub is_general: bool,
+    /// `None` for one that is unavailable.
+    constants: FxHashMap<ConstId, Option<Sym>>,
+    /// For each number that is read from the environment, its slot and its value in the case at hand.
+    numbers: FxHashMap<Reg, (usize, i64)>,
+    sides: Option<[Num; 3]>,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(specialisation: Specialisation<'a>) -> Self {
+        let (constants, numbers) = Default::default();
+        Inputs { specialisation, slots: slot::FIRST_FREE, filled: vec![], premises: vec![], fixed: vec![], is_general: false, constants, numbers, sides: None }
+    }
+
+    /// The first of `count` new words of the environment.
+    pub fn reserve(&mut self, count: usize) -> usize {
+        self.slots += count;
+        self.slots - count
+    }
+
+    fn fill(&mut self, input: Input) -> usize {
+        let slot = self.reserve(1);
+        self.filled.push((slot, input));
+        slot
+    }
+
+    pub fn fix(&mut self, value: Value, ty: &Type, varies_as: Option<ConstId>) -> usize {
+        let is_same = |fixed: &Fixed| fixed.varies_as == varies_as && fixed.value.is_same_object(&value);
+        self.fixed.iter().rposition(is_same).unwrap_or_else(|| {
+            self.fixed.push(Fixed { value, ty: ty.clone(), varies_as, repr: None, addresses: vec![] });
+            self.fixed.len() - 1
+        })
+    }
+
+    fn varies(&self, needs: Needs) -> bool {
+        let Specialisation { input_varies, case_varies, params_vary, .. } = self.specialisation;
+        input_varies && needs.items_read > 0 || case_varies && needs.any_of(Needs::CASE) || params_vary && needs.any_of(Needs::PARAM)
+    }
+}
+
+impl Lowering<'_, '_> {
+    /// A number that the routine is compiled for.
+    pub(super) fn assumed(&mut self, of: impl Fn(&Case) -> i64 + Send + Sync + 'static) -> i64 {
+        let number = of(&self.case);
+        self.inputs.fill(Input::Number(Arc::new(move |case, _| (of(case) == number).then_some(number))));
+        number
+    }
+
+    pub(super) fn assumed_of_search(&mut self, of: impl Fn(Searched) -> i64 + Send + Sync + 'static) -> i64 {
+        self.assumed(move |case| case.search.map_or(0, &of))
+    }
+
+    /// A number that may differ between cases. `None` if `of` gives none for this one.
+    fn given(&mut self, varies: bool, of: impl Fn(&Case) -> Option<i64> + Send + Sync + 'static) -> Option<Num> {
+        let number = of(&self.case)?;
+        self.inputs.is_general |= varies;
+        let bounds = if varies { Interval::exactly(number).rounded() } else { Interval::exactly(number) };
+        let slot = self.inputs.fill(Input::Number(Arc::new(move |case, _| of(case).filter(|&number| bounds.contains(number)))));
+        Some(self.read_number(slot, number, bounds))
+    }
+
+    /// The code gives up where `of` gives no number.
+    pub(super) fn given_of_case(&mut self, of: impl Fn(&Case) -> Option<i64> + Copy + Send + Sync + 'static) -> Num {
+        let Specialisation { input_varies, case_varies, params_vary, .. } = self.inputs.specialisation;
+        self.given(input_varies || case_varies || params_vary, of).unwrap_or_else(|| {
+            self.assumed(move |case| of(case).is_some().into());
+            self.give_up();
+            Num::FALSE
+        })
+    }
+
+    pub(super) fn given_of_search(&mut self, of: impl Fn(Searched) -> i64 + Copy + Send + Sync + 'static) -> Num {
+        self.given_of_case(move |case| case.search.map(of))
+    }
+
+    /// Any word that is worked out once for each case.
+    pub(super) fn word_of_case(&mut self, of: impl Fn(&Case) -> Option<i64> + Send + Sync + 'static) -> Num {
+        let slot = self.inputs.fill(Input::Number(Arc::new(move |case, _| of(case))));
+        self.read_slot(slot, Memory::Header, Interval::ALL)
+    }
+
+    fn read_number(&mut self, slot: usize, current: i64, bounds: Interval) -> Num {
+        let number = self.read_slot(slot, Memory::Header, bounds);
+        self.inputs.numbers.extend(number.reg.map(|reg| (reg, (slot, current))));
+        number
+    }
+
+    /// For a number of the case that is small and positive, what `reciprocal` gives of it.
+    pub(super) fn given_reciprocal(&mut self, divisor: Num, reciprocal: fn(i64) -> i64) -> Option<Num> {
+        let &(slot, current) = self.inputs.numbers.get(&divisor.reg?)?;
+        let of = move |number: i64| {
+            let divisor = number.checked_add(divisor.offset)?;
+            (divisor > 0 && Interval::SMALL.contains(divisor)).then(|| reciprocal(divisor))
+        };
+        of(current)?;
+        let slot = self.inputs.fill(Input::Number(Arc::new(move |_, words| of(words[slot]))));
+        Some(self.read_slot(slot, Memory::Header, Interval::ALL))
+    }
+
+    fn does_grid_vary(&self) -> bool {
+        self.program.grid.as_ref().is_some_and(|grid| self.inputs.varies(self.program.constants[grid.cells].needs))
+    }
+
+    /// The grid's layers, rows and columns.
+    pub(super) fn sides(&mut self) -> [Num; 3] {
+        if let Some(sides) = self.inputs.sides {
+            return sides;
+        }
+        let sides = std::array::from_fn(|axis| {
+            let varies = self.does_grid_vary() && (axis > 0 || self.geometry.is_layered);
+            self.given(varies, move |case| Some(case.shape.sides()[axis].into())).unwrap_or(Num::FALSE)
+        });
+        *self.inputs.sides.insert(sides)
+    }
+
+    pub(super) fn constant(&mut self, id: ConstId, ty: &Type) -> Sym {
+        if !self.inputs.constants.contains_key(&id) {
+            let sym = self.first_use(id, ty);
+            self.inputs.constants.insert(id, sym);
+        }
+        self.inputs.constants[&id].clone().unwrap_or_else(|| self.give_up())
+    }
+
+    fn first_use(&mut self, id: ConstId, ty: &Type) -> Option<Sym> {
+        let Some(value) = self.case.instance.available(id).cloned() else {
+            self.inputs.premises.push((id, Premise::Unavailable));
+            return None;
+        };
+        if !self.inputs.varies(self.program.constants[id].needs) {
+            self.inputs.premises.push((id, Premise::Is(value.clone())));
+            return Some(self.literal(value, ty));
+        }
+        if let Some(&Set::Range(kind, ..)) = value.set() {
+            let mut end = |is_high: bool| {
+                self.given(true, move |case| match case.instance.available(id)?.set()? {
+                    &Set::Range(own, low, high) if own == kind => Some(if is_high { high } else { low }),
+                    _ => None,
+                })
+            };
+            return Some(Data::Range(kind, end(false)?, end(true)?).into());
+        }
+        if !matches!(value, Value::None | Value::Cell(_)) && value.scalar().is_none() {
+            // A collection is laid out only if the code turns out to look into it.
+            self.assumed(move |case| case.instance.available(id).is_some_and(|value| *value != Value::None).into());
+            return Some(Data::Fixed(self.inputs.fix(value, ty, Some(id))).into());
+        }
+        let repr = self.seen(id, Repr::of_value(&value, ty, self.geometry));
+        let slot = self.inputs.fill(Input::Constant(id, repr.clone()));
+        let word = match (value.number(), &repr.form) {
+            (Some(current), &Form::Scalar(_, bounds)) if !repr.may_be_none => self.read_number(slot, current, bounds),
+            _ => self.read_slot(slot, Memory::Header, Interval::ALL),
+        };
+        Some(self.unpacked(word, &repr, true))
+    }
+
+    /// One that holds this case's value of a constant, and those of the cases before.
+    fn seen(&mut self, id: ConstId, current: Repr) -> Repr {
+        let seen = self.inputs.specialisation.seen.entry(id).or_insert(Repr::NOTHING);
+        *seen = seen.join(&current, self.geometry).widened(false, self.geometry);
+        // The length of a list that a case reads is seldom the same twice.
+        if let Form::List { length, .. } = &mut seen.form {
+            *length = Interval::SIZES;
+        }
+        seen.clone()
+    }
+
+    pub(super) fn fixed_repr(&mut self, index: usize) -> Repr {
+        let fixed = &self.inputs.fixed[index];
+        if let Some(repr) = &fixed.repr {
+            return repr.clone();
+        }
+        let mut repr = Repr::of_value(&fixed.value, &fixed.ty, self.geometry);
+        if let Some(id) = fixed.varies_as {
+            repr = self.seen(id, repr);
+        } else if self.does_grid_vary() {
+            repr = repr.for_any_grid(self.geometry);
+        }
+        self.inputs.fixed[index].repr.insert(Repr { may_be_none: false, ..repr }).clone()
+    }
+
+    /// The value must fit `repr`.
+    pub(super) fn fixed_address(&mut self, index: usize, repr: &Repr) -> Num {
+        let fixed = &self.inputs.fixed[index];
+        if let Some(&(_, address)) = fixed.addresses.iter().find(|(known, _)| repr.reads(known)) {
+            return address;
+        }
+        let repr = Repr { may_be_none: false, form: repr.form.clone() };
+        let input = match fixed.varies_as {
+            Some(id) => Input::Constant(id, repr.clone()),
+            None => Input::Known(fixed.value.clone(), repr.clone()),
+        };
+        // A known value is laid out just once, and its cells for this grid alone.
+        if fixed.varies_as.is_none() && repr.depends_on_the_grid() {
+            for axis in 0..3 {
+                self.assumed(move |case| case.shape.sides()[axis].into());
+            }
+        }
+        let slot = self.inputs.fill(input);
+        let address = self.read_slot(slot, Memory::Header, Interval::ALL);
+        self.inputs.fixed[index].addresses.push((repr, address));
+        address
+    }
+
+    pub(super) fn fixed_object(&mut self, index: usize) -> Object {
+        let repr = self.fixed_repr(index);
+        Object { address: self.fixed_address(index, &repr), form: Arc::new(repr.form), is_constant: true }
+    }
+
+    /// A set, with its members listed in ascending order whatever form it has.
+    pub(super) fn fixed_listing(&mut self, index: usize) -> Object {
+        let Fixed { value, ty, varies_as, .. } = &self.inputs.fixed[index];
+        let mut repr = Repr::from(Form::listed(value, ty, self.geometry));
+        if varies_as.is_some() {
+            repr = repr.widened(false, self.geometry);
+        } else if self.does_grid_vary() {
+            repr = repr.for_any_grid(self.geometry);
+        }
+        Object { address: self.fixed_address(index, &repr), form: Arc::new(repr.form), is_constant: true }
+    }
+}

@@ -1,0 +1,256 @@
+//! Turns rules and constants into routines of scalar code with ordinary control flow.
+//!
+//! A routine reports no error. Where it meets one, or a value too unusual for its words, it bails out, and the
+//! interpreter takes over. Its loads are safe by the bounds of their indices, or by a test that comes before them.
+
+mod builder;
+mod cells;
+mod changes;
+pub mod code;
+mod collections;
+mod division;
+mod expr;
+mod flow;
+mod folds;
+mod inputs;
+mod interval;
+mod lookup;
+mod members;
+mod numbers;
+mod operators;
+mod packed;
+mod probes;
+pub mod repr;
+pub mod routine;
+mod statements;
+mod step;
+mod symbol;
+mod unpack;
+
+use std::collections::BTreeMap;
+
+use builder::Builder;
+use code::{ENVIRONMENT, Inst, Label, Operand, Var, Width};
+use flow::{Join, Slot};
+pub use inputs::Specialisation;
+use interval::Interval;
+use numbers::{Memory, Num};
+use repr::{FAILED, Geometry, Repr};
+use routine::{Case, Exit, FUEL, Filter, Routine, Service, slot};
+use rustc_hash::{FxHashMap, FxHashSet};
+use symbol::Sym;
+
+use crate::ir::{Expr, Local, Program};
+pub use crate::layout::Probe;
+
+/// Past this many instructions, the rest of a routine is left to the interpreter.
+const MOST_INSTRUCTIONS: usize = 60_000;
+
+/// What a routine is for.
+#[derive(Clone, Copy)]
+pub enum Task<'p> {
+    /// The edges of a batch of states.
+    Expand(Filter),
+    /// A number for each of a batch of states.
+    Probe(Probe),
+    /// A loop that reads no state.
+    Constant(&'p Expr),
+}
+
+/// Expressions are told apart by where they are.
+type Site = *const Expr;
+
+struct Lowering<'a, 'p> {
+    code: Builder,
+    case: Case<'a, 'p>,
+    program: &'p Program,
+    geometry: Geometry,
+    inputs: inputs::Inputs<'a>,
+    services: Vec<Service>,
+    /// All that a statement can change. Other locals are in `locals`.
+    frame: BTreeMap<Slot, Sym>,
+    locals: FxHashMap<Local, Sym>,
+    joins: Vec<Join>,
+    /// The join of each function that is being lowered.
+    returns: Vec<usize>,
+    /// The state whose moves are being lowered.
+    origin: Option<unpack::Origin>,
+    attempt: Option<step::Attempt>,
+    clocks: [Num; 3],
+    bail: Label,
+    tired: Label,
+    fuel: Var,
+    /// The conditionals that turned out to need a branch.
+    branching: FxHashSet<Site>,
+    /// How the slots that a loop changes were held when it was last lowered.
+    loop_reprs: FxHashMap<Site, BTreeMap<Slot, Repr>>,
+    /// How many copies of the present code unrolling makes.
+    copies: usize,
+    /// How many branches and loops are around the present code.
+    nesting: usize,
+    /// For how many more edges there is sure to be room.
+    room_for_edges: Option<usize>,
+    /// The latest arrival, once that has been asked for.
+    latest: Option<Option<Num>>,
+    temporaries: usize,
+    /// The expression that is being worked out to be remembered.
+    remembering: Option<Site>,
+    could_unroll_more: bool,
+    has_loops: bool,
+}
+
+pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Specialisation<'a>) -> Routine {
+    let program = case.instance.program;
+    let mut code = Builder::new();
+    let mut lowering = Lowering {
+        bail: code.cold_label(),
+        tired: code.cold_label(),
+        fuel: code.var(),
+        code,
+        case,
+        program,
+        geometry: Geometry { shape: case.shape, is_layered: program.is_layered() },
+        inputs: inputs::Inputs::new(specialisation),
+        services: vec![],
+        frame: BTreeMap::new(),
+        locals: FxHashMap::default(),
+        joins: vec![],
+        returns: vec![],
+        origin: None,
+        attempt: None,
+        clocks: [Num::constant(0); 3],
+        branching: FxHashSet::default(),
+        loop_reprs: FxHashMap::default(),
+        copies: 1,
+        nesting: 0,
+        room_for_edges: None,
+        latest: None,
+        temporaries: 0,
+        remembering: None,
+        could_unroll_more: false,
+        has_loops: false,
+    };
+    let fuel = lowering.read_slot(slot::FUEL, Memory::Mutable, Interval::ALL);
+    lowering.code.set(lowering.fuel, fuel);
+    let mut result = Repr::NOTHING;
+    match task {
+        Task::Expand(filter) => lowering.expand(filter),
+        Task::Probe(probe) => lowering.probe(probe),
+        Task::Constant(expr) => result = lowering.whole_constant(expr),
+    }
+    let inputs::Inputs { slots, filled, premises, is_general, .. } = lowering.inputs;
+    Routine { code: lowering.code.finish(), slots, inputs: filled, premises, services: lowering.services, result, is_general, could_unroll_more: lowering.could_unroll_more }
+}
+
+impl<'p> Lowering<'_, 'p> {
+    fn whole_constant(&mut self, expr: &'p Expr) -> Repr {
+        let value = self.value(expr);
+        let (word, repr) = self.word(value);
+        self.write_slot(slot::OUT_COUNT, word);
+        self.exit(Exit::Done);
+        self.code.place(self.bail);
+        self.exit(Exit::Bailed);
+        repr
+    }
+
+    fn exit(&mut self, exit: Exit) {
+        self.code.push(Inst::Return(Operand::Number(exit as i64)));
+    }
+
+    fn read_slot(&mut self, slot: usize, memory: Memory, bounds: Interval) -> Num {
+        self.code.load(Num::of(ENVIRONMENT, Interval::ALL), (slot as i64).into(), Width::Word, memory, bounds)
+    }
+
+    fn write_slot(&mut self, slot: usize, value: Num) {
+        self.code.store(Num::of(ENVIRONMENT, Interval::ALL), (slot as i64).into(), Width::Word, value);
+    }
+
+    fn bail_if(&mut self, condition: Num) {
+        self.code.branch(condition, true, self.bail);
+    }
+
+    fn bail_unless(&mut self, condition: Num) {
+        self.code.branch(condition, false, self.bail);
+    }
+
+    /// Leaves whatever gets here to the interpreter. The value is for code that is never reached.
+    fn give_up(&mut self) -> Sym {
+        self.code.jump(self.bail);
+        Sym::UNREACHED
+    }
+
+    fn is_too_large(&self) -> bool {
+        self.code.len() > MOST_INSTRUCTIONS
+    }
+
+    /// Bails out unless the number is within the bounds.
+    fn confined(&mut self, number: Num, bounds: Interval) -> Num {
+        let is_within = self.code.is_within(number, bounds);
+        self.bail_unless(is_within);
+        number.within(bounds)
+    }
+
+    fn call_instruction(&mut self, service: Service, arguments: &[Num]) -> (Inst, Num) {
+        let mut operands = [Operand::Number(0); 3];
+        for (operand, &argument) in operands.iter_mut().zip(arguments) {
+            *operand = self.code.operand(argument);
+        }
+        self.services.push(service);
+        let result = self.code.reg();
+        (Inst::Call(result, self.services.len() - 1, operands), Num::of(result, Interval::ALL))
+    }
+
+    /// The result may be `FAILED`.
+    fn try_call(&mut self, service: Service, arguments: &[Num]) -> Num {
+        let (call, result) = self.call_instruction(service, arguments);
+        self.code.push(call);
+        result
+    }
+
+    fn call(&mut self, service: Service, arguments: &[Num]) -> Num {
+        let result = self.try_call(service, arguments);
+        let has_failed = self.code.eq(result, FAILED.into());
+        self.bail_if(has_failed);
+        result
+    }
+
+    /// Counts one round of a loop. A search makes no call for that, since a call would cost it its registers.
+    fn burn_fuel(&mut self) {
+        self.has_loops = true;
+        let fuel = self.code.get(self.fuel, Interval::ALL);
+        let left = self.code.sub(fuel, 1.into());
+        self.code.set(self.fuel, left);
+        if self.case.search.is_some() {
+            return self.code.branch(left, false, self.tired);
+        }
+        let (poll, onward) = (self.code.cold_label(), self.code.label());
+        self.code.branch(left, true, onward);
+        self.code.jump(poll);
+        self.code.place(poll);
+        self.call(Service::Poll, &[]);
+        self.code.set(self.fuel, (FUEL / 16).into());
+        self.code.place(onward);
+    }
+
+    /// Whether the code from this position on may have put anything on the heap.
+    fn allocates_since(&self, position: usize) -> bool {
+        self.code.since(position).iter().any(|inst| match inst {
+            Inst::Call(_, service, _) => !matches!(
+                self.services[*service],
+                Service::Poll | Service::Find | Service::CountCells | Service::AreSameCells | Service::IsNewJump | Service::CopyWords
+            ),
+            _ => false,
+        })
+    }
+
+    /// Runs `work`, and then frees what it put on the heap, if it says that nothing is needed of that.
+    fn with_temporaries(&mut self, work: impl FnOnce(&mut Self) -> bool) {
+        let (mark, top) = self.call_instruction(Service::Mark, &[]);
+        let position = self.code.len();
+        self.code.push(Inst::Nothing);
+        if work(self) && self.allocates_since(position) {
+            self.code.replace(position, mark);
+            self.try_call(Service::Release, &[top]);
+        }
+    }
+}

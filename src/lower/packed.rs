@@ -1,0 +1,385 @@
+//! State variables. A set or a table is read and changed where it lies, as bits.
+
+use std::rc::Rc;
+
+use super::Lowering;
+use super::code::{Unary, Width};
+use super::flow::Slot;
+use super::interval::Interval;
+use super::lookup::Found;
+use super::members::Visit;
+use super::numbers::{Memory, Num};
+use super::repr::{Form, LENGTH, SET_MEMBERS};
+use super::routine::Searched;
+use super::statements::change_of;
+use super::symbol::{Data, Sym};
+use super::unpack::{Bits, Variable};
+use crate::analysis::TableKeys;
+use crate::ir::{ConstId, Expr, FoldKind, Kind, Op, Place, Type, VariableForm};
+use crate::layout::{self, Packing};
+use crate::value::Scalar;
+
+/// A set whose members are numbered in ascending order: a domain, or the keys of a table.
+#[derive(Clone)]
+pub struct Codes {
+    set: Sym,
+    ty: Type,
+}
+
+pub struct Packed {
+    pub index: usize,
+    pub storage: Storage,
+    codes: Codes,
+    shape: Shape,
+    items: Num,
+    item_bits: Num,
+    item_mask: Num,
+}
+
+#[derive(Clone, Copy)]
+pub enum Storage {
+    /// In `Slot::Variable`.
+    Register(Bits),
+    /// In so many whole words from the first. An item's bits are a power of two.
+    Words { first: usize, count: usize, item_bits: i64 },
+}
+
+enum Shape {
+    Subset,
+    List,
+    Map(Codes),
+}
+
+impl<'p> Lowering<'_, 'p> {
+    pub(super) fn domain_codes(&mut self, index: usize) -> Codes {
+        let domain = self.program.rules.variables[index].domain.as_ref();
+        let ty = domain.and_then(|domain| domain.ty.member()).unwrap_or(Type::Int);
+        let set = match domain {
+            Some(domain) => self.value(domain),
+            None => Data::Range(Scalar::Int, i64::MIN.into(), i64::MAX.into()).into(),
+        };
+        Codes { set, ty }
+    }
+
+    /// The member with this code.
+    pub(super) fn decoded(&mut self, codes: &Codes, code: Num) -> Sym {
+        if let Data::Range(kind, low, high) = codes.set.data {
+            let number = self.code.add(code, low);
+            return Data::Scalar(kind, self.confined(number, Interval::new(low.bounds.low, high.bounds.high.max(low.bounds.low)))).into();
+        }
+        if let (Some(known), Some(code)) = (self.known(&codes.set), code.known())
+            && let Some(member) = known.members().nth(code as usize)
+        {
+            return self.literal(member, &codes.ty);
+        }
+        let Some(listing) = self.listing(&codes.set) else { return self.give_up() };
+        let Form::Set { member, .. } = &*listing.form else { return self.give_up() };
+        let count = match self.known(&codes.set) {
+            Some(known) => (known.size() as i64).into(),
+            None => self.header(&listing, LENGTH, Interval::SIZES),
+        };
+        let is_code = self.code.is_index(code, count);
+        self.bail_unless(is_code);
+        let word = self.code.add(code, SET_MEMBERS.into());
+        self.item(&listing, word, member)
+    }
+
+    pub(super) fn encoded(&mut self, codes: &Codes, member: &Sym) -> Found {
+        let member = self.unboxed(member.clone(), &codes.ty);
+        if let (Some(known), Some(member)) = (self.known(&codes.set), self.known(&member))
+            && !matches!(codes.set.data, Data::Range(..))
+        {
+            let place = known.members().position(|other| other == member);
+            return Found { is_inside: i64::from(place.is_some()).into(), index: (place.unwrap_or(0) as i64).into() };
+        }
+        if let Some(found) = self.find_unboxed(&codes.set, &member) {
+            return found;
+        }
+        let Some(listing) = self.listing(&codes.set) else { return Found { is_inside: Num::FALSE, index: Num::FALSE } };
+        if let Some(found) = self.find(&listing, &member) {
+            return found;
+        }
+        // Members that are not plain are compared one by one.
+        let place = self.joining(|this, end| {
+            let count = this.header(&listing, LENGTH, Interval::SIZES);
+            this.each_below(std::ptr::null(), count, &mut |this, code| {
+                let other = this.decoded(codes, code);
+                let is_equal = this.apply(Op::Eq, vec![member.clone(), other], &Type::Bool);
+                let is_equal = this.scalar(is_equal, Scalar::Bool);
+                this.arrive_if(is_equal, end, Sym::int(code));
+            });
+            this.arrive(end, Sym::int((-1).into()));
+        });
+        let place = self.scalar(place, Scalar::Int);
+        Found { is_inside: self.code.le(0.into(), place), index: self.code.max(place, 0.into()) }
+    }
+
+    pub(super) fn unpack_packed(&mut self, index: usize, address: Num, codes: Codes) -> Packed {
+        fn packing<'a>(search: Searched<'a, '_>, index: usize) -> &'a Packing {
+            &search.layout.variables[index]
+        }
+        let shape = match &self.program.rules.variables[index].form {
+            VariableForm::Table(keys) => {
+                let is_list = |search: Searched<'_, '_>, index| matches!(packing(search, index).form, layout::Form::Table(TableKeys::Count(_)));
+                match self.assumed_of_search(move |search| is_list(search, index).into()) {
+                    1 => Shape::List,
+                    _ => Shape::Map(Codes { set: self.value(keys), ty: keys.ty.member().unwrap_or(Type::Any) }),
+                }
+            }
+            _ => Shape::Subset,
+        };
+        let count = self.assumed_of_search(move |search| packing(search, index).chunks.len().max(1) as i64) as usize;
+        let storage = if count == 1 {
+            let bits = self.bits(address, move |layout| layout.variables[index].chunks.first().copied().unwrap_or_default());
+            self.frame.insert(Slot::Variable(index), Sym::int(bits.code));
+            Storage::Register(bits)
+        } else {
+            let first = self.assumed_of_search(move |search| packing(search, index).chunks.first().map_or(0, |slot| slot.word as i64));
+            let item_bits = self.assumed_of_search(move |search| packing(search, index).item_bits.into());
+            Storage::Words { first: first as usize, count, item_bits }
+        };
+        let (item_bits, item_mask) = match (&shape, storage) {
+            (Shape::Subset, _) => (1.into(), 1.into()),
+            (_, Storage::Words { item_bits, .. }) => (item_bits.into(), ((!0u64).checked_shr(64 - item_bits as u32).unwrap_or(0) as i64).into()),
+            _ => (
+                self.given_of_search(move |search| packing(search, index).item_bits.into()),
+                self.given_of_search(move |search| packing(search, index).item_mask() as i64),
+            ),
+        };
+        let items = self.given_of_search(move |search| packing(search, index).items as i64);
+        Packed { index, storage, codes, shape, items, item_bits, item_mask }
+    }
+
+    /// The variable, if the expression is one that is a set or a table.
+    pub(super) fn packed_of(&self, expr: &Expr) -> Option<Rc<Packed>> {
+        let Kind::Var(index) = expr.kind else { return None };
+        self.packed(index)
+    }
+
+    fn packed(&self, index: usize) -> Option<Rc<Packed>> {
+        match self.origin.as_ref()?.variables.get(index)? {
+            Variable::Packed(packed) => Some(packed.clone()),
+            Variable::Single { .. } => None,
+        }
+    }
+
+    fn word_count(packed: &Packed) -> i64 {
+        if let Storage::Words { count, .. } = packed.storage { count as i64 } else { 1 }
+    }
+
+    fn packed_word(&mut self, packed: &Packed, place: Num) -> Num {
+        let Storage::Words { first, .. } = packed.storage else { return self.read_number_in(Slot::Variable(packed.index)) };
+        let place = self.code.add(place, (first as i64).into());
+        self.row_word(place)
+    }
+
+    pub(super) fn row_word(&mut self, place: Num) -> Num {
+        let memory = if self.read_number_in(Slot::IsRowShared) == Num::TRUE { Memory::Constant } else { Memory::Mutable };
+        self.code.load(self.read_number_in(Slot::Row), place, Width::Word, memory, Interval::ALL)
+    }
+
+    fn set_packed_word(&mut self, packed: &Packed, place: Num, word: Num) {
+        let Storage::Words { first, .. } = packed.storage else {
+            self.frame.insert(Slot::Variable(packed.index), Sym::int(word));
+            return;
+        };
+        let (row, place) = (self.own_row(), self.code.add(place, (first as i64).into()));
+        self.code.store(row, place, Width::Word, word);
+    }
+
+    /// The word and the bit at which an item begins.
+    fn item_place(&mut self, packed: &Packed, item: Num) -> (Num, Num) {
+        let bit = self.code.mul(item, packed.item_bits);
+        (self.code.shift_right(bit, 6.into()), bit)
+    }
+
+    /// `item` must be one of the variable's, or 0.
+    fn item_code(&mut self, packed: &Packed, item: Num) -> Num {
+        let (place, bit) = self.item_place(packed, item);
+        let word = self.packed_word(packed, place);
+        let shifted = self.code.shift_right(word, bit);
+        self.code.and(shifted, packed.item_mask)
+    }
+
+    fn set_item(&mut self, packed: &Packed, item: Num, value: &Sym) {
+        let found = self.encoded(&packed.codes, value);
+        self.bail_unless(found.is_inside);
+        let (place, bit) = self.item_place(packed, item);
+        let old = self.item_code(packed, item);
+        let change = self.code.xor(old, found.index);
+        let change = self.code.shift_left(change, bit);
+        let word = self.packed_word(packed, place);
+        let word = self.code.xor(word, change);
+        self.set_packed_word(packed, place, word);
+    }
+
+    fn set_member(&mut self, packed: &Packed, member: &Sym, is_added: bool) {
+        self.bail_if(member.is_none);
+        let found = self.encoded(&packed.codes, member);
+        let mut condition = found.is_inside;
+        if is_added {
+            self.bail_unless(std::mem::replace(&mut condition, Num::TRUE));
+        }
+        let (place, bit) = self.item_place(packed, found.index);
+        let word = self.packed_word(packed, place);
+        let word = self.with_bit(word, bit, is_added, condition);
+        self.set_packed_word(packed, place, word);
+    }
+
+    /// The item of a table that a key names. A list bails out on an index outside it.
+    fn item_of(&mut self, packed: &Packed, key: &Sym) -> Found {
+        if let Shape::Map(keys) = &packed.shape {
+            return self.encoded(keys, key);
+        }
+        let index = self.scalar(key.clone(), Scalar::Int);
+        let is_inside = self.code.is_index(index, packed.items);
+        self.bail_unless(is_inside);
+        Found { is_inside: Num::TRUE, index: index.within(Interval::new(0, (packed.items.bounds.high - 1).max(0))) }
+    }
+
+    pub(super) fn packed_index(&mut self, packed: &Packed, key: &Sym) -> Sym {
+        let found = self.item_of(packed, key);
+        let code = self.item_code(packed, found.index);
+        let value = self.decoded(&packed.codes, code);
+        Sym { is_none: self.code.select(found.is_inside, value.is_none, Num::TRUE), data: value.data }
+    }
+
+    pub(super) fn packed_holds(&mut self, packed: &Packed, member: &Sym, site: &'p Expr) -> Num {
+        match &packed.shape {
+            Shape::Map(keys) => self.encoded(keys, member).is_inside,
+            Shape::List => self.is_among(member, &mut |this, visit| this.each_packed(packed, site, 10, visit)),
+            Shape::Subset => {
+                let found = self.encoded(&packed.codes, member);
+                let bit = self.item_code(packed, found.index);
+                self.code.and(found.is_inside, bit)
+            }
+        }
+    }
+
+    pub(super) fn packed_size(&mut self, packed: &Packed, site: &'p Expr) -> Num {
+        let Shape::Subset = packed.shape else { return packed.items };
+        let size = self.accumulate(Sym::int(0.into()), |this, slot| {
+            this.each_number_below(site, Self::word_count(packed).into(), 4, &mut |this, place| {
+                let word = this.packed_word(packed, place);
+                let ones = this.code.unary(Unary::CountOnes, word);
+                let so_far = this.code.add(this.read_number_in(slot), ones);
+                this.frame.insert(slot, Sym::int(so_far.within(Interval::SIZES)));
+            });
+        });
+        self.scalar(size, Scalar::Int).within(Interval::SIZES)
+    }
+
+    /// Unrolled if the count is known and small.
+    fn each_number_below(&mut self, site: &'p Expr, count: Num, heaviness: usize, body: &mut dyn FnMut(&mut Self, Num)) {
+        let last = self.code.sub(count, 1.into());
+        self.each_of(Data::Range(Scalar::Int, 0.into(), last).into(), site, heaviness, &mut |this, number| {
+            let number = this.scalar(number, Scalar::Int);
+            body(this, number);
+        });
+    }
+
+    pub(super) fn each_packed(&mut self, packed: &Packed, site: &'p Expr, heaviness: usize, visit: Visit<Self>) {
+        match &packed.shape {
+            Shape::Map(keys) => self.each_of(keys.set.clone(), site, heaviness, visit),
+            Shape::List => self.each_number_below(site, packed.items, heaviness + 6, &mut |this, item| {
+                let code = this.item_code(packed, item);
+                let value = this.decoded(&packed.codes, code);
+                visit(this, value);
+            }),
+            Shape::Subset => {
+                let mut word_at = |this: &mut Self, place| this.packed_word(packed, place);
+                self.each_bit(site, Self::word_count(packed).into(), &mut word_at, &mut |this, code| {
+                    let member = this.decoded(&packed.codes, code);
+                    visit(this, member);
+                });
+            }
+        }
+    }
+
+    /// Compares the variable's words with those that a constant would have. `None` if it has too many.
+    pub(super) fn packed_equals(&mut self, packed: &Packed, other: ConstId) -> Option<Num> {
+        const MOST_WORDS: i64 = 32;
+        if Self::word_count(packed) > MOST_WORDS {
+            return None;
+        }
+        let index = packed.index;
+        let words = move |case: &super::routine::Case| {
+            let packing = &case.search?.layout.variables[index];
+            let mut words = vec![0; packing.chunks.len().max(1)];
+            let fits = packing.encode(case.instance.available(other)?, |chunk, bits| words[chunk] |= bits).is_some();
+            Some(fits.then_some(words))
+        };
+        words(&self.case)?;
+        let mut is_equal = self.word_of_case(move |case| Some(words(case)?.is_some().into())).within(Interval::TRUTH);
+        for place in 0..Self::word_count(packed) {
+            let wanted = self.word_of_case(move |case| Some(words(case)?.and_then(|words| words.get(place as usize).copied()).unwrap_or(0) as i64));
+            let word = self.packed_word(packed, place.into());
+            let is_same = self.code.eq(word, wanted);
+            is_equal = self.code.and(is_equal, is_same);
+        }
+        Some(is_equal)
+    }
+
+    /// The whole value of a variable.
+    pub(super) fn variable(&mut self, index: usize, site: &'p Expr) -> Sym {
+        let Some(packed) = self.packed(index) else { return self.read(Slot::Variable(index)) };
+        let kind = match packed.shape {
+            Shape::Subset => FoldKind::Set,
+            Shape::List => FoldKind::List,
+            Shape::Map(_) => FoldKind::Map,
+        };
+        self.collected(kind, &mut |this, push| {
+            this.each_packed(&packed, site, 200, &mut |this, member| {
+                let mut parts = vec![member.clone()];
+                if kind == FoldKind::Map {
+                    parts.push(this.packed_index(&packed, &member));
+                }
+                push(this, &parts);
+            });
+        })
+    }
+
+    pub(super) fn assign_variable(&mut self, index: usize, value: &'p Expr) {
+        let Some(packed) = self.packed(index) else {
+            let value = self.value(value);
+            self.frame.insert(Slot::Variable(index), value);
+            return;
+        };
+        let (Some((op, operands)), Some((_, [target, ..]))) = (change_of(Place::Var(index), value), value.op()) else {
+            return self.replace_packed(&packed, value);
+        };
+        let operands = self.change_operands(op, target, operands);
+        if op != Op::Update {
+            return self.set_member(&packed, &operands[0], op == Op::With);
+        }
+        let found = self.item_of(&packed, &operands[0]);
+        self.bail_unless(found.is_inside);
+        self.set_item(&packed, found.index, &operands[1]);
+    }
+
+    fn replace_packed(&mut self, packed: &Packed, expr: &'p Expr) {
+        let whole = self.value(expr);
+        let whole = self.unboxed(whole, &expr.ty);
+        let whole: Sym = self.present(whole).into();
+        if let Shape::Subset = packed.shape {
+            self.each_number_below(expr, Self::word_count(packed).into(), 100, &mut |this, place| this.set_packed_word(packed, place, 0.into()));
+            return self.each_of(whole, expr, 100, &mut |this, member| this.set_member(packed, &member, true));
+        }
+        let size = self.size_of(whole.clone());
+        let is_whole = self.code.eq(size, packed.items);
+        self.bail_unless(is_whole);
+        self.each_number_below(expr, packed.items, 60, &mut |this, item| {
+            let key = match &packed.shape {
+                Shape::Map(keys) => this.decoded(keys, item),
+                _ => Sym::int(item),
+            };
+            let operands = vec![whole.clone(), key.clone()];
+            let value = this.look_up(&whole, &key).unwrap_or_else(|| this.interpreted(Op::Index, operands, &packed.codes.ty));
+            // A missing key would read as `none` too.
+            if let Shape::Map(_) = packed.shape {
+                this.bail_if(value.is_none);
+            }
+            this.set_item(packed, item, &value);
+        });
+    }
+}

@@ -1,0 +1,173 @@
+//! A lowered routine, and what it expects of its environment and of the run-time library.
+
+use std::sync::Arc;
+
+use super::code::Code;
+use super::repr::Repr;
+use crate::eval::Instance;
+use crate::ir::{ConstId, Op};
+pub use crate::layout::Searched;
+use crate::value::{Shape, Value};
+
+/// The first words of an environment. The rest hold the routine's inputs, and operands on their way to a service.
+pub mod slot {
+    /// The address of the run-time library's own state.
+    pub const RUNTIME: usize = 0;
+    pub const STATES: usize = 1;
+    pub const COSTS: usize = 2;
+    pub const COUNT: usize = 3;
+    /// The state to begin with, and afterwards the one at which the routine stopped.
+    pub const NEXT: usize = 4;
+    pub const OUT_STATES: usize = 5;
+    /// Also where a probe writes its numbers.
+    pub const OUT_COSTS: usize = 6;
+    pub const OUT_SOURCES: usize = 7;
+    /// How many edges there are; of a constant, its word.
+    pub const OUT_COUNT: usize = 8;
+    pub const OUT_CAPACITY: usize = 9;
+    pub const VISITED: usize = 10;
+    /// How many states `prune when` has cut.
+    pub const PRUNED: usize = 11;
+    /// The stack on which a comprehension gathers its items.
+    pub const STACK: usize = 12;
+    pub const STACK_COUNT: usize = 13;
+    pub const STACK_CAPACITY: usize = 14;
+    /// One less than the number of states that the visited table has room for, which is a power of two.
+    pub const VISITED_MASK: usize = 15;
+    /// How many more rounds of loops may be made before the budget is due a look.
+    pub const FUEL: usize = 16;
+    pub const FIRST_FREE: usize = 17;
+}
+
+pub const FUEL: i64 = 1 << 21;
+
+/// What a routine returns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Done,
+    /// It met an error, or something too rare to compile. The interpreter must take this state over.
+    Bailed,
+    /// The buffer of edges must grow.
+    Full,
+    /// Its loops have run for a while, and the budget is due a look.
+    Tired,
+}
+
+impl Exit {
+    #[inline]
+    pub fn from_code(code: Option<i64>) -> Exit {
+        let all = [Exit::Done, Exit::Full, Exit::Tired];
+        all.into_iter().find(|&exit| Some(exit as i64) == code).unwrap_or(Exit::Bailed)
+    }
+}
+
+/// A routine stops as `Full` unless there is room for this many more edges.
+pub const SPARE_EDGES: usize = 64;
+
+/// Which visited table a routine tests its edges against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Filter {
+    None,
+    Bits,
+    SmallCosts,
+    Costs,
+}
+
+/// All that a routine may be specialised for.
+#[derive(Clone, Copy)]
+pub struct Case<'a, 'p> {
+    pub instance: &'a Instance<'p>,
+    pub shape: Shape,
+    /// `None` for a constant.
+    pub search: Option<Searched<'a, 'p>>,
+}
+
+/// Gives a number for a case; `None` if the routine does not fit that case.
+pub type Given = Arc<dyn Fn(&Case, &[i64]) -> Option<i64> + Send + Sync>;
+
+/// What fills one word of the environment before a routine runs.
+pub enum Input {
+    /// It is shown the words before its own.
+    Number(Given),
+    /// A value that the routine was compiled for.
+    Known(Value, Repr),
+    Constant(ConstId, Repr),
+}
+
+/// What a constant must be for a routine to fit a case.
+pub enum Premise {
+    Is(Value),
+    /// It fails, or needs a search that has not been made.
+    Unavailable,
+}
+
+/// The operands of a service, which lie in the environment from the word `first` on.
+pub struct Operands {
+    pub first: usize,
+    pub reprs: Vec<Repr>,
+}
+
+/// What a call of the run-time library does with its three arguments. Any may give `FAILED`.
+pub enum Service {
+    /// Looks at the budget.
+    Poll,
+    /// Gives the top of the heap of temporaries, and frees all above a top.
+    Mark,
+    Release,
+    /// So many words, each set to the second argument.
+    Allocate,
+    /// To, from, and a number of words.
+    CopyWords,
+    GrowStack,
+    /// Makes a list, a set or a map of the stack from a height on. A map's keys and values come in turn.
+    Collect(Repr),
+    /// Leaves an operation to the interpreter.
+    Apply(Op, Operands, Repr),
+    Ask(usize, Operands, Repr),
+    Convert(Repr, Repr),
+    /// The place of a plain word in a set, or -1.
+    Find,
+    /// `Union`, `Intersect` or `Difference`: of two sets of plain words, and of two sets of cells.
+    Merge(Op),
+    Combine(Op),
+    /// The members of a set of cell words that are on the grid, as bits.
+    ToCells,
+    ShiftCells,
+    CountCells,
+    AreSameCells,
+    /// A copy of an object that can be changed in place.
+    Copy(Repr),
+    /// These change such a copy, by a plain word, and give its new address.
+    Insert,
+    Remove,
+    Put,
+    /// Whether a jump to a collection, with the rest of a state and a cost, is cheaper than every one like it so far.
+    IsNewJump,
+    /// What `Remember` was told for a number and a key, or `FAILED`.
+    Recall,
+    Remember(Repr),
+}
+
+impl Service {
+    /// Whether the code that calls it is ready for it to fail for any reason.
+    #[inline]
+    pub fn may_fail(&self) -> bool {
+        use Service::*;
+        !matches!(self, Mark | Release | CopyWords | Find | CountCells | IsNewJump | Recall)
+    }
+}
+
+pub struct Routine {
+    pub code: Code,
+    /// How many words its environment has.
+    pub slots: usize,
+    pub inputs: Vec<(usize, Input)>,
+    pub premises: Vec<(ConstId, Premise)>,
+    pub services: Vec<Service>,
+    /// Of a constant.
+    pub result: Repr,
+    /// It reads numbers of the case that could be compiled in.
+    pub is_general: bool,
+    /// It has loops that would be unrolled for a long search.
+    pub could_unroll_more: bool,
+}

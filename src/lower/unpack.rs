@@ -1,0 +1,169 @@
+//! The loop over a batch of states, and the reading of each state's words.
+
+use std::rc::Rc;
+
+use super::Lowering;
+use super::code::{Label, Width};
+use super::flow::Slot;
+use super::interval::Interval;
+use super::numbers::{Memory, Num};
+use super::packed::{Codes, Packed};
+use super::routine::{Exit, Searched, slot};
+use super::symbol::{Data, Sym};
+use crate::ir::{Clock, VariableForm};
+use crate::kernel::Period;
+use crate::layout::{self, Layout};
+
+/// A cost so far is handled only within these bounds, so that adding a step to it cannot overflow.
+const TOTALS: Interval = Interval::new(-(1 << 61), 1 << 61);
+
+/// Some bits of a state, and what they held when it was unpacked.
+#[derive(Clone, Copy)]
+pub struct Bits {
+    pub word: usize,
+    pub shift: Num,
+    pub code: Num,
+}
+
+#[derive(Clone)]
+pub enum Variable {
+    Single { bits: Bits, codes: Codes, value: Sym },
+    Packed(Rc<Packed>),
+}
+
+#[derive(Clone, Copy)]
+pub struct KeptClock {
+    pub bits: Bits,
+    /// The start and the length of its period; `None` if it is kept whole.
+    pub period: Option<(Num, Num)>,
+}
+
+/// The state that is being expanded or probed.
+#[derive(Clone)]
+pub struct Origin {
+    /// Its place in the batch.
+    pub number: Num,
+    pub address: Num,
+    pub words: usize,
+    pub cost: Vec<Num>,
+    pub pos: Option<[Bits; 3]>,
+    /// `None` for a clock of which nothing is kept.
+    pub clocks: [Option<KeptClock>; 3],
+    pub variables: Vec<Variable>,
+    /// The first word of the trail.
+    pub trail: Option<usize>,
+}
+
+impl<'p> Lowering<'_, 'p> {
+    /// Lowers `body` for each state of the batch. `exits` are further labels at which the routine stops.
+    pub(super) fn each_state(&mut self, exits: &[(Label, Exit)], finish: &dyn Fn(&mut Self), body: impl FnOnce(&mut Self)) {
+        let first = self.read_slot(slot::NEXT, Memory::Mutable, Interval::SMALL);
+        let next = self.code.var_from(first);
+        let count = self.read_slot(slot::COUNT, Memory::Header, Interval::SMALL);
+        let (head, done) = (self.code.label(), self.code.label());
+        self.code.place(head);
+        self.code.begin_unpacking();
+        let number = self.code.get(next, Interval::SMALL);
+        let is_left = self.code.lt(number, count);
+        self.code.branch(is_left, false, done);
+        self.origin = Some(self.unpack(number));
+        self.code.end_unpacking();
+        self.with_temporaries(|this| {
+            body(this);
+            true
+        });
+        let following = self.code.add(number, 1.into());
+        self.code.set(next, following);
+        self.code.repeat(head);
+        for &(label, exit) in [(done, Exit::Done), (self.bail, Exit::Bailed), (self.tired, Exit::Tired)].iter().chain(exits) {
+            self.code.place(label);
+            let stopped_at = self.code.get(next, Interval::SMALL);
+            self.write_slot(slot::NEXT, stopped_at);
+            if self.has_loops {
+                let fuel = self.code.get(self.fuel, Interval::ALL);
+                self.write_slot(slot::FUEL, fuel);
+            }
+            finish(self);
+            self.exit(exit);
+        }
+    }
+
+    fn unpack(&mut self, number: Num) -> Origin {
+        let words = self.assumed_of_search(|search| search.layout.words as i64);
+        let cost_items = self.assumed_of_search(|search| search.model.cost_items(search.query.rules()) as i64);
+        let [states, costs] = [slot::STATES, slot::COSTS].map(|slot| self.read_slot(slot, Memory::Header, Interval::ALL));
+        let first_word = self.code.mul(number, words.into());
+        let address = self.code.word_address(states, first_word);
+        let first_item = self.code.mul(number, cost_items.into());
+        let mut cost = Vec::new();
+        for item in 0..cost_items {
+            let place = self.code.add(first_item, item.into());
+            let total = self.code.load(costs, place, Width::Word, Memory::Constant, Interval::ALL);
+            cost.push(self.confined(total, if item == 0 { Interval::new(0, TOTALS.high) } else { TOTALS }));
+        }
+        self.frame.insert(Slot::Row, Sym::int(address));
+        self.frame.insert(Slot::IsRowShared, Sym::truth(Num::TRUE));
+        let pos = self.program.rules.start.is_some().then(|| self.unpack_pos(address));
+        let clocks = Clock::ALL.map(|clock| self.unpack_clock(clock, address, cost[0]));
+        let variables = (0..self.program.rules.variables.len()).map(|index| self.unpack_variable(index, address)).collect();
+        let trail = self.assumed_of_search(|search| if search.model.has_trail { search.layout.trail.start as i64 } else { -1 });
+        Origin { number, address, words: words as usize, cost, pos, clocks, variables, trail: usize::try_from(trail).ok() }
+    }
+
+    pub(super) fn bits(&mut self, address: Num, of: impl Fn(&Layout) -> layout::Slot + Copy + Send + Sync + 'static) -> Bits {
+        let word = self.assumed_of_search(move |search| of(search.layout).word as i64);
+        let shift = self.given_of_search(move |search| of(search.layout).shift.into());
+        let mask = self.given_of_search(move |search| of(search.layout).mask() as i64);
+        let whole = self.code.load(address, word.into(), Width::Word, Memory::Constant, Interval::ALL);
+        let shifted = self.code.shift_right(whole, shift);
+        Bits { word: word as usize, shift, code: self.code.and(shifted, mask) }
+    }
+
+    /// No engine can make up a state, but one from outside could hand over any words, so they are not trusted.
+    fn unpack_pos(&mut self, address: Num) -> [Bits; 3] {
+        let nothing = Bits { word: 0, shift: 0.into(), code: 0.into() };
+        let mut pos = [nothing; 3];
+        for axis in self.axes() {
+            pos[axis] = self.bits(address, move |layout| layout.pos[axis]);
+            let is_inside = self.is_inside(pos[axis].code, axis);
+            self.bail_unless(is_inside);
+        }
+        let cell = self.tagged(pos.map(|bits| bits.code), true);
+        self.frame.insert(Slot::Pos, Data::Cell(cell).into());
+        pos
+    }
+
+    fn unpack_clock(&mut self, clock: Clock, address: Num, spent: Num) -> Option<KeptClock> {
+        let keep = move |search: Searched| search.layout.keeps[clock as usize];
+        let is_carried = self.assumed_of_search(move |search| keep(search).is_carried.into()) == 1;
+        let is_whole = self.assumed_of_search(move |search| keep(search).period.is_none().into()) == 1;
+        let is_dropped = self.assumed_of_search(move |search| (keep(search).period == Some(Period::NONE)).into()) == 1;
+        self.clocks[clock as usize] = if is_carried { spent } else { 0.into() };
+        if is_dropped {
+            return None;
+        }
+        let bits = self.bits(address, move |layout| layout.clocks[clock as usize]);
+        if !is_carried {
+            self.clocks[clock as usize] = bits.code;
+        }
+        if is_whole {
+            return Some(KeptClock { bits, period: None });
+        }
+        let period = move |search: Searched| keep(search).period.unwrap_or(Period::NONE);
+        let has_start = self.assumed_of_search(move |search| (period(search).start > 0).into()) == 1;
+        let start = if has_start { self.given_of_search(move |search| period(search).start) } else { 0.into() };
+        Some(KeptClock { bits, period: Some((start, self.given_of_search(move |search| period(search).length))) })
+    }
+
+    fn unpack_variable(&mut self, index: usize, address: Num) -> Variable {
+        let declared = &self.program.rules.variables[index];
+        let codes = self.domain_codes(index);
+        if !matches!(declared.form, VariableForm::Single) {
+            return Variable::Packed(Rc::new(self.unpack_packed(index, address, codes)));
+        }
+        let bits = self.bits(address, move |layout| layout.variables[index].chunks[0]);
+        let value = self.decoded(&codes, bits.code);
+        self.frame.insert(Slot::Variable(index), value.clone());
+        Variable::Single { bits, codes, value }
+    }
+}

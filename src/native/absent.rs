@@ -1,0 +1,38 @@
+//! What stands in for `native` in a build without it: the interpreter does everything.
+
+use crate::budget::Stop;
+use crate::eval::{Instance, Oracle};
+use crate::graph::{Batch, Edges, Marks};
+use crate::ir::Expr;
+use crate::layout::{Probe, Searched};
+use crate::value::Value;
+
+pub fn is_available() -> bool {
+    false
+}
+
+pub fn evaluate(_: &Expr, _: &Instance, _: Option<&dyn Oracle>) -> Result<Option<Value>, Stop> {
+    Ok(None)
+}
+
+pub enum Machine {}
+
+impl Machine {
+    pub fn new(_: Searched) -> Option<Self> {
+        None
+    }
+
+    pub fn restart(&mut self) {}
+
+    pub fn take_pruned(&mut self) -> u64 {
+        match *self {}
+    }
+
+    pub fn expand(&mut self, _: Searched, _: Batch, _: usize, _: Option<Marks>, _: &mut Edges) -> Result<usize, Stop> {
+        match *self {}
+    }
+
+    pub fn probe(&mut self, _: Probe, _: Searched, _: Batch, _: usize, _: &mut [i64]) -> Result<usize, Stop> {
+        match *self {}
+    }
+}

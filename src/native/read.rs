@@ -1,0 +1,59 @@
+//! Words as the interpreter's values.
+
+use super::objects::Object;
+use crate::lower::repr::*;
+use crate::value::{CellSet, Field, FieldData, Map, Set, Shape, Value};
+
+/// # Safety
+/// `word` must be one of `repr`, and its objects alive.
+#[inline]
+pub unsafe fn value_of(word: i64, repr: &Repr, geometry: Geometry) -> Value {
+    match repr.form {
+        _ if repr.may_be_none && word == NONE => Value::None,
+        Form::Nothing => Value::None,
+        Form::Scalar(kind, _) => kind.value(word),
+        Form::Cell { .. } => Value::Cell(geometry.cell(word)),
+        // SAFETY: the caller vouches for the word.
+        Form::Opaque => unsafe { (*(word as *const Value)).clone() },
+        // SAFETY: as above.
+        _ => collection(unsafe { Object::at(word) }, &repr.form, geometry),
+    }
+}
+
+fn collection(object: Object, form: &Form, geometry: Geometry) -> Value {
+    // SAFETY: the words of a live object are as its form says.
+    let inner = |word: &i64, repr: &Repr| unsafe { value_of(*word, repr, geometry) };
+    let all = |words: &[i64], repr: &Repr| words.iter().map(|word| inner(word, repr)).collect::<Vec<_>>();
+    match form {
+        Form::List { item, .. } => all(object.items(), item).into(),
+        Form::Record(fields) => object.items().iter().zip(fields.iter()).map(|(word, field)| inner(word, field)).collect::<Vec<_>>().into(),
+        Form::Set { member, .. } => Set::Items(all(object.members(), member)).into(),
+        Form::Cells => cells(object, geometry).into(),
+        Form::Map { key, value, .. } => {
+            let pairs = object.part(MAP_KEYS).members().iter().zip(object.part(MAP_VALUES).items());
+            Map::Pairs(pairs.map(|(a, b)| (inner(a, key), inner(b, value))).collect()).into()
+        }
+        Form::Field { value, is_narrow, is_total, .. } => {
+            let [layers, rows, cols] = [0, 1, 2].map(|axis| object.word(FIELD_SIDES + axis) as i32);
+            let (shape, values) = (Shape { layers, rows, cols }, object.part(FIELD_VALUES));
+            let keys = if *is_total { CellSet::full(shape) } else { cells(object.part(FIELD_KEYS), geometry) };
+            match value.form {
+                Form::Scalar(kind, _) if *is_narrow => {
+                    Map::Field(Field { shape, kind, data: FieldData::Narrow(values.bytes(shape.size()).to_vec()) })
+                }
+                Form::Scalar(kind, _) if !values.words(0, shape.size()).contains(&NONE) => {
+                    Map::Field(Field { shape, kind, data: FieldData::of(values.words(0, shape.size())) })
+                }
+                _ => Map::Cells(keys, all(values.words(0, shape.size()), &(**value).clone().or_none())),
+            }
+            .into()
+        }
+        Form::Nothing | Form::Scalar(..) | Form::Cell { .. } | Form::Opaque => Value::None,
+    }
+}
+
+pub fn cells(object: Object, geometry: Geometry) -> CellSet {
+    let mut cells = CellSet::empty(geometry.shape);
+    cells.words_mut().copy_from_slice(object.bits(geometry));
+    cells
+}

@@ -1,0 +1,142 @@
+//! A compiled routine, and one that has been given the inputs of a case.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::heap::Heap;
+use super::jit::MachineCode;
+use super::objects::Maker;
+use super::services::{Run, Runtime, holds};
+use super::translate::STRAY_ACCESS;
+use crate::budget::Stop;
+use crate::eval::{Instance, Oracle};
+use crate::ir::{ConstId, Needs};
+use crate::lower::repr::{Form, Geometry, Repr};
+use crate::lower::routine::{Case, Exit, FUEL, Input, Premise, Routine, slot};
+
+pub struct Compiled {
+    // It is dropped before the routine that it refers to.
+    code: MachineCode,
+    pub routine: Routine,
+    /// The environment with just the known values, whose objects are in `heap`.
+    environment: Vec<i64>,
+    heap: Heap,
+}
+
+/// The collections of one case as objects, which all of its searches share.
+#[derive(Default)]
+struct LaidOut {
+    heap: Heap,
+    words: Vec<(ConstId, Repr, i64)>,
+}
+
+pub struct Ready {
+    pub compiled: Arc<Compiled>,
+    pub environment: Vec<i64>,
+    pub runtime: Runtime,
+    pub geometry: Geometry,
+    laid_out: Option<Arc<Mutex<LaidOut>>>,
+}
+
+fn geometry(case: &Case) -> Geometry {
+    Geometry { shape: case.shape, is_layered: case.instance.program.is_layered() }
+}
+
+impl Compiled {
+    pub fn new(mut routine: Routine, case: &Case) -> Option<Self> {
+        let (mut environment, mut heap) = (vec![0; routine.slots], Heap::default());
+        environment[slot::FUEL] = FUEL;
+        let mut maker = Maker { heap: &mut heap, budget: &case.instance.budget, geometry: geometry(case) };
+        for (slot, input) in &routine.inputs {
+            if let Input::Known(value, repr) = input {
+                environment[*slot] = maker.word(value, repr)?;
+            }
+        }
+        let code = MachineCode::new(&routine)?;
+        routine.code.insts = vec![];
+        Some(Compiled { code, routine, environment, heap })
+    }
+}
+
+impl Ready {
+    /// `None` if the routine does not fit the case.
+    pub fn new(compiled: &Arc<Compiled>, case: &Case) -> Option<Self> {
+        let is_met = |(id, premise): &(ConstId, Premise)| match (premise, case.instance.available(*id)) {
+            (Premise::Is(wanted), Some(value)) => value.is_same_object(wanted) || value == wanted,
+            (Premise::Unavailable, None) => true,
+            _ => false,
+        };
+        if !compiled.routine.premises.iter().all(is_met) {
+            return None;
+        }
+        let mut ready = Ready {
+            compiled: compiled.clone(),
+            environment: compiled.environment.clone(),
+            runtime: Runtime::default(),
+            geometry: geometry(case),
+            laid_out: None,
+        };
+        for (slot, input) in &compiled.routine.inputs {
+            ready.environment[*slot] = match input {
+                Input::Known(..) => continue,
+                Input::Number(given) => given(case, &ready.environment)?,
+                Input::Constant(id, repr) => ready.constant(*id, repr, case.instance)?,
+            };
+        }
+        Some(ready)
+    }
+
+    fn constant(&mut self, id: ConstId, repr: &Repr, instance: &Instance) -> Option<i64> {
+        let (value, budget, geometry) = (instance.available(id)?, &instance.budget, self.geometry);
+        let is_quick = repr.is_plain() || matches!(repr.form, Form::Cells | Form::Field { is_narrow: true, .. });
+        if is_quick || instance.program.constants[id].needs.any_of(Needs::PARAM) {
+            return Maker { heap: &mut self.runtime.lasting, budget, geometry }.word(value, repr);
+        }
+        let shared = self.laid_out.insert(instance.of_the_case.get::<Mutex<LaidOut>>()?);
+        let LaidOut { heap, words } = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let cells = instance.program.grid.as_ref().map(|grid| instance.program.constants[grid.cells].needs);
+        let is_one_grid = cells.is_none_or(|needs| !needs.any_of(Needs::PARAM));
+        if let Some(known) = words.iter().find(|known| is_one_grid && known.0 == id && known.1 == *repr) {
+            return Some(known.2);
+        }
+        let word = Maker { heap, budget, geometry }.word(value, repr)?;
+        words.push((id, repr.clone(), word));
+        Some(word)
+    }
+
+    /// `is_buffer` says whether some bytes lie in the buffers.
+    ///
+    /// # Safety
+    /// The buffers that the environment names must be as large as it says.
+    #[inline]
+    pub unsafe fn run(
+        &mut self,
+        instance: &Instance,
+        oracle: Option<&dyn Oracle>,
+        is_buffer: &dyn Fn(i64, i64) -> bool,
+    ) -> Result<Exit, Stop> {
+        let Ready { compiled, environment, runtime, geometry, laid_out } = self;
+        let whole: *mut [i64] = environment.as_mut_slice();
+        let is_lent = |first, end| {
+            let is_shared = |shared: &Arc<Mutex<LaidOut>>| shared.lock().is_ok_and(|shared| shared.heap.holds(first, end));
+            holds(whole, first, end) || is_buffer(first, end) || compiled.heap.holds(first, end) || laid_out.as_ref().is_some_and(is_shared)
+        };
+        let environment = whole.cast::<i64>();
+        let mut run = Run { runtime, instance, oracle, geometry: *geometry, environment, stop: None, is_lent: &is_lent };
+        // SAFETY: `new` filled in the inputs, the caller vouches for the buffers, and `run` outlives the call.
+        let exit = unsafe {
+            *environment.add(slot::RUNTIME) = std::ptr::from_mut(&mut run) as i64;
+            compiled.code.run(environment)
+        };
+        assert!(exit != Some(STRAY_ACCESS), "compiled code went outside its tables");
+        match run.stop {
+            Some(stop) => Err(stop),
+            None => Ok(Exit::from_code(exit)),
+        }
+    }
+
+    /// After a run that stopped in the middle of a state.
+    pub fn tidy_up(&mut self) {
+        self.runtime.temporaries.release(0);
+        self.environment[slot::STACK_COUNT] = 0;
+    }
+}

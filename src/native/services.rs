@@ -1,0 +1,286 @@
+//! The run-time library: what compiled code calls for whatever it does not do itself.
+
+use rustc_hash::FxHashMap;
+
+use super::heap::Heap;
+use super::objects::{Maker, Object, remove};
+use super::read::{cells, value_of};
+use crate::budget::Stop;
+use crate::builtins::Fault;
+use crate::eval::{Instance, Oracle, apply};
+use crate::ir::Op;
+use crate::lower::repr::*;
+use crate::lower::routine::{Operands, Service, slot};
+use crate::value::Value;
+
+/// The budget gets a look each time that this many words have been allocated.
+const WORDS_PER_POLL: usize = 1 << 16;
+/// So many values are remembered for the readings of a clock, and so many words of them.
+const MOST_REMEMBERED: usize = 1 << 16;
+const MOST_REMEMBERED_WORDS: usize = 1 << 22;
+
+/// What the library keeps between the runs of one routine for one search.
+#[derive(Default)]
+pub struct Runtime {
+    pub temporaries: Heap,
+    /// The routine's inputs, and what it remembers.
+    pub lasting: Heap,
+    stack: Vec<i64>,
+    /// The least cost at which each set of jumps was tried, with the rest of the state.
+    pub jumps: FxHashMap<(i64, i64), i64>,
+    remembered: FxHashMap<(i64, i64), i64>,
+    polled_at: usize,
+}
+
+/// One run of a routine.
+pub struct Run<'r> {
+    pub runtime: &'r mut Runtime,
+    pub instance: &'r Instance<'r>,
+    pub oracle: Option<&'r dyn Oracle>,
+    pub geometry: Geometry,
+    pub environment: *mut i64,
+    /// Why a service failed, if that is not for the interpreter to find out.
+    pub stop: Option<Stop>,
+    /// Whether some bytes are in a table that the runtime does not own.
+    pub is_lent: &'r dyn Fn(i64, i64) -> bool,
+}
+
+/// # Safety
+/// Only compiled code may call it, during a `Run`.
+unsafe fn run_of<'r>(environment: *mut i64) -> &'r mut Run<'r> {
+    // SAFETY: `Ready::run` put its address there, and does not touch it until the routine returns.
+    unsafe { &mut *(*environment.add(slot::RUNTIME) as *mut Run) }
+}
+
+/// # Safety
+/// Only compiled code may call it, with the arguments that `lower` gave to this service.
+pub unsafe extern "C" fn serve(environment: *mut i64, service: *const Service, a: i64, b: i64, c: i64) -> i64 {
+    // SAFETY: the routine owns its services, and outlives its code.
+    let (run, service) = unsafe { (run_of(environment), &*service) };
+    if run.runtime.temporaries.turnover - run.runtime.polled_at > WORDS_PER_POLL && service.may_fail() {
+        run.runtime.polled_at = run.runtime.temporaries.turnover;
+        if run.poll().is_none() {
+            return FAILED;
+        }
+    }
+    run.serve(service, a, b, c).unwrap_or(FAILED)
+}
+
+/// # Safety
+/// Only compiled code may call it.
+pub unsafe extern "C" fn is_in_a_table(environment: *mut i64, pointer: i64, offset: i64, bytes: i64, _: i64) -> i64 {
+    // SAFETY: the caller is compiled code.
+    let run = unsafe { run_of(environment) };
+    let first = pointer.wrapping_add(offset);
+    let (end, runtime) = (first.wrapping_add(bytes), &run.runtime);
+    let is_owned = runtime.temporaries.holds(first, end) || runtime.lasting.holds(first, end) || holds(&runtime.stack, first, end);
+    i64::from(is_owned || (run.is_lent)(first, end))
+}
+
+pub fn holds<T>(table: *const [T], first: i64, end: i64) -> bool {
+    let start = table.cast::<T>() as i64;
+    start <= first && end <= start + (table.len() * size_of::<T>()) as i64
+}
+
+impl Run<'_> {
+    #[inline]
+    fn maker(&mut self) -> Maker<'_> {
+        Maker { heap: &mut self.runtime.temporaries, budget: &self.instance.budget, geometry: self.geometry }
+    }
+
+    fn slots<'e>(&self, first: usize, count: usize) -> &'e mut [i64] {
+        // SAFETY: `lower` reserved these words of the environment, and the routine is waiting for this call.
+        unsafe { std::slice::from_raw_parts_mut(self.environment.add(first), count) }
+    }
+
+    fn value(&self, word: i64, repr: &Repr) -> Value {
+        // SAFETY: a service is told the representations of its operands.
+        unsafe { value_of(word, repr, self.geometry) }
+    }
+
+    fn operands(&self, operands: &Operands) -> Vec<Value> {
+        let words = self.slots(operands.first, operands.reprs.len());
+        words.iter().zip(&operands.reprs).map(|(&word, repr)| self.value(word, repr)).collect()
+    }
+
+    fn poll(&mut self) -> Option<i64> {
+        self.instance.budget.check().map_err(|stop| self.stop = Some(stop)).ok().map(|()| 0)
+    }
+
+    #[inline]
+    fn serve(&mut self, service: &Service, a: i64, b: i64, c: i64) -> Option<i64> {
+        // SAFETY: each service below uses as objects only those arguments that are.
+        let (first, second) = unsafe { (Object::at(a), Object::at(b)) };
+        let geometry = self.geometry;
+        let object = match service {
+            Service::Poll => return self.poll(),
+            Service::Mark => return Some(self.runtime.temporaries.mark()),
+            Service::Release => {
+                self.runtime.temporaries.release(a);
+                return Some(0);
+            }
+            Service::Allocate => self.maker().filled(usize::try_from(a).ok()?, b)?,
+            Service::CopyWords => {
+                first.words_mut(0, c as usize).copy_from_slice(second.words(0, c as usize));
+                first
+            }
+            Service::GrowStack => return self.grow_stack(),
+            Service::Collect(repr) => self.collect(a as usize, &repr.form)?,
+            Service::Apply(op, operands, result) => return self.apply(*op, operands, result),
+            Service::Ask(question, operands, result) => {
+                let answer = self.oracle?.ask(*question, self.operands(operands));
+                let answer = answer.map_err(|stop| self.stop = Some(stop)).ok()?;
+                return self.maker().word(&answer, result);
+            }
+            Service::Convert(from, to) => {
+                let value = self.value(a, from);
+                self.runtime.temporaries.turnover += value.size().min(WORDS_PER_POLL);
+                return self.maker().word(&value, to);
+            }
+            Service::Find => return Some(first.members().binary_search(&b).map_or(-1, |place| place as i64)),
+            Service::Merge(op) => self.merge(*op, first.members(), second.members())?,
+            Service::Combine(op) => self.combine(*op, first.bits(geometry), second.bits(geometry))?,
+            Service::ToCells => {
+                let (object, bits) = self.maker().no_cells()?;
+                for index in first.members().iter().filter_map(|&word| geometry.shape.index(geometry.cell(word))) {
+                    bits[index / 64] |= 1 << (index % 64);
+                }
+                object
+            }
+            Service::ShiftCells => {
+                let shifted = cells(first, geometry).shifted(geometry.cell(b), self.instance.program.wraps());
+                self.maker().copy_of(bytemuck::cast_slice(shifted.words()))?
+            }
+            Service::CountCells => return Some(crate::simd::count_ones(first.bits(geometry)) as i64),
+            Service::AreSameCells => return Some((first.bits(geometry) == second.bits(geometry)).into()),
+            Service::Copy(repr) => self.maker().owned(first, &repr.form)?,
+            Service::Insert => self.maker().insert(first, b)?,
+            Service::Remove => {
+                remove(first, b);
+                first
+            }
+            Service::Put => self.maker().put(first, b, c)?,
+            Service::IsNewJump => {
+                let least = self.runtime.jumps.entry((a, b)).or_insert(i64::MAX);
+                return Some((std::mem::replace(least, c.min(*least)) > c).into());
+            }
+            Service::Recall => return self.runtime.remembered.get(&(a, b)).copied(),
+            Service::Remember(repr) => return self.remember((a, b), c, repr),
+        };
+        Some(object.address())
+    }
+
+    fn grow_stack(&mut self) -> Option<i64> {
+        let stack = &mut self.runtime.stack;
+        let size = (2 * stack.len()).max(64);
+        if stack.len() >= crate::limits::COLLECTION_ITEMS {
+            return None;
+        }
+        self.instance.budget.reserve(size * size_of::<i64>()).ok()?;
+        stack.resize(size, 0);
+        let address = stack.as_mut_ptr() as i64;
+        self.slots(slot::STACK, 1)[0] = address;
+        self.slots(slot::STACK_CAPACITY, 1)[0] = size as i64;
+        Some(0)
+    }
+
+    fn apply(&mut self, op: Op, operands: &Operands, result: &Repr) -> Option<i64> {
+        let values = self.operands(operands);
+        self.runtime.temporaries.turnover += 64;
+        match apply(op, &values.iter().collect::<Vec<_>>(), self.instance) {
+            Ok(value) => self.maker().word(&value, result),
+            Err(Fault::Stopped(stop)) => {
+                self.stop = Some(*stop);
+                None
+            }
+            Err(_) => None,
+        }
+    }
+
+    fn collect(&mut self, bottom: usize, form: &Form) -> Option<Object> {
+        let top = std::mem::replace(&mut self.slots(slot::STACK_COUNT, 1)[0], bottom as i64) as usize;
+        let Runtime { temporaries, stack, .. } = self.runtime;
+        let geometry = self.geometry;
+        let (mut maker, words) = (Maker { heap: temporaries, budget: &self.instance.budget, geometry }, &mut stack[bottom..top]);
+        // SAFETY: the words on the stack are those of the members or the keys.
+        let value = |word: i64, repr: &Repr| unsafe { value_of(word, repr, geometry) };
+        match form {
+            Form::List { .. } => maker.list(words, words.len()),
+            Form::Set { member, .. } if member.is_plain() => {
+                words.sort_unstable();
+                let set = maker.set(words, words.len())?;
+                let distinct = without_repeats(set.words_mut(SET_MEMBERS, words.len()));
+                set.words_mut(LENGTH, 1)[0] = distinct as i64;
+                Some(set)
+            }
+            Form::Set { member, .. } => {
+                let mut members: Vec<(Value, i64)> = words.iter().map(|&word| (value(word, member), word)).collect();
+                members.sort();
+                members.dedup_by(|a, b| a.0 == b.0);
+                maker.set(&members.iter().map(|member| member.1).collect::<Vec<_>>(), members.len())
+            }
+            Form::Map { key, .. } => {
+                // A later pair replaces an earlier one.
+                let mut pairs: Vec<(Value, &[i64])> = words.rchunks_exact(2).map(|pair| (value(pair[0], key), pair)).collect();
+                pairs.sort_by(|a, b| a.0.cmp(&b.0));
+                pairs.dedup_by(|a, b| a.0 == b.0);
+                let column = |side: usize| pairs.iter().map(|pair| pair.1[side]).collect::<Vec<_>>();
+                let (keys, values) = (maker.set(&column(0), pairs.len())?, maker.list(&column(1), pairs.len())?);
+                maker.map(keys, values)
+            }
+            _ => None,
+        }
+    }
+
+    fn merge(&mut self, op: Op, a: &[i64], b: &[i64]) -> Option<Object> {
+        let most = if op == Op::Union { a.len() + b.len() } else { a.len() };
+        let set = self.maker().blank_set(0, most)?;
+        let (out, mut count) = (set.words_mut(SET_MEMBERS, most), 0);
+        let (mut a, mut b) = (a.iter().peekable(), b.iter().peekable());
+        while let Some(&least) = a.peek().into_iter().chain(b.peek()).min() {
+            let (is_in_a, is_in_b) = (a.next_if_eq(&least).is_some(), b.next_if_eq(&least).is_some());
+            if op == Op::Union || is_in_a && is_in_b == (op == Op::Intersect) {
+                out[count] = *least;
+                count += 1;
+            }
+        }
+        set.words_mut(LENGTH, 1)[0] = count as i64;
+        Some(set)
+    }
+
+    fn combine(&mut self, op: Op, a: &[u64], b: &[u64]) -> Option<Object> {
+        let (object, out) = self.maker().no_cells()?;
+        let words = out.iter_mut().zip(a.iter().zip(b));
+        match op {
+            Op::Union => words.for_each(|(out, (a, b))| *out = a | b),
+            Op::Intersect => words.for_each(|(out, (a, b))| *out = a & b),
+            _ => words.for_each(|(out, (a, b))| *out = a & !b),
+        }
+        Some(object)
+    }
+
+    /// Once there is no room, the value is only handed back.
+    fn remember(&mut self, key: (i64, i64), word: i64, repr: &Repr) -> Option<i64> {
+        if self.runtime.remembered.len() >= MOST_REMEMBERED || self.runtime.lasting.turnover > MOST_REMEMBERED_WORDS {
+            return Some(word);
+        }
+        let value = self.value(word, repr);
+        let heap = &mut self.runtime.lasting;
+        if repr.form == Form::Cells {
+            heap.turnover += self.geometry.shape.size() / 64;
+        }
+        let kept = Maker { heap, budget: &self.instance.budget, geometry: self.geometry }.word(&value, repr)?;
+        self.runtime.remembered.insert(key, kept);
+        Some(kept)
+    }
+}
+
+/// Moves the distinct words of a sorted run to its front, and counts them.
+fn without_repeats(words: &mut [i64]) -> usize {
+    let mut count = words.len().min(1);
+    for index in 1..words.len() {
+        words[count] = words[index];
+        count += usize::from(words[count] != words[count - 1]);
+    }
+    count
+}

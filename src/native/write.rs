@@ -1,0 +1,168 @@
+//! The interpreter's values as words. A value that does not fit is refused, since compiled code relies on the bounds.
+
+use super::objects::{Maker, Object};
+use crate::lower::repr::*;
+use crate::value::{FieldData, Map, Set, Value};
+
+impl Maker<'_> {
+    #[inline]
+    pub fn word(&mut self, value: &Value, repr: &Repr) -> Option<i64> {
+        match (&repr.form, value) {
+            (_, Value::None) => repr.may_be_none.then_some(NONE),
+            (&Form::Scalar(kind, bounds), _) => {
+                let (own, number) = value.scalar()?;
+                (own == kind && bounds.contains(number) && number > FAILED).then_some(number)
+            }
+            (&Form::Cell { coordinates, is_on_grid }, &Value::Cell(cell)) => {
+                let axes = &cell.axes()[usize::from(!self.geometry.is_layered)..];
+                let fits = axes.iter().all(|&coordinate| coordinates.contains(coordinate.into()))
+                    && (self.geometry.is_layered || cell.layer == 0)
+                    && (!is_on_grid || self.geometry.shape.index(cell).is_some());
+                fits.then(|| self.geometry.word(cell))
+            }
+            (form, _) => self.object(value, form),
+        }
+    }
+
+    fn object(&mut self, value: &Value, form: &Form) -> Option<i64> {
+        let object = match (form, value) {
+            (Form::Opaque, _) => return self.heap.keep(value.clone(), self.budget),
+            (Form::List { item, length }, Value::List(items)) if length.contains(items.len() as i64) => {
+                let list = self.blank_list(items.len(), items.len())?;
+                for (word, value) in list.words_mut(LIST_ITEMS, items.len()).iter_mut().zip(items.iter()) {
+                    *word = self.word(value, item)?;
+                }
+                list
+            }
+            (Form::Record(fields), Value::List(items)) if fields.len() == items.len() => {
+                let record = self.blank_list(items.len(), items.len())?;
+                for (place, word) in record.words_mut(LIST_ITEMS, items.len()).iter_mut().enumerate() {
+                    *word = self.word(&items[place], &fields[place])?;
+                }
+                record
+            }
+            (Form::Set { member, is_indexed }, Value::Set(_)) => self.listed(value, member, *is_indexed)?,
+            (Form::Cells, Value::Set(set)) => return self.cells(value, set),
+            (Form::Map { key, is_indexed, value: each }, Value::Map(map)) => {
+                let keys = self.listed(value, key, *is_indexed)?;
+                let values = self.blank_list(keys.len(), keys.len())?;
+                for (word, value) in values.words_mut(LIST_ITEMS, keys.len()).iter_mut().zip(map.values()) {
+                    *word = self.word(&value, each)?;
+                }
+                self.map(keys, values)?
+            }
+            (Form::Field { .. }, Value::Map(map)) => self.lent_field(value, map, form).or_else(|| self.grid_field(map, form))?,
+            _ => return None,
+        };
+        Some(object.address())
+    }
+
+    /// The members of a set, or the keys of a map.
+    fn listed(&mut self, all: &Value, member: &Repr, is_indexed: bool) -> Option<Object> {
+        let count = all.size();
+        if count > crate::limits::COLLECTION_ITEMS {
+            return None;
+        }
+        let set = self.blank_set(count, count)?;
+        for (word, value) in set.words_mut(SET_MEMBERS, count).iter_mut().zip(all.members()) {
+            *word = self.word(&value, member)?;
+        }
+        if is_indexed {
+            self.add_index(set, member)?;
+        }
+        Some(set)
+    }
+
+    fn add_index(&mut self, set: Object, member: &Repr) -> Option<()> {
+        let geometry = self.geometry;
+        let key = |word: i64| match member.form {
+            _ if word == NONE => None,
+            Form::Scalar(..) => Some(word),
+            Form::Cell { .. } => geometry.shape.index(geometry.cell(word)).map(|index| index as i64),
+            _ => None,
+        };
+        let (low, span) = match set.members() {
+            [] => (0, 0),
+            all => index_span(key(all[0])?, key(all[all.len() - 1])?, all.len())?,
+        };
+        let words = span as usize / 2 + 1;
+        let index = self.filled(words, 0)?;
+        let places: &mut [u32] = bytemuck::cast_slice_mut(index.words_mut(0, words));
+        for (place, &word) in (1..).zip(set.members()) {
+            places[(key(word)? - low) as usize] = place;
+        }
+        set.words_mut(SET_LOW, 3).copy_from_slice(&[low, span, index.address()]);
+        Some(())
+    }
+
+    fn cells(&mut self, whole: &Value, set: &Set) -> Option<i64> {
+        let shape = self.geometry.shape;
+        if let Set::Cells(cells) = set
+            && cells.shape() == shape
+        {
+            return self.heap.lend(whole, cells.words(), self.budget);
+        }
+        let (object, bits) = self.no_cells()?;
+        for member in set.iter() {
+            let index = shape.index(member.cell()?)?;
+            bits[index / 64] |= 1 << (index % 64);
+        }
+        Some(object.address())
+    }
+
+    /// A field that was read from the input, whose values are used where they lie if they can be.
+    fn lent_field(&mut self, whole: &Value, map: &Map, form: &Form) -> Option<Object> {
+        let (Form::Field { value, is_narrow, is_total: true, is_grid }, Map::Field(field)) = (form, map) else {
+            return None;
+        };
+        let Form::Scalar(kind, bounds) = value.form else { return None };
+        if kind != field.kind || *is_grid && field.shape != self.geometry.shape {
+            return None;
+        }
+        let holds_any_byte = bounds.contains(0) && bounds.contains(255);
+        if !holds_any_byte || matches!(field.data, FieldData::Wide(_)) {
+            let (low, high) = field.extent();
+            if !bounds.contains(low) || !bounds.contains(high) || low <= FAILED {
+                return None;
+            }
+        }
+        let values = match (&field.data, is_narrow) {
+            (FieldData::Narrow(bytes), true) => self.heap.lend(whole, bytes, self.budget)?,
+            (FieldData::Wide(numbers), false) => self.heap.lend(whole, numbers, self.budget)?,
+            (FieldData::Narrow(bytes), false) => {
+                let widened = self.filled(bytes.len(), 0)?;
+                widened.words_mut(0, bytes.len()).iter_mut().zip(bytes).for_each(|(word, &byte)| *word = byte.into());
+                widened.address()
+            }
+            (FieldData::Wide(_), true) => return None,
+        };
+        self.field(values, 0, field.shape.sides())
+    }
+
+    /// Any map whose keys are on the grid, with a word for each cell.
+    fn grid_field(&mut self, map: &Map, form: &Form) -> Option<Object> {
+        let Form::Field { value: each, is_narrow: false, is_total, .. } = form else { return None };
+        let shape = self.geometry.shape;
+        if *is_total && map.len() != shape.size() {
+            return None;
+        }
+        let values = self.filled(shape.size(), if *is_total { 0 } else { NONE })?;
+        let (words, (keys, bits)) = (values.words_mut(0, shape.size()), self.no_cells()?);
+        match map {
+            Map::Cells(own, all) if own.shape() == shape => {
+                bits.copy_from_slice(own.words());
+                for index in own.indices() {
+                    words[index] = self.word(&all[index], each)?;
+                }
+            }
+            _ => {
+                for (key, value) in map.keys().zip(map.values()) {
+                    let index = shape.index(key.cell()?)?;
+                    bits[index / 64] |= 1 << (index % 64);
+                    words[index] = self.word(&value, each)?;
+                }
+            }
+        }
+        self.field(values.address(), keys.address(), shape.sides())
+    }
+}
