@@ -1,4 +1,4 @@
-//! RouteVisitor text to cases, as a stream, by the spec's `input` block. This stage knows nothing of search.
+//! Input text to cases, as a stream, by the spec's `input` block. This stage knows nothing of search.
 
 mod decode;
 mod drawing;
