@@ -59,6 +59,7 @@ pub fn check(source: &Arc<Source>, settings: &[(String, String)]) -> Checked {
             questions: vec![],
             outputs: vec![],
             examples: vec![],
+            compiled: Default::default(),
         },
         diagnostics,
         mentions: vec![],

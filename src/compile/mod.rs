@@ -136,7 +136,12 @@ impl<'p> SpecGraph<'p> {
 
     /// Adds the edges that the hints leave. Given a table with marks, it adds only those that improve on them.
     #[inline]
-    fn step(&mut self, batch: Batch, mut table: Option<(&mut Visited, &mut Meter)>, out: &mut Edges) -> Result<(), Stop> {
+    fn step(
+        &mut self,
+        batch: Batch,
+        mut table: Option<(&mut Visited, &mut Meter)>,
+        out: &mut Edges,
+    ) -> Result<(), Stop> {
         self.note_expanded(batch);
         let (mut next, first) = (0, out.to.len());
         while next < batch.len() {
@@ -161,7 +166,13 @@ impl<'p> SpecGraph<'p> {
     }
 
     #[inline(never)]
-    fn interpret(&mut self, batch: Batch, index: usize, table: &mut Option<(&mut Visited, &mut Meter)>, out: &mut Edges) -> Result<(), Stop> {
+    fn interpret(
+        &mut self,
+        batch: Batch,
+        index: usize,
+        table: &mut Option<(&mut Visited, &mut Meter)>,
+        out: &mut Edges,
+    ) -> Result<(), Stop> {
         let first = out.to.len();
         let expanded = self.reference.expand(batch, index, out).and_then(|()| self.apply_hints(out, first));
         expanded.inspect_err(|_| self.machine.iter_mut().for_each(Machine::restart))?;
@@ -210,7 +221,13 @@ impl StateGraph for SpecGraph<'_> {
         Ok(())
     }
 
-    fn expand_unseen(&mut self, batch: Batch<'_>, visited: &mut Visited, out: &mut Edges, meter: &mut Meter) -> Result<(), Stop> {
+    fn expand_unseen(
+        &mut self,
+        batch: Batch<'_>,
+        visited: &mut Visited,
+        out: &mut Edges,
+        meter: &mut Meter,
+    ) -> Result<(), Stop> {
         if self.cuts.is_empty() && batch.is_narrow() && visited.marks().is_some() {
             return self.step(batch, Some((visited, meter)), out);
         }
@@ -230,7 +247,9 @@ impl StateGraph for SpecGraph<'_> {
         let estimates = self.probe(Probe::Estimate, batch)?;
         match arrival {
             // Every route ends at that very time.
-            Some(end) => out.extend(estimates.iter().zip(batch.costs).map(|(&estimate, time)| estimate.max(end - time))),
+            Some(end) => {
+                out.extend(estimates.iter().zip(batch.costs).map(|(&estimate, time)| estimate.max(end - time)))
+            }
             None => out.extend(estimates),
         }
         Ok(())

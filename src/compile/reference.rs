@@ -193,7 +193,9 @@ impl<'p> Reference<'p> {
             let mut eval = Eval::new(&this.query.instance, &mut this.frame);
             match probe {
                 Probe::Goal => this.is_at_goal().map(i64::from),
-                Probe::Estimate => this.model.estimate(this.query.instance.program).map_or(Ok(0), |estimate| eval.int(estimate)),
+                Probe::Estimate => {
+                    this.model.estimate(this.query.instance.program).map_or(Ok(0), |estimate| eval.int(estimate))
+                }
                 Probe::GoalKey => this
                     .query
                     .question
@@ -209,7 +211,9 @@ impl<'p> Reference<'p> {
         let first = self.layout.words - self.model.ranks.len();
         for place in 0..self.model.ranks.len() {
             let rank = self.model.ranks[place];
-            let measure = self.on_state(states.batch(), index, |this| Eval::new(&this.query.instance, &mut this.frame).int(&rank.measure))?;
+            let measure = self.on_state(states.batch(), index, |this| {
+                Eval::new(&this.query.instance, &mut this.frame).int(&rank.measure)
+            })?;
             states.state_mut(index)[first + place] = if rank.more_is_better { !measure } else { measure } as u64;
         }
         Ok(())

@@ -53,7 +53,13 @@ impl<'p> Instance<'p> {
     /// A fresh case that shares what was read before the cases.
     pub fn begin_case(&self, number: usize) -> Self {
         let slots = empty_slots(self.program);
-        let case = Instance { case: number, of_the_case: Arc::default(), for_the_case: slots.clone(), for_the_params: slots, ..self.clone() };
+        let case = Instance {
+            case: number,
+            of_the_case: Arc::default(),
+            for_the_case: slots.clone(),
+            for_the_params: slots,
+            ..self.clone()
+        };
         case.supply(Program::CASE, Value::Int(number as i64));
         case
     }
@@ -64,7 +70,17 @@ impl<'p> Instance<'p> {
 
     /// The same case, with another borrow of the same program.
     pub fn borrowing<'q>(&self, program: &'q Program) -> Instance<'q> {
-        let Instance { program: _, budget, case, origins, compiler, of_the_case, for_the_run, for_the_case, for_the_params } = self.clone();
+        let Instance {
+            program: _,
+            budget,
+            case,
+            origins,
+            compiler,
+            of_the_case,
+            for_the_run,
+            for_the_case,
+            for_the_params,
+        } = self.clone();
         Instance { program, budget, case, origins, compiler, of_the_case, for_the_run, for_the_case, for_the_params }
     }
 

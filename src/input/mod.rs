@@ -20,7 +20,7 @@ use scanner::{Piece, Scanner};
 use crate::budget::{Budget, Stop};
 use crate::diagnostic::words::counted;
 use crate::diagnostic::{Code, Diagnostic, Excerpt, Severity, Span};
-use crate::eval::Instance;
+use crate::eval::{Compiler, Instance};
 use crate::ir::{CaseCount, FoldKind, Input, Item, Kind, Program};
 
 /// How closely the input is held to the spec.
@@ -59,6 +59,8 @@ pub struct Reader<'p> {
     rigour: Rigour,
     /// Someone is typing, so do not wait to see whether anything follows the last case.
     pub is_typed: bool,
+    /// For the loops in the constants of each case.
+    pub compiler: Option<Compiler>,
     /// What was read before the cases; `None` until it has been.
     header: Option<Instance<'p>>,
     budget: Budget,
@@ -89,6 +91,7 @@ impl<'p> Reader<'p> {
             scanner,
             rigour,
             is_typed: false,
+            compiler: None,
             header: None,
             budget,
             cases_read: 0,
@@ -116,6 +119,12 @@ impl<'p> Reader<'p> {
         self.cases_read += 1;
         self.is_done = !matches!(case, Ok(Some(_)));
         case
+    }
+
+    fn blank_instance(&self) -> Instance<'p> {
+        let mut instance = Instance::new(self.program, self.budget.clone());
+        instance.compiler = self.compiler;
+        instance
     }
 
     fn read_case(&mut self, input: &'p Input) -> Result<Option<Instance<'p>>, Stop> {

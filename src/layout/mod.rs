@@ -103,7 +103,8 @@ impl Layout {
                 let sizes = (0..packing.items)
                     .step_by(packing.per_chunk())
                     .map(|first| (packing.items - first).min(packing.per_chunk()) as u32 * packing.item_bits);
-                packing.chunks = sizes.map(|bits| if packing.is_long() { packer.whole_word() } else { packer.slot(bits) }).collect();
+                packing.chunks =
+                    sizes.map(|bits| if packing.is_long() { packer.whole_word() } else { packer.slot(bits) }).collect();
             }
             if !is_compared {
                 trail =
@@ -203,4 +204,3 @@ impl Layout {
         value.number().or_else(|| self.shape.index(value.cell()?).map(|index| index as i64))
     }
 }
-

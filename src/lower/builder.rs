@@ -71,7 +71,8 @@ impl Builder {
             self.insts.splice(position..position, self.for_each_state);
         }
         self.insts.splice(0..0, self.on_entry);
-        let mut code = Code { insts: self.insts, regs: self.regs.len(), vars: self.vars as usize, is_cold: self.is_cold };
+        let mut code =
+            Code { insts: self.insts, regs: self.regs.len(), vars: self.vars as usize, is_cold: self.is_cold };
         code.tidy();
         code
     }
@@ -115,7 +116,12 @@ impl Builder {
 
     /// A register for an instruction that the caller appends.
     pub fn reg(&mut self) -> Reg {
-        self.regs.push(Register { level: self.unhoisted, operation: None, position: self.insts.len(), is_in_scope: false });
+        self.regs.push(Register {
+            level: self.unhoisted,
+            operation: None,
+            position: self.insts.len(),
+            is_in_scope: false,
+        });
         Reg(self.regs.len() as u32 - 1)
     }
 

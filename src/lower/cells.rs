@@ -94,7 +94,11 @@ impl Lowering<'_, '_> {
     /// The cell with this number in a box.
     pub(super) fn cell_at(&mut self, index: Num, [_, rows, cols]: [Num; 3]) -> [Num; 3] {
         let (line, col) = (self.quotient(index, cols), self.remainder(index, cols));
-        if self.geometry.is_layered { [self.quotient(line, rows), self.remainder(line, rows), col] } else { [0.into(), line, col] }
+        if self.geometry.is_layered {
+            [self.quotient(line, rows), self.remainder(line, rows), col]
+        } else {
+            [0.into(), line, col]
+        }
     }
 
     /// The cell's image on a torus.

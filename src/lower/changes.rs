@@ -63,7 +63,10 @@ impl Lowering<'_, '_> {
         }
         let word = self.word_as(member, &repr);
         let set = self.owned(local, Repr::set(repr).form);
-        Some(Object { address: self.call(if is_added { Service::Insert } else { Service::Remove }, &[set.address, word]), ..set })
+        Some(Object {
+            address: self.call(if is_added { Service::Insert } else { Service::Remove }, &[set.address, word]),
+            ..set
+        })
     }
 
     fn updated(&mut self, local: Local, form: Form, key: Sym, value: Sym) -> Option<Object> {
@@ -83,7 +86,8 @@ impl Lowering<'_, '_> {
             (Form::Field { value: others, is_grid: true, .. }, &Data::Cell(cell)) => {
                 let repr = others.join(&new, self.geometry);
                 let word = self.word_as(value, &repr);
-                let field = self.owned(local, Form::Field { value: repr.into(), is_narrow: false, is_total: false, is_grid: true });
+                let field = self
+                    .owned(local, Form::Field { value: repr.into(), is_narrow: false, is_total: false, is_grid: true });
                 let located = self.locate(cell);
                 self.bail_unless(located.is_inside);
                 let [values, keys] = [FIELD_VALUES, FIELD_KEYS].map(|word| self.header(&field, word, Interval::ALL));

@@ -47,7 +47,8 @@ impl<'p> Lowering<'_, 'p> {
         let bottom = self.read_slot(slot::STACK_COUNT, Memory::Mutable, Interval::SIZES);
         let mut reprs = self.settled(2, &mut |this, word_of| {
             produce(this, &mut |this, parts| {
-                let words: Vec<Num> = parts.iter().enumerate().map(|(column, part)| word_of(this, column, part.clone())).collect();
+                let words: Vec<Num> =
+                    parts.iter().enumerate().map(|(column, part)| word_of(this, column, part.clone())).collect();
                 words.into_iter().for_each(|word| this.push_word(word));
             });
         });
@@ -88,7 +89,9 @@ impl<'p> Lowering<'_, 'p> {
 
     pub(super) fn listed_range(&mut self, kind: Scalar, low: Num, high: Num) -> Sym {
         self.collected(FoldKind::Set, &mut |this, push| {
-            this.each_between(std::ptr::null(), low, high, &mut |this, number, _| push(this, &[Data::Scalar(kind, number).into()]));
+            this.each_between(std::ptr::null(), low, high, &mut |this, number, _| {
+                push(this, &[Data::Scalar(kind, number).into()])
+            });
         })
     }
 
@@ -102,8 +105,12 @@ impl<'p> Lowering<'_, 'p> {
                 let form = Form::List { item: Arc::new(item), length: Interval::exactly(items.len() as i64) };
                 Some(Sym::temporary(self.allocated(&words), form))
             }
-            (Op::MakeSet, members) => Some(self.collected(FoldKind::Set, &mut |this, push| members.chunks(1).for_each(|one| push(this, one)))),
-            (Op::MakeMap, parts) => Some(self.collected(FoldKind::Map, &mut |this, push| parts.chunks(2).for_each(|pair| push(this, pair)))),
+            (Op::MakeSet, members) => {
+                Some(self.collected(FoldKind::Set, &mut |this, push| members.chunks(1).for_each(|one| push(this, one))))
+            }
+            (Op::MakeMap, parts) => {
+                Some(self.collected(FoldKind::Map, &mut |this, push| parts.chunks(2).for_each(|pair| push(this, pair))))
+            }
             (Op::Item(field), [record]) => {
                 let object = self.object(record)?;
                 let Form::Record(fields) = &*object.form else { return None };
@@ -143,7 +150,9 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn combined(&mut self, op: Op, a: &Sym, b: &Sym) -> Option<Sym> {
-        if let (Op::Intersect, &Data::Range(kind, low, high), &Data::Range(_, other_low, other_high)) = (op, &a.data, &b.data) {
+        if let (Op::Intersect, &Data::Range(kind, low, high), &Data::Range(_, other_low, other_high)) =
+            (op, &a.data, &b.data)
+        {
             let is_none = self.code.or(a.is_none, b.is_none);
             self.bail_if(is_none);
             return Some(Data::Range(kind, self.code.max(low, other_low), self.code.min(high, other_high)).into());

@@ -62,7 +62,9 @@ impl Lowering<'_, '_> {
         let bounds = Interval::new(number.bounds.low.min(0).div_euclid(least), number.bounds.high.max(0) / least);
         let factor = match divisor.known() {
             Some(1) => return number,
-            Some(power) if power.count_ones() == 1 => return self.code.shift_right_signed(number, power.trailing_zeros().into()),
+            Some(power) if power.count_ones() == 1 => {
+                return self.code.shift_right_signed(number, power.trailing_zeros().into());
+            }
             Some(divisor @ 1..) if Interval::SMALL.contains(divisor) => Some(reciprocal(divisor).into()),
             _ => self.given_reciprocal(divisor, reciprocal),
         };
@@ -90,8 +92,10 @@ impl Lowering<'_, '_> {
     fn wide_quotient(&mut self, number: Num, divisor: Num, bounds: Interval) -> Num {
         let sign = self.code.shift_right_signed(number, 63);
         let natural = self.code.xor(number, sign);
-        let is_narrow = Interval::SMALL.covers(divisor.bounds) && Interval::new(i32::MIN.into(), i32::MAX.into()).covers(number.bounds);
-        let quotient = self.code.raw(if is_narrow { Binary::DivSmall } else { Binary::Div }, natural, divisor, Interval::ALL);
+        let is_narrow = Interval::SMALL.covers(divisor.bounds)
+            && Interval::new(i32::MIN.into(), i32::MAX.into()).covers(number.bounds);
+        let quotient =
+            self.code.raw(if is_narrow { Binary::DivSmall } else { Binary::Div }, natural, divisor, Interval::ALL);
         self.code.xor(quotient, sign).within(bounds)
     }
 }

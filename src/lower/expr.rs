@@ -1,11 +1,11 @@
 //! Expressions.
 
+use super::Lowering;
 use super::flow::Slot;
 use super::numbers::Num;
 use super::repr::{FAILED, Form, Repr};
 use super::routine::{Operands, Service};
 use super::symbol::{Data, Sym};
-use super::Lowering;
 use crate::eval::apply;
 use crate::ir::{Clock, Expr, Kind, Local, Needs, Op, Type};
 use crate::value::{Scalar, Value};
@@ -49,7 +49,9 @@ impl<'p> Lowering<'_, 'p> {
         match &expr.kind {
             Kind::Lit(value) => self.literal(value.clone(), &expr.ty),
             Kind::Const(id) => self.constant(*id, &expr.ty),
-            Kind::Local(local) => self.frame.get(&Slot::Local(*local)).or(self.locals.get(local)).cloned().unwrap_or(Sym::NONE),
+            Kind::Local(local) => {
+                self.frame.get(&Slot::Local(*local)).or(self.locals.get(local)).cloned().unwrap_or(Sym::NONE)
+            }
             Kind::Pos => self.read(Slot::Pos),
             Kind::Clock(clock) => Sym::int(self.clocks[*clock as usize]),
             Kind::Var(index) => self.variable(*index, expr),
@@ -61,7 +63,9 @@ impl<'p> Lowering<'_, 'p> {
             Kind::Else(parts) => {
                 let first = self.value(&parts[0]);
                 let present = Sym { is_none: Num::FALSE, data: first.data };
-                self.choose(expr, first.is_none, &mut |this, is_none| if is_none { this.value(&parts[1]) } else { present.clone() })
+                self.choose(expr, first.is_none, &mut |this, is_none| {
+                    if is_none { this.value(&parts[1]) } else { present.clone() }
+                })
             }
             Kind::Let(local, parts) => {
                 let value = self.value(&parts[0]);
@@ -149,13 +153,13 @@ impl<'p> Lowering<'_, 'p> {
         if !is_loop || !expr.free.is_empty() || self.remembering.is_some() {
             return None;
         }
-        let is_only = |clock: &Clock| expr.needs.any_of(clock.needs()) && !expr.needs.any_of(Needs::STATE.without(clock.needs()));
+        let is_only =
+            |clock: &Clock| expr.needs.any_of(clock.needs()) && !expr.needs.any_of(Needs::STATE.without(clock.needs()));
         let clock = Clock::ALL.into_iter().find(is_only)?;
         (matches!(expr.ty, Type::Set(_) | Type::Map(..)) || weight(expr) >= LEAST_REMEMBERED_WEIGHT).then_some(clock)
     }
 
     fn remembered(&mut self, expr: &'p Expr, clock: Clock) -> Sym {
-
         // It is lowered once just to learn how its value is held.
         self.remembering = Some(expr);
         let (mark, frame) = (self.code.mark(), self.frame.clone());

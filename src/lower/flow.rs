@@ -158,7 +158,9 @@ impl Lowering<'_, '_> {
     /// As `repr_of`, but a number that stays in a register may be any.
     fn carried_repr(&mut self, sym: &Sym) -> Repr {
         match sym.data {
-            Data::Scalar(kind, number) => Repr { may_be_none: sym.is_none.known() != Some(0), form: Form::Scalar(kind, number.bounds) },
+            Data::Scalar(kind, number) => {
+                Repr { may_be_none: sym.is_none.known() != Some(0), form: Form::Scalar(kind, number.bounds) }
+            }
             _ => self.repr_of(sym),
         }
     }
@@ -171,7 +173,9 @@ impl Lowering<'_, '_> {
         let parts = match (&carrier.repr.form, &sym.data) {
             (Form::Scalar(..), &Data::Scalar(_, number)) => [number; 3],
             (&Form::Scalar(_, bounds), _) => [bounds.low.into(); 3],
-            (&Form::Cell { coordinates, .. }, Data::Cell(axes)) => axes.map(|coordinate| self.confined(coordinate, coordinates)),
+            (&Form::Cell { coordinates, .. }, Data::Cell(axes)) => {
+                axes.map(|coordinate| self.confined(coordinate, coordinates))
+            }
             (&Form::Cell { coordinates, .. }, _) => [coordinates.low.into(); 3],
             _ => [self.word_as(sym.clone(), &carrier.repr); 3],
         };
@@ -315,7 +319,9 @@ impl Lowering<'_, '_> {
     /// Bounds that have grown in one round would grow in every one, so they jump to the widest.
     fn loosened(&self, held: &Repr, both: Repr) -> Repr {
         match both.form {
-            Form::Scalar(Scalar::Int, bounds) if bounds.low < 0 && both != *held => Repr { form: Form::Scalar(Scalar::Int, Interval::ALL), ..both },
+            Form::Scalar(Scalar::Int, bounds) if bounds.low < 0 && both != *held => {
+                Repr { form: Form::Scalar(Scalar::Int, Interval::ALL), ..both }
+            }
             _ if both == *held => both,
             _ => both.widened(true, self.geometry),
         }

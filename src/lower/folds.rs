@@ -20,7 +20,11 @@ impl<'p> Lowering<'_, 'p> {
         match fold.kind {
             FoldKind::Any | FoldKind::All => Sym::truth(self.quantified(fold)),
             FoldKind::Sum => {
-                let zero = if fold.body.ty == Type::Cell { Data::Cell([0.into(); 3]) } else { Data::Scalar(Scalar::Int, 0.into()) };
+                let zero = if fold.body.ty == Type::Cell {
+                    Data::Cell([0.into(); 3])
+                } else {
+                    Data::Scalar(Scalar::Int, 0.into())
+                };
                 self.reduced(fold, zero.into(), &mut |this, sum, item| this.apply(Op::Add, vec![sum, item], &whole.ty))
             }
             FoldKind::Min | FoldKind::Max => {
@@ -142,6 +146,9 @@ impl<'p> Lowering<'_, 'p> {
         });
         let [layers, rows, cols] = self.sides();
         let field = self.allocated(&[values, keys, layers, rows, cols]);
-        Sym::temporary(field, Form::Field { value: Arc::new(reprs[0].clone()), is_narrow: false, is_total: false, is_grid: true })
+        Sym::temporary(
+            field,
+            Form::Field { value: Arc::new(reprs[0].clone()), is_narrow: false, is_total: false, is_grid: true },
+        )
     }
 }

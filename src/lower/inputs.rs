@@ -53,7 +53,17 @@ pub struct Inputs<'a> {
 impl<'a> Inputs<'a> {
     pub fn new(specialisation: Specialisation<'a>) -> Self {
         let (constants, numbers) = Default::default();
-        Inputs { specialisation, slots: slot::FIRST_FREE, filled: vec![], premises: vec![], fixed: vec![], is_general: false, constants, numbers, sides: None }
+        Inputs {
+            specialisation,
+            slots: slot::FIRST_FREE,
+            filled: vec![],
+            premises: vec![],
+            fixed: vec![],
+            is_general: false,
+            constants,
+            numbers,
+            sides: None,
+        }
     }
 
     /// The first of `count` new words of the environment.
@@ -78,7 +88,9 @@ impl<'a> Inputs<'a> {
 
     fn varies(&self, needs: Needs) -> bool {
         let Specialisation { input_varies, case_varies, params_vary, .. } = self.specialisation;
-        input_varies && needs.items_read > 0 || case_varies && needs.any_of(Needs::CASE) || params_vary && needs.any_of(Needs::PARAM)
+        input_varies && needs.items_read > 0
+            || case_varies && needs.any_of(Needs::CASE)
+            || params_vary && needs.any_of(Needs::PARAM)
     }
 }
 
@@ -99,7 +111,9 @@ impl Lowering<'_, '_> {
         let number = of(&self.case)?;
         self.inputs.is_general |= varies;
         let bounds = if varies { Interval::exactly(number).rounded() } else { Interval::exactly(number) };
-        let slot = self.inputs.fill(Input::Number(Arc::new(move |case, _| of(case).filter(|&number| bounds.contains(number)))));
+        let slot = self
+            .inputs
+            .fill(Input::Number(Arc::new(move |case, _| of(case).filter(|&number| bounds.contains(number)))));
         Some(self.read_number(slot, number, bounds))
     }
 

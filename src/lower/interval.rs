@@ -64,7 +64,12 @@ impl Interval {
     }
 
     pub fn times(self, other: Interval) -> Option<Interval> {
-        let by = |factor: i64| Some(Interval::exactly(self.low.checked_mul(factor)?).hull(Interval::exactly(self.high.checked_mul(factor)?)));
+        let by = |factor: i64| {
+            Some(
+                Interval::exactly(self.low.checked_mul(factor)?)
+                    .hull(Interval::exactly(self.high.checked_mul(factor)?)),
+            )
+        };
         Some(by(other.low)?.hull(by(other.high)?))
     }
 }

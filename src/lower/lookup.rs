@@ -36,7 +36,8 @@ impl<'p> Lowering<'_, 'p> {
 
     /// One of the words at the head of an object.
     pub(super) fn header(&mut self, object: &Object, word: i64, bounds: Interval) -> Num {
-        let memory = if object.is_constant && self.code.is_invariant(object.address) { Memory::Header } else { object.memory() };
+        let memory =
+            if object.is_constant && self.code.is_invariant(object.address) { Memory::Header } else { object.memory() };
         self.code.load(object.address, word.into(), Width::Word, memory, bounds)
     }
 
@@ -166,7 +167,11 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     /// Compares a plain value with all that `each` goes through.
-    pub(super) fn is_among(&mut self, member: &Sym, each: &mut dyn FnMut(&mut Self, super::members::Visit<Self>)) -> Num {
+    pub(super) fn is_among(
+        &mut self,
+        member: &Sym,
+        each: &mut dyn FnMut(&mut Self, super::members::Visit<Self>),
+    ) -> Num {
         let is_there = self.accumulate(Sym::truth(Num::FALSE), |this, slot| {
             each(this, &mut |this, item| {
                 let is_equal = this.apply(Op::Eq, vec![member.clone(), item], &Type::Bool);
@@ -187,7 +192,11 @@ impl<'p> Lowering<'_, 'p> {
             };
             let is_inside = self.code.select(member.is_none, Num::FALSE, is_between);
             let place = self.code.sub(number, low);
-            let most = high.bounds.high.checked_sub(low.bounds.low).map_or(Interval::ALL, |most| Interval::new(0, most.max(0)));
+            let most = high
+                .bounds
+                .high
+                .checked_sub(low.bounds.low)
+                .map_or(Interval::ALL, |most| Interval::new(0, most.max(0)));
             return Some(Found { is_inside, index: self.code.select(is_inside, place, 0.into()).within(most) });
         }
         let known = self.known(set).filter(|known| known.set().is_some() && known.size() <= MOST_COMPARED)?;
@@ -210,14 +219,17 @@ impl<'p> Lowering<'_, 'p> {
         let Form::Set { member, is_indexed } = &*set.form else { return None };
         let key = match (&member.form, &wanted.data) {
             (Form::Nothing, _) if !member.may_be_none => return Some(MISSING),
-            (Form::Scalar(kind, _), &Data::Scalar(other, number)) if *kind == other => Located { is_inside: Num::TRUE, index: number },
+            (Form::Scalar(kind, _), &Data::Scalar(other, number)) if *kind == other => {
+                Located { is_inside: Num::TRUE, index: number }
+            }
             (Form::Cell { .. }, &Data::Cell(cell)) => self.locate(cell),
             (_, Data::Nothing) if member.is_plain() => MISSING,
             _ => return None,
         };
         if !is_indexed {
             let (word, _) = self.word(wanted.clone());
-            let place = self.try_call(Service::Find, &[set.address, word]).within(Interval::new(-1, Interval::SIZES.high));
+            let place =
+                self.try_call(Service::Find, &[set.address, word]).within(Interval::new(-1, Interval::SIZES.high));
             return Some(Found { is_inside: self.code.le(0.into(), place), index: self.code.max(place, 0.into()) });
         }
         let (low, span) = (self.header(set, SET_LOW, Interval::ALL), self.header(set, SET_SPAN, Interval::SMALL));
@@ -260,7 +272,10 @@ impl<'p> Lowering<'_, 'p> {
         }
         let is_there = self.holds(&Data::Cell(cell).into(), collection);
         let image = self.wrapped(cell);
-        Sym { is_none: key.is_none, data: Data::Cell(std::array::from_fn(|axis| self.code.select(is_there, cell[axis], image[axis]))) }
+        Sym {
+            is_none: key.is_none,
+            data: Data::Cell(std::array::from_fn(|axis| self.code.select(is_there, cell[axis], image[axis]))),
+        }
     }
 
     pub(super) fn index(&mut self, collection: &'p Expr, key: &'p Expr, is_torus: bool, whole: &'p Expr) -> Sym {
@@ -273,9 +288,12 @@ impl<'p> Lowering<'_, 'p> {
         }
         let key_is_none = std::mem::replace(&mut key.is_none, Num::FALSE);
         if let Some(packed) = self.packed_of(collection) {
-            return self.branches(key_is_none, &mut |this, is_none| if is_none { Sym::NONE } else { this.packed_index(&packed, &key) });
+            return self.branches(key_is_none, &mut |this, is_none| {
+                if is_none { Sym::NONE } else { this.packed_index(&packed, &key) }
+            });
         }
-        if let (Some((Op::MakeList, items)), &Data::Scalar(Scalar::Int, place), Some(0)) = (collection.op(), &key.data, key_is_none.known())
+        if let (Some((Op::MakeList, items)), &Data::Scalar(Scalar::Int, place), Some(0)) =
+            (collection.op(), &key.data, key_is_none.known())
             && let Some(item) = self.chosen_item(items, place)
         {
             return item;
@@ -295,7 +313,9 @@ impl<'p> Lowering<'_, 'p> {
 
     /// `[a, b, c][place]`, if the items are plain and alike.
     fn chosen_item(&mut self, items: &'p [Expr], place: Num) -> Option<Sym> {
-        if items.len() > MOST_COMPARED || items.iter().any(|item| !matches!(item.ty, Type::Int | Type::Glyph | Type::Bool | Type::Cell)) {
+        if items.len() > MOST_COMPARED
+            || items.iter().any(|item| !matches!(item.ty, Type::Int | Type::Glyph | Type::Bool | Type::Cell))
+        {
             return None;
         }
         let mut chosen = self.value(items.first()?);
@@ -335,7 +355,9 @@ impl<'p> Lowering<'_, 'p> {
     /// A word that was read at index 0 unless `is_there`. An empty collection has a spare word there, which is no value.
     fn guarded(&mut self, word: Num, is_there: Num, repr: &Repr, is_constant: bool) -> Sym {
         match repr.form {
-            Form::Scalar(_, bounds) if bounds.contains(0) || repr.may_be_none && is_there == Num::TRUE => self.unpacked(word, repr, is_constant),
+            Form::Scalar(_, bounds) if bounds.contains(0) || repr.may_be_none && is_there == Num::TRUE => {
+                self.unpacked(word, repr, is_constant)
+            }
             Form::Scalar(kind, bounds) => {
                 let form = Form::Scalar(kind, bounds.hull(Interval::exactly(0)));
                 self.unpacked(word, &Repr { form, ..*repr }, is_constant)

@@ -61,7 +61,9 @@ impl<'p> Lowering<'_, 'p> {
             }
             Kind::If(parts) if self.copies <= MOST_COPIES_FOR_SIDES => {
                 let condition = self.truth(&parts[0]);
-                self.on_both_sides(condition, &mut |this, holds| this.each(&parts[if holds { 1 } else { 2 }], heaviness, visit));
+                self.on_both_sides(condition, &mut |this, holds| {
+                    this.each(&parts[if holds { 1 } else { 2 }], heaviness, visit)
+                });
             }
             Kind::Else(parts) if self.copies <= MOST_COPIES_FOR_SIDES => {
                 let first = self.value(&parts[0]);
@@ -80,7 +82,9 @@ impl<'p> Lowering<'_, 'p> {
     /// Sets of cells are combined a word at a time, which beats testing the members of a large one.
     fn is_worth_filtering(&mut self, first: &'p Expr) -> bool {
         match &first.kind {
-            Kind::Const(id) if first.ty == Type::set(Type::Cell) => self.case.instance.available(*id).is_some_and(|set| set.size() <= 64),
+            Kind::Const(id) if first.ty == Type::set(Type::Cell) => {
+                self.case.instance.available(*id).is_some_and(|set| set.size() <= 64)
+            }
             _ => true,
         }
     }
@@ -152,7 +156,8 @@ impl<'p> Lowering<'_, 'p> {
             return self.unrolled(members, visit);
         }
         if let Data::Range(kind, low, high) = collection.data {
-            return self.each_between(over, low, high, &mut |this, number, _| visit(this, Data::Scalar(kind, number).into()));
+            return self
+                .each_between(over, low, high, &mut |this, number, _| visit(this, Data::Scalar(kind, number).into()));
         }
         match self.object(&collection) {
             Some(object) => self.each_in_object(&object, over, visit),
@@ -161,7 +166,13 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     /// The numbers of a range, which must not be too long to run through.
-    pub(super) fn each_between(&mut self, site: Site, low: Num, high: Num, body: &mut dyn FnMut(&mut Self, Num, usize)) {
+    pub(super) fn each_between(
+        &mut self,
+        site: Site,
+        low: Num,
+        high: Num,
+        body: &mut dyn FnMut(&mut Self, Num, usize),
+    ) {
         let span = self.arithmetic(Op::Sub, high, low);
         self.confined(span, Interval::new(i64::MIN, COLLECTION_ITEMS as i64 - 1));
         self.count(site, low, high, body);
@@ -205,7 +216,8 @@ impl<'p> Lowering<'_, 'p> {
 
     fn each_cell(&mut self, cells: &Object, site: Site, visit: Visit<Self>) {
         let (words, sides) = (self.grid_words(), self.sides());
-        let mut word_at = |this: &mut Self, place| this.code.load(cells.address, place, Width::Word, cells.memory(), Interval::ALL);
+        let mut word_at =
+            |this: &mut Self, place| this.code.load(cells.address, place, Width::Word, cells.memory(), Interval::ALL);
         self.each_bit(site, words, &mut word_at, &mut |this, index| {
             let cell = this.cell_at(index, sides);
             let cell = this.tagged(cell, true);

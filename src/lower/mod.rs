@@ -139,7 +139,16 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
         Task::Constant(expr) => result = lowering.whole_constant(expr),
     }
     let inputs::Inputs { slots, filled, premises, is_general, .. } = lowering.inputs;
-    Routine { code: lowering.code.finish(), slots, inputs: filled, premises, services: lowering.services, result, is_general, could_unroll_more: lowering.could_unroll_more }
+    Routine {
+        code: lowering.code.finish(),
+        slots,
+        inputs: filled,
+        premises,
+        services: lowering.services,
+        result,
+        is_general,
+        could_unroll_more: lowering.could_unroll_more,
+    }
 }
 
 impl<'p> Lowering<'_, 'p> {
@@ -237,7 +246,12 @@ impl<'p> Lowering<'_, 'p> {
         self.code.since(position).iter().any(|inst| match inst {
             Inst::Call(_, service, _) => !matches!(
                 self.services[*service],
-                Service::Poll | Service::Find | Service::CountCells | Service::AreSameCells | Service::IsNewJump | Service::CopyWords
+                Service::Poll
+                    | Service::Find
+                    | Service::CountCells
+                    | Service::AreSameCells
+                    | Service::IsNewJump
+                    | Service::CopyWords
             ),
             _ => false,
         })

@@ -150,7 +150,9 @@ impl Builder {
     }
 
     pub fn and(&mut self, a: Num, b: Num) -> Num {
-        let is_kept_by = |number: Num, mask: i64| mask == -1 || number.bounds.low >= 0 && mask & mask.wrapping_add(1) == 0 && number.bounds.high <= mask;
+        let is_kept_by = |number: Num, mask: i64| {
+            mask == -1 || number.bounds.low >= 0 && mask & mask.wrapping_add(1) == 0 && number.bounds.high <= mask
+        };
         match (a.known(), b.known()) {
             (Some(a), Some(b)) => Num::constant(a & b),
             (Some(0), _) | (_, Some(0)) => Num::FALSE,
@@ -216,7 +218,12 @@ impl Builder {
             _ if bits == 0 => number,
             Some(number) => Num::constant(shifted(number)),
             None if number.bounds.low < 0 => self.raw(Binary::ShiftRight, number, by, Interval::new(0, shifted(-1))),
-            None => self.raw(Binary::ShiftRight, number, by, Interval::new(number.bounds.low >> bits, number.bounds.high >> bits)),
+            None => self.raw(
+                Binary::ShiftRight,
+                number,
+                by,
+                Interval::new(number.bounds.low >> bits, number.bounds.high >> bits),
+            ),
         }
     }
 

@@ -28,7 +28,9 @@ impl<'p> Lowering<'_, 'p> {
             (Op::Size, [all]) if all.ty != Type::Text => return Sym::int(self.size(all)),
             (Op::The, [all]) => return self.only_member(all),
             (Op::Flatten, [all]) if let Some(flat) = self.flattened(all) => return flat,
-            (Op::Eq | Op::Ne, [a, b]) if let Some(is_equal) = self.are_equal_unbuilt(a, b).or_else(|| self.are_equal_unbuilt(b, a)) => {
+            (Op::Eq | Op::Ne, [a, b])
+                if let Some(is_equal) = self.are_equal_unbuilt(a, b).or_else(|| self.are_equal_unbuilt(b, a)) =>
+            {
                 return Sym::truth(if op == Op::Eq { is_equal } else { self.code.not(is_equal) });
             }
             _ => {}
@@ -42,10 +44,14 @@ impl<'p> Lowering<'_, 'p> {
             return folded;
         }
         let inline = match op {
-            Op::Eq | Op::Ne => self.are_equal(&operands[0], &operands[1]).map(|is_equal| {
-                Sym::truth(if op == Op::Eq { is_equal } else { self.code.not(is_equal) })
-            }),
-            _ if operands.iter().all(Sym::is_plain) && let Some(result) = self.on_plain(op, &operands) => Some(result),
+            Op::Eq | Op::Ne => self
+                .are_equal(&operands[0], &operands[1])
+                .map(|is_equal| Sym::truth(if op == Op::Eq { is_equal } else { self.code.not(is_equal) })),
+            _ if operands.iter().all(Sym::is_plain)
+                && let Some(result) = self.on_plain(op, &operands) =>
+            {
+                Some(result)
+            }
             _ => self.on_collections(op, &operands),
         };
         inline.unwrap_or_else(|| self.interpreted(op, operands, ty))
@@ -78,7 +84,10 @@ impl<'p> Lowering<'_, 'p> {
 
     fn on_plain(&mut self, op: Op, operands: &[Sym]) -> Option<Sym> {
         let is_none = operands.iter().fold(Num::FALSE, |any, operand| self.code.or(any, operand.is_none));
-        let passes_none = matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Mod | Op::Min | Op::Max | Op::Neg | Op::Abs | Op::Axis(_));
+        let passes_none = matches!(
+            op,
+            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Mod | Op::Min | Op::Max | Op::Neg | Op::Abs | Op::Axis(_)
+        );
         if passes_none && operands.iter().any(|operand| operand.data == Data::Nothing) {
             return Some(Sym::NONE);
         }
@@ -140,16 +149,23 @@ impl<'p> Lowering<'_, 'p> {
         let origin = [Num::constant(0); 3];
         Some(match (op, operands) {
             (Op::Axis(axis), &[Data::Cell(cell)]) => Data::Scalar(Scalar::Int, cell[axis]),
-            (Op::MakeCell, &[Data::Scalar(Scalar::Int, layer), Data::Scalar(Scalar::Int, row), Data::Scalar(Scalar::Int, col)]) => {
-                Data::Cell([layer, row, col].map(|coordinate| self.confined(coordinate, COORDINATES)))
-            }
+            (
+                Op::MakeCell,
+                &[Data::Scalar(Scalar::Int, layer), Data::Scalar(Scalar::Int, row), Data::Scalar(Scalar::Int, col)],
+            ) => Data::Cell([layer, row, col].map(|coordinate| self.confined(coordinate, COORDINATES))),
             (Op::Add | Op::Sub, &[Data::Cell(a), Data::Cell(b)]) => Data::Cell(self.by_axis(op, a, b)),
             (Op::Neg, &[Data::Cell(cell)]) => Data::Cell(self.by_axis(Op::Sub, origin, cell)),
-            (Op::Mul, &[Data::Cell(cell), Data::Scalar(Scalar::Int, times)] | &[Data::Scalar(Scalar::Int, times), Data::Cell(cell)]) => {
-                Data::Cell(self.by_axis(op, cell, [times; 3]))
+            (
+                Op::Mul,
+                &[Data::Cell(cell), Data::Scalar(Scalar::Int, times)]
+                | &[Data::Scalar(Scalar::Int, times), Data::Cell(cell)],
+            ) => Data::Cell(self.by_axis(op, cell, [times; 3])),
+            (Op::TurnLeft, &[Data::Cell(cell)]) => {
+                Data::Cell([cell[0], self.by_axis(Op::Sub, origin, cell)[2], cell[1]])
             }
-            (Op::TurnLeft, &[Data::Cell(cell)]) => Data::Cell([cell[0], self.by_axis(Op::Sub, origin, cell)[2], cell[1]]),
-            (Op::TurnRight, &[Data::Cell(cell)]) => Data::Cell([cell[0], cell[2], self.by_axis(Op::Sub, origin, cell)[1]]),
+            (Op::TurnRight, &[Data::Cell(cell)]) => {
+                Data::Cell([cell[0], cell[2], self.by_axis(Op::Sub, origin, cell)[1]])
+            }
             (Op::Manhattan, &[Data::Cell(a), Data::Cell(b)]) => {
                 let mut steps = Num::constant(0);
                 for axis in 0..3 {

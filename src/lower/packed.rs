@@ -65,7 +65,11 @@ impl<'p> Lowering<'_, 'p> {
     pub(super) fn decoded(&mut self, codes: &Codes, code: Num) -> Sym {
         if let Data::Range(kind, low, high) = codes.set.data {
             let number = self.code.add(code, low);
-            return Data::Scalar(kind, self.confined(number, Interval::new(low.bounds.low, high.bounds.high.max(low.bounds.low)))).into();
+            return Data::Scalar(
+                kind,
+                self.confined(number, Interval::new(low.bounds.low, high.bounds.high.max(low.bounds.low))),
+            )
+            .into();
         }
         if let (Some(known), Some(code)) = (self.known(&codes.set), code.known())
             && let Some(member) = known.members().nth(code as usize)
@@ -120,7 +124,9 @@ impl<'p> Lowering<'_, 'p> {
         }
         let shape = match &self.program.rules.variables[index].form {
             VariableForm::Table(keys) => {
-                let is_list = |search: Searched<'_, '_>, index| matches!(packing(search, index).form, layout::Form::Table(TableKeys::Count(_)));
+                let is_list = |search: Searched<'_, '_>, index| {
+                    matches!(packing(search, index).form, layout::Form::Table(TableKeys::Count(_)))
+                };
                 match self.assumed_of_search(move |search| is_list(search, index).into()) {
                     1 => Shape::List,
                     _ => Shape::Map(Codes { set: self.value(keys), ty: keys.ty.member().unwrap_or(Type::Any) }),
@@ -130,17 +136,22 @@ impl<'p> Lowering<'_, 'p> {
         };
         let count = self.assumed_of_search(move |search| packing(search, index).chunks.len().max(1) as i64) as usize;
         let storage = if count == 1 {
-            let bits = self.bits(address, move |layout| layout.variables[index].chunks.first().copied().unwrap_or_default());
+            let bits =
+                self.bits(address, move |layout| layout.variables[index].chunks.first().copied().unwrap_or_default());
             self.frame.insert(Slot::Variable(index), Sym::int(bits.code));
             Storage::Register(bits)
         } else {
-            let first = self.assumed_of_search(move |search| packing(search, index).chunks.first().map_or(0, |slot| slot.word as i64));
+            let first = self.assumed_of_search(move |search| {
+                packing(search, index).chunks.first().map_or(0, |slot| slot.word as i64)
+            });
             let item_bits = self.assumed_of_search(move |search| packing(search, index).item_bits.into());
             Storage::Words { first: first as usize, count, item_bits }
         };
         let (item_bits, item_mask) = match (&shape, storage) {
             (Shape::Subset, _) => (1.into(), 1.into()),
-            (_, Storage::Words { item_bits, .. }) => (item_bits.into(), ((!0u64).checked_shr(64 - item_bits as u32).unwrap_or(0) as i64).into()),
+            (_, Storage::Words { item_bits, .. }) => {
+                (item_bits.into(), ((!0u64).checked_shr(64 - item_bits as u32).unwrap_or(0) as i64).into())
+            }
             _ => (
                 self.given_of_search(move |search| packing(search, index).item_bits.into()),
                 self.given_of_search(move |search| packing(search, index).item_mask() as i64),
@@ -168,13 +179,16 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn packed_word(&mut self, packed: &Packed, place: Num) -> Num {
-        let Storage::Words { first, .. } = packed.storage else { return self.read_number_in(Slot::Variable(packed.index)) };
+        let Storage::Words { first, .. } = packed.storage else {
+            return self.read_number_in(Slot::Variable(packed.index));
+        };
         let place = self.code.add(place, (first as i64).into());
         self.row_word(place)
     }
 
     pub(super) fn row_word(&mut self, place: Num) -> Num {
-        let memory = if self.read_number_in(Slot::IsRowShared) == Num::TRUE { Memory::Constant } else { Memory::Mutable };
+        let memory =
+            if self.read_number_in(Slot::IsRowShared) == Num::TRUE { Memory::Constant } else { Memory::Mutable };
         self.code.load(self.read_number_in(Slot::Row), place, Width::Word, memory, Interval::ALL)
     }
 
@@ -270,7 +284,13 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     /// Unrolled if the count is known and small.
-    fn each_number_below(&mut self, site: &'p Expr, count: Num, heaviness: usize, body: &mut dyn FnMut(&mut Self, Num)) {
+    fn each_number_below(
+        &mut self,
+        site: &'p Expr,
+        count: Num,
+        heaviness: usize,
+        body: &mut dyn FnMut(&mut Self, Num),
+    ) {
         let last = self.code.sub(count, 1.into());
         self.each_of(Data::Range(Scalar::Int, 0.into(), last).into(), site, heaviness, &mut |this, number| {
             let number = this.scalar(number, Scalar::Int);
@@ -312,7 +332,9 @@ impl<'p> Lowering<'_, 'p> {
         words(&self.case)?;
         let mut is_equal = self.word_of_case(move |case| Some(words(case)?.is_some().into())).within(Interval::TRUTH);
         for place in 0..Self::word_count(packed) {
-            let wanted = self.word_of_case(move |case| Some(words(case)?.and_then(|words| words.get(place as usize).copied()).unwrap_or(0) as i64));
+            let wanted = self.word_of_case(move |case| {
+                Some(words(case)?.and_then(|words| words.get(place as usize).copied()).unwrap_or(0) as i64)
+            });
             let word = self.packed_word(packed, place.into());
             let is_same = self.code.eq(word, wanted);
             is_equal = self.code.and(is_equal, is_same);
@@ -362,7 +384,9 @@ impl<'p> Lowering<'_, 'p> {
         let whole = self.unboxed(whole, &expr.ty);
         let whole: Sym = self.present(whole).into();
         if let Shape::Subset = packed.shape {
-            self.each_number_below(expr, Self::word_count(packed).into(), 100, &mut |this, place| this.set_packed_word(packed, place, 0.into()));
+            self.each_number_below(expr, Self::word_count(packed).into(), 100, &mut |this, place| {
+                this.set_packed_word(packed, place, 0.into())
+            });
             return self.each_of(whole, expr, 100, &mut |this, member| this.set_member(packed, &member, true));
         }
         let size = self.size_of(whole.clone());
@@ -374,7 +398,8 @@ impl<'p> Lowering<'_, 'p> {
                 _ => Sym::int(item),
             };
             let operands = vec![whole.clone(), key.clone()];
-            let value = this.look_up(&whole, &key).unwrap_or_else(|| this.interpreted(Op::Index, operands, &packed.codes.ty));
+            let value =
+                this.look_up(&whole, &key).unwrap_or_else(|| this.interpreted(Op::Index, operands, &packed.codes.ty));
             // A missing key would read as `none` too.
             if let Shape::Map(_) = packed.shape {
                 this.bail_if(value.is_none);

@@ -33,11 +33,14 @@ impl<'p> Lowering<'_, 'p> {
         let Some((first, rest)) = conditions.split_first() else { return Num::TRUE };
         let holds = self.truth(first);
         let is_as_wanted = if wanted { holds } else { self.code.not(holds) };
-        self.and_then(is_as_wanted, std::ptr::from_ref(*first).wrapping_byte_add(2), &mut |this| this.are_all(wanted, rest))
+        self.and_then(is_as_wanted, std::ptr::from_ref(*first).wrapping_byte_add(2), &mut |this| {
+            this.are_all(wanted, rest)
+        })
     }
 
     fn and_then(&mut self, first: Num, site: super::Site, second: &mut dyn FnMut(&mut Self) -> Num) -> Num {
-        let both = self.choose(site, first, &mut |this, holds| Sym::truth(if holds { second(this) } else { Num::FALSE }));
+        let both =
+            self.choose(site, first, &mut |this, holds| Sym::truth(if holds { second(this) } else { Num::FALSE }));
         self.scalar(both, Scalar::Bool)
     }
 
@@ -64,7 +67,9 @@ impl<'p> Lowering<'_, 'p> {
     /// As `Layout::key_number` has it, with the least number for a value that has none.
     fn goal_key(&mut self) -> Num {
         self.assumed_of_search(|search| identity(search.query.question.goal_key.as_ref()));
-        let Some(key) = self.case.search.and_then(|search| search.query.question.goal_key.as_ref()) else { return 0.into() };
+        let Some(key) = self.case.search.and_then(|search| search.query.question.goal_key.as_ref()) else {
+            return 0.into();
+        };
         let value = self.value(key);
         let value = self.unboxed(value, &key.ty);
         let number = match value.data {

@@ -46,18 +46,36 @@ pub enum Form {
     Nothing,
     Scalar(Scalar, Interval),
     /// The coordinates side by side, so that the words are in the order of the cells.
-    Cell { coordinates: Interval, is_on_grid: bool },
+    Cell {
+        coordinates: Interval,
+        is_on_grid: bool,
+    },
     /// The address of a `Value`, which only the run-time library looks into. Anything can be held so.
     Opaque,
-    List { item: Arc<Repr>, length: Interval },
+    List {
+        item: Arc<Repr>,
+        length: Interval,
+    },
     Record(Arc<[Repr]>),
     /// The members in ascending order.
-    Set { member: Arc<Repr>, is_indexed: bool },
+    Set {
+        member: Arc<Repr>,
+        is_indexed: bool,
+    },
     /// A bit for each cell of the grid.
     Cells,
-    Map { key: Arc<Repr>, is_indexed: bool, value: Arc<Repr> },
+    Map {
+        key: Arc<Repr>,
+        is_indexed: bool,
+        value: Arc<Repr>,
+    },
     /// A map from the cells of a box. A narrow one has bytes for its values; a total one has no bits for its keys.
-    Field { value: Arc<Repr>, is_narrow: bool, is_total: bool, is_grid: bool },
+    Field {
+        value: Arc<Repr>,
+        is_narrow: bool,
+        is_total: bool,
+        is_grid: bool,
+    },
 }
 
 /// What the words of cells depend on.
@@ -97,7 +115,6 @@ impl Geometry {
     pub fn key(self, member: &Value) -> Option<i64> {
         member.number().or_else(|| Some(self.shape.index(member.cell()?)? as i64))
     }
-
 }
 
 /// The first key and the number of keys of a set's index, if one is worth its memory.
@@ -154,10 +171,14 @@ impl Repr {
             Form::Field { value, .. } => Form::Map { key: any_cell(), is_indexed: false, value: inner(value) },
             Form::List { item, length } => Form::List { item: inner(item), length: *length },
             Form::Record(fields) => Form::Record(fields.iter().map(|field| field.for_any_grid(geometry)).collect()),
-            Form::Set { member, is_indexed } => Form::Set { is_indexed: *is_indexed && !member.depends_on_the_grid(), member: inner(member) },
-            Form::Map { key, is_indexed, value } => {
-                Form::Map { is_indexed: *is_indexed && !key.depends_on_the_grid(), key: inner(key), value: inner(value) }
+            Form::Set { member, is_indexed } => {
+                Form::Set { is_indexed: *is_indexed && !member.depends_on_the_grid(), member: inner(member) }
             }
+            Form::Map { key, is_indexed, value } => Form::Map {
+                is_indexed: *is_indexed && !key.depends_on_the_grid(),
+                key: inner(key),
+                value: inner(value),
+            },
             form => form.clone(),
         };
         Repr { may_be_none: self.may_be_none, form }
@@ -175,7 +196,9 @@ impl Repr {
             Type::List(item) => Form::List { item: inner(item), length: Interval::SIZES },
             Type::Set(member) => Form::Set { member: inner(member), is_indexed: false },
             Type::Map(key, value) => Form::Map { key: inner(key), is_indexed: false, value: inner(value) },
-            Type::Record(fields) => Form::Record(fields.iter().map(|field| Repr::of_type(&field.1, geometry)).collect()),
+            Type::Record(fields) => {
+                Form::Record(fields.iter().map(|field| Repr::of_type(&field.1, geometry)).collect())
+            }
         };
         Repr { may_be_none: true, form }
     }
@@ -185,14 +208,25 @@ impl Repr {
         let form = match value {
             Value::None => return Repr::NOTHING.or_none(),
             _ if let Some((kind, number)) = value.scalar() => {
-                if Interval::STORABLE.contains(number) { Form::Scalar(kind, Interval::exactly(number)) } else { Form::Opaque }
+                if Interval::STORABLE.contains(number) {
+                    Form::Scalar(kind, Interval::exactly(number))
+                } else {
+                    Form::Opaque
+                }
             }
             Value::Cell(cell) => Form::of_cell(*cell, geometry),
             Value::List(items) => match ty {
-                Type::Record(fields) if fields.len() == items.len() => {
-                    Form::Record(items.iter().zip(fields.iter()).map(|(item, field)| Repr::of_value(item, &field.1, geometry)).collect())
-                }
-                _ => Form::List { item: Repr::of_all(value.members(), &member_type(ty), geometry), length: Interval::exactly(items.len() as i64) },
+                Type::Record(fields) if fields.len() == items.len() => Form::Record(
+                    items
+                        .iter()
+                        .zip(fields.iter())
+                        .map(|(item, field)| Repr::of_value(item, &field.1, geometry))
+                        .collect(),
+                ),
+                _ => Form::List {
+                    item: Repr::of_all(value.members(), &member_type(ty), geometry),
+                    length: Interval::exactly(items.len() as i64),
+                },
             },
             Value::Set(set) => match &**set {
                 Set::Cells(cells) if cells.shape() == geometry.shape => Form::Cells,
@@ -208,33 +242,46 @@ impl Repr {
     fn of_all(values: impl Iterator<Item = Value>, ty: &Type, geometry: Geometry) -> Arc<Repr> {
         let of_one = |value: Value| match value.set() {
             // Of many sets, each is small, and is sooner gone through as a list.
-            Some(Set::Cells(cells)) if cells.len() <= 4 * cells.words().len() + 8 => Form::listed(&value, ty, geometry).into(),
+            Some(Set::Cells(cells)) if cells.len() <= 4 * cells.words().len() + 8 => {
+                Form::listed(&value, ty, geometry).into()
+            }
             _ => Repr::of_value(&value, ty, geometry),
         };
-        Arc::new(values.map(of_one).fold(Repr::NOTHING, |all, next| if all.reads(&next) { all } else { all.join(&next, geometry) }))
+        Arc::new(
+            values
+                .map(of_one)
+                .fold(Repr::NOTHING, |all, next| if all.reads(&next) { all } else { all.join(&next, geometry) }),
+        )
     }
 
     /// Whether a word of `other` is, as it stands, a word of this.
     pub fn reads(&self, other: &Repr) -> bool {
         let fits = match (&self.form, &other.form) {
             (_, Form::Nothing) | (Form::Opaque, Form::Opaque) | (Form::Cells, Form::Cells) => true,
-            (Form::Scalar(kind, bounds), Form::Scalar(other_kind, others)) => kind == other_kind && bounds.covers(*others),
+            (Form::Scalar(kind, bounds), Form::Scalar(other_kind, others)) => {
+                kind == other_kind && bounds.covers(*others)
+            }
             (Form::Cell { coordinates, is_on_grid }, Form::Cell { coordinates: others, is_on_grid: other_is }) => {
                 coordinates.covers(*others) && is_on_grid <= other_is
             }
-            (Form::List { item, length }, Form::List { item: other, length: others }) => item.reads(other) && length.covers(*others),
+            (Form::List { item, length }, Form::List { item: other, length: others }) => {
+                item.reads(other) && length.covers(*others)
+            }
             (Form::Record(fields), Form::Record(others)) => {
-                fields.len() == others.len() && fields.iter().zip(others.iter()).all(|(field, other)| field.reads(other))
+                fields.len() == others.len()
+                    && fields.iter().zip(others.iter()).all(|(field, other)| field.reads(other))
             }
             (Form::Set { member, is_indexed }, Form::Set { member: other, is_indexed: other_is }) => {
                 member.reads(other) && is_indexed <= other_is
             }
-            (Form::Map { key, is_indexed, value }, Form::Map { key: other_key, is_indexed: other_is, value: other }) => {
-                key.reads(other_key) && value.reads(other) && is_indexed <= other_is
-            }
-            (Form::Field { value, is_narrow, is_total, is_grid }, Form::Field { value: other, is_narrow: a, is_total: b, is_grid: c }) => {
-                value.reads(other) && (is_narrow, is_total) == (a, b) && is_grid <= c
-            }
+            (
+                Form::Map { key, is_indexed, value },
+                Form::Map { key: other_key, is_indexed: other_is, value: other },
+            ) => key.reads(other_key) && value.reads(other) && is_indexed <= other_is,
+            (
+                Form::Field { value, is_narrow, is_total, is_grid },
+                Form::Field { value: other, is_narrow: a, is_total: b, is_grid: c },
+            ) => value.reads(other) && (is_narrow, is_total) == (a, b) && is_grid <= c,
             _ => false,
         };
         fits && self.may_be_none >= other.may_be_none
@@ -250,21 +297,28 @@ impl Repr {
         let inner = |repr: &Repr| Arc::new(repr.widened(wholly, geometry));
         let form = match &self.form {
             Form::Scalar(Scalar::Bool, _) => Form::Scalar(Scalar::Bool, Interval::TRUTH),
-            Form::Scalar(Scalar::Glyph, bounds) if bounds.high < 256 => Form::Scalar(Scalar::Glyph, Interval::new(0, 255)),
+            Form::Scalar(Scalar::Glyph, bounds) if bounds.high < 256 => {
+                Form::Scalar(Scalar::Glyph, Interval::new(0, 255))
+            }
             Form::Scalar(Scalar::Glyph, _) => Form::Scalar(Scalar::Glyph, Interval::GLYPHS),
-            Form::Scalar(kind, bounds) if wholly => Form::Scalar(*kind, bounds.hull(Interval::new(0, i64::MAX)).rounded()),
+            Form::Scalar(kind, bounds) if wholly => {
+                Form::Scalar(*kind, bounds.hull(Interval::new(0, i64::MAX)).rounded())
+            }
             Form::Scalar(kind, bounds) => Form::Scalar(*kind, bounds.rounded()),
             Form::Cell { coordinates, is_on_grid } => {
                 let all = geometry.coordinates();
                 let coordinates = if wholly { all } else { coordinates.rounded().meet(all).unwrap_or(all) };
                 Form::Cell { coordinates, is_on_grid: *is_on_grid }
             }
-            Form::List { item, length } => {
-                Form::List { item: inner(item), length: if length.low == length.high { *length } else { Interval::SIZES } }
-            }
+            Form::List { item, length } => Form::List {
+                item: inner(item),
+                length: if length.low == length.high { *length } else { Interval::SIZES },
+            },
             Form::Record(fields) => Form::Record(fields.iter().map(|field| field.widened(wholly, geometry)).collect()),
             Form::Set { member, is_indexed } => Form::Set { member: inner(member), is_indexed: *is_indexed },
-            Form::Map { key, is_indexed, value } => Form::Map { key: inner(key), is_indexed: *is_indexed, value: inner(value) },
+            Form::Map { key, is_indexed, value } => {
+                Form::Map { key: inner(key), is_indexed: *is_indexed, value: inner(value) }
+            }
             Form::Field { value, is_narrow: false, is_total, is_grid } => {
                 Form::Field { value: inner(value), is_narrow: false, is_total: *is_total, is_grid: *is_grid }
             }
@@ -280,7 +334,8 @@ fn member_type(ty: &Type) -> Type {
 
 impl Form {
     fn of_cell(cell: Cell, geometry: Geometry) -> Form {
-        let coordinates = cell.axes().map(|coordinate| Interval::exactly(coordinate.into())).into_iter().reduce(Interval::hull);
+        let coordinates =
+            cell.axes().map(|coordinate| Interval::exactly(coordinate.into())).into_iter().reduce(Interval::hull);
         match coordinates {
             Some(coordinates) if geometry.coordinates().covers(coordinates) => {
                 Form::Cell { coordinates, is_on_grid: geometry.shape.index(cell).is_some() }
@@ -311,9 +366,12 @@ impl Form {
                 let form = Form::Field { value, is_narrow, is_total: true, is_grid: field.shape == geometry.shape };
                 if Interval::STORABLE.contains(low) { form } else { Form::Opaque }
             }
-            Map::Cells(keys, _) if keys.shape() == geometry.shape => {
-                Form::Field { value: values(), is_narrow: false, is_total: keys.len() == keys.shape().size(), is_grid: true }
-            }
+            Map::Cells(keys, _) if keys.shape() == geometry.shape => Form::Field {
+                value: values(),
+                is_narrow: false,
+                is_total: keys.len() == keys.shape().size(),
+                is_grid: true,
+            },
             _ => match Form::listed(whole, ty, geometry) {
                 Form::Set { member, is_indexed } => Form::Map { key: member, is_indexed, value: values() },
                 other => other,
@@ -348,15 +406,20 @@ impl Form {
                 let key = both(k, l);
                 Form::Map { is_indexed: is_indexed & other_is && key.is_plain(), key, value: both(a, b) }
             }
-            (Form::Field { value: a, is_narrow, is_total, is_grid }, Form::Field { value: b, is_narrow: x, is_total: y, is_grid: z })
-                if (is_narrow, is_total) == (x, y) || is_grid & z =>
-            {
-                Form::Field { value: both(a, b), is_narrow: is_narrow & x, is_total: is_total & y, is_grid: is_grid & z }
-            }
+            (
+                Form::Field { value: a, is_narrow, is_total, is_grid },
+                Form::Field { value: b, is_narrow: x, is_total: y, is_grid: z },
+            ) if (is_narrow, is_total) == (x, y) || is_grid & z => Form::Field {
+                value: both(a, b),
+                is_narrow: is_narrow & x,
+                is_total: is_total & y,
+                is_grid: is_grid & z,
+            },
             (Form::Field { value: a, .. }, Form::Field { value: b, .. }) => {
                 Form::Map { key: Arc::new(any_cell(false)), is_indexed: false, value: both(a, b) }
             }
-            (Form::Field { value: a, .. }, Form::Map { key, value: b, .. }) | (Form::Map { key, value: b, .. }, Form::Field { value: a, .. }) => {
+            (Form::Field { value: a, .. }, Form::Map { key, value: b, .. })
+            | (Form::Map { key, value: b, .. }, Form::Field { value: a, .. }) => {
                 Form::Map { key: both(key, &any_cell(false)), is_indexed: false, value: both(a, b) }
             }
             _ => Form::Opaque,

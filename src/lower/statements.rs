@@ -139,7 +139,8 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn assign_local(&mut self, local: Local, value: &'p Expr) {
-        let (Some((op, operands)), Some((_, [target, ..]))) = (change_of(Place::Local(local), value), value.op()) else {
+        let (Some((op, operands)), Some((_, [target, ..]))) = (change_of(Place::Local(local), value), value.op())
+        else {
             let value = self.value(value);
             return self.set_local(local, value, false);
         };

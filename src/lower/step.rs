@@ -98,7 +98,8 @@ impl<'p> Lowering<'_, 'p> {
 
     /// For a move that lands where its parameter says, the look-up that gives the places. Many states may share those.
     fn jump_targets(&mut self, step: &'p Move, over: &'p Expr) -> Option<&'p Expr> {
-        let ([(parameter, _)], Some(Stmt::Assign(Place::Pos, target, _))) = (&step.parameters[..], step.body.first()) else {
+        let ([(parameter, _)], Some(Stmt::Assign(Place::Pos, target, _))) = (&step.parameters[..], step.body.first())
+        else {
             return None;
         };
         let origin = self.origin.as_ref()?;
@@ -106,11 +107,21 @@ impl<'p> Lowering<'_, 'p> {
         let targets = if let Kind::Else(parts) = &over.kind { &parts[0] } else { over };
         let is_shared = matches!(targets.op(), Some((Op::Index, [map, ..])) if map.is_fixed());
         let is_jump = matches!(target.kind, Kind::Local(local) if local == *parameter);
-        (is_narrow && is_jump && is_shared && self.assumed_of_search(|search| search.model.wants_least_only.into()) == 1).then_some(targets)
+        (is_narrow
+            && is_jump
+            && is_shared
+            && self.assumed_of_search(|search| search.model.wants_least_only.into()) == 1)
+            .then_some(targets)
     }
 
     /// Trying the same jumps again, for no less and with the rest of the state the same, can find nothing new.
-    fn each_new_jump(&mut self, targets: &'p Expr, over: &'p Expr, heaviness: usize, choose: super::members::Visit<Self>) {
+    fn each_new_jump(
+        &mut self,
+        targets: &'p Expr,
+        over: &'p Expr,
+        heaviness: usize,
+        choose: super::members::Visit<Self>,
+    ) {
         let (Some(origin), found) = (self.origin.clone(), self.value(targets)) else { return };
         let mut is_new = Num::TRUE;
         if let (Data::Object(object), Some(pos)) = (&found.data, origin.pos)
@@ -120,7 +131,11 @@ impl<'p> Lowering<'_, 'p> {
             let move_and_targets = self.code.add(object.address, ((self.inputs.reserve(1) as i64) << 48).into());
             let tried = self.branches(found.is_none, &mut |this, is_none| {
                 let arguments = [move_and_targets, rest, origin.cost[0]];
-                Sym::truth(if is_none { Num::TRUE } else { this.try_call(Service::IsNewJump, &arguments).within(Interval::TRUTH) })
+                Sym::truth(if is_none {
+                    Num::TRUE
+                } else {
+                    this.try_call(Service::IsNewJump, &arguments).within(Interval::TRUTH)
+                })
             });
             is_new = self.scalar(tried, Scalar::Bool);
         }
@@ -202,7 +217,9 @@ impl<'p> Lowering<'_, 'p> {
                 let list: Sym = self.present(list).into();
                 let item = |item: usize| {
                     let operands = [list.clone(), Sym::int((item as i64).into())];
-                    let value = self.folded(Op::Index, &operands, &crate::ir::Type::Int).or_else(|| self.look_up(&list, &operands[1]));
+                    let value = self
+                        .folded(Op::Index, &operands, &crate::ir::Type::Int)
+                        .or_else(|| self.look_up(&list, &operands[1]));
                     self.scalar(value.unwrap_or(Sym::NONE), Scalar::Int)
                 };
                 let items = (0..count).map(item).collect();
@@ -265,7 +282,11 @@ impl<'p> Lowering<'_, 'p> {
         let index = self.locate(pos).index;
         let place = self.code.shift_right(index, 6.into());
         let place = self.code.add(place, (trail as i64).into());
-        let place = if self.origin.as_ref().is_some_and(|origin| origin.words == trail + 1) { (trail as i64).into() } else { place };
+        let place = if self.origin.as_ref().is_some_and(|origin| origin.words == trail + 1) {
+            (trail as i64).into()
+        } else {
+            place
+        };
         let word = self.row_word(place);
         let shifted = self.code.shift_right(word, index);
         let was_here = self.code.and(shifted, 1.into());
@@ -307,11 +328,14 @@ impl<'p> Lowering<'_, 'p> {
     fn checks_without_branches(&mut self) -> Num {
         let Some(attempt) = &mut self.attempt else { return Num::TRUE };
         let mut all_hold = Num::TRUE;
-        let is_harmless = |inst: &Inst| !matches!(inst, Inst::Call(..)) && inst.target() != Some(self.bail) && inst.target() != Some(self.tired);
+        let is_harmless = |inst: &Inst| {
+            !matches!(inst, Inst::Call(..)) && inst.target() != Some(self.bail) && inst.target() != Some(self.tired)
+        };
         let mut taken_back = Vec::new();
         while let Some((position, holds)) = attempt.checks.pop() {
             let after = self.code.since(position + 1);
-            let length = after.iter().filter(|inst| !matches!(inst, Inst::Nothing | Inst::Set(..) | Inst::Place(_))).count();
+            let length =
+                after.iter().filter(|inst| !matches!(inst, Inst::Nothing | Inst::Set(..) | Inst::Place(_))).count();
             if length > MOST_AFTER_A_CHECK || !after.iter().all(is_harmless) {
                 break;
             }
@@ -326,7 +350,8 @@ impl<'p> Lowering<'_, 'p> {
 
     /// A word of the state, with new codes for some of its bits.
     fn repacked(&mut self, origin: &Origin, place: usize, codes: &[(Bits, Num)]) -> Num {
-        let mut word = self.code.load(origin.address, (place as i64).into(), Width::Word, Memory::Constant, Interval::ALL);
+        let mut word =
+            self.code.load(origin.address, (place as i64).into(), Width::Word, Memory::Constant, Interval::ALL);
         // Changes that every move makes alike come first, so that their sum is shared.
         for &(bits, code) in codes.iter().filter(|(bits, _)| bits.word == place) {
             let change = self.code.sub(code, bits.code);
@@ -382,7 +407,9 @@ impl<'p> Lowering<'_, 'p> {
 
     /// Adds the edge of the move that has just been made, unless a hint or the visited table drops it.
     fn emit(&mut self, advances: [Num; 3]) {
-        let (Some(origin), Some(search), Some(attempt)) = (self.origin.clone(), self.case.search, &self.attempt) else { return };
+        let (Some(origin), Some(search), Some(attempt)) = (self.origin.clone(), self.case.search, &self.attempt) else {
+            return;
+        };
         let (output, refused) = (attempt.output, attempt.refused);
         let prunes_when = self.assumed_of_search(|search| search.model.prunes_when.into()) == 1;
         let is_made = if prunes_when { Num::TRUE } else { self.checks_without_branches() };
@@ -395,7 +422,9 @@ impl<'p> Lowering<'_, 'p> {
             self.code.set(output.pruned, pruned);
             self.code.branch(is_kept, false, refused);
         }
-        self.assumed_of_search(|search| search.model.ranks.iter().fold(0, |all: i64, rank| all.rotate_left(7) ^ identity(Some(&rank.measure))));
+        self.assumed_of_search(|search| {
+            search.model.ranks.iter().fold(0, |all: i64, rank| all.rotate_left(7) ^ identity(Some(&rank.measure)))
+        });
         let mut words: Vec<(usize, Num)> = Vec::new();
         for (place, rank) in (origin.words - search.model.ranks.len()..).zip(&search.model.ranks) {
             let measure = self.int(&rank.measure);
@@ -426,7 +455,8 @@ impl<'p> Lowering<'_, 'p> {
 
     fn finish_edge(&mut self, output: Output, origin: &Origin, totals: &[Num], is_kept: Num) {
         let count = self.code.get(output.count, Interval::SMALL);
-        let [costs, sources] = [slot::OUT_COSTS, slot::OUT_SOURCES].map(|slot| self.read_slot(slot, Memory::Header, Interval::ALL));
+        let [costs, sources] =
+            [slot::OUT_COSTS, slot::OUT_SOURCES].map(|slot| self.read_slot(slot, Memory::Header, Interval::ALL));
         let first_item = self.code.mul(count, (totals.len() as i64).into());
         for (item, &total) in (0..).zip(totals) {
             let place = self.code.add(first_item, Num::constant(item));
@@ -478,6 +508,8 @@ fn is_ray(step: &Move, steps: Local) -> bool {
     let Some(Stmt::Assign(Place::Pos, target, _)) = step.body.first() else { return false };
     let Some((Op::Add | Op::Sub, [Expr { kind: Kind::Pos, .. }, offset])) = target.op() else { return false };
     let Some((Op::Mul, [a, b])) = offset.op() else { return false };
-    let is_scaled = |way: &Expr, factor: &Expr| matches!(factor.kind, Kind::Local(local) if local == steps) && !way.free.contains(&steps);
+    let is_scaled = |way: &Expr, factor: &Expr| {
+        matches!(factor.kind, Kind::Local(local) if local == steps) && !way.free.contains(&steps)
+    };
     is_ascending && (is_scaled(a, b) || is_scaled(b, a))
 }

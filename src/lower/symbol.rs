@@ -78,7 +78,9 @@ impl Lowering<'_, '_> {
                 Value::Cell(Cell::from_axes([coordinate(0)?, coordinate(1)?, coordinate(2)?]))
             }
             Data::Range(kind, low, high) => Set::Range(kind, low.known()?, high.known()?).into(),
-            Data::Fixed(index) if self.inputs.fixed[index].varies_as.is_none() => self.inputs.fixed[index].value.clone(),
+            Data::Fixed(index) if self.inputs.fixed[index].varies_as.is_none() => {
+                self.inputs.fixed[index].value.clone()
+            }
             _ => return None,
         })
     }
@@ -140,7 +142,9 @@ impl Lowering<'_, '_> {
     pub(super) fn repr_of(&mut self, sym: &Sym) -> Repr {
         let form = match &sym.data {
             Data::Nothing => Form::Nothing,
-            Data::Scalar(kind, number) => Form::Scalar(*kind, number.bounds.meet(Interval::STORABLE).unwrap_or(Interval::STORABLE)),
+            Data::Scalar(kind, number) => {
+                Form::Scalar(*kind, number.bounds.meet(Interval::STORABLE).unwrap_or(Interval::STORABLE))
+            }
             Data::Cell(axes) => {
                 let all = self.geometry.coordinates();
                 let coordinates = axes[0].bounds.hull(axes[1].bounds).hull(axes[2].bounds).meet(all).unwrap_or(all);
@@ -186,7 +190,9 @@ impl Lowering<'_, '_> {
         let is_none = if repr.may_be_none { self.code.eq(word, NONE.into()) } else { Num::FALSE };
         let data = match repr.form {
             Form::Nothing => return if repr.may_be_none { Sym::NONE } else { Sym::UNREACHED },
-            Form::Scalar(kind, bounds) => Data::Scalar(kind, self.code.select(is_none, bounds.low.into(), word).within(bounds)),
+            Form::Scalar(kind, bounds) => {
+                Data::Scalar(kind, self.code.select(is_none, bounds.low.into(), word).within(bounds))
+            }
             Form::Cell { coordinates, is_on_grid } => {
                 let word = self.code.select(is_none, 0.into(), word);
                 let coordinates = coordinates.hull(Interval::exactly(0));
@@ -202,8 +208,12 @@ impl Lowering<'_, '_> {
     pub(super) fn selected(&mut self, condition: Num, then: &Sym, otherwise: &Sym) -> Option<Sym> {
         let data = match (&then.data, &otherwise.data) {
             (Data::Nothing, other) | (other, Data::Nothing) if then.is_plain() && otherwise.is_plain() => other.clone(),
-            (&Data::Scalar(kind, a), &Data::Scalar(other, b)) if kind == other => Data::Scalar(kind, self.code.select(condition, a, b)),
-            (Data::Cell(a), Data::Cell(b)) => Data::Cell(std::array::from_fn(|axis| self.code.select(condition, a[axis], b[axis]))),
+            (&Data::Scalar(kind, a), &Data::Scalar(other, b)) if kind == other => {
+                Data::Scalar(kind, self.code.select(condition, a, b))
+            }
+            (Data::Cell(a), Data::Cell(b)) => {
+                Data::Cell(std::array::from_fn(|axis| self.code.select(condition, a[axis], b[axis])))
+            }
             _ => return None,
         };
         Some(Sym { is_none: self.code.select(condition, then.is_none, otherwise.is_none), data })

@@ -56,7 +56,12 @@ pub struct Origin {
 
 impl<'p> Lowering<'_, 'p> {
     /// Lowers `body` for each state of the batch. `exits` are further labels at which the routine stops.
-    pub(super) fn each_state(&mut self, exits: &[(Label, Exit)], finish: &dyn Fn(&mut Self), body: impl FnOnce(&mut Self)) {
+    pub(super) fn each_state(
+        &mut self,
+        exits: &[(Label, Exit)],
+        finish: &dyn Fn(&mut Self),
+        body: impl FnOnce(&mut Self),
+    ) {
         let first = self.read_slot(slot::NEXT, Memory::Mutable, Interval::SMALL);
         let next = self.code.var_from(first);
         let count = self.read_slot(slot::COUNT, Memory::Header, Interval::SMALL);
@@ -75,7 +80,9 @@ impl<'p> Lowering<'_, 'p> {
         let following = self.code.add(number, 1.into());
         self.code.set(next, following);
         self.code.repeat(head);
-        for &(label, exit) in [(done, Exit::Done), (self.bail, Exit::Bailed), (self.tired, Exit::Tired)].iter().chain(exits) {
+        for &(label, exit) in
+            [(done, Exit::Done), (self.bail, Exit::Bailed), (self.tired, Exit::Tired)].iter().chain(exits)
+        {
             self.code.place(label);
             let stopped_at = self.code.get(next, Interval::SMALL);
             self.write_slot(slot::NEXT, stopped_at);
@@ -91,7 +98,8 @@ impl<'p> Lowering<'_, 'p> {
     fn unpack(&mut self, number: Num) -> Origin {
         let words = self.assumed_of_search(|search| search.layout.words as i64);
         let cost_items = self.assumed_of_search(|search| search.model.cost_items(search.query.rules()) as i64);
-        let [states, costs] = [slot::STATES, slot::COSTS].map(|slot| self.read_slot(slot, Memory::Header, Interval::ALL));
+        let [states, costs] =
+            [slot::STATES, slot::COSTS].map(|slot| self.read_slot(slot, Memory::Header, Interval::ALL));
         let first_word = self.code.mul(number, words.into());
         let address = self.code.word_address(states, first_word);
         let first_item = self.code.mul(number, cost_items.into());
@@ -105,12 +113,27 @@ impl<'p> Lowering<'_, 'p> {
         self.frame.insert(Slot::IsRowShared, Sym::truth(Num::TRUE));
         let pos = self.program.rules.start.is_some().then(|| self.unpack_pos(address));
         let clocks = Clock::ALL.map(|clock| self.unpack_clock(clock, address, cost[0]));
-        let variables = (0..self.program.rules.variables.len()).map(|index| self.unpack_variable(index, address)).collect();
-        let trail = self.assumed_of_search(|search| if search.model.has_trail { search.layout.trail.start as i64 } else { -1 });
-        Origin { number, address, words: words as usize, cost, pos, clocks, variables, trail: usize::try_from(trail).ok() }
+        let variables =
+            (0..self.program.rules.variables.len()).map(|index| self.unpack_variable(index, address)).collect();
+        let trail =
+            self.assumed_of_search(|search| if search.model.has_trail { search.layout.trail.start as i64 } else { -1 });
+        Origin {
+            number,
+            address,
+            words: words as usize,
+            cost,
+            pos,
+            clocks,
+            variables,
+            trail: usize::try_from(trail).ok(),
+        }
     }
 
-    pub(super) fn bits(&mut self, address: Num, of: impl Fn(&Layout) -> layout::Slot + Copy + Send + Sync + 'static) -> Bits {
+    pub(super) fn bits(
+        &mut self,
+        address: Num,
+        of: impl Fn(&Layout) -> layout::Slot + Copy + Send + Sync + 'static,
+    ) -> Bits {
         let word = self.assumed_of_search(move |search| of(search.layout).word as i64);
         let shift = self.given_of_search(move |search| of(search.layout).shift.into());
         let mask = self.given_of_search(move |search| of(search.layout).mask() as i64);

@@ -121,7 +121,8 @@ impl Cache {
 /// A routine for this search alone, with all of its constants compiled in.
 pub fn tailored<'p>(task: Task<'p>, case: &Case<'_, 'p>) -> Option<Ready> {
     let seen = &mut FxHashMap::default();
-    let specialisation = Specialisation { input_varies: false, case_varies: false, params_vary: false, is_large: true, seen };
+    let specialisation =
+        Specialisation { input_varies: false, case_varies: false, params_vary: false, is_large: true, seen };
     let compiled = Compiled::new(lower(task, *case, specialisation), case)?;
     Ready::new(&Arc::new(compiled), case)
 }

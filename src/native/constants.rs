@@ -41,7 +41,8 @@ pub fn evaluate(expr: &Expr, instance: &Instance, oracle: Option<&dyn Oracle>) -
 fn work(expr: &Expr, instance: &Instance) -> usize {
     match &expr.kind {
         Kind::Fold(fold) => {
-            let round = fold.filter.iter().chain([&fold.body]).map(|part| work(part, instance)).fold(1, usize::saturating_add);
+            let round =
+                fold.filter.iter().chain([&fold.body]).map(|part| work(part, instance)).fold(1, usize::saturating_add);
             rounds(&fold.over, instance).saturating_mul(round)
         }
         Kind::Block(block) => block_work(block, instance),
@@ -59,7 +60,9 @@ fn block_work(block: &[Stmt], instance: &Instance) -> usize {
         Stmt::For(_, over, body) => rounds(over, instance).saturating_mul(block_work(body, instance)),
         Stmt::While(_, body) => USUAL_ROUNDS_OF_WHILE.saturating_mul(block_work(body, instance)),
         // The interpreter copies the collection.
-        Stmt::Assign(_, value, _) if matches!(value.op(), Some((Op::Update | Op::With | Op::Without, _))) => USUAL_ROUNDS,
+        Stmt::Assign(_, value, _) if matches!(value.op(), Some((Op::Update | Op::With | Op::Without, _))) => {
+            USUAL_ROUNDS
+        }
         _ => 0,
     };
     block.iter().map(|stmt| work(stmt.expr(), instance).saturating_add(inner(stmt))).fold(1, usize::saturating_add)

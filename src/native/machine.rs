@@ -40,7 +40,13 @@ pub struct Machine {
 
 impl Stage {
     #[inline]
-    fn ready<'p>(&mut self, task: Task<'p>, search: Searched<'_, 'p>, cache: &Cache, states: usize) -> Option<&mut Ready> {
+    fn ready<'p>(
+        &mut self,
+        task: Task<'p>,
+        search: Searched<'_, 'p>,
+        cache: &Cache,
+        states: usize,
+    ) -> Option<&mut Ready> {
         if self.states_left <= states {
             self.advance(task, search, cache);
         }
@@ -116,7 +122,14 @@ impl Machine {
     ///
     /// Returns the place of the first state that the interpreter must take, or else the length of the batch.
     #[inline]
-    pub fn expand(&mut self, search: Searched, batch: Batch, mut first: usize, marks: Option<Marks>, out: &mut Edges) -> Result<usize, Stop> {
+    pub fn expand(
+        &mut self,
+        search: Searched,
+        batch: Batch,
+        mut first: usize,
+        marks: Option<Marks>,
+        out: &mut Edges,
+    ) -> Result<usize, Stop> {
         let (filter, table, states): (Filter, *mut [u8], usize) = match marks {
             None => (Filter::None, &mut [], 1),
             Some(Marks::Bits(bits)) => (Filter::Bits, bytemuck::cast_slice_mut(bits), bits.len() * 64),
@@ -127,7 +140,9 @@ impl Machine {
             (self.expand, self.filter) = (Stage::default(), filter);
         }
         self.states += batch.len() - first;
-        let Some(ready) = self.expand.ready(Task::Expand(filter), search, &self.cache, batch.len() - first) else { return Ok(first) };
+        let Some(ready) = self.expand.ready(Task::Expand(filter), search, &self.cache, batch.len() - first) else {
+            return Ok(first);
+        };
         let (words, cost_items) = (search.layout.words, search.model.cost_items(search.query.rules()));
         let mut tired_at = None;
         loop {
@@ -140,9 +155,15 @@ impl Machine {
             let environment = &mut ready.environment[..slot::FIRST_FREE];
             environment[slot::OUT_STATES..=slot::OUT_SOURCES].copy_from_slice(&buffers);
             (environment[slot::OUT_COUNT], environment[slot::OUT_CAPACITY]) = (0, room as i64);
-            (environment[slot::VISITED], environment[slot::VISITED_MASK]) = (table.cast::<u8>() as i64, states as i64 - 1);
+            (environment[slot::VISITED], environment[slot::VISITED_MASK]) =
+                (table.cast::<u8>() as i64, states as i64 - 1);
             let is_buffer = |a, b| {
-                holds(batch.data, a, b) || holds(batch.costs, a, b) || holds(table, a, b) || holds(targets, a, b) || holds(costs, a, b) || holds(sources, a, b)
+                holds(batch.data, a, b)
+                    || holds(batch.costs, a, b)
+                    || holds(table, a, b)
+                    || holds(targets, a, b)
+                    || holds(costs, a, b)
+                    || holds(sources, a, b)
             };
             // SAFETY: the sizes were checked above.
             let exit = unsafe { ready.run(&search.query.instance, None, &is_buffer) }?;
@@ -176,9 +197,18 @@ impl Machine {
 
     /// Writes a number for each state from `first` on. Returns as `expand` does.
     #[inline]
-    pub fn probe(&mut self, probe: Probe, search: Searched, batch: Batch, mut first: usize, out: &mut [i64]) -> Result<usize, Stop> {
+    pub fn probe(
+        &mut self,
+        probe: Probe,
+        search: Searched,
+        batch: Batch,
+        mut first: usize,
+        out: &mut [i64],
+    ) -> Result<usize, Stop> {
         let stage = &mut self.probes[probe as usize];
-        let Some(ready) = stage.ready(Task::Probe(probe), search, &self.cache, batch.len() - first) else { return Ok(first) };
+        let Some(ready) = stage.ready(Task::Probe(probe), search, &self.cache, batch.len() - first) else {
+            return Ok(first);
+        };
         let out: *mut [i64] = &mut out[..batch.len()];
         let mut tired_at = None;
         loop {

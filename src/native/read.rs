@@ -26,7 +26,9 @@ fn collection(object: Object, form: &Form, geometry: Geometry) -> Value {
     let all = |words: &[i64], repr: &Repr| words.iter().map(|word| inner(word, repr)).collect::<Vec<_>>();
     match form {
         Form::List { item, .. } => all(object.items(), item).into(),
-        Form::Record(fields) => object.items().iter().zip(fields.iter()).map(|(word, field)| inner(word, field)).collect::<Vec<_>>().into(),
+        Form::Record(fields) => {
+            object.items().iter().zip(fields.iter()).map(|(word, field)| inner(word, field)).collect::<Vec<_>>().into()
+        }
         Form::Set { member, .. } => Set::Items(all(object.members(), member)).into(),
         Form::Cells => cells(object, geometry).into(),
         Form::Map { key, value, .. } => {

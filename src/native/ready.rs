@@ -117,11 +117,16 @@ impl Ready {
         let Ready { compiled, environment, runtime, geometry, laid_out } = self;
         let whole: *mut [i64] = environment.as_mut_slice();
         let is_lent = |first, end| {
-            let is_shared = |shared: &Arc<Mutex<LaidOut>>| shared.lock().is_ok_and(|shared| shared.heap.holds(first, end));
-            holds(whole, first, end) || is_buffer(first, end) || compiled.heap.holds(first, end) || laid_out.as_ref().is_some_and(is_shared)
+            let is_shared =
+                |shared: &Arc<Mutex<LaidOut>>| shared.lock().is_ok_and(|shared| shared.heap.holds(first, end));
+            holds(whole, first, end)
+                || is_buffer(first, end)
+                || compiled.heap.holds(first, end)
+                || laid_out.as_ref().is_some_and(is_shared)
         };
         let environment = whole.cast::<i64>();
-        let mut run = Run { runtime, instance, oracle, geometry: *geometry, environment, stop: None, is_lent: &is_lent };
+        let mut run =
+            Run { runtime, instance, oracle, geometry: *geometry, environment, stop: None, is_lent: &is_lent };
         // SAFETY: `new` filled in the inputs, the caller vouches for the buffers, and `run` outlives the call.
         let exit = unsafe {
             *environment.add(slot::RUNTIME) = std::ptr::from_mut(&mut run) as i64;

@@ -73,7 +73,9 @@ pub unsafe extern "C" fn is_in_a_table(environment: *mut i64, pointer: i64, offs
     let run = unsafe { run_of(environment) };
     let first = pointer.wrapping_add(offset);
     let (end, runtime) = (first.wrapping_add(bytes), &run.runtime);
-    let is_owned = runtime.temporaries.holds(first, end) || runtime.lasting.holds(first, end) || holds(&runtime.stack, first, end);
+    let is_owned = runtime.temporaries.holds(first, end)
+        || runtime.lasting.holds(first, end)
+        || holds(runtime.stack.as_slice(), first, end);
     i64::from(is_owned || (run.is_lent)(first, end))
 }
 
@@ -201,7 +203,8 @@ impl Run<'_> {
         let top = std::mem::replace(&mut self.slots(slot::STACK_COUNT, 1)[0], bottom as i64) as usize;
         let Runtime { temporaries, stack, .. } = self.runtime;
         let geometry = self.geometry;
-        let (mut maker, words) = (Maker { heap: temporaries, budget: &self.instance.budget, geometry }, &mut stack[bottom..top]);
+        let (mut maker, words) =
+            (Maker { heap: temporaries, budget: &self.instance.budget, geometry }, &mut stack[bottom..top]);
         // SAFETY: the words on the stack are those of the members or the keys.
         let value = |word: i64, repr: &Repr| unsafe { value_of(word, repr, geometry) };
         match form {
@@ -221,7 +224,8 @@ impl Run<'_> {
             }
             Form::Map { key, .. } => {
                 // A later pair replaces an earlier one.
-                let mut pairs: Vec<(Value, &[i64])> = words.rchunks_exact(2).map(|pair| (value(pair[0], key), pair)).collect();
+                let mut pairs: Vec<(Value, &[i64])> =
+                    words.rchunks_exact(2).map(|pair| (value(pair[0], key), pair)).collect();
                 pairs.sort_by(|a, b| a.0.cmp(&b.0));
                 pairs.dedup_by(|a, b| a.0 == b.0);
                 let column = |side: usize| pairs.iter().map(|pair| pair.1[side]).collect::<Vec<_>>();

@@ -51,7 +51,9 @@ impl Maker<'_> {
                 }
                 self.map(keys, values)?
             }
-            (Form::Field { .. }, Value::Map(map)) => self.lent_field(value, map, form).or_else(|| self.grid_field(map, form))?,
+            (Form::Field { .. }, Value::Map(map)) => {
+                self.lent_field(value, map, form).or_else(|| self.grid_field(map, form))?
+            }
             _ => return None,
         };
         Some(object.address())

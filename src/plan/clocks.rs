@@ -2,10 +2,10 @@
 
 use super::{Method, Purpose, Request};
 use crate::analysis::{ClockUse, clock_use};
-use crate::layout::Keep;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::eval::Instance;
 use crate::ir::{Clock, Expr, Question, Rank, Wanted};
+use crate::layout::Keep;
 
 /// How the rules and the question use a clock.
 pub fn use_of<'p>(

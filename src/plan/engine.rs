@@ -2,10 +2,10 @@
 
 use super::{Method, Purpose, Request};
 use crate::budget::Stop;
-use crate::layout::Model;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::engines::{self, ASTAR, BFS, DFS, DIJKSTRA, Engine};
 use crate::ir::{EngineId, Program, Question, Wanted};
+use crate::layout::Model;
 
 /// An engine that the spec, a flag or a program asked for.
 #[derive(Clone, Copy)]

@@ -13,9 +13,9 @@ pub use rules::{cuts, facts};
 
 use crate::analysis::{ClockUse, Query, uniform_step};
 use crate::budget::Stop;
-use crate::layout::Model;
 use crate::ir::{Clock, RuleId, Wanted};
 use crate::kernel::Period;
+use crate::layout::Model;
 use crate::options::{Hint, Options, Switch};
 
 /// What a plan is for, beyond its question.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::{Method, Plan, Purpose, Request};
 use crate::analysis::{Query, cell_graph};
 use crate::budget::Stop;
-use crate::layout::Model;
 use crate::graph::{Cuts, Facts};
 use crate::ir::{Clock, RuleId, Sound, Wanted};
+use crate::layout::Model;
 use crate::options::{Backend, Options, Switch};
 use crate::prune::{self, Outlook};
 

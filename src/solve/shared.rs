@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::compile::SpecGraph;
-use crate::layout::{Keep, Probe};
 use crate::eval::Instance;
 use crate::execute::{self, Report, clock_value};
 use crate::graph::{Meter, StateGraph};
 use crate::ir::{Expr, Kind, Needs, Type, Wanted};
+use crate::layout::{Keep, Probe};
 use crate::options::{Backend, Options};
 use crate::plan::{Method, Plan, Purpose, plan};
 use crate::search::{BestFirst, Recorded};
@@ -254,7 +254,9 @@ impl Forward<'_> {
         let batch = self.search.batch.batch();
         marks.clear();
         self.graph.goals(batch, marks)?;
-        for (index, &key) in self.graph.probe(Probe::GoalKey, batch)?.iter().enumerate().filter(|&(index, _)| marks[index]) {
+        for (index, &key) in
+            self.graph.probe(Probe::GoalKey, batch)?.iter().enumerate().filter(|&(index, _)| marks[index])
+        {
             let least = self.cells.get_mut(key as usize).unwrap_or_else(|| self.others.entry(key).or_insert(UNREACHED));
             if *least == UNREACHED {
                 *least = batch.spent(index);

@@ -12,7 +12,8 @@ use crate::diagnostic::{Code, Diagnostic, Source};
 use crate::input::Reader;
 use crate::ir::Program;
 use crate::limits::with_stack;
-use crate::options::Options;
+use crate::native;
+use crate::options::{Backend, Options};
 
 /// A spec that has been checked.
 #[derive(Debug)]
@@ -75,11 +76,11 @@ impl Spec {
     ///
     /// A spec with no `input` block has one case, and reads nothing.
     pub fn cases<'s>(&'s self, name: &str, input: impl Read + Send + 's, options: &'s Options) -> Cases<'s> {
-        Cases {
-            reader: Reader::new(&self.program, name, Box::new(input), options.rigour, options.budget.clone()),
-            program: &self.program,
-            options,
+        let mut reader = Reader::new(&self.program, name, Box::new(input), options.rigour, options.budget.clone());
+        if options.backend != Backend::Reference {
+            reader.compiler = Some(native::evaluate);
         }
+        Cases { reader, program: &self.program, options }
     }
 
     /// The first case of `input`, for a spec that carries its own maze or is given one.
