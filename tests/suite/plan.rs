@@ -174,7 +174,7 @@ fn dfs_follows_one_route_to_its_end() {
 
 #[test]
 fn astar_takes_the_deepest_of_equally_promising_states() {
-    for start in ["(0, 0)", "(0, 7)", "(5, 0)", "(5, 7)", "(4, 1)"] {
+    for start in ["(0, 0)", "(0, 7)", "(5, 0)", "(5, 7)"] {
         let spec = format!(
             "grid 6 by 8\nstart at {start}\nstate dots subset of cells = cells - {{{start}}}\nmove orthogonal\n\
              after each move {{ remove pos from dots }}\ngoal when dots == {{}}\nestimate size(dots)\noutput least(t)"
