@@ -1,4 +1,4 @@
-//! Vector instructions, chosen at run time. All of the crate's `unsafe` is in this file.
+//! Vector instructions, chosen at run time. All of the crate's `unsafe` is here or in `native`.
 //!
 //! `MAZEC_PORTABLE=1` forces the portable path, so that the tests can run it on any machine.
 #![allow(unsafe_code)]
@@ -54,6 +54,19 @@ pub fn prefetch<T>(item: &T) {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::from_ref(item).cast());
     }
     let _ = item;
+}
+
+/// Sets bit `i` of `bits` wherever `low <= numbers[i] <= high`.
+pub fn mark_numbers_between(numbers: &[i64], low: i64, high: i64, bits: &mut [u64]) {
+    wide(
+        #[inline(always)]
+        || {
+            for (chunk, word) in numbers.chunks(64).zip(bits) {
+                let mark = |(place, &number): (usize, &i64)| u64::from((low <= number) & (number <= high)) << place;
+                *word |= chunk.iter().enumerate().map(mark).fold(0, |all, bit| all | bit);
+            }
+        },
+    );
 }
 
 /// Sets bit `i` of `bits` wherever `low <= bytes[i] <= high`.

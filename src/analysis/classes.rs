@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::budget::Stop;
 use crate::eval::{Eval, Frame, Instance};
 use crate::ir::{Expr, Kind, Needs, Op};
-use crate::value::{CellSet, Shape, Value};
+use crate::value::{CellSet, Field, FieldData, Shape, Value};
 
 pub const MOST_CLASSES: usize = 64;
 
@@ -52,6 +52,41 @@ fn readings<'e>(expr: &'e Expr, found: &mut Vec<&'e Expr>) {
     }
 }
 
+/// The `M` of `M[pos]`, if it is fixed.
+fn map_at_pos(expr: &Expr) -> Option<&Expr> {
+    let (Op::Index, [map, Expr { kind: Kind::Pos, .. }, ..]) = expr.op()? else { return None };
+    map.is_fixed().then_some(map)
+}
+
+/// The constant `M`, if the expression sees the walker's cell only as `M[pos]`.
+fn only_map(expr: &Expr) -> Option<&Expr> {
+    fn look_ups<'e>(expr: &'e Expr, found: &mut Vec<Option<&'e Expr>>) {
+        match map_at_pos(expr) {
+            None if !matches!(expr.kind, Kind::Pos) => expr.each_child(&mut |child| look_ups(child, found)),
+            map => found.push(map),
+        }
+    }
+    let mut maps = Vec::new();
+    look_ups(expr, &mut maps);
+    let first = (*maps.first()?)?;
+    let Kind::Const(id) = first.kind else { return None };
+    maps.iter().all(|map| map.is_some_and(|map| matches!(map.kind, Kind::Const(other) if other == id))).then_some(first)
+}
+
+/// The cells of each value, if those are few.
+fn classes_of_bytes(field: &Field) -> Option<Vec<CellSet>> {
+    let FieldData::Narrow(bytes) = &field.data else { return None };
+    let mut is_there = [false; 256];
+    bytes.iter().for_each(|&byte| is_there[usize::from(byte)] = true);
+    let values: Vec<i64> = (0..256).filter(|&value| is_there[value as usize]).collect();
+    (values.len() <= MOST_CLASSES).then(|| values.iter().map(|&value| field.cells_in(&[(value, value)])).collect())
+}
+
+/// Whether putting the cells into classes is likely to beat testing each of them, however quickly.
+pub fn has_quick_classes(condition: &Expr) -> bool {
+    is_threshold(condition) || condition.needs.any_of(Needs::CLOCKS) && only_map(condition).is_some()
+}
+
 /// `expr` must see the walker's cell only through `pos`, and not through a local.
 pub fn classify(expr: &Expr, instance: &Instance, shape: Shape) -> Result<Classes, Stop> {
     let mut parts = Vec::new();
@@ -59,15 +94,12 @@ pub fn classify(expr: &Expr, instance: &Instance, shape: Shape) -> Result<Classe
     if parts.iter().any(|part| matches!(part.kind, Kind::Pos)) {
         return Ok(Classes::Many);
     }
-    let field = match parts[..] {
-        [part] if let Some((Op::Index, [map, Expr { kind: Kind::Pos, .. }, ..])) = part.op() => {
-            Some(map).filter(|map| map.is_fixed()).map(|map| instance.fixed(map)).transpose()?
-        }
-        _ => None,
-    };
-    let field = field.as_ref().and_then(|map| {
-        if let Value::Map(map) = map { map.field().filter(|field| field.shape == shape) } else { None }
-    });
+    let map = only_map(expr).map(|map| instance.fixed(map)).transpose()?;
+    let field = if let Some(Value::Map(map)) = &map { map.field().filter(|field| field.shape == shape) } else { None };
+    if let Some(classes) = field.filter(|_| !is_threshold(expr)).and_then(classes_of_bytes) {
+        return Ok(Classes::Few(classes));
+    }
+    let field = field.filter(|_| matches!(parts[..], [part] if map_at_pos(part).is_some()));
     let mut frame = Frame::new(instance.program);
     let mut read = |index: usize, values: &mut Vec<Option<Value>>| {
         values.clear();

@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::regions::Regions;
+use super::regions::{PlaneCompiler, Regions};
 use super::{Query, initial_values};
 use crate::diagnostic::Span;
 use crate::eval::Eval;
-use crate::ir::{Local, Move, Needs, Place, Stmt, VariableForm};
+use crate::ir::{Kind, Local, Move, Needs, Place, Stmt, VariableForm};
 use crate::kernel::{Halt, Hop, Landing, Planes};
 use crate::value::{Cell, CellSet, Shift, Value};
 
@@ -55,9 +55,16 @@ fn block_needs(block: &[Stmt]) -> Needs {
     needs
 }
 
+/// Whether the move begins by going where a parameter says, which no shift of a plane can do.
+fn is_jump(step: &Move) -> bool {
+    let Some(Stmt::Assign(Place::Pos, target, _)) = step.body.first() else { return false };
+    let is_target = |(parameter, _): &(Local, _)| matches!(target.kind, Kind::Local(local) if local == *parameter);
+    step.parameters.iter().any(is_target)
+}
+
 impl<'a> PlaneRules<'a> {
     /// Every move must take one tick, and no rule may read another clock than the time.
-    pub fn new(query: &'a Query<'a>) -> Result<Self, Halt> {
+    pub fn new(query: &'a Query<'a>, compiler: Option<PlaneCompiler>) -> Result<Self, Halt> {
         let (instance, rules, shape) = (&*query.instance, query.rules(), query.instance.shape()?);
         let (mut domains, mut modes) = (Vec::new(), 1usize);
         for variable in &rules.variables {
@@ -69,7 +76,7 @@ impl<'a> PlaneRules<'a> {
             });
             domains.push(domain);
         }
-        if rules.start.is_none() || modes > MOST_MODES || shape.size() == 0 {
+        if rules.start.is_none() || modes > MOST_MODES || shape.size() == 0 || rules.moves.iter().any(is_jump) {
             return Err(Halt::Unfit);
         }
         instance.budget.reserve(shape.size() * 2)?;
@@ -84,7 +91,7 @@ impl<'a> PlaneRules<'a> {
         let (mode_numbers, hops, landings, goals) = Default::default();
         let mut planes = PlaneRules {
             query,
-            regions: Regions::new(instance, shape),
+            regions: Regions::new(instance, shape, compiler),
             domains,
             modes: vec![],
             mode_numbers,

@@ -4,14 +4,22 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::classes::{Classes, MOST_CLASSES, classify, reads_only_pos};
+use super::classes::{Classes, MOST_CLASSES, classify, has_quick_classes, reads_only_pos};
+use crate::budget::Stop;
 use crate::eval::{Eval, Frame, Instance};
-use crate::ir::{Expr, FoldKind, Kind, Local, Needs, Op};
+use crate::ir::{Clock, Expr, FoldKind, Kind, Local, Needs, Op};
 use crate::kernel::Halt;
 use crate::value::{Cell, CellSet, Set, Shape, Shift, Value};
 
 /// Expressions are told apart by where they are.
 type Site = *const Expr;
+
+/// Gives the cells of a set on which a condition holds at a time, or `None` to leave that to the interpreter. The
+/// condition reads no variable and no local.
+pub type PlaneCompiler = fn(&Expr, &Instance, i64, &CellSet) -> Result<Option<CellSet>, Stop>;
+
+/// Compiled code tests the cells so many times in what the interpreter takes to put them into classes.
+const MOST_COMPILED_PLANES: usize = 32;
 
 /// A drifting set where it was last, and the shifts that took it there.
 struct Drift {
@@ -31,11 +39,13 @@ pub struct Regions<'a> {
     shifted: FxHashMap<(Site, Cell), Rc<CellSet>>,
     drifts: FxHashMap<Site, Drift>,
     classes: FxHashMap<Site, Classes>,
+    compiler: Option<PlaneCompiler>,
+    compiled_planes: FxHashMap<Site, usize>,
 }
 
 impl<'a> Regions<'a> {
-    pub fn new(instance: &'a Instance<'a>, shape: Shape) -> Self {
-        let (shifted, drifts, classes) = Default::default();
+    pub fn new(instance: &'a Instance<'a>, shape: Shape, compiler: Option<PlaneCompiler>) -> Self {
+        let (shifted, drifts, classes, compiled_planes) = Default::default();
         Regions {
             instance,
             shape,
@@ -45,6 +55,8 @@ impl<'a> Regions<'a> {
             shifted,
             drifts,
             classes,
+            compiler,
+            compiled_planes,
         }
     }
 
@@ -155,6 +167,9 @@ impl<'a> Regions<'a> {
             }
             _ => {}
         }
+        if let Some(held) = self.compiled(condition, &care)? {
+            return Ok(held);
+        }
         let mut held = CellSet::empty(self.shape);
         self.each_value(condition, &care, &mut |value, cells| match value {
             Value::Bool(truth) => {
@@ -164,6 +179,19 @@ impl<'a> Regions<'a> {
             _ => Err(Halt::Unfit),
         })?;
         Ok(held)
+    }
+
+    fn compiled(&mut self, condition: &Expr, care: &CellSet) -> Result<Option<CellSet>, Halt> {
+        let is_plain = condition.free.is_empty() && !condition.needs.any_of(Needs::VARIABLES);
+        let Some(compiler) = self.compiler.filter(|_| is_plain && !has_quick_classes(condition)) else {
+            return Ok(None);
+        };
+        let count = self.compiled_planes.entry(condition).or_default();
+        *count += 1;
+        if *count > MOST_COMPILED_PLANES {
+            return Ok(None);
+        }
+        Ok(compiler(condition, self.instance, self.frame.state.clocks[Clock::Time as usize], care)?)
     }
 
     fn fails(&mut self, condition: &Expr, care: CellSet) -> Result<CellSet, Halt> {

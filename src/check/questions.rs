@@ -11,7 +11,17 @@ use crate::syntax::ast;
 /// Its demand is settled once all of the rules are known.
 pub fn plain(kind: QuestionId, span: Span) -> Question {
     let demand = Demand::default();
-    Question { kind, demand, span, subject: None, goal: None, settings: vec![], has_start: false, goal_key: None }
+    Question {
+        kind,
+        demand,
+        span,
+        subject: None,
+        goal: None,
+        settings: vec![],
+        has_start: false,
+        goal_key: None,
+        is_only_counted: false,
+    }
 }
 
 /// A question being put together, with the values that it will be asked with.
@@ -89,6 +99,12 @@ impl Checker<'_> {
     }
 
     pub(super) fn settle_demands(&mut self) {
+        let mut is_used_whole = vec![false; self.program.questions.len()];
+        let definitions = self.program.constants.iter().filter_map(|constant| constant.definition.as_ref());
+        definitions.chain(&self.program.outputs).for_each(|expr| note_whole_uses(expr, &mut is_used_whole));
+        for (question, is_used_whole) in self.program.questions.iter_mut().zip(is_used_whole) {
+            question.is_only_counted = !is_used_whole;
+        }
         for index in 0..self.program.questions.len() {
             let question = &self.program.questions[index];
             self.program.questions[index].demand = (questions::get(question.kind).demand)(&self.program, question);
@@ -191,4 +207,15 @@ impl Checker<'_> {
             }
         }
     }
+}
+
+/// Marks the questions whose answers something other than `size` sees.
+fn note_whole_uses(expr: &Expr, is_used_whole: &mut [bool]) {
+    let mut parent = expr;
+    match (&expr.kind, expr.op()) {
+        (Kind::Ask(question, _), _) => is_used_whole[*question] = true,
+        (_, Some((Op::Size, [counted @ Expr { kind: Kind::Ask(..), .. }]))) => parent = counted,
+        _ => {}
+    }
+    parent.each_child(&mut |child| note_whole_uses(child, is_used_whole));
 }

@@ -6,14 +6,16 @@ pub use reference::Reference;
 
 use crate::analysis::Query;
 use crate::budget::Stop;
-use crate::graph::{Batch, Cuts, Edges, Meter, Profile, StateGraph, StateView, States, Visited};
+use crate::graph::{
+    Advance, Batch, Cuts, Edges, Fifo, Marks, Meter, Profile, Reach, StateGraph, StateView, States, Visited,
+};
 use crate::ir::Clock;
 use crate::layout::{Model, Probe};
 use crate::native::{self, Machine};
 use crate::value::{Cell, CellSet};
 
 /// Unless a limit on states may stop the search early, only one state in so many is noted as touched.
-const TOUCH_STRIDE: usize = 16;
+const TOUCH_STRIDE: usize = 61;
 
 /// The cell of a state that was expanded, or that the named rule cut.
 pub type SearchEvent = (Cell, Option<std::rc::Rc<str>>);
@@ -23,12 +25,15 @@ pub struct SpecGraph<'p> {
     pub reference: Reference<'p>,
     machine: Option<Machine>,
     pub cuts: Cuts,
+    /// If present, a trail gains all the cells that it cuts off.
+    pub reach: Option<Reach>,
     pruned_when: u64,
     /// If present, everything that the search does, in order.
     pub events: Option<Vec<SearchEvent>>,
     /// Cells of the states expanded so far, to tell how close a stopped search came.
     pub touched: CellSet,
-    touch_stride: usize,
+    /// A limit on states may stop the search early.
+    is_limited: bool,
     /// How many states are passed over before the next is noted.
     untouched: usize,
     numbers: Vec<i64>,
@@ -42,10 +47,11 @@ impl<'p> SpecGraph<'p> {
         Ok(SpecGraph {
             machine: if may_compile { Machine::new(reference.searched()) } else { None },
             touched: CellSet::empty(reference.layout.shape),
-            touch_stride: if is_limited { 1 } else { TOUCH_STRIDE },
+            is_limited,
             untouched: 0,
             reference,
             cuts: Cuts::default(),
+            reach: None,
             pruned_when: 0,
             events: None,
             numbers: vec![],
@@ -119,6 +125,14 @@ impl<'p> SpecGraph<'p> {
             }
             rule.is_none()
         });
+        let Some(reach) = &self.reach else { return };
+        for index in first..edges.to.len() {
+            let state = edges.to.state_mut(index);
+            let here = layout.cell_index(state[0]);
+            let trail = &mut state[layout.trail.clone()];
+            let barred = !reach.region(here, trail) & u128::MAX >> (u128::BITS as usize - layout.shape.size());
+            trail.iter_mut().zip([barred as u64, (barred >> 64) as u64]).for_each(|(word, cells)| *word = cells);
+        }
     }
 
     #[inline]
@@ -126,7 +140,7 @@ impl<'p> SpecGraph<'p> {
         let layout = &self.reference.layout;
         while layout.has_walker && self.untouched < batch.len() {
             self.touched.insert(layout.cell_index(batch.state(self.untouched)[0]));
-            self.untouched += self.touch_stride;
+            self.untouched += if self.is_limited { 1 } else { TOUCH_STRIDE };
         }
         self.untouched = self.untouched.saturating_sub(batch.len());
         if let Some(events) = &mut self.events {
@@ -194,7 +208,7 @@ impl StateGraph for SpecGraph<'_> {
             words: layout.words,
             key_words: layout.key_words,
             ranks: model.ranks.len(),
-            dense_bits: layout.dense_bits(),
+            density: layout.density(),
             cost_items: model.cost_items(query.rules()),
             uniform_cost: model.uniform_cost,
         }
@@ -234,6 +248,17 @@ impl StateGraph for SpecGraph<'_> {
         let first = out.to.len();
         self.expand(batch, out)?;
         visited.sift_from(out, first, meter)
+    }
+
+    fn run_queue(&mut self, queue: &mut Fifo, visited: &mut Visited) -> Result<Advance, Stop> {
+        let is_watched = self.events.is_some() || self.is_limited || !self.cuts.is_empty();
+        let (Some(machine), Some(Marks::Bits(bits)), false) = (&mut self.machine, visited.marks(), is_watched) else {
+            return Ok(Advance::Stuck);
+        };
+        let first = queue.next;
+        let advance = machine.run_queue(self.reference.searched(), queue, bits)?;
+        self.note_expanded(queue.reached.targets().slice(first..queue.next));
+        Ok(advance)
     }
 
     fn goals(&mut self, batch: Batch<'_>, out: &mut Vec<bool>) -> Result<(), Stop> {

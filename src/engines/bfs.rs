@@ -5,8 +5,8 @@
 
 use super::{Abilities, Engine};
 use crate::budget::Stop;
-use crate::graph::{Cost, Links, Meter, StateGraph, States};
-use crate::search::{Aim, Proof, breadth_first, settle_ties};
+use crate::graph::{Cost, Meter, StateGraph, States};
+use crate::search::{Aim, BreadthFirst, Proof, settle_ties};
 
 /// Searches in order of the number of moves.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,17 +22,15 @@ impl Engine for Bfs {
     }
 
     fn search(&self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<Cost>, Stop> {
-        Ok(breadth_first(graph, aim, None, meter)?.goal.map(|(cost, _)| cost))
+        Ok(BreadthFirst::run(graph, aim, meter)?.cost())
     }
 
     fn route(&self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<States>, Stop> {
         if aim == Aim::Any || graph.profile().uniform_cost.is_some() {
-            let mut links = Links::new(graph);
-            let goal = breadth_first(graph, aim, Some(&mut links), meter)?.goal;
-            return Ok(goal.map(|(_, number)| links.route_to(number)));
+            return BreadthFirst::first_route(graph, meter);
         }
-        let layers = breadth_first(graph, aim, None, meter)?;
-        let Some((least, _)) = layers.goal else { return Ok(None) };
-        settle_ties(graph, &Proof { least, visited: Some(&layers.visited), uses_estimates: false }, meter)
+        let search = BreadthFirst::run(graph, aim, meter)?;
+        let Some(least) = search.cost() else { return Ok(None) };
+        settle_ties(graph, &Proof { least, visited: Some(&search.visited), uses_estimates: false }, meter)
     }
 }

@@ -1,11 +1,12 @@
 //! A program with one case's constants.
 
+use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
 use super::{Eval, Frame, Oracle};
 use crate::budget::{Budget, Stop};
 use crate::diagnostic::Excerpt;
-use crate::ir::{Attachment, ConstId, Expr, Needs, Program};
+use crate::ir::{Attachment, ConstId, Expr, Kind, Needs, Op, Program};
 use crate::value::{Field, Map, Set, Shape, Value};
 
 type Slots = Arc<[OnceLock<Value>]>;
@@ -141,7 +142,37 @@ impl<'p> Instance<'p> {
     }
 
     pub fn fixed(&self, expr: &Expr) -> Result<Value, Stop> {
-        self.with_eval(|eval| eval.value(expr))
+        match self.known(expr) {
+            Some(value) => Ok(value.clone()),
+            None => self.with_eval(|eval| eval.value(expr)),
+        }
+    }
+
+    pub fn fixed_int(&self, expr: &Expr) -> Result<i64, Stop> {
+        match self.known(expr) {
+            Some(&Value::Int(number)) => Ok(number),
+            _ => self.with_eval(|eval| eval.int(expr)),
+        }
+    }
+
+    /// The value, if it takes no working out.
+    #[inline]
+    fn known<'e>(&'e self, expr: &'e Expr) -> Option<&'e Value> {
+        match &expr.kind {
+            Kind::Lit(value) => Some(value),
+            Kind::Const(id) => self.slot(*id).get(),
+            _ => None,
+        }
+    }
+
+    /// The numbers of a range whose ends take no working out.
+    #[inline]
+    pub fn known_range(&self, expr: &Expr) -> Option<RangeInclusive<i64>> {
+        if let Some((Op::Range, [low, high])) = expr.op() {
+            return Some(self.known(low)?.number()?..=self.known(high)?.number()?);
+        }
+        let &Set::Range(_, low, high) = self.known(expr)?.set()? else { return None };
+        Some(low..=high)
     }
 
     /// The size of the grid; no cells at all if there is none.

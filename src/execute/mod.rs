@@ -3,10 +3,12 @@
 mod report;
 mod route;
 mod stats;
+mod values;
 
 pub use report::{Progress, Report};
 pub use route::{Route, RouteStep, closest, describe_state, goal_cells, plain_reference};
 pub use stats::Stats;
+pub use values::Views;
 
 use crate::analysis::Query;
 use crate::budget::Stop;
@@ -15,7 +17,7 @@ use crate::diagnostic::words::abridged;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::engines;
 use crate::eval::Frame;
-use crate::graph::{Batch, Cost, Meter};
+use crate::graph::{Cost, Meter, Reach};
 use crate::ir::{Clock, Wanted};
 use crate::options::{Backend, Options};
 use crate::plan::{self, Method, Plan, Purpose};
@@ -147,27 +149,15 @@ impl<'a, 'p> Search<'a, 'p> {
                 .map(drop),
         })
     }
-
-    /// Gives `take` the subject's value on the goal states, or on all states if the question wants those.
-    pub fn each_value(&mut self, must_exist: bool, take: &mut dyn FnMut(Value)) -> Result<(), Stop> {
-        let question = self.query.question;
-        let Some(subject) = &question.subject else { return Ok(()) };
-        let wants_all = question.demand.wanted == Wanted::AllStates;
-        self.shortcut()?;
-        self.each_state(&mut |graph, batch: Batch, is_goal| {
-            for index in (0..batch.len()).filter(|&index| wants_all || is_goal[index]) {
-                take(graph.reference.value(subject, batch, index, must_exist)?);
-            }
-            Ok(())
-        })
-    }
 }
 
 /// The question's graph on the general back end, with the plan's rules.
 pub fn graph<'p>(query: &Query<'p>, plan: &Plan<'p>, options: &Options) -> Result<SpecGraph<'p>, Stop> {
     let mut graph = SpecGraph::new(query.clone(), plan.model.clone(), options.backend != Backend::Reference)?;
     if !plan.rules.is_empty() || plan.has_custom_rules {
-        graph.cuts = plan::cuts(&plan::facts(query, plan)?, plan, options)?;
+        let facts = plan::facts(query, plan)?;
+        graph.cuts = plan::cuts(&facts, plan, options)?;
+        graph.reach = facts.cells.as_ref().filter(|_| plan.merges_trails).and_then(Reach::new);
     }
     Ok(graph)
 }

@@ -41,8 +41,10 @@ impl Edges {
     /// If `to` does not have the graph's number of words.
     #[inline]
     pub fn push(&mut self, from: usize, to: &[u64], total: Cost) {
-        self.from.truncate(self.to.len());
-        self.from.push(from as u32);
+        match self.from.get_mut(self.to.len()) {
+            Some(source) => *source = from as u32,
+            None => self.from.push(from as u32),
+        }
         self.to.push(to, total);
     }
 
@@ -75,6 +77,14 @@ impl Edges {
         (data, totals, &mut self.from[first..first + count])
     }
 
+    /// As `spare`, with the edges that are there before the room.
+    pub(crate) fn with_room(&mut self, count: usize) -> (&mut [u64], &mut [i64], &mut [u32]) {
+        let end = self.to.len() + count;
+        self.spare(count);
+        let (data, totals) = self.to.first_parts_mut(end);
+        (data, totals, &mut self.from[..end])
+    }
+
     /// Keeps the edges, from `first` on, that pass the test. It is given the targets, an edge's index and its source;
     /// only the targets from that index on are still in place.
     #[inline(always)]
@@ -99,7 +109,7 @@ impl Edges {
     /// 64 tests are gathered into a mask before any edge is moved, so that no slow look-up waits for the one before it.
     #[inline(always)]
     pub(crate) fn retain_narrow(&mut self, first: usize, mut keeps: impl FnMut(&[u64], usize, i64) -> bool) {
-        let (states, costs) = self.to.parts_mut();
+        let (states, costs) = self.to.first_parts_mut(self.to.len());
         let mut kept = first;
         for start in (first..states.len()).step_by(64) {
             let end = states.len().min(start + 64);

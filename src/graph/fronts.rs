@@ -2,14 +2,15 @@
 //!
 //! Without ranks that is just the least cost.
 
+use std::cmp::Ordering;
+
 use super::visited::Standing;
-use super::{Cost, Profile, StateTable};
+use super::{Edges, Profile, StateTable};
 use crate::budget::{Budget, Stop};
 
 pub struct Fronts {
     profile: Profile,
-    /// Numbers the keys. `None` if they are few enough to be their own numbers.
-    keys: Option<StateTable>,
+    keys: StateTable,
     /// For each key, the offset of its first entry.
     heads: Vec<u32>,
     /// Each entry is the offset of the next, then the cost's items, then the ranks.
@@ -20,17 +21,9 @@ pub struct Fronts {
 const END: usize = 0;
 
 impl Fronts {
-    pub fn new(profile: Profile, dense_bits: Option<u32>) -> Self {
-        let (keys, heads) = match dense_bits {
-            Some(bits) => (None, vec![END as u32; 1 << bits]),
-            None => (Some(StateTable::new(profile.key_words)), vec![]),
-        };
-        Fronts { profile, keys, heads, entries: vec![0] }
-    }
-
-    #[inline]
-    pub fn cost_items(&self) -> usize {
-        self.profile.cost_items
+    pub fn new(profile: Profile) -> Self {
+        let keys = StateTable::with_density(profile.key_words, profile.density);
+        Fronts { profile, keys, heads: vec![], entries: vec![0] }
     }
 
     /// Makes room for `more` states. `offer` relies on it.
@@ -40,14 +33,38 @@ impl Fronts {
         if self.entries.len() + more * entry > u32::MAX as usize {
             return Err(Stop::Limit(crate::budget::Limit::Memory));
         }
-        self.keys.as_mut().map_or(Ok(()), |keys| keys.reserve(more, budget))
+        self.keys.reserve(more, budget)
     }
 
-    #[inline]
-    pub fn prefetch(&self, state: &[u64]) {
-        if let Some(keys) = &self.keys {
-            keys.prefetch(&state[..self.profile.key_words]);
+    /// Offers the targets of the edges from `first` on, and keeps the edges of those that are taken in.
+    pub fn sift(&mut self, edges: &mut Edges, first: usize, dominated: &mut u64) {
+        let targets = edges.targets();
+        (first..targets.len()).for_each(|index| self.keys.prefetch(&targets.state(index)[..self.profile.key_words]));
+        // The usual sizes are spelt out, so that their loops are unrolled.
+        match (self.profile.cost_items, self.profile.ranks) {
+            (1, 0) => self.sift_sized(edges, first, (1, 0), dominated),
+            (1, 1) => self.sift_sized(edges, first, (1, 1), dominated),
+            (2, 0) => self.sift_sized(edges, first, (2, 0), dominated),
+            sizes => self.sift_sized(edges, first, sizes, dominated),
         }
+    }
+
+    #[inline(always)]
+    fn sift_sized(
+        &mut self,
+        edges: &mut Edges,
+        first: usize,
+        (cost_items, ranks): (usize, usize),
+        dominated: &mut u64,
+    ) {
+        edges.retain_targets(
+            first,
+            #[inline(always)]
+            |targets, index| {
+                let (state, cost) = (targets.state(index), &targets.cost_items(index)[..cost_items]);
+                self.offer_ranked(state, cost, &state[state.len() - ranks..][..ranks], dominated)
+            },
+        );
     }
 
     #[inline]
@@ -56,13 +73,10 @@ impl Fronts {
     }
 
     /// Whether the entry is at least as good as the offer, and whether the offer is at least as good as the entry.
-    #[inline]
+    #[inline(always)]
     fn compare(&self, entry: usize, cost: &[i64], ranks: &[u64]) -> (bool, bool) {
         let (held_cost, held_ranks) = self.entries[entry + 1..][..cost.len() + ranks.len()].split_at(cost.len());
-        let order = match (held_cost, cost) {
-            ([held], [cost]) => held.cmp(cost),
-            _ => Cost::from_items(held_cost).cmp(&Cost::from_items(cost)),
-        };
+        let order = held_cost.iter().zip(cost).fold(Ordering::Equal, |order, (held, item)| order.then(held.cmp(item)));
         let (mut covers, mut yields) = (order.is_le(), order.is_ge());
         for (&held, &rank) in held_ranks.iter().zip(ranks) {
             covers &= held <= rank as i64;
@@ -74,15 +88,16 @@ impl Fronts {
     /// Takes the state in, unless one that is as good is there.
     #[inline]
     pub fn offer(&mut self, state: &[u64], cost: &[i64], dominated: &mut u64) -> bool {
-        let key = match &mut self.keys {
-            Some(keys) => keys.intern(&state[..self.profile.key_words]).0,
-            None => state[0] as usize,
-        };
+        self.offer_ranked(state, cost, self.ranks(state), dominated)
+    }
+
+    #[inline(always)]
+    fn offer_ranked(&mut self, state: &[u64], cost: &[i64], ranks: &[u64], dominated: &mut u64) -> bool {
+        let (key, _) = self.keys.intern(&state[..self.profile.key_words]);
         if key == self.heads.len() {
             self.heads.push(END as u32);
         }
         // The first entry that the offer betters takes its values, and later ones are unlinked.
-        let ranks = self.ranks(state);
         let (mut entry, mut previous, mut reused) = (self.heads[key] as usize, END, END);
         while entry != END {
             let (covers, yields) = self.compare(entry, cost, ranks);
@@ -114,10 +129,7 @@ impl Fronts {
 
     #[inline]
     pub fn standing(&self, state: &[u64], cost: &[i64]) -> Standing {
-        let key = match &self.keys {
-            Some(keys) => keys.find(&state[..self.profile.key_words]),
-            None => Some(state[0] as usize),
-        };
+        let key = self.keys.find(&state[..self.profile.key_words]);
         let mut entry = key.map_or(END, |key| self.heads[key] as usize);
         while entry != END {
             match self.compare(entry, cost, self.ranks(state)) {

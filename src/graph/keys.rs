@@ -38,6 +38,14 @@ impl KeySet {
         Ok(self.reserved())
     }
 
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = u64> {
+        self.slots.iter().copied().filter(|&slot| slot != 0).chain(self.has_zero.then_some(0))
+    }
+
     #[inline]
     pub fn contains(&self, state: u64) -> bool {
         if state == 0 { self.has_zero } else { self.slots[probe(&self.slots, state)] == state }

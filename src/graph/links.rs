@@ -1,6 +1,6 @@
 //! Parent links, from which an engine rebuilds its route.
 
-use super::{Batch, Cost, Edges, StateGraph, States};
+use super::{Cost, StateGraph, States};
 
 const NO_PARENT: u32 = u32::MAX;
 
@@ -22,19 +22,6 @@ impl Links {
         self.states.push(state, cost);
         self.parents.push(parent.map_or(NO_PARENT, |parent| parent as u32));
         self.parents.len() - 1
-    }
-
-    /// Adds the starts.
-    pub(crate) fn add_starts(&mut self, starts: Batch) {
-        self.states.append(starts);
-        self.parents.resize(self.states.len(), NO_PARENT);
-    }
-
-    /// Adds the targets of the edges from `first_edge` on, whose sources count from the state `first_parent`.
-    pub(crate) fn add_targets(&mut self, edges: &Edges, first_edge: usize, first_parent: usize) {
-        let added = first_edge..edges.to.len();
-        self.states.append(edges.targets().slice(added.clone()));
-        self.parents.extend(edges.from[added].iter().map(|source| source + first_parent as u32));
     }
 
     /// The states from a start to the state with this number.

@@ -1,26 +1,34 @@
 //! What engines search: a graph of packed states. Nothing here knows the language.
 
+mod corridors;
 mod cuts;
+mod density;
 mod edges;
 mod facts;
+mod fifo;
 mod fronts;
 mod keys;
 mod links;
+mod marks;
 mod meter;
+mod reach;
 mod slots;
 mod states;
 mod table;
 mod visited;
 
 pub use cuts::{Cut, Cuts};
+pub use density::Density;
 pub use edges::Edges;
 pub use facts::{CellGraph, CellInfo, Facts, Link, StateView};
+pub use fifo::{Advance, Fifo};
 pub use keys::KeySet;
 pub use links::Links;
 pub use meter::Meter;
+pub use reach::Reach;
 pub use states::{Batch, Cost, States};
 pub use table::StateTable;
-pub use visited::{MOST_SMALL_COST, Marks, Standing, Visited};
+pub use visited::{MOST_SMALL_COST, Marks, Order, Standing, Visited};
 
 use crate::budget::Stop;
 
@@ -42,6 +50,7 @@ pub trait StateGraph {
     fn expand(&mut self, batch: Batch<'_>, out: &mut Edges) -> Result<(), Stop>;
 
     /// As `expand`, but adds only the edges whose targets `visited` finds worth searching, and remembers those.
+    /// They come in the order of their sources.
     fn expand_unseen(
         &mut self,
         batch: Batch<'_>,
@@ -51,7 +60,14 @@ pub trait StateGraph {
     ) -> Result<(), Stop> {
         let first = out.to.len();
         self.expand(batch, out)?;
+        out.sort_by_source(first);
         visited.sift_from(out, first, meter)
+    }
+
+    /// Takes a breadth-first search on by many layers in one call, if the graph has a way to. It stops before a goal.
+    #[doc(hidden)]
+    fn run_queue(&mut self, _queue: &mut Fifo, _visited: &mut Visited) -> Result<Advance, Stop> {
+        Ok(Advance::Stuck)
     }
 
     /// Pushes, for each state, whether a route ends there.
@@ -77,8 +93,7 @@ pub struct Profile {
     pub(crate) key_words: usize,
     /// The trailing words, each an `i64` of which less is better.
     pub(crate) ranks: usize,
-    /// The key is one word, and below two to this power: few enough for a table with a slot each.
-    pub(crate) dense_bits: Option<u32>,
+    pub(crate) density: Density,
     pub(crate) cost_items: usize,
     /// What every edge costs, if they all cost the same.
     pub(crate) uniform_cost: Option<i64>,
@@ -86,7 +101,12 @@ pub struct Profile {
 
 impl Profile {
     pub(crate) fn plain(words: usize) -> Self {
-        Profile { words, key_words: words, ranks: 0, dense_bits: None, cost_items: 1, uniform_cost: None }
+        Profile { words, key_words: words, ranks: 0, density: Density::default(), cost_items: 1, uniform_cost: None }
+    }
+
+    /// A table that numbers whole states.
+    pub(crate) fn state_table(&self) -> StateTable {
+        StateTable::with_density(self.words, if self.words == 1 { self.density } else { Density::default() })
     }
 
     /// Whether routes of equal cost are sure to have equally many edges.

@@ -75,6 +75,11 @@ pub struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
+    #[inline]
+    pub(crate) fn of_one(state: &'a [u64], cost: &'a [i64]) -> Self {
+        Batch { words: state.len(), cost_items: cost.len(), len: 1, data: state, costs: cost }
+    }
+
     /// The number of states.
     #[inline]
     pub fn len(&self) -> usize {
@@ -131,10 +136,6 @@ impl<'a> Batch<'a> {
     pub(crate) fn alike(&self) -> States {
         States { words: self.words, cost_items: self.cost_items, len: 0, data: vec![], costs: vec![] }
     }
-
-    pub(crate) fn chunks(self, size: usize) -> impl Iterator<Item = Batch<'a>> {
-        (0..self.len).step_by(size).map(move |start| self.slice(start..self.len.min(start + size)))
-    }
 }
 
 impl States {
@@ -168,8 +169,8 @@ impl States {
 
     fn write_next(&mut self, state: &[u64], cost: &[i64]) {
         let (words, items) = self.spare(1);
-        words.copy_from_slice(state);
-        items.copy_from_slice(cost);
+        copy_few(words, state);
+        copy_few(items, cost);
     }
 
     /// Becomes the states of `batch` that have these indices.
@@ -242,11 +243,24 @@ impl States {
         self.len = len;
     }
 
+    pub(crate) fn drop_first(&mut self, count: usize) {
+        self.data.copy_within(count * self.words..self.len * self.words, 0);
+        self.costs.copy_within(count * self.cost_items..self.len * self.cost_items, 0);
+        self.len -= count;
+    }
+
     pub(crate) fn append(&mut self, batch: Batch) {
         let (data, costs) = self.spare(batch.len);
         data.copy_from_slice(batch.data);
         costs.copy_from_slice(batch.costs);
         self.len += batch.len;
+    }
+
+    pub(crate) fn append_at_no_cost(&mut self, words: &[u64], count: usize) {
+        let (data, costs) = self.spare(count);
+        data.copy_from_slice(words);
+        costs.fill(0);
+        self.len += count;
     }
 
     /// Appends the states that pass the test. A state must be one word, and its cost one item.
@@ -261,10 +275,10 @@ impl States {
         self.len += count;
     }
 
-    /// The words and the costs, to be changed in place.
+    /// The words and the costs of so many states, to be changed in place.
     #[inline]
-    pub(super) fn parts_mut(&mut self) -> (&mut [u64], &mut [i64]) {
-        (&mut self.data[..self.len * self.words], &mut self.costs[..self.len * self.cost_items])
+    pub(super) fn first_parts_mut(&mut self, count: usize) -> (&mut [u64], &mut [i64]) {
+        (&mut self.data[..count * self.words], &mut self.costs[..count * self.cost_items])
     }
 
     /// Overwrites one state, and its cost, with another.
@@ -274,11 +288,14 @@ impl States {
         // The usual widths are spelt out, so that they need no call.
         match words {
             1 => self.data[to] = self.data[from],
-            2 => (self.data[2 * to], self.data[2 * to + 1]) = (self.data[2 * from], self.data[2 * from + 1]),
+            2 => self.data.copy_within(2 * from..2 * from + 2, 2 * to),
+            3 => self.data.copy_within(3 * from..3 * from + 3, 3 * to),
+            4 => self.data.copy_within(4 * from..4 * from + 4, 4 * to),
             _ => self.data.copy_within(from * words..(from + 1) * words, to * words),
         }
         match items {
             1 => self.costs[to] = self.costs[from],
+            2 => self.costs.copy_within(2 * from..2 * from + 2, 2 * to),
             _ => self.costs.copy_within(from * items..(from + 1) * items, to * items),
         }
     }
@@ -308,5 +325,16 @@ impl States {
             kept += usize::from(keeps(index));
         }
         self.len = kept;
+    }
+}
+
+/// As `copy_from_slice`, with no call for the usual lengths.
+#[inline(always)]
+fn copy_few<T: Copy>(to: &mut [T], from: &[T]) {
+    match from.len() {
+        1 => to.copy_from_slice(&from[..1]),
+        2 => to.copy_from_slice(&from[..2]),
+        3 => to.copy_from_slice(&from[..3]),
+        _ => to.copy_from_slice(from),
     }
 }

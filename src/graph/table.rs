@@ -1,6 +1,7 @@
 //! Numbers states in the order in which they are first seen. States are compared whole, never by hash alone.
 
 use super::slots::Slots;
+use super::{Batch, Density};
 use crate::budget::{Budget, Limit, Stop};
 
 #[derive(Debug)]
@@ -9,12 +10,22 @@ pub struct StateTable {
     arena: Vec<u64>,
     /// Open addressing. A slot holds the top half of a hash above the state's number plus one, or 0.
     slots: Slots,
+    /// Takes the place of `slots` once that pays: for every possible state, its number plus one, or 0.
+    flat: Vec<u32>,
+    density: Density,
     len: usize,
 }
 
 impl StateTable {
     pub fn new(words: usize) -> Self {
-        StateTable { words, arena: vec![], slots: Slots::zeroed(64), len: 0 }
+        Self::with_density(words, Density::default())
+    }
+
+    /// `density` must speak of whole states.
+    pub fn with_density(words: usize, density: Density) -> Self {
+        let flat = vec![0; density.flat_slots(32, 0).unwrap_or(0)];
+        let slots = Slots::zeroed(if flat.is_empty() { 64 } else { 0 });
+        StateTable { words, arena: vec![], slots, flat, density, len: 0 }
     }
 
     #[inline]
@@ -35,6 +46,10 @@ impl StateTable {
         &self.arena[id * self.words..][..self.words]
     }
 
+    pub fn words_of(&self, ids: std::ops::Range<usize>) -> &[u64] {
+        &self.arena[ids.start * self.words..ids.end * self.words]
+    }
+
     #[inline]
     fn home(&self, hash: u64) -> usize {
         (hash >> (64 - self.slots.len().trailing_zeros())) as usize
@@ -42,19 +57,28 @@ impl StateTable {
 
     #[inline]
     pub fn prefetch(&self, state: &[u64]) {
-        crate::simd::prefetch(&self.slots[self.home(Self::hash(state))]);
+        if self.flat.is_empty() {
+            crate::simd::prefetch(&self.slots[self.home(Self::hash(state))]);
+        }
     }
 
     /// Makes room for `more` states. `intern` relies on it.
     #[inline]
     pub fn reserve(&mut self, more: usize, budget: &Budget) -> Result<(), Stop> {
-        if (self.len + more) * 2 > self.slots.len() { self.grow(more, budget) } else { Ok(()) }
+        let is_full = self.flat.is_empty() && (self.len + more) * 2 > self.slots.len();
+        if is_full { self.grow(more, budget) } else { Ok(()) }
     }
 
     #[cold]
     fn grow(&mut self, more: usize, budget: &Budget) -> Result<(), Stop> {
         if self.len + more > i32::MAX as usize {
             return Err(Stop::Limit(Limit::States));
+        }
+        if let Some(slots) = self.density.flat_slots(32, self.len) {
+            budget.reserve(slots * size_of::<u32>())?;
+            (self.slots, self.flat) = (Slots::zeroed(0), vec![0; slots]);
+            (1..).zip(&self.arena).for_each(|(number, &state)| self.flat[state as usize] = number);
+            return Ok(());
         }
         let size = ((self.len + more) * 2).next_power_of_two();
         budget.reserve(size * size_of::<u64>())?;
@@ -92,12 +116,49 @@ impl StateTable {
 
     #[inline]
     pub fn find(&self, state: &[u64]) -> Option<usize> {
+        if !self.flat.is_empty() {
+            return (self.flat[state[0] as usize] as usize).checked_sub(1);
+        }
         self.probe(state, Self::hash(state)).ok()
     }
 
     /// The state's number, and whether it is new.
-    #[inline]
+    #[inline(always)]
     pub fn intern(&mut self, state: &[u64]) -> (usize, bool) {
+        if self.flat.is_empty() {
+            return self.intern_hashed(state);
+        }
+        let number = &mut self.flat[state[0] as usize];
+        let is_new = *number == 0;
+        if is_new {
+            self.len += 1;
+            *number = self.len as u32;
+            self.arena.push(state[0]);
+        }
+        (*number as usize - 1, is_new)
+    }
+
+    /// Appends the number of each state. There must be room for all of them.
+    pub fn intern_all(&mut self, states: Batch, numbers: &mut Vec<u32>) {
+        if self.flat.is_empty() {
+            (0..states.len()).for_each(|index| self.prefetch(states.state(index)));
+            return numbers.extend((0..states.len()).map(|index| self.intern_hashed(states.state(index)).0 as u32));
+        }
+        // Which states are new cannot be foreseen, so each is written down as if it were.
+        self.arena.resize(self.len + states.len() + 1, 0);
+        let (flat, arena, mut len) = (&mut self.flat[..], &mut self.arena[..], self.len as u32);
+        numbers.extend(states.data.iter().map(|&state| {
+            let number = &mut flat[state as usize];
+            arena[len as usize] = state;
+            len += u32::from(*number == 0);
+            *number = std::hint::select_unpredictable(*number == 0, len, *number);
+            *number - 1
+        }));
+        self.len = len as usize;
+        self.arena.truncate(self.len);
+    }
+
+    fn intern_hashed(&mut self, state: &[u64]) -> (usize, bool) {
         let hash = Self::hash(state);
         match self.probe(state, hash) {
             Ok(id) => (id, false),

@@ -1,22 +1,43 @@
 //! Remembers states, and lets through only those that are new, cheaper than before, or not dominated.
+//!
+//! A table begins hashed, unless a flat one is small, and turns flat once the search is long enough to pay for that.
 
 use std::cmp::Ordering;
 
 use super::fronts::Fronts;
-use super::{Batch, Cost, Edges, KeySet, Meter, Profile, StateGraph, States};
+use super::marks::{MOST_KEY_WORDS, MarkTable};
+use super::{Batch, Cost, Edges, KeySet, Meter, Profile, StateGraph, StateTable, States};
 use crate::budget::Stop;
 
 /// The table of states that a search has seen. It applies the spec's `prune dominated`.
-pub struct Visited(Table);
+pub struct Visited {
+    table: Table,
+    profile: Profile,
+    order: Order,
+    /// The marks stand for costs, and all so far fit `SmallCosts`.
+    has_small_costs: bool,
+}
 
+/// What a search promises about the costs at which it offers states.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    Any,
+    /// None is lower than an earlier one.
+    Rising,
+    Equal,
+}
+
+/// A *mark* is a word of which more is better, and 0, which costs nothing to allocate, is "unseen". It stands for a
+/// state's cost; or for its only rank, where the order of the offers settles the costs.
 enum Table {
-    /// A bit for every possible state.
+    /// These three only say whether a state was seen.
     Bits(Vec<u64>),
-    /// For every possible state, the complement of its least cost: so 0, which costs nothing to allocate, is "unseen".
+    Keys(KeySet),
+    States(StateTable),
     /// It is widened when a cost no longer fits: the narrower, the more of it stays in the cache.
     SmallCosts(Vec<u16>),
-    Costs(Vec<u64>),
-    Keys(KeySet),
+    Marks(Vec<u64>),
+    Hashed(MarkTable),
     Fronts(Fronts),
 }
 
@@ -43,42 +64,56 @@ const PREFETCHED: usize = 24;
 impl Visited {
     /// An empty table for the states of `graph`.
     pub fn new(graph: &dyn StateGraph) -> Self {
-        Self::shaped(graph.profile(), false)
+        Self::shaped(graph.profile(), Order::Any)
     }
 
-    /// `in_cost_order`: no state will be offered at a lower cost than an earlier one.
-    pub(crate) fn shaped(profile: Profile, in_cost_order: bool) -> Self {
-        let is_plain = profile.words == 1 && profile.cost_items == 1;
-        let is_first_best = in_cost_order || profile.uniform_cost == Some(0);
-        Visited(match profile.dense_bits {
-            Some(bits) if is_plain && is_first_best => Table::Bits(vec![0; (1usize << bits).div_ceil(64)]),
-            Some(bits) if is_plain => Table::SmallCosts(vec![0; 1 << bits]),
-            None if is_plain && is_first_best => Table::Keys(KeySet::new()),
-            dense_bits => Table::Fronts(Fronts::new(profile, dense_bits)),
-        })
+    pub(crate) fn shaped(profile: Profile, order: Order) -> Self {
+        let order = if profile.uniform_cost == Some(0) { Order::Equal } else { order };
+        let flat = |slot_bits| profile.density.flat_slots(slot_bits, 0);
+        let is_short = (1..=MOST_KEY_WORDS).contains(&profile.key_words);
+        let table = match (profile.ranks, order) {
+            _ if profile.cost_items > 1 => Table::Fronts(Fronts::new(profile)),
+            (0, Order::Any) if let Some(slots) = flat(16) => Table::SmallCosts(vec![0; slots]),
+            (0, Order::Any) if is_short => Table::Hashed(MarkTable::new(profile.key_words)),
+            (_, Order::Any) => Table::Fronts(Fronts::new(profile)),
+            (0, _) if let Some(slots) = flat(1) => Table::Bits(vec![0; slots.div_ceil(64)]),
+            (0, _) if profile.words == 1 => Table::Keys(KeySet::new()),
+            (0, _) => Table::States(StateTable::new(profile.words)),
+            (1, _) if let Some(slots) = flat(64) => Table::Marks(vec![0; slots]),
+            (1, _) if is_short => Table::Hashed(MarkTable::new(profile.key_words)),
+            _ => Table::Fronts(Fronts::new(profile)),
+        };
+        Visited { table, profile, order, has_small_costs: profile.ranks == 0 }
     }
 
     #[inline]
     pub(crate) fn marks(&mut self) -> Option<Marks<'_>> {
-        match &mut self.0 {
+        match &mut self.table {
+            _ if self.profile.words != 1 => None,
             Table::Bits(bits) => Some(Marks::Bits(bits)),
             Table::SmallCosts(marks) => Some(Marks::SmallCosts(marks)),
-            Table::Costs(marks) => Some(Marks::Costs(marks)),
-            Table::Keys(_) | Table::Fronts(_) => None,
+            Table::Marks(marks) => Some(Marks::Costs(marks)),
+            _ => None,
         }
     }
 
     /// Remembers a state. Returns whether it is worth searching: new, cheaper than before, and not dominated.
+    #[inline]
     pub fn insert(&mut self, state: &[u64], cost: Cost, meter: &mut Meter) -> Result<bool, Stop> {
-        self.make_room(1, cost.number(), meter)?;
-        let key = state[0] as usize;
-        Ok(match &mut self.0 {
-            Table::Bits(bits) => set_bit(bits, state[0]),
-            Table::SmallCosts(marks) => raise(&mut marks[key], !(cost.number() as u16)),
-            Table::Costs(marks) => raise(&mut marks[key], !(cost.number() as u64)),
-            Table::Keys(keys) => keys.reserve(1, &meter.budget)?.insert(state[0]),
-            Table::Fronts(fronts) => fronts.offer(state, &cost.0[..fronts.cost_items()], &mut meter.dominated),
-        })
+        let (profile, cost) = (self.profile, &cost.0[..self.profile.cost_items]);
+        self.make_room(Batch::of_one(state, cost), meter)?;
+        let offer = mark_of(profile, state, cost[0]);
+        let before = match &mut self.table {
+            Table::Bits(bits) => return Ok(set_bit(bits, state[0])),
+            Table::Keys(keys) => return Ok(keys.reserve(1, &meter.budget)?.insert(state[0])),
+            Table::States(states) => return Ok(states.intern(state).1),
+            Table::SmallCosts(marks) => return Ok(raise(&mut marks[state[0] as usize], offer as u16) < offer as u16),
+            Table::Fronts(fronts) => return Ok(fronts.offer(state, cost, &mut meter.dominated)),
+            Table::Marks(marks) => raise(&mut marks[state[0] as usize], offer),
+            Table::Hashed(marks) => marks.open().raise(&state[..profile.key_words], offer),
+        };
+        meter.dominated += u64::from(profile.ranks > 0 && before > offer);
+        Ok(before < offer)
     }
 
     /// Remembers the targets of the edges, and keeps only the edges whose targets are worth searching.
@@ -88,14 +123,11 @@ impl Visited {
 
     /// As `sift`, for the edges from `first` on.
     pub(crate) fn sift_from(&mut self, edges: &mut Edges, first: usize, meter: &mut Meter) -> Result<(), Stop> {
-        let offered = edges.targets().slice(first..edges.to.len());
-        let all_costs =
-            if let Table::SmallCosts(_) = self.0 { offered.costs.iter().fold(0, |all, cost| all | cost) } else { 0 };
-        self.make_room(offered.len(), all_costs, meter)?;
-        match &mut self.0 {
+        let (profile, offered) = (self.profile, edges.targets().slice(first..edges.to.len()));
+        self.make_room(offered, meter)?;
+        let mut dominated = 0;
+        match &mut self.table {
             Table::Bits(bits) => edges.retain_narrow(first, |states, at, _| set_bit(bits, states[at])),
-            Table::SmallCosts(marks) => improve(marks, edges, first, |cost| !(cost as u16)),
-            Table::Costs(marks) => improve(marks, edges, first, |cost| !(cost as u64)),
             Table::Keys(keys) => {
                 let mut keys = keys.reserve(offered.len(), &meter.budget)?;
                 offered.data.iter().take(PREFETCHED).for_each(|&state| keys.prefetch(state));
@@ -106,35 +138,90 @@ impl Visited {
                     keys.insert(states[at])
                 });
             }
-            Table::Fronts(fronts) => {
-                (0..offered.len().min(PREFETCHED)).for_each(|index| fronts.prefetch(offered.state(index)));
-                edges.retain_targets(first, |targets, index| {
-                    if index + PREFETCHED < targets.len() {
-                        fronts.prefetch(targets.state(index + PREFETCHED));
-                    }
-                    fronts.offer(targets.state(index), targets.cost_items(index), &mut meter.dominated)
-                });
+            Table::States(states) => {
+                edges.retain_targets(first, |targets, index| states.intern(targets.state(index)).1)
             }
+            Table::SmallCosts(marks) => edges.retain_narrow(first, |states, at, cost| {
+                raise(&mut marks[states[at] as usize], !(cost as u16)) < !(cost as u16)
+            }),
+            Table::Marks(marks) => edges.retain_targets(first, |targets, index| {
+                let state = targets.state(index);
+                let offer = mark_of(profile, state, targets.costs[index]);
+                let before = raise(&mut marks[state[0] as usize], offer);
+                dominated += u64::from(before > offer);
+                before < offer
+            }),
+            Table::Hashed(marks) => {
+                dominated = match profile.key_words {
+                    1 => sift_hashed::<1>(marks, profile, edges, first),
+                    2 => sift_hashed::<2>(marks, profile, edges, first),
+                    _ => sift_hashed::<MOST_KEY_WORDS>(marks, profile, edges, first),
+                }
+            }
+            Table::Fronts(fronts) => fronts.sift(edges, first, &mut dominated),
+        }
+        if profile.ranks > 0 {
+            meter.dominated += dominated;
         }
         Ok(())
     }
 
-    /// Gets ready for `more` states, whose costs have no bit set that `all_costs` lacks.
+    /// Gets ready for these states.
     #[inline]
-    fn make_room(&mut self, more: usize, all_costs: i64, meter: &Meter) -> Result<(), Stop> {
-        match &mut self.0 {
-            Table::SmallCosts(small) if !(0..=MOST_SMALL_COST).contains(&all_costs) => {
-                meter.budget.reserve(small.len() * size_of::<u64>())?;
+    fn make_room(&mut self, offered: Batch, meter: &Meter) -> Result<(), Stop> {
+        let (profile, budget) = (self.profile, &meter.budget);
+        if let Table::Bits(_) = self.table {
+            return Ok(());
+        }
+        self.has_small_costs = self.has_small_costs && are_small(offered.costs);
+        self.flatten_if_due(meter)?;
+        let is_unmarkable = |index| mark_of(profile, offered.state(index), offered.spent(index)) == 0;
+        match &mut self.table {
+            Table::SmallCosts(small) if !self.has_small_costs => {
+                budget.reserve(small.len() * size_of::<u64>())?;
                 let mut wide = vec![0; small.len()];
                 for (mark, wide) in small.iter().zip(&mut wide).filter(|(mark, _)| **mark != 0) {
                     *wide = !u64::from(!mark);
                 }
-                self.0 = Table::Costs(wide);
-                Ok(())
+                self.table = Table::Marks(wide);
             }
-            Table::Fronts(fronts) => fronts.reserve(more, &meter.budget),
+            // The worst of all ranks has no mark. To forget what was seen costs only time.
+            Table::Marks(_) | Table::Hashed(_) if profile.ranks > 0 && (0..offered.len()).any(is_unmarkable) => {
+                self.table = Table::Fronts(Fronts::new(profile));
+            }
+            _ => {}
+        }
+        match &mut self.table {
+            Table::States(states) => states.reserve(offered.len(), budget),
+            Table::Hashed(marks) => marks.reserve(offered.len(), budget),
+            Table::Fronts(fronts) => fronts.reserve(offered.len(), budget),
             _ => Ok(()),
         }
+    }
+
+    fn flatten_if_due(&mut self, meter: &Meter) -> Result<(), Stop> {
+        let density = self.profile.density;
+        match &self.table {
+            Table::Keys(keys) if let Some(slots) = density.flat_slots(1, keys.len()) => {
+                meter.budget.reserve(slots / 8)?;
+                let mut bits = vec![0; slots.div_ceil(64)];
+                for key in keys.iter() {
+                    set_bit(&mut bits, key);
+                }
+                self.table = Table::Bits(bits);
+            }
+            Table::Hashed(hashed)
+                if self.has_small_costs
+                    && let Some(slots) = density.flat_slots(16, hashed.len()) =>
+            {
+                self.table = Table::SmallCosts(flattened(hashed, slots, |mark| mark as u16, meter)?);
+            }
+            Table::Hashed(hashed) if let Some(slots) = density.flat_slots(64, hashed.len()) => {
+                self.table = Table::Marks(flattened(hashed, slots, |mark| mark, meter)?);
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     /// Whether nothing that was seen betters the state. One that waited in a queue may have been bettered since.
@@ -142,17 +229,20 @@ impl Visited {
         self.standing(state, cost) != Standing::Worse
     }
 
-    /// A table that keeps no costs takes every state that it has for equal.
+    /// A table that keeps no costs takes every state that it has for one of equal cost.
     #[inline]
     pub(crate) fn standing(&self, state: &[u64], cost: Cost) -> Standing {
         let seen = |is_seen: bool| if is_seen { Ordering::Equal } else { Ordering::Greater };
         let key = state[0] as usize;
-        let order = match &self.0 {
+        let offer = || mark_of(self.profile, state, cost.number()).max(1);
+        let order = match &self.table {
             Table::Bits(bits) => seen(bits[key / 64] >> (key % 64) & 1 == 1),
-            Table::SmallCosts(marks) => (!(cost.number().min(MOST_SMALL_COST + 1) as u16)).cmp(&marks[key]),
-            Table::Costs(marks) => (!(cost.number() as u64)).cmp(&marks[key]),
             Table::Keys(keys) => seen(keys.contains(state[0])),
-            Table::Fronts(fronts) => return fronts.standing(state, &cost.0[..fronts.cost_items()]),
+            Table::States(states) => seen(states.find(state).is_some()),
+            Table::SmallCosts(marks) => (!(cost.number().min(MOST_SMALL_COST + 1) as u16)).cmp(&marks[key]),
+            Table::Marks(marks) => offer().cmp(&marks[key]),
+            Table::Hashed(marks) => offer().cmp(&marks.mark(&state[..self.profile.key_words])),
+            Table::Fronts(fronts) => return fronts.standing(state, &cost.0[..self.profile.cost_items]),
         };
         match order {
             Ordering::Greater => Standing::Better,
@@ -163,23 +253,79 @@ impl Visited {
 
     /// Appends to `current` the admitted states that nothing has bettered since.
     pub(crate) fn still_best(&self, admitted: Batch, current: &mut States) {
-        match &self.0 {
-            Table::Bits(_) | Table::Keys(_) => current.append(admitted),
+        let profile = self.profile;
+        match &self.table {
+            Table::Bits(_) | Table::Keys(_) | Table::States(_) => current.append(admitted),
+            // A better rank may have come at a greater cost.
+            Table::Marks(_) | Table::Hashed(_) if profile.ranks > 0 && self.order == Order::Rising => {
+                current.append(admitted)
+            }
             Table::SmallCosts(marks) => {
                 current.append_narrow(admitted, |state, cost| marks[state as usize] == !(cost as u16))
             }
-            Table::Costs(marks) => {
+            Table::Marks(marks) if admitted.is_narrow() => {
                 current.append_narrow(admitted, |state, cost| marks[state as usize] == !(cost as u64))
             }
-            Table::Fronts(fronts) => {
+            Table::Hashed(marks) if admitted.is_narrow() => {
+                admitted.data.iter().for_each(|&state| marks.prefetch(&[state]));
+                current.append_narrow(admitted, |state, cost| marks.mark(&[state]) == !(cost as u64))
+            }
+            table => {
+                if let Table::Hashed(marks) = table {
+                    (0..admitted.len()).for_each(|index| marks.prefetch(&admitted.state(index)[..profile.key_words]));
+                }
                 for index in 0..admitted.len() {
-                    if fronts.standing(admitted.state(index), admitted.cost_items(index)) != Standing::Worse {
+                    if self.is_still_best(admitted.state(index), admitted.cost(index)) {
                         current.push_items(admitted.state(index), admitted.cost_items(index));
                     }
                 }
             }
         }
     }
+}
+
+#[inline(always)]
+fn mark_of(profile: Profile, state: &[u64], cost: i64) -> u64 {
+    if profile.ranks == 0 { !(cost as u64) } else { state[state.len() - 1] ^ i64::MAX as u64 }
+}
+
+fn are_small(costs: &[i64]) -> bool {
+    (0..=MOST_SMALL_COST).contains(&costs.iter().fold(0, |all, cost| all | cost))
+}
+
+fn flattened<T: Clone + Default>(
+    hashed: &MarkTable,
+    slots: usize,
+    narrow: fn(u64) -> T,
+    meter: &Meter,
+) -> Result<Vec<T>, Stop> {
+    meter.budget.reserve(slots * size_of::<T>())?;
+    let mut marks = vec![T::default(); slots];
+    hashed.entries().for_each(|(key, mark)| marks[key[0] as usize] = narrow(mark));
+    Ok(marks)
+}
+
+/// Returns how many offers were worse than the mark.
+fn sift_hashed<const KEY_WORDS: usize>(
+    marks: &mut MarkTable,
+    profile: Profile,
+    edges: &mut Edges,
+    first: usize,
+) -> u64 {
+    let (mut marks, mut worse) = (marks.open(), 0);
+    let targets = edges.targets();
+    (first..targets.len()).take(PREFETCHED).for_each(|index| marks.prefetch(&targets.state(index)[..KEY_WORDS]));
+    edges.retain_targets(first, |targets, index| {
+        if index + PREFETCHED < targets.len() {
+            marks.prefetch(&targets.state(index + PREFETCHED)[..KEY_WORDS]);
+        }
+        let state = targets.state(index);
+        let offer = mark_of(profile, state, targets.costs[index]);
+        let before = marks.raise(&state[..KEY_WORDS], offer);
+        worse += u64::from(before > offer);
+        before < offer
+    });
+    worse
 }
 
 /// Returns whether the bit was clear.
@@ -189,17 +335,8 @@ fn set_bit(bits: &mut [u64], index: u64) -> bool {
     std::mem::replace(word, *word | bit) & bit == 0
 }
 
-/// Returns whether the offer is above the mark.
+/// Returns the mark as it was.
 #[inline(always)]
-fn raise<T: Ord + Copy>(mark: &mut T, offer: T) -> bool {
-    std::mem::replace(mark, offer.max(*mark)) < offer
-}
-
-/// Keeps the offers that raise their state's mark. Most do not, so a first pass only reads.
-#[inline(always)]
-fn improve<T: Ord + Copy>(marks: &mut [T], edges: &mut Edges, first: usize, mark_of: impl Fn(i64) -> T) {
-    if edges.to.len() - first > 64 {
-        edges.retain_narrow(first, |states, at, cost| marks[states[at] as usize] < mark_of(cost));
-    }
-    edges.retain_narrow(first, |states, at, cost| raise(&mut marks[states[at] as usize], mark_of(cost)));
+fn raise<T: Ord + Copy>(mark: &mut T, offer: T) -> T {
+    std::mem::replace(mark, offer.max(*mark))
 }

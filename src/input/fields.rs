@@ -48,19 +48,21 @@ impl<'p> Reader<'p> {
 
     fn form(&mut self, form: &Form, wanted: &Wanted, case: &Instance) -> Result<Value, Stop> {
         match form {
+            Form::Single(Token::Int, range) => self.int_within(range.as_ref(), wanted, case).map(Value::Int),
             Form::Single(token, range) => {
                 let value = self.token(*token, wanted, case)?;
                 range.as_ref().map_or(Ok(()), |range| self.check_range(&value, range, wanted, self.last, case))?;
                 Ok(value)
             }
             Form::Record(fields) => {
-                let values = fields
-                    .iter()
-                    .map(|field| self.form(&field.form, &Wanted { name: &field.name, span: field.span }, case));
-                Ok(values.collect::<Result<Vec<_>, _>>()?.into())
+                let mut values = Vec::with_capacity(fields.len());
+                for field in fields {
+                    values.push(self.form(&field.form, &Wanted { name: &field.name, span: field.span }, case)?);
+                }
+                Ok(values.into())
             }
             Form::Repeated(count, item) => {
-                let length = case.with_eval(|eval| eval.int(count))?;
+                let length = case.fixed_int(count)?;
                 if !(0..=limits::COLLECTION_ITEMS as i64).contains(&length) {
                     let message =
                         format!("a list cannot have {length} items; the limit is {}", limits::COLLECTION_ITEMS);
@@ -72,16 +74,29 @@ impl<'p> Reader<'p> {
                         .into());
                 }
                 // Grown as it is read: the length is only a claim.
-                let mut items = Vec::new();
+                let mut items = Vec::with_capacity(length.min(4096) as usize);
                 for index in 0..length {
                     if index % 4096 == 4095 {
                         self.budget.check()?;
                     }
-                    items.push(self.form(item, wanted, case)?);
+                    items.push(match &**item {
+                        Form::Single(Token::Int, range) => Value::Int(self.int_within(range.as_ref(), wanted, case)?),
+                        item => self.form(item, wanted, case)?,
+                    });
                 }
                 Ok(items.into())
             }
         }
+    }
+
+    #[inline]
+    fn int_within(&mut self, range: Option<&Expr>, wanted: &Wanted, case: &Instance) -> Result<i64, Stop> {
+        let (number, piece) = self.int(wanted, case)?;
+        let is_surely_inside = |range| case.known_range(range).is_some_and(|range| range.contains(&number));
+        if let Some(range) = range.filter(|&range| !is_surely_inside(range)) {
+            self.check_range(&Value::Int(number), range, wanted, Some(piece), case)?;
+        }
+        Ok(number)
     }
 
     fn token(&mut self, token: Token, wanted: &Wanted, case: &Instance) -> Result<Value, Stop> {
@@ -199,6 +214,12 @@ impl<'p> Reader<'p> {
 
     #[inline]
     pub(super) fn int(&mut self, wanted: &Wanted, case: &Instance) -> Result<(i64, Piece), Stop> {
+        let Some((number, piece)) = self.scanner.plain_number() else { return self.any_int(wanted, case) };
+        self.last = Some(piece);
+        Ok((number, piece))
+    }
+
+    fn any_int(&mut self, wanted: &Wanted, case: &Instance) -> Result<(i64, Piece), Stop> {
         let piece = self.number_word(true)?.ok_or_else(|| self.ended_before(wanted, case))?;
         Ok((self.int_in(piece, wanted, case)?, piece))
     }

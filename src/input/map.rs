@@ -17,7 +17,8 @@ impl<'p> Reader<'p> {
         let shape = self.stated_shape(map, case)?;
         let is_by_line = map.is_grid && map.token == Token::Glyph && self.is_glyph(' ');
         let data = FieldData::Narrow(Vec::with_capacity(shape.map_or(0, |shape| shape.size().min(1 << 24))));
-        let mut rows = Rows { map, data, places: vec![], shape, is_by_line, sheet: None, packed: None };
+        let places = Vec::with_capacity(shape.map_or(0, |shape| (shape.rows as usize).min(1 << 12)));
+        let mut rows = Rows { map, data, places, shape, is_by_line, sheet: None, packed: None };
         let read = self.checked_map(&mut rows, case, is_last);
         let Some(packed) = rows.packed else { return read };
         let help = "if each digit is a cell, read the grid `of digit`; otherwise put spaces between the numbers";
@@ -86,8 +87,7 @@ impl<'p> Reader<'p> {
     }
 
     fn stated_shape(&self, map: &MapRead, case: &Instance) -> Result<Option<Shape>, Stop> {
-        let sides =
-            case.with_eval(|eval| map.size.iter().map(|side| eval.int(side)).collect::<Result<Vec<i64>, Stop>>())?;
+        let sides = map.size.iter().map(|side| case.fixed_int(side)).collect::<Result<Vec<i64>, Stop>>()?;
         let shape = match sides[..] {
             [rows, cols] => Shape::new(1, rows, cols),
             [layers, rows, cols] => Shape::new(layers, rows, cols),

@@ -1,6 +1,7 @@
 //! Input text to cases, as a stream, by the spec's `input` block. This stage knows nothing of search.
 
 mod decode;
+mod digits;
 mod drawing;
 mod fields;
 mod map;

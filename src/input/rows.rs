@@ -44,6 +44,7 @@ impl<'p> Reader<'p> {
             (if shape.size() == 0 { 0 } else { shape.size() / shape.cols as usize }, shape.cols as usize);
         let wanted = Wanted { name: "a cell of the grid", span: rows.map.span };
         let mut is_plain = !rows.is_by_line && rows.map.token != Token::Int;
+        let mut numbers = vec![0; if rows.map.token == Token::Int { cols.min(1 << 16) } else { 0 }];
         while rows.places.len() < count {
             let done = rows.places.len();
             let has_row =
@@ -53,6 +54,14 @@ impl<'p> Reader<'p> {
                     format!("the input ends after {done} of the {} of {}", counted(count, "row"), place_name(case)),
                     rows.map.span,
                 ));
+            }
+            if numbers.len() == cols
+                && let Some(place) = self.scanner.plain_numbers(&mut numbers)
+            {
+                rows.data.extend(&numbers, shape.size());
+                rows.places.push(place);
+                self.last = Some(place);
+                continue;
             }
             if rows.map.token == Token::Int && self.scanner.indent().is_some() {
                 self.vet_line(rows)?;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use encoding_rs::Encoding;
 
 use super::decode::TextStream;
+use super::digits;
 use crate::budget::{Budget, Stop};
 use crate::diagnostic::{Code, Diagnostic, Excerpt};
 use crate::limits;
@@ -238,6 +239,25 @@ impl<'r> Scanner<'r> {
             length += 1;
         }
         Ok(Some(self.take(length)))
+    }
+
+    /// The next word, if it is a plain number that has already arrived, after one space or line end.
+    #[inline]
+    pub fn plain_number(&mut self) -> Option<(i64, Piece)> {
+        let (&gap, rest) = self.ahead().split_first()?;
+        let (number, length) = digits::plain_number(rest)?;
+        match gap {
+            b' ' => self.advance(1),
+            b'\n' if !self.cursor.after_return => self.end_line(),
+            _ => return None,
+        }
+        Some((number, self.take(length)))
+    }
+
+    /// Fills `row`, if the cursor is at the start of a line of just so many plain numbers that has already arrived.
+    pub fn plain_numbers(&mut self, row: &mut [i64]) -> Option<Piece> {
+        let length = digits::plain_row(self.ahead(), row).filter(|_| self.is_at_line_start())?;
+        Some(self.take(length))
     }
 
     /// The next word, if it is `length` plain ASCII characters: the usual row of a grid.

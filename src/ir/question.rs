@@ -22,6 +22,8 @@ pub struct Question {
     pub has_start: bool,
     /// Present when the goal is `key == v`, with `v` the last setting and used nowhere else.
     pub goal_key: Option<Expr>,
+    /// Nothing but `size` is applied to its answer, so any set of that size will do.
+    pub is_only_counted: bool,
 }
 
 impl Question {

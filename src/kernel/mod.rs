@@ -90,6 +90,18 @@ pub struct Flood {
 pub const MOST_PHASES: i64 = 256;
 
 impl Flood {
+    /// The cells on which routes end. The arrival must be exact.
+    pub fn ends(
+        &self,
+        planes: &mut dyn Planes,
+        meter: &mut Meter,
+        reached: &mut Option<CellSet>,
+    ) -> Result<CellSet, Halt> {
+        meter.kernel = Some("ticks");
+        let arrival = ticks::run(self, planes, meter, reached)?;
+        Ok(arrival.map_or_else(|| CellSet::empty(self.starts.shape()), |(_, ends)| ends))
+    }
+
     /// The time of the earliest arrival. `reached` is left holding the front, if the search is stopped.
     pub fn run(
         &self,
@@ -99,7 +111,7 @@ impl Flood {
     ) -> Result<Option<i64>, Halt> {
         let Some(period) = self.period.filter(|period| period.phases() <= MOST_PHASES && !self.is_exact) else {
             meter.kernel = Some("ticks");
-            return ticks::run(self, planes, meter, reached);
+            return Ok(ticks::run(self, planes, meter, reached)?.map(|(time, _)| time));
         };
         match vectors::run(self, period, planes, meter, reached) {
             Ok(arrival) => Ok(arrival),

@@ -29,25 +29,28 @@ fn advance(front: &Front, departure: i64, arrival: i64, planes: &mut dyn Planes)
     Ok(next)
 }
 
+/// The time of the earliest arrival, and the goals that are reached then.
 pub fn run(
     flood: &Flood,
     planes: &mut dyn Planes,
     meter: &mut Meter,
     reached: &mut Option<CellSet>,
-) -> Result<Option<i64>, Halt> {
+) -> Result<Option<(i64, CellSet)>, Halt> {
     let fold = |time: i64| flood.period.map_or(time, |period| period.fold(time));
     let (mut front, mut time) = (Front::new(), 0);
     add(&mut front, 0, flood.starts.clone());
     // Taken once a period: for an exact arrival one earlier front (Brent's method), otherwise the union of all.
     let (mut earlier, mut taken_at, mut periods) = (Front::new(), None, 0u64);
     while !front.is_empty() && time <= flood.latest {
-        let mut is_there = false;
+        let mut ends: Option<CellSet> = None;
         for (mode, cells) in &front {
             let goals = planes.goals(*mode, fold(time))?;
-            is_there |= (!flood.is_exact || time == flood.latest) && goals.meets(cells);
+            if (!flood.is_exact || time == flood.latest) && goals.meets(cells) {
+                ends.get_or_insert_with(|| CellSet::empty(cells.shape())).absorb(&cells.clone().and(&goals));
+            }
         }
-        if is_there {
-            return Ok(Some(time));
+        if let Some(ends) = ends {
+            return Ok(Some((time, ends)));
         }
         meter.bound = Some(time);
         if let Err(stop) = meter.visit(front.iter().map(|(_, cells)| cells.len()).sum()).and_then(|()| meter.poll()) {

@@ -13,6 +13,7 @@ pub use packing::{Form, Packing, Slot};
 use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::eval::State;
+use crate::graph::Density;
 use crate::ir::{Clock, Needs};
 use crate::kernel::Period;
 use crate::value::{Cell, CellSet, Shape, Value};
@@ -127,11 +128,25 @@ impl Layout {
         })
     }
 
-    /// A table with a slot for each state pays if it is small, or not much larger than the grid.
-    pub fn dense_bits(&self) -> Option<u32> {
-        let grid_bits: u32 = self.pos.iter().map(|slot| slot.bits).sum();
-        let is_small = self.key_bits <= (grid_bits + 5).clamp(16, 31);
-        (self.key_words == 1 && is_small).then_some(self.key_bits)
+    pub fn density(&self) -> Density {
+        let likely_states = if self.has_walker { self.shape.size() } else { 0 };
+        Density { key_bits: (self.key_words == 1).then_some(self.key_bits), likely_states }
+    }
+
+    /// The words that hold what `needs` names, with the bits of each. `None` if it names a clock that is carried.
+    pub fn bits_read(&self, needs: Needs) -> Option<Vec<(usize, u64)>> {
+        let mut slots: Vec<Slot> = if needs.any_of(Needs::POS) { self.pos.to_vec() } else { vec![] };
+        for clock in Clock::ALL.into_iter().filter(|clock| needs.any_of(clock.needs())) {
+            if self.keeps[clock as usize].is_carried {
+                return None;
+            }
+            slots.push(self.clocks[clock as usize]);
+        }
+        let variables = self.variables.iter().enumerate().filter(|(index, _)| needs.any_of(Needs::variable(*index)));
+        slots.extend(variables.flat_map(|(_, packing)| &packing.chunks));
+        let mut masks = vec![0; self.words];
+        slots.iter().for_each(|slot| slot.put(&mut masks, slot.mask()));
+        Some(masks.into_iter().enumerate().filter(|&(_, mask)| mask != 0).collect())
     }
 
     /// Fails with the index of a variable that is outside its domain. Ranks are left at 0.

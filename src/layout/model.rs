@@ -40,6 +40,10 @@ impl Model<'_> {
         rules.cost_items.filter(|_| self.measure == Some(Clock::Cost)).unwrap_or(1)
     }
 
+    pub fn keeps_only_pos_and_variables(&self) -> bool {
+        self.clocks == [Keep::NOTHING; 3] && !self.has_trail && self.ranks.is_empty()
+    }
+
     /// The author's estimate, if it speaks of this search's goal and measure.
     pub fn estimate<'p>(&self, program: &'p Program) -> Option<&'p Expr> {
         let is_of_the_cost = self.measure == Some(program.rules.cost_clock());

@@ -19,6 +19,7 @@ mod members;
 mod numbers;
 mod operators;
 mod packed;
+mod plane;
 mod probes;
 pub mod repr;
 pub mod routine;
@@ -51,10 +52,14 @@ const MOST_INSTRUCTIONS: usize = 60_000;
 pub enum Task<'p> {
     /// The edges of a batch of states.
     Expand(Filter),
+    /// A breadth-first search: the edges join the very batch that is being expanded, until a goal's turn comes.
+    RunQueue,
     /// A number for each of a batch of states.
     Probe(Probe),
     /// A loop that reads no state.
     Constant(&'p Expr),
+    /// The cells of a set on which a condition holds.
+    Plane(&'p Expr),
 }
 
 /// Expressions are told apart by where they are.
@@ -135,7 +140,9 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
     let mut result = Repr::NOTHING;
     match task {
         Task::Expand(filter) => lowering.expand(filter),
+        Task::RunQueue => lowering.run_queue(),
         Task::Probe(probe) => lowering.probe(probe),
+        Task::Plane(condition) => lowering.plane(condition),
         Task::Constant(expr) => result = lowering.whole_constant(expr),
     }
     let inputs::Inputs { slots, filled, premises, is_general, .. } = lowering.inputs;

@@ -5,6 +5,7 @@ use super::interval::Interval;
 use super::numbers::{Memory, Num};
 use super::routine::slot;
 use super::symbol::{Data, Sym};
+use super::unpack::Traversal;
 use super::{Lowering, Probe};
 use crate::ir::{Clock, Expr};
 use crate::value::Scalar;
@@ -16,7 +17,7 @@ pub fn identity(expr: Option<&Expr>) -> i64 {
 
 impl<'p> Lowering<'_, 'p> {
     pub(super) fn probe(&mut self, probe: Probe) {
-        self.each_state(&[], &|_| {}, |this| {
+        self.each_state(Traversal::default(), |this| {
             let number = match probe {
                 Probe::Goal => this.is_goal(),
                 Probe::Estimate => this.estimate(),
@@ -44,7 +45,7 @@ impl<'p> Lowering<'_, 'p> {
         self.scalar(both, Scalar::Bool)
     }
 
-    fn is_goal(&mut self) -> Num {
+    pub(super) fn is_goal(&mut self) -> Num {
         self.assumed_of_search(|search| identity(search.query.goal));
         let Some(query) = self.case.search.map(|search| search.query).filter(|query| query.goal.is_some()) else {
             return Num::FALSE;

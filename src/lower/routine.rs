@@ -36,7 +36,9 @@ pub mod slot {
     pub const VISITED_MASK: usize = 15;
     /// How many more rounds of loops may be made before the budget is due a look.
     pub const FUEL: usize = 16;
-    pub const FIRST_FREE: usize = 17;
+    /// As `Fifo::layer_end`.
+    pub const LAYER_END: usize = 17;
+    pub const FIRST_FREE: usize = 18;
 }
 
 pub const FUEL: i64 = 1 << 21;
@@ -51,12 +53,14 @@ pub enum Exit {
     Full,
     /// Its loops have run for a while, and the budget is due a look.
     Tired,
+    /// The next state of the queue is a goal.
+    AtGoal,
 }
 
 impl Exit {
     #[inline]
     pub fn from_code(code: Option<i64>) -> Exit {
-        let all = [Exit::Done, Exit::Full, Exit::Tired];
+        let all = [Exit::Done, Exit::Full, Exit::Tired, Exit::AtGoal];
         all.into_iter().find(|&exit| Some(exit as i64) == code).unwrap_or(Exit::Bailed)
     }
 }

@@ -10,7 +10,7 @@ use super::probes::identity;
 use super::routine::{Exit, Filter, SPARE_EDGES, Service, slot};
 use super::statements::block_weight;
 use super::symbol::{Data, Sym};
-use super::unpack::{Bits, KeptClock, Origin, Variable};
+use super::unpack::{Bits, KeptClock, Origin, Traversal, Variable};
 use crate::graph::MOST_SMALL_COST;
 use crate::ir::{Clock, Expr, Kind, Local, Move, Op, Place, Program, Stmt};
 use crate::value::Scalar;
@@ -29,6 +29,12 @@ struct Output {
     count: Var,
     pruned: Var,
     full: Label,
+}
+
+impl Output {
+    fn results(self) -> [(usize, Var); 2] {
+        [(slot::OUT_COUNT, self.count), (slot::PRUNED, self.pruned)]
+    }
 }
 
 /// One move with values for its parameters.
@@ -53,24 +59,43 @@ struct Moving<'p> {
 
 impl<'p> Lowering<'_, 'p> {
     pub(super) fn expand(&mut self, filter: Filter) {
-        let [count, pruned] = [slot::OUT_COUNT, slot::PRUNED].map(|slot| {
-            let first = self.read_slot(slot, Memory::Mutable, Interval::SMALL);
-            self.code.var_from(first)
-        });
-        let output = Output { filter, count, pruned, full: self.code.cold_label() };
-        let finish = |this: &mut Self| {
-            for (slot, var) in [(slot::OUT_COUNT, count), (slot::PRUNED, pruned)] {
-                let value = this.code.get(var, Interval::SMALL);
-                this.write_slot(slot, value);
-            }
+        let output = self.output(filter);
+        let batch = Traversal { queue_end: None, exits: &[(output.full, Exit::Full)], results: &output.results() };
+        self.each_state(batch, |this| this.each_move(output));
+    }
+
+    pub(super) fn run_queue(&mut self) {
+        let (output, at_goal) = (self.output(Filter::Bits), self.code.cold_label());
+        let layer_end = self.var_from_slot(slot::LAYER_END);
+        let [count, pruned] = output.results();
+        let queue = Traversal {
+            queue_end: Some(output.count),
+            exits: &[(output.full, Exit::Full), (at_goal, Exit::AtGoal)],
+            results: &[count, pruned, (slot::LAYER_END, layer_end)],
         };
-        self.each_state(&[(output.full, Exit::Full)], &finish, |this| {
-            let rules = &this.program.rules;
-            for step in &rules.moves {
-                let heaviness = block_weight(&step.body) + block_weight(&rules.arrival) + 25;
-                this.each_choice(Moving { step, output, heaviness }, 0, None);
-            }
+        self.each_state(queue, |this| {
+            let place = this.origin.as_ref().map_or(Num::FALSE, |origin| origin.number);
+            let [old_end, new_end] = [layer_end, output.count].map(|var| this.code.get(var, Interval::SMALL));
+            let begins_a_layer = this.code.eq(place, old_end);
+            let end = this.code.select(begins_a_layer, new_end, old_end);
+            this.code.set(layer_end, end);
+            let is_goal = this.is_goal();
+            this.code.branch(is_goal, true, at_goal);
+            this.each_move(output);
         });
+    }
+
+    fn output(&mut self, filter: Filter) -> Output {
+        let [count, pruned] = [slot::OUT_COUNT, slot::PRUNED].map(|slot| self.var_from_slot(slot));
+        Output { filter, count, pruned, full: self.code.cold_label() }
+    }
+
+    fn each_move(&mut self, output: Output) {
+        let rules = &self.program.rules;
+        for step in &rules.moves {
+            let heaviness = block_weight(&step.body) + block_weight(&rules.arrival) + 25;
+            self.each_choice(Moving { step, output, heaviness }, 0, None);
+        }
     }
 
     fn each_choice(&mut self, moving: Moving<'p>, bound: usize, gone: Option<Label>) {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Lowering;
-use super::code::{Label, Width};
+use super::code::{Label, Var, Width};
 use super::flow::Slot;
 use super::interval::Interval;
 use super::numbers::{Memory, Num};
@@ -54,16 +54,27 @@ pub struct Origin {
     pub trail: Option<usize>,
 }
 
+/// How a routine goes through its states.
+#[derive(Default)]
+pub struct Traversal<'t> {
+    /// How many states there are so far, if they grow in number as it goes.
+    pub queue_end: Option<Var>,
+    /// Further labels at which it stops.
+    pub exits: &'t [(Label, Exit)],
+    /// What it leaves in the environment.
+    pub results: &'t [(usize, Var)],
+}
+
 impl<'p> Lowering<'_, 'p> {
-    /// Lowers `body` for each state of the batch. `exits` are further labels at which the routine stops.
-    pub(super) fn each_state(
-        &mut self,
-        exits: &[(Label, Exit)],
-        finish: &dyn Fn(&mut Self),
-        body: impl FnOnce(&mut Self),
-    ) {
-        let first = self.read_slot(slot::NEXT, Memory::Mutable, Interval::SMALL);
-        let next = self.code.var_from(first);
+    pub(super) fn var_from_slot(&mut self, slot: usize) -> Var {
+        let first = self.read_slot(slot, Memory::Mutable, Interval::SMALL);
+        self.code.var_from(first)
+    }
+
+    /// Lowers `body` for each state of the batch.
+    pub(super) fn each_state(&mut self, traversal: Traversal, body: impl FnOnce(&mut Self)) {
+        let Traversal { queue_end, exits, results } = traversal;
+        let next = self.var_from_slot(slot::NEXT);
         let count = self.read_slot(slot::COUNT, Memory::Header, Interval::SMALL);
         let (head, done) = (self.code.label(), self.code.label());
         self.code.place(head);
@@ -71,6 +82,11 @@ impl<'p> Lowering<'_, 'p> {
         let number = self.code.get(next, Interval::SMALL);
         let is_left = self.code.lt(number, count);
         self.code.branch(is_left, false, done);
+        if let Some(queue_end) = queue_end {
+            let end = self.code.get(queue_end, Interval::SMALL);
+            let is_there = self.code.lt(number, end);
+            self.code.branch(is_there, false, done);
+        }
         self.origin = Some(self.unpack(number));
         self.code.end_unpacking();
         self.with_temporaries(|this| {
@@ -90,7 +106,10 @@ impl<'p> Lowering<'_, 'p> {
                 let fuel = self.code.get(self.fuel, Interval::ALL);
                 self.write_slot(slot::FUEL, fuel);
             }
-            finish(self);
+            for &(slot, var) in results {
+                let value = self.code.get(var, Interval::SMALL);
+                self.write_slot(slot, value);
+            }
             self.exit(exit);
         }
     }

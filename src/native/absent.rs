@@ -2,16 +2,20 @@
 
 use crate::budget::Stop;
 use crate::eval::{Instance, Oracle};
-use crate::graph::{Batch, Edges, Marks};
+use crate::graph::{Advance, Batch, Edges, Fifo, Marks};
 use crate::ir::Expr;
 use crate::layout::{Probe, Searched};
-use crate::value::Value;
+use crate::value::{CellSet, Value};
 
 pub fn is_available() -> bool {
     false
 }
 
 pub fn evaluate(_: &Expr, _: &Instance, _: Option<&dyn Oracle>) -> Result<Option<Value>, Stop> {
+    Ok(None)
+}
+
+pub fn fill_plane(_: &Expr, _: &Instance, _: i64, _: &CellSet) -> Result<Option<CellSet>, Stop> {
     Ok(None)
 }
 
@@ -29,6 +33,10 @@ impl Machine {
     }
 
     pub fn expand(&mut self, _: Searched, _: Batch, _: usize, _: Option<Marks>, _: &mut Edges) -> Result<usize, Stop> {
+        match *self {}
+    }
+
+    pub fn run_queue(&mut self, _: Searched, _: &mut Fifo, _: &mut [u64]) -> Result<Advance, Stop> {
         match *self {}
     }
 

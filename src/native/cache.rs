@@ -22,8 +22,10 @@ pub const STATES_PER_COMPILATION: usize = 200_000;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
     Expand(usize, Filter),
+    RunQueue(usize),
     Probe(usize, Probe),
     Constant(usize),
+    Plane(usize),
 }
 
 #[derive(Clone, Default)]
@@ -52,7 +54,9 @@ fn key(task: Task, case: &Case) -> Key {
     let question = case.search.map_or(0, |search| std::ptr::from_ref(search.query.question) as usize);
     match task {
         Task::Expand(filter) => Key::Expand(question, filter),
+        Task::RunQueue => Key::RunQueue(question),
         Task::Probe(probe) => Key::Probe(question, probe),
+        Task::Plane(condition) => Key::Plane(std::ptr::from_ref(condition) as usize),
         Task::Constant(expr) => Key::Constant(std::ptr::from_ref(expr) as usize),
     }
 }

@@ -7,7 +7,7 @@ use super::jit::is_available;
 use super::ready::Ready;
 use super::services::holds;
 use crate::budget::Stop;
-use crate::graph::{Batch, Edges, Marks};
+use crate::graph::{Advance, Batch, Edges, Fifo, Marks};
 use crate::layout::{Probe, Searched};
 use crate::lower::Task;
 use crate::lower::routine::{Case, Exit, FUEL, Filter, SPARE_EDGES, slot};
@@ -16,6 +16,8 @@ use crate::lower::routine::{Case, Exit, FUEL, Filter, SPARE_EDGES, slot};
 const MOST_WORDS: usize = 1 << 12;
 /// The buffer of edges grows beyond this many words only for a single state.
 const USUAL_BUFFER_WORDS: usize = 1 << 15;
+const USUAL_QUEUE_ROOM: usize = 1 << 11;
+const ROOM_PER_QUEUED_STATE: usize = 4;
 /// So many states pay for a routine where the interpreter has been standing in.
 const STATES_PER_FIRST_COMPILATION: usize = 500;
 
@@ -32,6 +34,7 @@ pub struct Machine {
     cache: Arc<Cache>,
     expand: Stage,
     filter: Filter,
+    run_queue: Stage,
     probes: [Stage; Probe::COUNT],
     /// How many edges the buffer is given room for.
     room: usize,
@@ -66,7 +69,7 @@ impl Stage {
         self.states_left = match self.ready.as_ref().map(|ready| &ready.compiled.routine) {
             None => STATES_PER_FIRST_COMPILATION,
             Some(routine) if routine.could_unroll_more => STATES_PER_COMPILATION / 4,
-            Some(routine) if routine.is_general && matches!(task, Task::Expand(_)) => 2 * STATES_PER_COMPILATION,
+            Some(routine) if routine.is_general && !matches!(task, Task::Probe(_)) => 2 * STATES_PER_COMPILATION,
             Some(_) => usize::MAX,
         };
     }
@@ -99,6 +102,7 @@ impl Machine {
             cache: search.query.instance.program.compiled.get()?,
             expand: Stage::default(),
             filter: Filter::None,
+            run_queue: Stage::default(),
             probes: Default::default(),
             room: 2 * SPARE_EDGES,
             states: 0,
@@ -107,14 +111,67 @@ impl Machine {
 
     /// Forgets which jumps were tried, for a search that starts over or drops the edges that it was given.
     pub fn restart(&mut self) {
-        if let Some(ready) = &mut self.expand.ready {
-            ready.runtime.jumps.clear();
-        }
+        self.expanders().for_each(|ready| ready.runtime.jumps.clear());
     }
 
     /// How many states `prune when` has cut since the last call.
     pub fn take_pruned(&mut self) -> u64 {
-        self.expand.ready.as_mut().map_or(0, |ready| std::mem::take(&mut ready.environment[slot::PRUNED]) as u64)
+        self.expanders().map(|ready| std::mem::take(&mut ready.environment[slot::PRUNED]) as u64).sum()
+    }
+
+    fn expanders(&mut self) -> impl Iterator<Item = &mut Box<Ready>> {
+        self.expand.ready.iter_mut().chain(&mut self.run_queue.ready)
+    }
+
+    /// See `StateGraph::run_queue`. A state must be one word, and its cost one item.
+    pub fn run_queue(&mut self, search: Searched, queue: &mut Fifo, visited: &mut [u64]) -> Result<Advance, Stop> {
+        let Some(ready) = self.run_queue.ready(Task::RunQueue, search, &self.cache, 0) else {
+            return Ok(Advance::Stuck);
+        };
+        let Fifo { reached, next, layer_end } = queue;
+        let (first, count) = (*next, reached.to.len());
+        let capacity = count + self.room;
+        if capacity > i32::MAX as usize {
+            return Ok(Advance::Stuck);
+        }
+        let (states, costs, sources) = reached.with_room(self.room);
+        assert!(states.len() == capacity && costs.len() == capacity && search.layout.words == 1);
+        assert!(search.model.cost_items(search.query.rules()) == 1 && !visited.is_empty());
+        let (states, costs, sources, table): (*mut [u64], *mut [i64], *mut [u32], *mut [u64]) =
+            (states, costs, sources, visited);
+        let [states_at, costs_at, sources_at] =
+            [states.cast::<u8>(), costs.cast(), sources.cast()].map(|buffer| buffer as i64);
+        let environment = &mut ready.environment[..slot::FIRST_FREE];
+        // It pauses between two states before the room is likely to run out.
+        let pause_at = first + self.room / ROOM_PER_QUEUED_STATE;
+        environment[slot::STATES..=slot::NEXT].copy_from_slice(&[states_at, costs_at, pause_at as i64, first as i64]);
+        environment[slot::OUT_STATES..=slot::OUT_SOURCES].copy_from_slice(&[states_at, costs_at, sources_at]);
+        (environment[slot::OUT_COUNT], environment[slot::OUT_CAPACITY]) = (count as i64, capacity as i64);
+        (environment[slot::VISITED], environment[slot::VISITED_MASK]) =
+            (table.cast::<u8>() as i64, table.len() as i64 * 64 - 1);
+        environment[slot::LAYER_END] = *layer_end as i64;
+        let is_buffer = |a, b| holds(states, a, b) || holds(costs, a, b) || holds(sources, a, b) || holds(table, a, b);
+        // SAFETY: the sizes were checked above.
+        let exit = unsafe { ready.run(&search.query.instance, None, &is_buffer) }?;
+        reached.to.set_len(ready.environment[slot::OUT_COUNT] as usize);
+        (*next, *layer_end) = (ready.environment[slot::NEXT] as usize, ready.environment[slot::LAYER_END] as usize);
+        if !matches!(exit, Exit::Done | Exit::AtGoal) {
+            ready.tidy_up();
+            ready.runtime.jumps.clear();
+            ready.environment[slot::FUEL] = FUEL;
+            search.query.instance.budget.check()?;
+        }
+        self.states += *next - first;
+        self.run_queue.states_left = self.run_queue.states_left.saturating_sub(*next - first);
+        if self.room < USUAL_QUEUE_ROOM {
+            self.room *= 2;
+        }
+        Ok(match exit {
+            Exit::AtGoal => Advance::AtGoal,
+            Exit::Done => Advance::Paused,
+            Exit::Tired if *next > first => Advance::Paused,
+            _ => Advance::Stuck,
+        })
     }
 
     /// Adds the edges of the states from `first` on, with their ranks and less those that `prune when` cuts. Given

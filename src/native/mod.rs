@@ -10,6 +10,7 @@ mod heap;
 mod jit;
 mod machine;
 mod objects;
+mod plane;
 mod read;
 mod ready;
 mod services;
@@ -19,6 +20,7 @@ mod write;
 pub use constants::evaluate;
 pub use jit::is_available;
 pub use machine::Machine;
+pub use plane::fill_plane;
 
 /// In the crate's own tests, compiled code asks before each load and store whether the address is in one of its tables.
 const CHECKS_ACCESSES: bool = cfg!(test);

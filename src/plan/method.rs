@@ -2,7 +2,7 @@
 
 use super::engine::Named;
 use super::{Purpose, Request};
-use crate::ir::Wanted;
+use crate::ir::{Stmt, Wanted};
 use crate::options::Backend;
 use crate::prune;
 
@@ -34,6 +34,15 @@ pub(super) fn keeps_trail(request: &Request) -> bool {
     let must_be_literal = options.backend == Backend::Reference || *purpose == Purpose::Export;
     let is_idle = wants_one_route && query.exactly_at.is_none() && query.is_static();
     !is_idle || is_read || must_be_literal || !options.custom_rules.is_empty()
+}
+
+/// A trail matters only for what it bars, unless a route is to be shown.
+pub(super) fn may_merge_trails(request: &Request, method: Method) -> bool {
+    // A walker that is carried on also uses up the cell where it landed, which the graph of cells does not show.
+    let mut visits = 0;
+    request.query.rules().each_stmt(&mut |stmt| visits += usize::from(matches!(stmt, Stmt::Visit(..))));
+    let is_plain_count = method == Method::Record && request.purpose == Purpose::Answer;
+    is_plain_count && visits == 1 && request.options.backend != Backend::Reference
 }
 
 pub(super) fn choose(request: &Request, has_trail: bool, named: Option<&Named>) -> Method {

@@ -57,6 +57,8 @@ pub struct Plan<'p> {
     pub has_custom_rules: bool,
     /// It holds also where the cost stands for all of the ranks.
     pub has_dominance: bool,
+    /// Trails that leave the same cells within reach are one.
+    pub merges_trails: bool,
 }
 
 impl Plan<'_> {
@@ -99,5 +101,6 @@ pub fn plan<'p>(query: &Query<'p>, options: &'p Options, purpose: Purpose) -> Re
     let rules = rules::choose(&request, method, &model, named.is_some());
     let has_custom_rules = rules::applies_custom(&request);
     let engine = engine::choose(&request, named, method, &model)?;
-    Ok(Plan { method, engine, model, uses, rules, has_custom_rules, has_dominance })
+    let merges_trails = has_trail && !has_custom_rules && method::may_merge_trails(&request, method);
+    Ok(Plan { method, engine, model, uses, rules, has_custom_rules, has_dominance, merges_trails })
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Lack, Prune, Rule, cuts_nothing, time_left};
 use crate::diagnostic::Diagnostic;
-use crate::graph::{Cut, Facts};
+use crate::graph::{CellGraph, Cut, Facts, Reach};
 
 pub static RULE: Rule = Rule {
     prune: &Room,
@@ -40,30 +40,60 @@ impl Prune for Room {
         let colours = super::parity::parities(cells);
         let alternates =
             durations.is_some_and(|durations| durations.iter().all(|&duration| duration == 1)) && !colours.contains(&3);
-        let (facts, mut seen, mut pending) = (facts.clone(), Vec::new(), Vec::new());
+        let mut survey = Survey::new(cells, colours);
+        let facts = facts.clone();
         Ok(Box::new(move |state| {
             let (Some(cells), Some(cell), Some((_, trail))) = (&facts.cells, state.cell, state.trail) else {
                 return false;
             };
             let here = cells.shape.delta(cell) as usize;
-            seen.clear();
-            seen.extend_from_slice(trail);
-            pending.push(here);
-            // How many cells can still be entered: of the other colour, and of this one.
-            let (mut counts, mut meets_goal) = ([0i64; 2], cells.goals.has(here));
-            while let Some(from) = pending.pop() {
-                for to in cells.links_from(from).iter().map(|link| link.to as usize) {
-                    if seen[to / 64] >> (to % 64) & 1 == 0 {
-                        seen[to / 64] |= 1 << (to % 64);
-                        meets_goal |= cells.goals.has(to);
-                        counts[usize::from(colours[to] == colours[here])] += 1;
-                        pending.push(to);
-                    }
+            let Some([others, alike]) = survey.usable_cells(cells, here, trail) else { return true };
+            let left = time_left(&facts, state).unwrap_or(0);
+            let cannot_fill = longest.is_some_and(|longest| (others + alike).saturating_mul(longest) < left);
+            cannot_fill || alternates && (others < left - left / 2 || alike < left / 2)
+        }))
+    }
+}
+
+struct Survey {
+    colours: Vec<u8>,
+    /// On a small grid, with the cells of each colour.
+    reach: Option<(Reach, [u128; 4])>,
+    seen: Vec<u64>,
+    pending: Vec<usize>,
+}
+
+impl Survey {
+    fn new(cells: &CellGraph, colours: Vec<u8>) -> Self {
+        let of_colour = |colour| colours.iter().rev().fold(0, |all: u128, &own| all << 1 | u128::from(own == colour));
+        let reach = Reach::new(cells).map(|reach| (reach, [0, 1, 2, 3].map(of_colour)));
+        Survey { colours, reach, seen: vec![], pending: vec![] }
+    }
+
+    /// At most how many cells a route can still enter: of the other colour, and of this one. `None` if no goal is left.
+    fn usable_cells(&mut self, cells: &CellGraph, here: usize, trail: &[u64]) -> Option<[i64; 2]> {
+        let Survey { colours, reach, seen, pending } = self;
+        let mut meets_goal = cells.goals.has(here);
+        if let Some((reach, coloured)) = reach {
+            let usable = reach.without_dead_ends(here, reach.region(here, trail));
+            let alike = coloured[usize::from(colours[here])];
+            meets_goal |= usable & reach.goals != 0;
+            return meets_goal.then(|| [usable & !alike, usable & alike].map(|cells| cells.count_ones().into()));
+        }
+        seen.clear();
+        seen.extend_from_slice(trail);
+        pending.push(here);
+        let mut counts = [0; 2];
+        while let Some(from) = pending.pop() {
+            for to in cells.links_from(from).iter().map(|link| link.to as usize) {
+                if seen[to / 64] >> (to % 64) & 1 == 0 {
+                    seen[to / 64] |= 1 << (to % 64);
+                    meets_goal |= cells.goals.has(to);
+                    counts[usize::from(colours[to] == colours[here])] += 1;
+                    pending.push(to);
                 }
             }
-            let left = time_left(&facts, state).unwrap_or(0);
-            let cannot_fill = longest.is_some_and(|longest| (counts[0] + counts[1]).saturating_mul(longest) < left);
-            !meets_goal || cannot_fill || alternates && (counts[0] < left - left / 2 || counts[1] < left / 2)
-        }))
+        }
+        meets_goal.then_some(counts)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{QuestionKind, Subject};
 use crate::budget::Stop;
-use crate::execute::Search;
+use crate::execute::{Search, Views};
 use crate::graph::States;
 use crate::ir::{Demand, Sound, Type, Wanted};
 use crate::search::BestRoutes;
@@ -25,7 +25,12 @@ fn answer(search: &mut Search) -> Result<Value, Stop> {
         let mut states = States::new(graph);
         let best = BestRoutes::find(graph, meter)?;
         best.collect(best.graph.states_on_routes(), &mut states);
-        let values = (0..states.len()).map(|index| graph.reference.value(subject, states.batch(), index, false));
-        Ok(values.collect::<Result<Set, Stop>>()?.into())
+        let (mut views, mut values) = (Views::new(graph, subject), Vec::new());
+        for index in 0..states.len() {
+            if views.is_new(states.state(index), graph)? {
+                values.push(graph.reference.value(subject, states.batch(), index, false)?);
+            }
+        }
+        Ok(Set::from_iter(values).into())
     })
 }

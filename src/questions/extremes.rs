@@ -79,6 +79,7 @@ fn greatest_cost(search: &mut Search) -> Result<Option<Cost>, Stop> {
     let asked_at = search.query.question.span;
     search.on_graph(|graph, meter| {
         let recorded = Recorded::whole(graph, meter)?;
+        recorded.reserve_for_parts(meter)?;
         match recorded.longest_route() {
             Longest::NoRoute => Ok(None),
             Longest::Costs(cost) => Ok(Some(cost)),

@@ -6,7 +6,7 @@ use super::{QuestionKind, Subject};
 use crate::budget::Stop;
 use crate::execute::Search;
 use crate::ir::{Demand, Sound, Type, Wanted};
-use crate::value::{Set, Value};
+use crate::value::{Scalar, Set, Value};
 
 pub static ENDS: QuestionKind = QuestionKind {
     name: "ends",
@@ -28,6 +28,11 @@ pub static REACHED: QuestionKind = QuestionKind {
 };
 
 fn answer(search: &mut Search) -> Result<Value, Stop> {
+    if search.query.question.is_only_counted
+        && let Some(count) = search.count_values()?
+    {
+        return Ok(Set::Range(Scalar::Int, 1, count as i64).into());
+    }
     let mut values = BTreeSet::new();
     search.each_value(false, &mut |value| {
         values.insert(value);

@@ -4,9 +4,9 @@
 //! because it reopens a state when it finds a cheaper way there.
 
 use super::queue::Queue;
-use super::{Aim, BATCH, Proof, breadth_first, cheapest_goal, lesser, settle_ties};
+use super::{Aim, BATCH, BreadthFirst, Proof, cheapest_goal, lesser, settle_ties};
 use crate::budget::Stop;
-use crate::graph::{Cost, Edges, Links, Meter, StateGraph, States, Visited};
+use crate::graph::{Cost, Edges, Meter, Order, StateGraph, States, Visited};
 
 /// At most this many states are taken out of turn at once, and only this share of those that wait.
 const MOST_AHEAD: usize = 64;
@@ -27,8 +27,9 @@ pub struct BestFirst {
 impl BestFirst {
     pub fn new(graph: &mut dyn StateGraph, uses_estimates: bool, meter: &mut Meter) -> Result<Self, Stop> {
         let profile = graph.profile();
+        let order = if profile.uniform_cost.is_some() && !uses_estimates { Order::Rising } else { Order::Any };
         let mut search = BestFirst {
-            visited: Visited::shaped(profile, profile.uniform_cost.is_some() && !uses_estimates),
+            visited: Visited::shaped(profile, order),
             queue: Queue::new(profile, uses_estimates),
             uses_estimates,
             batch: States::new(graph),
@@ -61,29 +62,9 @@ impl BestFirst {
         self.enqueue(graph)
     }
 
-    /// As `expand`, but first shows `watch` every edge, also those that lead nowhere new.
-    pub fn expand_watched(
-        &mut self,
-        graph: &mut dyn StateGraph,
-        meter: &mut Meter,
-        watch: impl FnOnce(&Edges, &Meter) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
-        meter.visit(self.batch.len())?;
-        self.edges.clear();
-        graph.expand(self.batch.batch(), &mut self.edges)?;
-        watch(&self.edges, meter)?;
-        self.visited.sift(&mut self.edges, meter)?;
-        self.enqueue(graph)
-    }
-
     /// Whether nothing is left to take or to expand.
     pub fn is_finished(&self) -> bool {
         self.batch.is_empty() && self.queue.least().is_none()
-    }
-
-    /// The edges whose targets joined the queue last.
-    pub fn edges(&self) -> &Edges {
-        &self.edges
     }
 
     fn enqueue(&mut self, graph: &mut dyn StateGraph) -> Result<(), Stop> {
@@ -152,9 +133,7 @@ impl BestFirst {
     ) -> Result<Option<States>, Stop> {
         if graph.profile().uniform_cost.is_some() && !uses_estimates {
             // The order of cost is then the order of the layers.
-            let mut links = Links::new(graph);
-            let goal = breadth_first(graph, aim, Some(&mut links), meter)?.goal;
-            return Ok(goal.map(|(_, number)| links.route_to(number)));
+            return BreadthFirst::first_route(graph, meter);
         }
         let mut search = BestFirst::new(graph, uses_estimates, meter)?;
         let Some(least) = search.find(graph, aim, meter)? else { return Ok(None) };

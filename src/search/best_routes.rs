@@ -1,92 +1,137 @@
 //! The graph of all least-cost routes.
 
-use super::{BATCH, BestFirst, Recorded, cheapest_goal};
+use std::cmp::Ordering;
+
+use super::queue::Queue;
+use super::{BATCH, Recorded, cheapest_goal};
 use crate::budget::Stop;
-use crate::graph::{Batch, Cost, Edges, Meter, StateGraph, StateTable, States};
+use crate::graph::{Cost, Edges, Meter, Order, StateGraph, StateTable, States, Visited};
+
+/// The first item of the cost of a state that no edge has reached yet.
+const UNREACHED: i64 = -1;
 
 /// The states up to the least cost of a route, with only the edges that reach a state at its least cost.
 pub struct BestRoutes {
     pub graph: Recorded,
+    cost_items: usize,
     /// For each state, the least cost of reaching it.
-    costs: States,
+    costs: Vec<i64>,
+    /// For each state, how many edges were recorded when its cost last fell: those that came before are not its best.
+    improved_at: Vec<u32>,
+    /// Of the targets of the edges at hand.
+    numbers: Vec<u32>,
 }
 
 impl BestRoutes {
     pub fn find(graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Self, Stop> {
-        let mut search = BestFirst::new(graph, false, meter)?;
+        let profile = graph.profile();
         let mut best = BestRoutes {
             graph: Recorded::empty(graph),
-            costs: States::shaped(crate::graph::Profile { words: 0, ..graph.profile() }),
+            cost_items: profile.cost_items,
+            costs: vec![],
+            improved_at: vec![],
+            numbers: vec![],
         };
-        // For each state, how many edges were recorded when its cost last fell: those that came before are not its best.
-        let mut improved_at = Vec::new();
-        best.graph.starts = best.note(search.edges().targets(), |_| None, &mut improved_at, meter)?;
-        let (mut least_goal, mut marks) = (None, Vec::new());
-        while let Some(least) = search.next().filter(|&least| least_goal.is_none_or(|goal| least == goal)) {
+        let mut dominance = (profile.ranks > 0).then(|| Visited::shaped(profile, Order::Any));
+        let (mut queue, mut batch) = (Queue::new(profile, false), States::new(graph));
+        let (mut least_goal, mut marks, mut sources) = (None, Vec::new(), Vec::new());
+        let mut edges = Edges::of_starts(graph)?;
+        best.note(&mut edges, None, meter)?;
+        best.graph.starts = best.numbers.clone();
+        loop {
+            if let Some(dominance) = &mut dominance {
+                dominance.sift(&mut edges, meter)?;
+            }
+            queue.push(edges.targets(), &[]);
+            edges.clear();
+            let Some(least) = queue.least().filter(|&least| least_goal.is_none_or(|goal| least == goal)) else { break };
             meter.bound = Some(least.number());
-            let batch = search.batch.batch();
-            least_goal = least_goal.or(cheapest_goal(graph, batch, &mut marks)?.map(|(cost, _)| cost));
-            let mut sources = Vec::new();
-            for (index, id) in
-                (0..batch.len()).filter_map(|index| Some((index, best.graph.states.find(batch.state(index))?)))
-            {
-                best.graph.is_goal[id] = marks[index];
-                sources.extend((!marks[index]).then_some(id as u32));
+            batch.clear();
+            queue.pop(least, BATCH, &mut batch);
+            best.keep_current(&mut batch, dominance.as_ref(), &mut sources);
+            if let Some((cost, _)) = cheapest_goal(graph, batch.batch(), &mut marks)? {
+                least_goal = Some(cost);
+                sources.iter().zip(&marks).for_each(|(&state, &is_goal)| best.graph.is_goal[state as usize] = is_goal);
+                sources.retain(|&state| !best.graph.is_goal[state as usize]);
+                batch.retain_from(0, |index| !marks[index]);
             }
             // Past the goal's cost only moves that cost nothing matter.
-            if least_goal.is_some() && graph.profile().uniform_cost.is_some_and(|cost| cost > 0) || sources.is_empty() {
-                continue;
+            if least_goal.is_none() || !profile.best_routes_have_equal_lengths() {
+                meter.visit(batch.len())?;
+                graph.expand(batch.batch(), &mut edges)?;
+                best.note(&mut edges, Some(&sources), meter)?;
             }
-            search.batch.retain_from(0, |index| !marks[index]);
-            search.expand_watched(graph, meter, |edges, meter| {
-                best.note(edges.targets(), |edge| Some(sources[edges.source(edge)]), &mut improved_at, meter).map(drop)
-            })?;
         }
-        let mut edge = 0;
-        best.graph.edges.retain(|&(_, to)| {
-            edge += 1;
-            edge > improved_at[to as usize]
-        });
+        if profile.uniform_cost.is_none() {
+            let mut edge = 0;
+            best.graph.edges.retain(|&(_, to)| {
+                edge += 1;
+                edge > best.improved_at[to as usize]
+            });
+        }
+        best.improved_at = vec![];
         meter.budget.reserve(best.graph.edges.len() * 8 + best.graph.states.len() * 12)?;
         Ok(best)
     }
 
-    /// Records the edges that are, so far, the best ways to their targets. Returns the numbers of the starts among them.
-    fn note(
-        &mut self,
-        targets: Batch,
-        source: impl Fn(usize) -> Option<u32>,
-        improved_at: &mut Vec<usize>,
-        meter: &Meter,
-    ) -> Result<Vec<u32>, Stop> {
-        self.graph.states.reserve(targets.len(), &meter.budget)?;
-        let mut starts = Vec::new();
-        for index in 0..targets.len() {
-            let ((id, is_new), cost) = (self.graph.states.intern(targets.state(index)), targets.cost(index));
-            if is_new {
-                self.costs.push(&[], cost);
-                self.graph.is_goal.push(false);
-                improved_at.push(self.graph.edges.len());
-            } else if cost < self.cost_of(id) {
-                self.costs.replace(id, &[], cost);
-                improved_at[id] = self.graph.edges.len();
-            }
-            match source(index) {
-                Some(from) if cost == self.cost_of(id) => self.graph.edges.push((from, id as u32)),
-                Some(_) => {}
-                None => starts.push(id as u32),
-            }
+    /// Drops the states that were bettered while they waited, and gives the numbers of the others.
+    fn keep_current(&self, batch: &mut States, dominance: Option<&Visited>, numbers: &mut Vec<u32>) {
+        const BETTERED: u32 = u32::MAX;
+        let taken = batch.batch();
+        numbers.clear();
+        numbers.extend((0..taken.len()).map(|index| {
+            let (state, cost) = (taken.state(index), taken.cost_items(index));
+            let is_current = |&number: &usize| {
+                self.cost_items_of(number).iter().eq(cost)
+                    && dominance.is_none_or(|seen| seen.is_still_best(state, taken.cost(index)))
+            };
+            self.graph.states.find(state).filter(is_current).map_or(BETTERED, |number| number as u32)
+        }));
+        if numbers.contains(&BETTERED) {
+            batch.retain_from(0, |index| numbers[index] != BETTERED);
+            numbers.retain(|&number| number != BETTERED);
         }
-        Ok(starts)
     }
 
-    fn cost_of(&self, state: usize) -> Cost {
-        self.costs.batch().cost(state)
+    /// Records the edges that are, so far, the best ways to their targets, and keeps those that are better than any
+    /// before. With no `sources`, the targets are the starts.
+    fn note(&mut self, edges: &mut Edges, sources: Option<&[u32]>, meter: &Meter) -> Result<(), Stop> {
+        self.graph.make_room(edges.to.len(), meter)?;
+        self.numbers.clear();
+        self.graph.states.intern_all(edges.targets(), &mut self.numbers);
+        let known = self.graph.states.len();
+        self.costs.resize(known * self.cost_items, UNREACHED);
+        self.improved_at.resize(known, 0);
+        self.graph.is_goal.resize(known, false);
+        let BestRoutes { graph, cost_items, costs, improved_at, numbers } = self;
+        edges.retain(0, |targets, index, source| {
+            let target = numbers[index];
+            let (held, offer) = (&mut costs[target as usize * *cost_items..][..*cost_items], targets.cost_items(index));
+            let order = match (&*held, offer) {
+                (&[held], &[offer]) => (offer as u64).cmp(&(held as u64)),
+                ([UNREACHED, ..], _) => Ordering::Less,
+                _ => offer.cmp(held),
+            };
+            if order.is_lt() {
+                held.iter_mut().zip(offer).for_each(|(held, &item)| *held = item);
+                improved_at[target as usize] = graph.edges.len() as u32;
+            }
+            if let (Some(sources), true) = (sources, order.is_le()) {
+                graph.edges.push((sources[source], target));
+            }
+            order.is_lt()
+        });
+        Ok(())
+    }
+
+    #[inline]
+    fn cost_items_of(&self, state: usize) -> &[i64] {
+        &self.costs[state * self.cost_items..][..self.cost_items]
     }
 
     /// Appends states, by number, with their least costs.
     pub fn collect(&self, states: impl Iterator<Item = usize>, out: &mut States) {
-        states.for_each(|state| out.push(self.graph.states.state(state), self.cost_of(state)));
+        states.for_each(|state| out.push(self.graph.states.state(state), Cost::from_items(self.cost_items_of(state))));
     }
 
     /// The states of the best route. Ties go to the fewest edges, then the first start, then the first edge.

@@ -1,65 +1,112 @@
-//! Breadth-first search, a layer at a time.
+//! Breadth-first search.
 //!
 //! The first route that it meets has the fewest edges, and then the first start and the first edges. That is the least
 //! cost too if all edges cost the same. Otherwise it must search on until no cheaper route is left.
 
 use super::{Aim, BATCH, cheapest_goal};
 use crate::budget::Stop;
-use crate::graph::{Cost, Edges, Links, Meter, StateGraph, Visited};
+use crate::graph::{Advance, Cost, Edges, Fifo, Meter, Order, StateGraph, States, Visited};
 
-pub struct Layers {
-    /// The cost of the route found, and the number of its goal among the states in the order reached.
-    pub goal: Option<(Cost, usize)>,
+pub struct BreadthFirst {
     pub visited: Visited,
+    queue: Fifo,
+    /// No state leaves the queue, so that the route to any can be rebuilt.
+    keeps_all: bool,
+    is_uniform: bool,
+    /// The cost of the best route so far, and the place of its goal in the queue.
+    goal: Option<(Cost, usize)>,
+    batch: States,
+    marks: Vec<bool>,
 }
 
-/// With `links`, every state is added to them.
-pub fn breadth_first(
-    graph: &mut dyn StateGraph,
-    aim: Aim,
-    mut links: Option<&mut Links>,
-    meter: &mut Meter,
-) -> Result<Layers, Stop> {
-    let is_uniform = graph.profile().uniform_cost.is_some();
-    let mut visited = Visited::shaped(graph.profile(), is_uniform);
-    let mut layer = Edges::of_starts(graph)?;
-    visited.sift(&mut layer, meter)?;
-    if let Some(links) = &mut links {
-        links.add_starts(layer.targets());
+impl BreadthFirst {
+    /// Searches for the cost of a route.
+    pub fn run(graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Self, Stop> {
+        Self::new(graph, false, meter)?.search(graph, aim, meter)
     }
-    let (mut next, mut marks) = (Edges::new(graph), Vec::new());
-    let mut goal: Option<(Cost, usize)> = None;
-    let mut first_in_layer = 0;
-    while !layer.targets().is_empty() {
-        if let Some((cost, index)) = cheapest_goal(graph, layer.targets(), &mut marks)? {
-            goal = goal.into_iter().chain([(cost, first_in_layer + index)]).min();
-            if is_uniform || aim == Aim::Any {
+
+    /// The first route that the search meets.
+    pub fn first_route(graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Option<States>, Stop> {
+        let search = Self::new(graph, true, meter)?.search(graph, Aim::Any, meter)?;
+        Ok(search.goal.map(|(_, place)| search.queue.route_to(place)))
+    }
+
+    pub fn cost(&self) -> Option<Cost> {
+        self.goal.map(|(cost, _)| cost)
+    }
+
+    fn new(graph: &mut dyn StateGraph, keeps_all: bool, meter: &mut Meter) -> Result<Self, Stop> {
+        let profile = graph.profile();
+        let is_uniform = profile.uniform_cost.is_some();
+        let mut visited = Visited::shaped(profile, if is_uniform { Order::Rising } else { Order::Any });
+        let mut starts = Edges::of_starts(graph)?;
+        visited.sift(&mut starts, meter)?;
+        let (queue, batch) = (Fifo::new(starts), States::shaped(profile));
+        Ok(BreadthFirst { visited, queue, keeps_all, is_uniform, goal: None, batch, marks: vec![] })
+    }
+
+    fn search(mut self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Self, Stop> {
+        let takes_the_first = self.is_uniform || aim == Aim::Any;
+        while !self.queue.waiting().is_empty() {
+            let advance = if self.is_uniform { self.run_queue(graph, meter)? } else { Advance::Stuck };
+            match advance {
+                Advance::Paused => continue,
+                Advance::AtGoal => self.goal = Some((self.queue.waiting().cost(0), self.queue.next)),
+                Advance::Stuck => self.look_for_goals(graph)?,
+            }
+            if takes_the_first && self.goal.is_some() {
                 break;
             }
+            self.expand_layer(graph, meter)?;
         }
-        if let Some((best, _)) = goal {
-            debug_assert!(links.is_none(), "dropping states would renumber them");
-            layer.retain_targets(0, |targets, index| targets.cost(index) < best);
-        }
-        if is_uniform {
-            meter.bound = Some(layer.targets().spent(0));
-        }
-        next.clear();
-        for batch in layer.targets().chunks(BATCH) {
-            meter.visit(batch.len())?;
-            let first = next.to.len();
-            match &mut links {
-                None => graph.expand_unseen(batch, &mut visited, &mut next, meter)?,
-                Some(links) => {
-                    graph.expand(batch, &mut next)?;
-                    next.sort_by_source(first);
-                    visited.sift_from(&mut next, first, meter)?;
-                    links.add_targets(&next, first, first_in_layer);
-                }
-            }
-            first_in_layer += batch.len();
-        }
-        std::mem::swap(&mut layer, &mut next);
+        Ok(self)
     }
-    Ok(Layers { goal, visited })
+
+    fn run_queue(&mut self, graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Advance, Stop> {
+        if !self.keeps_all {
+            self.queue.forget_expanded();
+        }
+        let before = self.queue.next;
+        let advance = graph.run_queue(&mut self.queue, &mut self.visited)?;
+        if !self.queue.waiting().is_empty() {
+            meter.bound = Some(self.queue.waiting().spent(0));
+        }
+        meter.visit(self.queue.next - before)?;
+        Ok(advance)
+    }
+
+    /// In what is left of the layer.
+    fn look_for_goals(&mut self, graph: &mut dyn StateGraph) -> Result<(), Stop> {
+        let queue = &mut self.queue;
+        if queue.layer_end == queue.next {
+            queue.layer_end = queue.reached.to.len();
+        }
+        let layer = queue.reached.targets().slice(queue.next..queue.layer_end);
+        let found = cheapest_goal(graph, layer, &mut self.marks)?.map(|(cost, index)| (cost, queue.next + index));
+        self.goal = self.goal.into_iter().chain(found).min();
+        Ok(())
+    }
+
+    fn expand_layer(&mut self, graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<(), Stop> {
+        while self.queue.next < self.queue.layer_end {
+            if !self.keeps_all {
+                self.queue.forget_expanded();
+            }
+            let Fifo { reached, next, layer_end } = &mut self.queue;
+            let taken = *next..(*next + BATCH).min(*layer_end);
+            self.batch.clear();
+            self.batch.append(reached.targets().slice(taken.clone()));
+            if let Some((best, _)) = self.goal {
+                self.batch.retain_from(0, |index| reached.targets().cost(taken.start + index) < best);
+            }
+            meter.visit(self.batch.len())?;
+            let first = reached.to.len();
+            graph.expand_unseen(self.batch.batch(), &mut self.visited, reached, meter)?;
+            if self.keeps_all {
+                reached.from[first..reached.to.len()].iter_mut().for_each(|source| *source += taken.start as u32);
+            }
+            *next = taken.end;
+        }
+        Ok(())
+    }
 }

@@ -13,7 +13,7 @@ pub mod walk;
 
 pub use best_first::BestFirst;
 pub use best_routes::{BestRoutes, best_route, route_to};
-pub use breadth_first::breadth_first;
+pub use breadth_first::BreadthFirst;
 pub use depth_first::DepthFirst;
 pub use exhaustive::Exhaustive;
 pub use recorded::{Endless, Longest, Recorded};

@@ -7,8 +7,8 @@ use num_bigint::BigUint;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::BATCH;
-use crate::budget::Stop;
-use crate::graph::{Cost, Edges, Meter, StateGraph, StateTable, States};
+use crate::budget::{Limit, Stop};
+use crate::graph::{Cost, Edges, Meter, Profile, StateGraph, StateTable, States};
 
 pub struct Recorded {
     pub states: StateTable,
@@ -17,7 +17,8 @@ pub struct Recorded {
     pub is_goal: Vec<bool>,
     /// From and to. One state's edges are in the graph's order.
     pub edges: Vec<(u32, u32)>,
-    cost_items: usize,
+    profile: Profile,
+    /// Empty if all edges cost the same.
     costs: Vec<i64>,
 }
 
@@ -60,11 +61,11 @@ impl Recorded {
     pub(super) fn empty(graph: &dyn StateGraph) -> Self {
         let profile = graph.profile();
         Recorded {
-            states: StateTable::new(profile.words),
+            states: profile.state_table(),
             starts: vec![],
             is_goal: vec![],
             edges: vec![],
-            cost_items: profile.cost_items,
+            profile,
             costs: vec![],
         }
     }
@@ -76,30 +77,72 @@ impl Recorded {
         recorded.states.reserve(batch.len(), &meter.budget)?;
         recorded.starts =
             (0..batch.len()).map(|index| recorded.states.intern(batch.batch().state(index)).0 as u32).collect();
+        let (mut sources, mut targets) = (Vec::new(), Vec::new());
         while recorded.is_goal.len() < recorded.states.len() {
             let ids = recorded.is_goal.len()..recorded.states.len().min(recorded.is_goal.len() + BATCH);
             batch.clear();
-            ids.clone().for_each(|id| batch.push(recorded.states.state(id), Cost::default()));
+            batch.append_at_no_cost(recorded.states.words_of(ids.clone()), ids.len());
             meter.visit(batch.len())?;
             graph.goals(batch.batch(), &mut recorded.is_goal)?;
-            batch.retain_from(0, |index| !recorded.is_goal[ids.start + index]);
-            let sources: Vec<usize> = ids.filter(|&id| !recorded.is_goal[id]).collect();
+            sources.clear();
+            sources.extend(ids.clone().filter(|&id| !recorded.is_goal[id]).map(|id| id as u32));
+            if sources.len() < ids.len() {
+                batch.retain_from(0, |index| !recorded.is_goal[ids.start + index]);
+            }
             edges.clear();
             graph.expand(batch.batch(), &mut edges)?;
-            let targets = edges.targets();
-            recorded.states.reserve(targets.len(), &meter.budget)?;
-            recorded.edges.extend((0..targets.len()).map(|edge| {
-                (sources[edges.source(edge)] as u32, recorded.states.intern(targets.state(edge)).0 as u32)
-            }));
-            recorded.costs.extend(targets.costs);
+            recorded.make_room(edges.to.len(), meter)?;
+            targets.clear();
+            recorded.states.intern_all(edges.targets(), &mut targets);
+            recorded
+                .edges
+                .extend(edges.from.iter().zip(&targets).map(|(&source, &target)| (sources[source as usize], target)));
+            if recorded.profile.uniform_cost.is_none() {
+                recorded.costs.extend(edges.targets().costs);
+            }
         }
-        // The algorithms below take about this much more.
-        meter.budget.reserve(recorded.edges.len() * 24 + recorded.states.len() * 64)?;
+        meter.budget.reserve(recorded.edges.len() * 4 + recorded.states.len() * 32)?;
         Ok(recorded)
     }
 
+    /// For so many more edges, and as many states.
+    pub(super) fn make_room(&mut self, edges: usize, meter: &Meter) -> Result<(), Stop> {
+        if self.edges.len() + edges > u32::MAX as usize {
+            return Err(Stop::Limit(Limit::States));
+        }
+        self.states.reserve(edges, &meter.budget)
+    }
+
     pub fn cost(&self, edge: usize) -> Cost {
-        Cost::from_items(&self.costs[edge * self.cost_items..][..self.cost_items])
+        let items = self.profile.cost_items;
+        self.profile.uniform_cost.map_or_else(|| Cost::from_items(&self.costs[edge * items..][..items]), Cost::from)
+    }
+
+    /// Gives each state a value made from those of its successors, in one pass from the last edge to the first. `pass_on`
+    /// is given an edge, its source's value and its target's; a value of `T::default()` must pass nothing on.
+    ///
+    /// `None` if `pass_on` gives that, or if the edges are in an order in which some value is needed before it is whole.
+    fn in_one_pass<T: Clone + Default + PartialEq>(
+        &self,
+        at_goals: T,
+        mut pass_on: impl FnMut(usize, &mut T, &T) -> Option<()>,
+    ) -> Option<Vec<T>> {
+        let nothing = T::default();
+        let mut values: Vec<T> =
+            self.is_goal.iter().map(|&is_goal| if is_goal { &at_goals } else { &nothing }.clone()).collect();
+        let mut is_used = vec![false; values.len()];
+        for (edge, &(from, to)) in self.edges.iter().enumerate().rev() {
+            is_used[to as usize] = true;
+            if values[to as usize] == nothing {
+                continue;
+            }
+            if is_used[from as usize] {
+                return None;
+            }
+            let [source, target] = values.get_disjoint_mut([from as usize, to as usize]).ok()?;
+            pass_on(edge, source, target)?;
+        }
+        Some(values)
     }
 
     pub fn outgoing(&self) -> Adjacency {
@@ -129,17 +172,30 @@ impl Recorded {
 
     /// The states from which a goal can be reached.
     pub fn states_on_routes(&self) -> impl Iterator<Item = usize> {
-        self.steps_to_goal().into_iter().enumerate().filter(|&(_, steps)| steps != u32::MAX).map(|(state, _)| state)
+        let pass_on = |_, source: &mut bool, _: &bool| {
+            *source = true;
+            Some(())
+        };
+        let by_search = || self.steps_to_goal().into_iter().map(|steps| steps != u32::MAX).collect();
+        let is_on_route = self.in_one_pass(true, pass_on).unwrap_or_else(by_search);
+        (0..is_on_route.len()).filter(move |&state| is_on_route[state])
     }
 
     /// For each state, the least cost to a goal, of costs that are single numbers. Saturates at `i64::MAX`.
     pub fn costs_to_goal(&self) -> Vec<Option<i64>> {
+        if let Some(cost) = self.profile.uniform_cost {
+            let total = |steps: u32| (steps != u32::MAX).then(|| cost.saturating_mul(steps.into()));
+            return self.steps_to_goal().into_iter().map(total).collect();
+        }
         let (incoming, mut costs) = (self.incoming(), vec![None; self.states.len()]);
         let mut queue: BinaryHeap<_> =
             (0..costs.len()).filter(|&state| self.is_goal[state]).map(|goal| Reverse((0i64, goal))).collect();
         queue.iter().for_each(|top| costs[top.0.1] = Some(0));
         while let Some(Reverse((cost, state))) = queue.pop() {
-            for edge in incoming.of(state).filter(|_| costs[state] == Some(cost)).collect::<Vec<_>>() {
+            if costs[state] != Some(cost) {
+                continue;
+            }
+            for edge in incoming.of(state) {
                 let (from, total) = (self.edges[edge].0 as usize, cost.saturating_add(self.costs[edge]));
                 if costs[from].is_none_or(|known| total < known) {
                     costs[from] = Some(total);
@@ -148,6 +204,11 @@ impl Recorded {
             }
         }
         costs
+    }
+
+    /// Call before anything that needs the strongly connected parts.
+    pub fn reserve_for_parts(&self, meter: &Meter) -> Result<(), Stop> {
+        meter.budget.reserve(self.edges.len() * 24 + self.states.len() * 64)
     }
 
     /// The strongly connected parts of what lies on some route, goals first. Fails if an edge that passes
@@ -176,6 +237,19 @@ impl Recorded {
     }
 
     pub fn count_routes(&self, meter: &mut Meter) -> Result<Result<BigUint, Endless>, Stop> {
+        let add_small = |_, source: &mut u128, target: &u128| source.checked_add(*target).map(|sum| *source = sum);
+        if let Some(counts) = self.in_one_pass(1, add_small) {
+            return Ok(Ok(self.starts.iter().map(|&start| BigUint::from(counts[start as usize])).sum()));
+        }
+        let add_large = |edge: usize, source: &mut BigUint, target: &BigUint| {
+            *source += target;
+            (!edge.is_multiple_of(1024) || meter.poll().is_ok()).then_some(())
+        };
+        if let Some(counts) = self.in_one_pass(1u8.into(), add_large) {
+            return Ok(Ok(self.starts.iter().map(|&start| &counts[start as usize]).sum()));
+        }
+        meter.poll()?;
+        self.reserve_for_parts(meter)?;
         let parts = match self.parts_on_routes(|_| true) {
             Ok((parts, _)) => parts,
             Err(endless) => return Ok(Err(endless)),

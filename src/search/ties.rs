@@ -3,9 +3,9 @@
 //! An engine whose own order does not settle that goes over the states once more, now that it knows the least cost. The
 //! second pass needs no priority queue, and follows only edges that the first did not find a better way round.
 
-use super::{Aim, DepthFirst, best_route, breadth_first};
+use super::{Aim, BreadthFirst, DepthFirst, best_route};
 use crate::budget::Stop;
-use crate::graph::{Batch, Cost, Edges, Links, Meter, Profile, StateGraph, States, Visited};
+use crate::graph::{Batch, Cost, Edges, Meter, Profile, StateGraph, States, Visited};
 
 /// What a search found out on its way to the least cost.
 pub struct Proof<'a> {
@@ -71,9 +71,7 @@ pub fn settle_ties(graph: &mut dyn StateGraph, proof: &Proof, meter: &mut Meter)
         // An estimate may leave a vast number of states level, of which going deep sees few.
         DepthFirst::new(&tight, None, false).run(&mut tight, Aim::Any, meter)?.best
     } else {
-        let mut links = Links::new(&tight);
-        let goal = breadth_first(&mut tight, Aim::Any, Some(&mut links), meter)?.goal;
-        goal.map(|(_, number)| links.route_to(number))
+        BreadthFirst::first_route(&mut tight, meter)?
     };
     match route {
         Some(route) => Ok(Some(route)),

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use super::BATCH;
 use crate::budget::Stop;
-use crate::graph::{Batch, Cost, Edges, Meter, Profile, StateGraph, States, Visited};
+use crate::graph::{Batch, Cost, Edges, Meter, Order, Profile, StateGraph, States, Visited};
 
 struct Tick {
     visited: Visited,
@@ -18,16 +18,31 @@ struct Calendar {
     ticks: BTreeMap<i64, Tick>,
 }
 
-/// The coming ticks, each with how far off it is and its states in order.
-type Snapshot = Vec<(i64, Vec<Vec<u64>>)>;
+/// The coming ticks, each with how far off it is and the words of its states in order.
+type Snapshot = Vec<(i64, Vec<u64>)>;
 
 impl Calendar {
+    fn tick(&mut self, time: i64) -> &mut Tick {
+        let profile = self.profile;
+        let new_tick = || Tick { visited: Visited::shaped(profile, Order::Equal), arrivals: Edges::shaped(profile) };
+        self.ticks.entry(time).or_insert_with(new_tick)
+    }
+
     fn add(&mut self, batch: Batch, meter: &mut Meter) -> Result<(), Stop> {
+        if batch.costs.is_sorted() {
+            return self.add_sorted(batch, meter);
+        }
+        let mut places: Vec<u32> = (0..batch.len() as u32).collect();
+        places.sort_by_key(|&place| batch.costs[place as usize]);
+        let mut sorted = batch.alike();
+        sorted.pick(batch, &places);
+        self.add_sorted(sorted.batch(), meter)
+    }
+
+    fn add_sorted(&mut self, batch: Batch, meter: &mut Meter) -> Result<(), Stop> {
         let mut start = 0;
         for run in batch.costs.chunk_by(|a, b| a == b) {
-            let profile = self.profile;
-            let new_tick = || Tick { visited: Visited::shaped(profile, true), arrivals: Edges::shaped(profile) };
-            let tick = self.ticks.entry(run[0]).or_insert_with(new_tick);
+            let tick = self.tick(run[0]);
             let first = tick.arrivals.to.len();
             tick.arrivals.append_targets(batch.slice(start..start + run.len()));
             tick.visited.sift_from(&mut tick.arrivals, first, meter)?;
@@ -50,10 +65,9 @@ impl Calendar {
 
     fn snapshot(&self, now: i64) -> Snapshot {
         let sorted = |tick: &Tick| {
-            let mut states: Vec<Vec<u64>> =
-                tick.arrivals.to.batch().data.chunks(self.profile.words).map(<[u64]>::to_vec).collect();
+            let mut states: Vec<&[u64]> = tick.arrivals.to.batch().data.chunks(self.profile.words).collect();
             states.sort_unstable();
-            states
+            states.concat()
         };
         self.ticks.iter().map(|(time, tick)| (time - now, sorted(tick))).collect()
     }
@@ -80,8 +94,7 @@ pub fn states_at<G: StateGraph>(
     meter: &mut Meter,
     visit: &mut super::Visit<G>,
 ) -> Result<(), Stop> {
-    // A table with a slot for every state would have to be cleared at every tick.
-    let profile = Profile { dense_bits: graph.profile().dense_bits.filter(|&bits| bits <= 18), ..graph.profile() };
+    let profile = graph.profile();
     let mut calendar = Calendar { profile, ticks: BTreeMap::new() };
     let (mut batch, mut edges, mut marks) = (States::new(graph), Edges::new(graph), Vec::new());
     graph.starts(&mut batch)?;
@@ -90,7 +103,7 @@ pub fn states_at<G: StateGraph>(
     let (mut earlier, mut steps, mut next_snapshot) = (None::<(i64, u64, Snapshot)>, 0u64, 64);
     while let Some(&now) = calendar.ticks.keys().next().filter(|&&now| now <= end) {
         if let Some((then, digest, snapshot)) = &earlier
-            && calendar.sizes(now).eq(snapshot.iter().map(|(after, states)| (*after, states.len())))
+            && calendar.sizes(now).eq(snapshot.iter().map(|(after, states)| (*after, states.len() / profile.words)))
             && calendar.digest() == *digest
             && calendar.snapshot(now) == *snapshot
         {
@@ -115,6 +128,13 @@ pub fn states_at<G: StateGraph>(
                 batch.retain_from(0, |index| !marks[index]);
             }
             meter.visit(batch.len())?;
+            if let Some(arrival) =
+                profile.uniform_cost.and_then(|duration| now.checked_add(duration)).filter(|&time| time <= end)
+            {
+                let Tick { visited, arrivals } = calendar.tick(arrival);
+                graph.expand_unseen(batch.batch(), visited, arrivals, meter)?;
+                continue;
+            }
             edges.clear();
             graph.expand(batch.batch(), &mut edges)?;
             calendar.add(edges.targets(), meter)?;

@@ -14,6 +14,7 @@ pub struct Waypoint {
     pub cost: i64,
     /// How many of the cell's links have been tried; the last of them is the one that the route takes.
     pub tried: u32,
+    is_fork: bool,
 }
 
 /// What the caller wants of a walk.
@@ -22,6 +23,13 @@ pub trait RouteVisitor {
     fn is_hopeless(&self, _route: &[Waypoint]) -> bool {
         false
     }
+
+    /// Whether to go on from the fork at the end of the route. If so, `leave_fork` follows once all ways are tried.
+    fn enter_fork(&mut self, _route: &[Waypoint], _trail: &CellSet) -> bool {
+        true
+    }
+
+    fn leave_fork(&mut self) {}
 
     /// Takes a whole route. Returns whether that settles the question.
     fn accept(&mut self, route: &[Waypoint]) -> bool;
@@ -32,22 +40,26 @@ pub fn walk(
     facts: &Facts,
     cells: &CellGraph,
     cuts: &mut Cuts,
-    visitor: &mut dyn RouteVisitor,
+    visitor: &mut impl RouteVisitor,
     meter: &mut Meter,
 ) -> Result<(), Stop> {
     let latest = facts.latest.unwrap_or(i64::MAX);
     let (mut trail, mut route) = (CellSet::empty(cells.shape), Vec::<Waypoint>::new());
+    let steps_per_poll = ((1 << 20) / (cells.runs.len() as u64 + 1)).max(16).next_power_of_two();
     let mut starts = cells.starts.iter();
     loop {
         let next = match route.last_mut() {
             None => match starts.next() {
-                Some(&cell) => Waypoint { cell, time: 0, cost: 0, tried: 0 },
+                Some(&cell) => Waypoint { cell, time: 0, cost: 0, tried: 0, is_fork: false },
                 None => return Ok(()),
             },
             Some(last) => {
                 let links = &cells.links_from(last.cell as usize)[last.tried as usize..];
                 let Some(skipped) = links.iter().position(|link| !trail.has(link.to as usize)) else {
                     trail.remove(last.cell as usize);
+                    if last.is_fork {
+                        visitor.leave_fork();
+                    }
                     route.pop();
                     continue;
                 };
@@ -58,6 +70,7 @@ pub fn walk(
                     time: last.time + link.duration.unwrap_or(0),
                     cost: last.cost + link.cost,
                     tried: 0,
+                    is_fork: false,
                 }
             }
         };
@@ -73,7 +86,7 @@ pub fn walk(
             return Ok(());
         }
         // In a corridor there is nothing to choose, so a cut can wait for the next fork.
-        let is_fork = || cells.links_from(here).iter().filter(|link| !trail.has(link.to as usize)).nth(1).is_some();
+        let is_fork = cells.links_from(here).iter().filter(|link| !trail.has(link.to as usize)).nth(1).is_some();
         let mut is_cut = || {
             cuts.cut(&StateView {
                 cell: Some(cells.shape.cell(here)),
@@ -83,10 +96,15 @@ pub fn walk(
             })
             .is_some()
         };
-        if is_end || visitor.is_hopeless(&route) || (route.len() == 1 || is_fork()) && is_cut() {
+        let is_dropped = is_end || visitor.is_hopeless(&route) || (route.len() == 1 || is_fork) && is_cut();
+        if is_dropped || is_fork && !visitor.enter_fork(&route, &trail) {
             trail.remove(here);
             route.pop();
-        } else if cells.runs.len() > 1 << 12 && meter.states().is_multiple_of(16) {
+        } else if let Some(last) = route.last_mut() {
+            last.is_fork = is_fork;
+        }
+        // A rule may take time in proportion to the grid.
+        if meter.states() & (steps_per_poll - 1) == 0 {
             meter.poll()?;
         }
     }

@@ -41,7 +41,7 @@ impl Shortcut for Bitboard {
 
     fn run(&self, task: &mut Task) -> Result<Found, Declined> {
         check(task)?;
-        let mut planes = PlaneRules::new(task.query).map_err(|halt| halted(halt, None))?;
+        let mut planes = PlaneRules::new(task.query, None).map_err(|halt| halted(halt, None))?;
         let Some(board) = side_steps(&mut planes).map_err(|halt| halted(halt, planes.last_rule))? else {
             let first_move = task.query.rules().moves.first().map(|step| step.span);
             return unfit("the moves must be just the side steps between open cells", first_move);

@@ -1,12 +1,18 @@
 //! Breadth-first search over whole sets of cells.
 
 use super::{Declined, Found, Shortcut, Task, halted, unfit};
-use crate::analysis::PlaneRules;
+use crate::analysis::{PlaneRules, Query};
 use crate::engines::BFS;
-use crate::ir::{Clock, EngineId, Wanted};
+use crate::ir::{Clock, EngineId, Kind, Wanted};
 use crate::kernel::{Flood, Halt, MOST_PHASES};
+use crate::native;
 use crate::options::Backend;
 use crate::plan::Plan;
+
+/// Compiled code goes through a smaller grid in the time that planes take to set up.
+const LEAST_CELLS: usize = 512;
+/// Under an exact arrival, the grid is gone through once more for each so many ticks.
+const TICKS_OF_SET_UP: i64 = 16;
 
 pub struct Bitplane;
 
@@ -31,15 +37,12 @@ impl Shortcut for Bitplane {
         check(task)?;
         let query = task.query;
         let first_variable = query.rules().variables.first().map(|variable| variable.span);
-        let mut planes = match PlaneRules::new(query) {
+        let mut planes = match PlaneRules::new(query, Some(native::fill_plane)) {
             Ok(planes) => planes,
             Err(Halt::Unfit) => return unfit("the variables must have few values between them", first_variable),
             Err(Halt::Stopped(stop)) => return Err(stop.into()),
         };
-        match flood(task, &mut planes) {
-            Ok(time) => Ok(Found::Cost(time.map(Into::into))),
-            Err(halt) => Err(halted(halt, planes.last_rule)),
-        }
+        flood(task, &mut planes).map_err(|halt| halted(halt, planes.last_rule))
     }
 }
 
@@ -49,8 +52,12 @@ fn check(task: &Task) -> Result<(), Declined> {
     if query.rules().start.is_none() {
         return unfit("the spec has no walker", None);
     }
-    if !matches!(query.question.demand.wanted, Wanted::AnyRoute | Wanted::Least(Clock::Time)) {
-        return unfit("it answers only `solvable` and `least(t)`", query.question.place());
+    let wants_a_time = matches!(query.question.demand.wanted, Wanted::AnyRoute | Wanted::Least(Clock::Time));
+    if !wants_a_time && !wants_end_cells(query) {
+        return unfit(
+            "it answers only `solvable`, `least(t)`, and `ends(pos)` at an exact time",
+            query.question.place(),
+        );
     }
     task.check_plain(BFS)?;
     task.check_single_ticks()?;
@@ -66,10 +73,20 @@ fn check(task: &Task) -> Result<(), Declined> {
     if is_carried_cheaply && plan.plane_period().is_none_or(|period| period.phases() > MOST_PHASES) {
         return unfit("it would need a plane for every tick", plan.uses[Clock::Time as usize].culprit());
     }
+    let ticks = query.exactly_at.unwrap_or(0).clamp(TICKS_OF_SET_UP, 16 * TICKS_OF_SET_UP) / TICKS_OF_SET_UP;
+    let is_small = query.instance.shape()?.size() * (ticks as usize) < LEAST_CELLS;
+    if is_small && task.options.backend == Backend::Auto && native::is_available() {
+        return unfit("the grid is too small to pay for setting up its planes", None);
+    }
     Ok(())
 }
 
-fn flood(task: &mut Task, planes: &mut PlaneRules) -> Result<Option<i64>, Halt> {
+fn wants_end_cells(query: &Query) -> bool {
+    let is_pos = query.question.subject.as_ref().is_some_and(|subject| matches!(subject.kind, Kind::Pos));
+    is_pos && query.question.demand.wanted == Wanted::GoalStates && query.is_exact()
+}
+
+fn flood(task: &mut Task, planes: &mut PlaneRules) -> Result<Found, Halt> {
     let query = task.query;
     let flood = Flood {
         starts: planes.starts()?,
@@ -79,5 +96,9 @@ fn flood(task: &mut Task, planes: &mut PlaneRules) -> Result<Option<i64>, Halt> 
         latest: query.latest.unwrap_or(i64::MAX),
         is_exact: query.is_exact(),
     };
-    flood.run(planes, &mut task.meter, &mut task.reached)
+    if wants_end_cells(query) {
+        return flood.ends(planes, &mut task.meter, &mut task.reached).map(Found::GoalCells);
+    }
+    let time = flood.run(planes, &mut task.meter, &mut task.reached)?;
+    Ok(Found::Cost(time.map(Into::into)))
 }

@@ -52,6 +52,8 @@ pub enum Found {
     Cost(Option<Cost>),
     Count(BigUint),
     Route(Option<Vec<Waypoint>>),
+    /// Where routes end.
+    GoalCells(CellSet),
 }
 
 /// What rules a back end out, and where the spec says so.

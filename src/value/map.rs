@@ -28,9 +28,13 @@ pub enum FieldData {
     Wide(Vec<i64>),
 }
 
+fn are_bytes(numbers: &[i64]) -> bool {
+    (0..256).contains(&numbers.iter().fold(0, |all, number| all | number))
+}
+
 impl FieldData {
     pub fn of(numbers: &[i64]) -> Self {
-        if (0..256).contains(&numbers.iter().fold(0, |all, number| all | number)) {
+        if are_bytes(numbers) {
             FieldData::Narrow(numbers.iter().map(|&number| number as u8).collect())
         } else {
             FieldData::Wide(numbers.to_vec())
@@ -49,6 +53,20 @@ impl FieldData {
         match self {
             FieldData::Narrow(bytes) => bytes[index].into(),
             FieldData::Wide(numbers) => numbers[index],
+        }
+    }
+
+    /// `expected` is how many numbers there are likely to be in the end.
+    pub fn extend(&mut self, more: &[i64], expected: usize) {
+        match self {
+            FieldData::Narrow(bytes) if are_bytes(more) => bytes.extend(more.iter().map(|&number| number as u8)),
+            FieldData::Narrow(bytes) => {
+                let mut numbers = Vec::with_capacity(expected.min(1 << 20));
+                numbers.extend(bytes.iter().map(|&byte| i64::from(byte)));
+                numbers.extend_from_slice(more);
+                *self = FieldData::Wide(numbers);
+            }
+            FieldData::Wide(numbers) => numbers.extend_from_slice(more),
         }
     }
 
@@ -82,14 +100,7 @@ impl Field {
                 FieldData::Narrow(bytes) => {
                     crate::simd::mark_bytes_between(bytes, low.max(0) as u8, high.min(255) as u8, cells.words_mut())
                 }
-                FieldData::Wide(numbers) => {
-                    for (chunk, word) in numbers.chunks(64).zip(cells.words_mut()) {
-                        *word |= chunk
-                            .iter()
-                            .rev()
-                            .fold(0, |word, number| word << 1 | u64::from((low..=high).contains(number)));
-                    }
-                }
+                FieldData::Wide(numbers) => crate::simd::mark_numbers_between(numbers, low, high, cells.words_mut()),
             }
         }
         cells
@@ -105,7 +116,13 @@ impl Field {
             FieldData::Narrow(bytes) => {
                 bytes.iter().copied().min().map(i64::from).zip(bytes.iter().copied().max().map(i64::from))
             }
-            FieldData::Wide(numbers) => numbers.iter().copied().min().zip(numbers.iter().copied().max()),
+            FieldData::Wide(numbers) => crate::simd::wide(
+                #[inline(always)]
+                || {
+                    let widen = |(low, high): (i64, i64), &number: &i64| (low.min(number), high.max(number));
+                    numbers.first().map(|&first| numbers.iter().fold((first, first), widen))
+                },
+            ),
         };
         ends.unwrap_or((0, 0))
     }

@@ -1,0 +1,76 @@
+//! What a walker can still reach under `no revisits`, on a grid whose cells fit one number.
+
+use super::CellGraph;
+
+/// With more kinds of link, going from cell to cell is as quick.
+const MOST_SHIFTS: usize = 16;
+
+/// The links that go the same distance in reading order, as a rotation of the cells that they leave.
+#[derive(Clone, Copy)]
+struct Shift {
+    by: u32,
+    sources: u128,
+}
+
+pub struct Reach {
+    links: Vec<Shift>,
+    /// The links together with their reverses.
+    neighbours: Vec<Shift>,
+    pub goals: u128,
+}
+
+fn add(shifts: &mut Vec<Shift>, from: u32, to: u32) {
+    let by = to.wrapping_sub(from) % u128::BITS;
+    match shifts.iter_mut().find(|shift| shift.by == by) {
+        Some(shift) => shift.sources |= 1 << from,
+        None => shifts.push(Shift { by, sources: 1 << from }),
+    }
+}
+
+impl Reach {
+    pub fn new(cells: &CellGraph) -> Option<Self> {
+        if cells.shape.size() > u128::BITS as usize {
+            return None;
+        }
+        let mut reach = Reach { links: vec![], neighbours: vec![], goals: Self::cells(cells.goals.words()) };
+        for (from, link) in cells.all_links().filter(|&(from, link)| link.to as usize != from) {
+            add(&mut reach.links, from as u32, link.to);
+            add(&mut reach.neighbours, from as u32, link.to);
+            add(&mut reach.neighbours, link.to, from as u32);
+        }
+        (reach.links.len() <= MOST_SHIFTS).then_some(reach)
+    }
+
+    /// The words of a set of cells, as one number.
+    #[inline]
+    pub fn cells(words: &[u64]) -> u128 {
+        words.iter().rev().fold(0, |all, &word| all << 64 | u128::from(word))
+    }
+
+    /// The cells off the trail that can be entered from `here`.
+    pub fn region(&self, here: usize, trail: &[u64]) -> u128 {
+        let free = !Self::cells(trail);
+        let mut region = 1 << here;
+        loop {
+            let before = region;
+            for shift in &self.links {
+                region |= (region & shift.sources).rotate_left(shift.by) & free;
+            }
+            if region == before {
+                return region & free;
+            }
+        }
+    }
+
+    /// The cells of a region that a route can use: to pass through one, it needs two neighbours.
+    pub fn without_dead_ends(&self, here: usize, region: u128) -> u128 {
+        let open = region | 1 << here;
+        let (mut has_one, mut has_two) = (0, 0);
+        for shift in &self.neighbours {
+            let entered = (open & shift.sources).rotate_left(shift.by);
+            has_two |= has_one & entered;
+            has_one |= entered;
+        }
+        region & (has_two | self.goals)
+    }
+}

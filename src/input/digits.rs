@@ -1,0 +1,55 @@
+//! Plain numbers, read eight bytes at a time. Anything unusual is left to the general reader.
+
+const EVERY_BYTE: u64 = u64::MAX / 255;
+
+/// The number at the start of `bytes` and its length, if it has at most 15 digits and a space or a line end follows.
+#[inline(always)]
+pub fn plain_number(bytes: &[u8]) -> Option<(i64, usize)> {
+    let window = bytes.first_chunk::<17>()?;
+    let is_negative = window[0] == b'-';
+    let sign = usize::from(is_negative);
+    let (mut number, mut length) = leading_digits(&window[sign..]);
+    if length == 8 {
+        let (rest, more) = leading_digits(&window[sign + 8..]);
+        (number, length) = (number * 10i64.pow(more as u32) + rest, length + more);
+    }
+    let ends_well = (1..16).contains(&length) && matches!(window[sign + length], b' ' | b'\n' | b'\r');
+    ends_well.then_some((if is_negative { -number } else { number }, sign + length))
+}
+
+/// The value and the count of the digits with which eight bytes begin.
+#[inline(always)]
+fn leading_digits(bytes: &[u8]) -> (i64, usize) {
+    let word = bytes.first_chunk().map_or(0, |&chunk| u64::from_le_bytes(chunk));
+    let values = word ^ (EVERY_BYTE * u64::from(b'0'));
+    let above_nine = (values.wrapping_add(EVERY_BYTE * 0x76) | values) & (EVERY_BYTE * 0x80);
+    let count = above_nine.trailing_zeros() / 8;
+    // With zeros before them, the digits are joined into pairs, fours and the whole.
+    let digits = values.unbounded_shl(64 - 8 * count);
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    ((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64, count as usize)
+}
+
+/// Fills `row` from a line of just so many plain numbers with single spaces between, and gives the length of those.
+pub fn plain_row(bytes: &[u8], row: &mut [i64]) -> Option<usize> {
+    let (mut at, mut rest) = (0, row);
+    while let (Some(chunk), 5..) = (bytes[at..].first_chunk::<8>(), rest.len()) {
+        // Four single digits, each with a space after it, leave only the digits' values.
+        let values = u64::from_le_bytes(*chunk) ^ 0x2030_2030_2030_2030;
+        if (values.wrapping_add(0x0006_0006_0006_0006) | values) & 0xfff0_fff0_fff0_fff0 != 0 {
+            break;
+        }
+        let (four, others) = rest.split_at_mut(4);
+        four.iter_mut().zip([0, 16, 32, 48]).for_each(|(number, shift)| *number = (values >> shift & 15) as i64);
+        (at, rest) = (at + 8, others);
+    }
+    let mut separator = b' ';
+    for slot in rest {
+        let (number, length) = plain_number(&bytes[at..]).filter(|_| separator == b' ')?;
+        (*slot, separator) = (number, bytes[at + length]);
+        at += length + 1;
+    }
+    let ends_the_line = separator != b' ' || matches!(bytes.get(at), Some(b'\n' | b'\r'));
+    at.checked_sub(1).filter(|_| ends_the_line)
+}
