@@ -73,6 +73,9 @@ impl Line {
 
     /// The same line, described over a multiple of its ticks.
     pub fn over(self, ticks: i128) -> Line {
+        if ticks == self.ticks {
+            return self;
+        }
         let by = Range::exactly(ticks / self.ticks);
         Line { ticks, slope: self.slope.times(by), offset: self.offset.times(by), ..self }
     }
@@ -214,6 +217,9 @@ impl Bounds {
 
 /// Saturates at `FAR`.
 pub fn lcm(a: i128, b: i128) -> i128 {
+    if a == 1 || a >= FAR && b > 0 {
+        return (a * b.min(FAR)).min(FAR);
+    }
     let (mut x, mut y) = (a, b);
     while y != 0 {
         (x, y) = (y, x % y);

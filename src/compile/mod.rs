@@ -17,6 +17,9 @@ use crate::value::{Cell, CellSet};
 /// Unless a limit on states may stop the search early, only one state in so many is noted as touched.
 const TOUCH_STRIDE: usize = 61;
 
+/// Compiled code may overshoot a limit on states, which would show if the limit were below this.
+const FEW_STATES: u64 = 1000;
+
 /// The cell of a state that was expanded, or that the named rule cut.
 pub type SearchEvent = (Cell, Option<std::rc::Rc<str>>);
 
@@ -61,6 +64,13 @@ impl<'p> SpecGraph<'p> {
 
     pub fn is_compiled(&self) -> bool {
         self.machine.is_some() && native::is_available()
+    }
+
+    /// Whether each state must be seen by more than compiled code.
+    fn is_watched(&self) -> bool {
+        self.events.is_some()
+            || !self.cuts.is_empty()
+            || self.reference.query.instance.budget.state_limit() < FEW_STATES
     }
 
     /// How many states `prune when` has cut since the last call.
@@ -251,13 +261,24 @@ impl StateGraph for SpecGraph<'_> {
     }
 
     fn run_queue(&mut self, queue: &mut Fifo, visited: &mut Visited) -> Result<Advance, Stop> {
-        let is_watched = self.events.is_some() || self.is_limited || !self.cuts.is_empty();
+        let is_watched = self.is_watched();
         let (Some(machine), Some(Marks::Bits(bits)), false) = (&mut self.machine, visited.marks(), is_watched) else {
             return Ok(Advance::Stuck);
         };
         let first = queue.next;
         let advance = machine.run_queue(self.reference.searched(), queue, bits)?;
         self.note_expanded(queue.reached.targets().slice(first..queue.next));
+        Ok(advance)
+    }
+
+    fn run_stack(&mut self, stack: &mut Edges, visited: &mut Visited) -> Result<(Advance, usize), Stop> {
+        let is_watched = self.is_watched();
+        let (Some(machine), Some(Marks::Bits(bits)), false) = (&mut self.machine, visited.marks(), is_watched) else {
+            return Ok((Advance::Stuck, 0));
+        };
+        let height = stack.to.len();
+        let advance = machine.run_stack(self.reference.searched(), stack, bits)?;
+        self.note_expanded(stack.targets().slice(height.min(stack.to.len())..stack.to.len()));
         Ok(advance)
     }
 

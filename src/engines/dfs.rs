@@ -22,12 +22,12 @@ impl Engine for Dfs {
     }
 
     fn search(&self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<Cost>, Stop> {
-        Ok(DepthFirst::new(graph, None, true).run(graph, aim, meter)?.best_cost())
+        Ok(DepthFirst::new(graph, None, true).run(graph, aim, meter)?.best_cost)
     }
 
     fn route(&self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<States>, Stop> {
-        let search = DepthFirst::new(graph, None, true).run(graph, aim, meter)?;
-        match search.best_cost() {
+        let search = DepthFirst::new(graph, None, true).with_route().run(graph, aim, meter)?;
+        match search.best_cost {
             Some(least) if aim == Aim::Least && !graph.profile().best_routes_have_equal_lengths() => {
                 settle_ties(graph, &Proof { least, visited: Some(&search.visited), uses_estimates: true }, meter)
             }

@@ -18,12 +18,12 @@ impl Engine for IdDfs {
     }
 
     fn search(&self, graph: &mut dyn StateGraph, _: Aim, meter: &mut Meter) -> Result<Option<Cost>, Stop> {
-        Ok(last_round(graph, meter)?.best_cost())
+        Ok(last_round(graph, meter)?.best_cost)
     }
 
     fn route(&self, graph: &mut dyn StateGraph, _: Aim, meter: &mut Meter) -> Result<Option<States>, Stop> {
         let round = last_round(graph, meter)?;
-        match round.best_cost() {
+        match round.best_cost {
             Some(least) if !graph.profile().best_routes_have_equal_lengths() => {
                 settle_ties(graph, &Proof { least, visited: Some(&round.visited), uses_estimates: false }, meter)
             }
@@ -37,7 +37,7 @@ fn last_round(graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<DepthFirs
     let mut limit = Cost::default();
     loop {
         meter.report_bound(limit);
-        let round = DepthFirst::new(graph, Some(limit), false).run(graph, Aim::Any, meter)?;
+        let round = DepthFirst::new(graph, Some(limit), false).with_route().run(graph, Aim::Any, meter)?;
         match round.beyond {
             Some(beyond) if round.best.is_none() => limit = beyond,
             _ => return Ok(round),

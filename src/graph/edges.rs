@@ -3,6 +3,8 @@
 use super::{Batch, Cost, Profile, StateGraph, States};
 use crate::budget::Stop;
 
+const NO_SOURCE: u32 = u32::MAX;
+
 /// The edges that leave a batch of states.
 #[derive(Clone, Debug)]
 pub struct Edges {
@@ -58,6 +60,22 @@ impl Edges {
     #[inline]
     pub fn source(&self, edge: usize) -> usize {
         self.from[edge] as usize
+    }
+
+    /// Begins a list in which the source of an edge is the place of an earlier one.
+    pub(crate) fn into_roots(mut self) -> Self {
+        self.from.fill(NO_SOURCE);
+        self
+    }
+
+    /// In such a list, the states from a root to the one at this place.
+    pub(crate) fn route_to(&self, place: usize) -> States {
+        let source = |&place: &u32| Some(self.from[place as usize]).filter(|&source| source != NO_SOURCE);
+        let mut places: Vec<u32> = std::iter::successors(Some(place as u32), source).collect();
+        places.reverse();
+        let mut route = self.targets().alike();
+        route.pick(self.targets(), &places);
+        route
     }
 
     /// Removes every edge.

@@ -1,9 +1,6 @@
 //! The queue of a breadth-first search.
 
-use super::{Batch, Edges, States};
-
-/// A route begins at a state that has this for its source.
-const NO_SOURCE: u32 = u32::MAX;
+use super::{Batch, Edges};
 
 /// The states in the order reached, each with the place of the one that it came from as its source.
 pub struct Fifo {
@@ -14,21 +11,20 @@ pub struct Fifo {
     pub(crate) layer_end: usize,
 }
 
-/// Why a graph stopped running through a queue.
+/// Why a graph stopped running through a queue or a stack.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Advance {
-    /// The queue is empty, or the budget is due a look.
+    /// No state is left, or the budget is due a look.
     Paused,
     /// The next state is a goal.
     AtGoal,
-    /// The rest of the layer must be taken a batch at a time.
+    /// The engine itself must take the next state, or the rest of its layer.
     Stuck,
 }
 
 impl Fifo {
-    pub(crate) fn new(mut starts: Edges) -> Self {
-        starts.from.fill(NO_SOURCE);
-        Fifo { reached: starts, next: 0, layer_end: 0 }
+    pub(crate) fn new(starts: Edges) -> Self {
+        Fifo { reached: starts.into_roots(), next: 0, layer_end: 0 }
     }
 
     pub(crate) fn waiting(&self) -> Batch<'_> {
@@ -42,15 +38,5 @@ impl Fifo {
             self.reached.to.drop_first(self.next);
             self.layer_end -= std::mem::take(&mut self.next);
         }
-    }
-
-    /// The states from a start to the one at this place.
-    pub(crate) fn route_to(&self, place: usize) -> States {
-        let source = |&place: &u32| Some(self.reached.from[place as usize]).filter(|&source| source != NO_SOURCE);
-        let mut places: Vec<u32> = std::iter::successors(Some(place as u32), source).collect();
-        places.reverse();
-        let mut route = self.reached.targets().alike();
-        route.pick(self.reached.targets(), &places);
-        route
     }
 }

@@ -70,6 +70,12 @@ pub trait StateGraph {
         Ok(Advance::Stuck)
     }
 
+    /// Likewise for a depth-first search with no costs; see `DepthFirst::stack`. Also gives how many states it expanded.
+    #[doc(hidden)]
+    fn run_stack(&mut self, _stack: &mut Edges, _visited: &mut Visited) -> Result<(Advance, usize), Stop> {
+        Ok((Advance::Stuck, 0))
+    }
+
     /// Pushes, for each state, whether a route ends there.
     fn goals(&mut self, batch: Batch<'_>, out: &mut Vec<bool>) -> Result<(), Stop>;
 

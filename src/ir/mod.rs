@@ -59,6 +59,11 @@ impl Program {
         self.grid.as_ref().is_some_and(|grid| grid.wraps)
     }
 
+    /// Whether the expression is `cells`.
+    pub fn is_the_grid(&self, expr: &Expr) -> bool {
+        self.grid.as_ref().is_some_and(|grid| matches!(expr.kind, Kind::Const(id) if id == grid.cells))
+    }
+
     /// Whether working out a constant may take a loop.
     pub fn has_loop_in(&self, id: ConstId) -> bool {
         let is_loop = &mut |part: &Expr| matches!(part.kind, Kind::Fold(_) | Kind::Block(_));

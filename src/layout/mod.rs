@@ -129,7 +129,9 @@ impl Layout {
     }
 
     pub fn density(&self) -> Density {
-        let likely_states = if self.has_walker { self.shape.size() } else { 0 };
+        let cells = if self.has_walker { self.shape.size() } else { 0 };
+        let clock_bits: u32 = self.clocks.iter().map(|slot| slot.bits).sum();
+        let likely_states = cells << clock_bits.min(3);
         Density { key_bits: (self.key_words == 1).then_some(self.key_bits), likely_states }
     }
 

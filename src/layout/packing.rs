@@ -5,7 +5,7 @@ use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Variable, VariableForm};
 use crate::limits;
-use crate::value::{Map, Scalar, Set, Value};
+use crate::value::{Map, Scalar, Set, Shape, Value};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Slot {
@@ -36,6 +36,8 @@ impl Slot {
 pub enum Domain {
     /// A member's code is its distance from the lowest.
     Numbers(Scalar, i64, i64),
+    /// A cell's code is its number.
+    Grid(Shape),
     /// Ascending; a member's code is its place.
     Listed(Vec<Value>),
 }
@@ -44,6 +46,7 @@ impl Domain {
     pub fn last_code(&self) -> u64 {
         match self {
             Domain::Numbers(_, low, high) => high.abs_diff(*low),
+            Domain::Grid(shape) => shape.size().saturating_sub(1) as u64,
             Domain::Listed(members) => members.len().saturating_sub(1) as u64,
         }
     }
@@ -58,6 +61,7 @@ impl Domain {
             Domain::Numbers(_, low, high) => {
                 value.number().filter(|number| (low..=high).contains(&number)).map(|number| number.abs_diff(*low))
             }
+            Domain::Grid(shape) => shape.index(value.cell()?).map(|index| index as u64),
             Domain::Listed(members) => members.binary_search(value).ok().map(|place| place as u64),
         }
     }
@@ -66,6 +70,8 @@ impl Domain {
     pub fn member(&self, code: u64) -> Value {
         match self {
             Domain::Numbers(kind, low, _) => kind.value(low.wrapping_add_unsigned(code)),
+            Domain::Grid(shape) if code < shape.size() as u64 => Value::Cell(shape.cell(code as usize)),
+            Domain::Grid(_) => Value::None,
             Domain::Listed(members) => members.get(code as usize).cloned().unwrap_or_default(),
         }
     }
@@ -170,6 +176,7 @@ pub(super) fn packing(query: &Query, variable: &Variable) -> Result<Packing, Sto
     let domain = match members.as_ref().map(Value::set) {
         None => Domain::Numbers(Scalar::Int, i64::MIN, i64::MAX),
         Some(Some(&Set::Range(kind, low, high))) if low <= high => Domain::Numbers(kind, low, high),
+        Some(Some(Set::Cells(cells))) if cells.len() == cells.shape().size() => Domain::Grid(cells.shape()),
         Some(set) => {
             query.instance.budget.reserve(set.map_or(0, Set::len) * size_of::<Value>())?;
             Domain::Listed(set.into_iter().flat_map(Set::iter).collect())

@@ -121,10 +121,15 @@ impl<'p> Lowering<'_, 'p> {
                 }))
             }
             (Op::Union | Op::Intersect | Op::Difference, [a, b]) => self.combined(op, a, b),
-            (Op::Shift, [set, offset @ Sym { data: Data::Cell(_), .. }, _]) if offset.is_none == Num::FALSE => {
-                let cells = self.on_grid(set, true)?;
-                let (offset, _) = self.word(offset.clone());
-                Some(Sym::temporary(self.call(Service::ShiftCells, &[cells, offset]), Form::Cells))
+            (Op::Shift, [set, offset, _]) if let Data::Cell(steps) = offset.data => {
+                let is_none = self.code.or(set.is_none, offset.is_none);
+                let set: Sym = set.data.clone().into();
+                // With `none` about, the set's address would be worthless. It is rare enough to leave to the interpreter.
+                self.bail_if(is_none);
+                self.shifted_small(&set, steps).or_else(|| {
+                    let (cells, offset) = (self.on_grid(&set, true)?, self.cell_word(steps));
+                    Some(Sym::temporary(self.call(Service::ShiftCells, &[cells, offset]), Form::Cells))
+                })
             }
             _ => None,
         }
@@ -150,11 +155,13 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn combined(&mut self, op: Op, a: &Sym, b: &Sym) -> Option<Sym> {
+        let [a, b]: &[Sym; 2] = &[a, b].map(|set| self.present(set.clone()).into());
+        if let Some(small) = self.combined_small(op, a, b) {
+            return Some(small);
+        }
         if let (Op::Intersect, &Data::Range(kind, low, high), &Data::Range(_, other_low, other_high)) =
             (op, &a.data, &b.data)
         {
-            let is_none = self.code.or(a.is_none, b.is_none);
-            self.bail_if(is_none);
             return Some(Data::Range(kind, self.code.max(low, other_low), self.code.min(high, other_high)).into());
         }
         if self.cells_of(a).is_some() || self.cells_of(b).is_some() {
@@ -172,10 +179,7 @@ impl<'p> Lowering<'_, 'p> {
             return None;
         }
         let repr = Repr::set((**member).clone());
-        let words = [a, b].map(|set| {
-            let set = self.present(set.clone()).into();
-            self.word_as(set, &repr)
-        });
+        let words = [a, b].map(|set| self.word_as(set.clone(), &repr));
         Some(Sym::temporary(self.call(Service::Merge(op), &words), repr.form))
     }
 
@@ -189,6 +193,12 @@ impl<'p> Lowering<'_, 'p> {
         let other = self.constant(id, &b.ty);
         if !is_algebra || !matches!(self.known(&other), Some(empty @ Value::Set(_)) if empty.size() == 0) {
             return None;
+        }
+        if !self.is_worth_filtering(a) {
+            let set = self.value(a);
+            let set = self.present(set).into();
+            let size = self.size_of(set);
+            return Some(self.code.eq(size, 0.into()));
         }
         let is_empty = self.joining(|this, end| {
             this.each(a, 2, &mut |this, _| this.arrive(end, Sym::truth(Num::FALSE)));

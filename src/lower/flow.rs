@@ -53,7 +53,9 @@ struct Carrier {
 }
 
 /// An operation is worked out on both sides of a condition if neither side has more instructions than this.
-const MOST_SPECULATED: usize = 10;
+const MOST_SPECULATED: usize = 12;
+/// Heavier work is not even tried without a branch.
+pub const MOST_SPECULATED_WEIGHT: usize = 12;
 const MOST_TRIES: usize = 12;
 
 impl Lowering<'_, '_> {
@@ -244,11 +246,47 @@ impl Lowering<'_, '_> {
         self.branches(condition, side)
     }
 
+    /// As `when`, for work that is safe whatever the condition. If it is short and cannot fail, there is no branch.
+    pub(super) fn when_cheaply(&mut self, site: Site, condition: Num, work: &mut dyn FnMut(&mut Self)) {
+        if condition.known().is_none() && !self.branching.contains(&site) {
+            let (mark, before) = (self.code.mark(), self.frame.clone());
+            self.nesting += 1;
+            let is_short = self.speculated(|this| {
+                work(this);
+                Sym::UNREACHED
+            });
+            self.nesting -= 1;
+            if is_short.is_some()
+                && let Some(frame) = self.selected_frame(condition, &before)
+            {
+                self.frame = frame;
+                return;
+            }
+            self.branching.insert(site);
+            self.cut_back(mark);
+            self.frame = before;
+        }
+        self.when(condition, work);
+    }
+
+    /// The present frame where the condition holds, and otherwise the other. `None` if they differ in an object.
+    fn selected_frame(&mut self, condition: Num, otherwise: &Frame) -> Option<Frame> {
+        let mut chosen = otherwise.clone();
+        for (slot, sym) in &mut chosen {
+            let then = self.read(*slot);
+            if then != *sym {
+                *sym = self.selected(condition, &then, sym)?;
+            }
+        }
+        Some(chosen)
+    }
+
     fn speculated(&mut self, work: impl FnOnce(&mut Self) -> Sym) -> Option<Sym> {
         let start = self.code.len();
         let value = work(self);
         let code = self.code.since(start);
-        (code.len() <= MOST_SPECULATED && code.iter().all(|inst| matches!(inst, Inst::Compute(..)))).then_some(value)
+        let is_pure = code.iter().all(|inst| matches!(inst, Inst::Compute(..) | Inst::Nothing));
+        (code.len() <= MOST_SPECULATED && is_pure).then_some(value)
     }
 
     /// Lowers a loop. `round` leaves it by arriving at the join that it is given.

@@ -47,12 +47,13 @@ pub struct Inputs<'a> {
     constants: FxHashMap<ConstId, Option<Sym>>,
     /// For each number that is read from the environment, its slot and its value in the case at hand.
     numbers: FxHashMap<Reg, (usize, i64)>,
+    reciprocals: FxHashMap<(Reg, i64), Num>,
     sides: Option<[Num; 3]>,
 }
 
 impl<'a> Inputs<'a> {
     pub fn new(specialisation: Specialisation<'a>) -> Self {
-        let (constants, numbers) = Default::default();
+        let (constants, numbers, reciprocals) = Default::default();
         Inputs {
             specialisation,
             slots: slot::FIRST_FREE,
@@ -62,6 +63,7 @@ impl<'a> Inputs<'a> {
             is_general: false,
             constants,
             numbers,
+            reciprocals,
             sides: None,
         }
     }
@@ -146,13 +148,19 @@ impl Lowering<'_, '_> {
     /// For a number of the case that is small and positive, what `reciprocal` gives of it.
     pub(super) fn given_reciprocal(&mut self, divisor: Num, reciprocal: fn(i64) -> i64) -> Option<Num> {
         let &(slot, current) = self.inputs.numbers.get(&divisor.reg?)?;
+        let key = (divisor.reg?, divisor.offset);
+        if let Some(&known) = self.inputs.reciprocals.get(&key) {
+            return Some(known);
+        }
         let of = move |number: i64| {
             let divisor = number.checked_add(divisor.offset)?;
             (divisor > 0 && Interval::SMALL.contains(divisor)).then(|| reciprocal(divisor))
         };
         of(current)?;
         let slot = self.inputs.fill(Input::Number(Arc::new(move |_, words| of(words[slot]))));
-        Some(self.read_slot(slot, Memory::Header, Interval::ALL))
+        let factor = self.read_slot(slot, Memory::Header, Interval::ALL);
+        self.inputs.reciprocals.insert(key, factor);
+        Some(factor)
     }
 
     fn does_grid_vary(&self) -> bool {

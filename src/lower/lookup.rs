@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::cells::Located;
-use super::code::Width;
+use super::code::{Unary, Width};
 use super::interval::Interval;
 use super::numbers::{Memory, Num};
 use super::repr::*;
@@ -30,6 +30,9 @@ impl<'p> Lowering<'_, 'p> {
         match &sym.data {
             Data::Object(object) => Some(object.clone()),
             Data::Fixed(index) => Some(self.fixed_object(*index)),
+            &Data::Bits(bits) => {
+                Some(Object { address: self.allocated(&[bits]), form: Form::Cells.into(), is_constant: false })
+            }
             _ => None,
         }
     }
@@ -133,6 +136,11 @@ impl<'p> Lowering<'_, 'p> {
         }
         if let Some(found) = self.find_unboxed(&collection, member) {
             return found.is_inside;
+        }
+        if let (&Data::Bits(bits), &Data::Cell(cell)) = (&collection.data, &member.data) {
+            let Located { is_inside, index } = self.locate(cell);
+            let shifted = self.code.shift_right(bits, index);
+            return self.code.and(shifted, is_inside);
         }
         let object = if member.is_plain() { self.object(&collection) } else { None };
         let is_there = object.and_then(|object| match (&*object.form, &member.data) {
@@ -396,6 +404,9 @@ impl<'p> Lowering<'_, 'p> {
             let span = self.arithmetic(Op::Sub, high, low);
             let size = self.arithmetic(Op::Add, span, 1.into());
             return self.code.max(size, 0.into());
+        }
+        if let Some(bits) = self.small_cells(&all) {
+            return self.code.unary(Unary::CountOnes, bits);
         }
         let size = self.object(&all).and_then(|object| match &*object.form {
             Form::List { length, .. } => Some(self.header(&object, LENGTH, *length)),

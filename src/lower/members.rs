@@ -2,9 +2,11 @@
 
 use super::code::{Unary, Width};
 use super::expr::weight;
+use super::flow::MOST_SPECULATED_WEIGHT;
 use super::interval::Interval;
 use super::numbers::Num;
 use super::repr::*;
+use super::small_cells::fits_a_word;
 use super::symbol::{Data, Object, Sym};
 use super::{Lowering, Site};
 use crate::ir::{Expr, Fold, FoldKind, Kind, Op, Type};
@@ -35,7 +37,7 @@ impl<'p> Lowering<'_, 'p> {
             return self.each_packed(&packed, over, heaviness, visit);
         }
         match &over.kind {
-            Kind::Op(op @ (Op::Intersect | Op::Difference), parts) if self.is_worth_filtering(&parts[0]) => {
+            Kind::Op(op @ (Op::Intersect | Op::Difference), parts) if self.is_worth_filtering(over) => {
                 self.each(&parts[0], heaviness + weight(&parts[1]), &mut |this, member| {
                     let member: Sym = this.present(member).into();
                     let is_in_second = this.holds(&member, &parts[1]);
@@ -80,12 +82,18 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     /// Sets of cells are combined a word at a time, which beats testing the members of a large one.
-    fn is_worth_filtering(&mut self, first: &'p Expr) -> bool {
+    pub(super) fn is_worth_filtering(&mut self, combined: &'p Expr) -> bool {
+        let Some((_, parts @ [first, _])) = combined.op().filter(|_| combined.ty == Type::set(Type::Cell)) else {
+            return true;
+        };
         match &first.kind {
-            Kind::Const(id) if first.ty == Type::set(Type::Cell) => {
-                self.case.instance.available(*id).is_some_and(|set| set.size() <= 64)
+            Kind::Const(id) => self.case.instance.available(*id).is_some_and(|set| set.size() <= 64),
+            _ => {
+                !fits_a_word(self.case.shape)
+                    || parts
+                        .iter()
+                        .any(|part| matches!(part.kind, Kind::Var(_) | Kind::Fold(_) | Kind::Op(Op::MakeSet, _)))
             }
-            _ => true,
         }
     }
 
@@ -101,11 +109,17 @@ impl<'p> Lowering<'_, 'p> {
 
     /// Binds each member of a comprehension that passes its filter.
     pub(super) fn each_kept(&mut self, fold: &'p Fold, heaviness: usize, visit: Visit<Self>) {
+        let is_light = heaviness + weight(&fold.body) <= MOST_SPECULATED_WEIGHT;
         let heaviness = heaviness + weight(&fold.body) + fold.filter.as_ref().map_or(0, weight) + 2;
         self.each(&fold.over, heaviness, &mut |this, member| {
             this.bind(fold.local, member.clone());
             let is_kept = fold.filter.as_ref().map_or(Num::TRUE, |filter| this.truth(filter));
-            this.when(is_kept, &mut |this| visit(this, member.clone()));
+            let work = &mut |this: &mut Self| visit(this, member.clone());
+            if is_light {
+                this.when_cheaply(std::ptr::from_ref(&fold.body).wrapping_byte_add(3), is_kept, work);
+            } else {
+                this.when(is_kept, work);
+            }
         });
     }
 
@@ -158,6 +172,9 @@ impl<'p> Lowering<'_, 'p> {
         if let Data::Range(kind, low, high) = collection.data {
             return self
                 .each_between(over, low, high, &mut |this, number, _| visit(this, Data::Scalar(kind, number).into()));
+        }
+        if let Data::Bits(bits) = collection.data {
+            return self.each_cell_of(over, 1.into(), &mut |_, _| bits, visit);
         }
         match self.object(&collection) {
             Some(object) => self.each_in_object(&object, over, visit),
@@ -215,10 +232,21 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn each_cell(&mut self, cells: &Object, site: Site, visit: Visit<Self>) {
-        let (words, sides) = (self.grid_words(), self.sides());
+        let words = self.grid_words();
         let mut word_at =
             |this: &mut Self, place| this.code.load(cells.address, place, Width::Word, cells.memory(), Interval::ALL);
-        self.each_bit(site, words, &mut word_at, &mut |this, index| {
+        self.each_cell_of(site, words, &mut word_at, visit);
+    }
+
+    fn each_cell_of(
+        &mut self,
+        site: Site,
+        words: Num,
+        word_at: &mut dyn FnMut(&mut Self, Num) -> Num,
+        visit: Visit<Self>,
+    ) {
+        let sides = self.sides();
+        self.each_bit(site, words, word_at, &mut |this, index| {
             let cell = this.cell_at(index, sides);
             let cell = this.tagged(cell, true);
             visit(this, Data::Cell(cell).into());

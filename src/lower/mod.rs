@@ -23,6 +23,8 @@ mod plane;
 mod probes;
 pub mod repr;
 pub mod routine;
+mod searches;
+mod small_cells;
 mod statements;
 mod step;
 mod symbol;
@@ -54,6 +56,8 @@ pub enum Task<'p> {
     Expand(Filter),
     /// A breadth-first search: the edges join the very batch that is being expanded, until a goal's turn comes.
     RunQueue,
+    /// A depth-first search for any route, likewise.
+    RunStack,
     /// A number for each of a batch of states.
     Probe(Probe),
     /// A loop that reads no state.
@@ -97,6 +101,7 @@ struct Lowering<'a, 'p> {
     room_for_edges: Option<usize>,
     /// The latest arrival, once that has been asked for.
     latest: Option<Option<Num>>,
+    small_masks: Option<[Num; 3]>,
     temporaries: usize,
     /// The expression that is being worked out to be remembered.
     remembering: Option<Site>,
@@ -130,6 +135,7 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
         nesting: 0,
         room_for_edges: None,
         latest: None,
+        small_masks: None,
         temporaries: 0,
         remembering: None,
         could_unroll_more: false,
@@ -141,6 +147,7 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
     match task {
         Task::Expand(filter) => lowering.expand(filter),
         Task::RunQueue => lowering.run_queue(),
+        Task::RunStack => lowering.run_stack(),
         Task::Probe(probe) => lowering.probe(probe),
         Task::Plane(condition) => lowering.plane(condition),
         Task::Constant(expr) => result = lowering.whole_constant(expr),

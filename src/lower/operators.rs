@@ -66,6 +66,7 @@ impl<'p> Lowering<'_, 'p> {
                 let is_same = self.code.eq(a[axis], b[axis]);
                 self.code.and(all, is_same)
             }),
+            _ if let Some((a, b)) = self.small_cells(a).zip(self.small_cells(b)) => self.code.eq(a, b),
             _ => {
                 let (a, b) = (self.cells_of(a)?, self.cells_of(b)?);
                 return Some(self.call(Service::AreSameCells, &[a, b]).within(Interval::TRUTH));

@@ -24,6 +24,8 @@ use crate::value::Scalar;
 pub struct Codes {
     set: Sym,
     ty: Type,
+    /// It is `cells`, so a member's number is its place on the grid.
+    is_grid: bool,
 }
 
 pub struct Packed {
@@ -58,18 +60,20 @@ impl<'p> Lowering<'_, 'p> {
             Some(domain) => self.value(domain),
             None => Data::Range(Scalar::Int, i64::MIN.into(), i64::MAX.into()).into(),
         };
-        Codes { set, ty }
+        Codes { set, ty, is_grid: domain.is_some_and(|domain| self.program.is_the_grid(domain)) }
     }
 
     /// The member with this code.
     pub(super) fn decoded(&mut self, codes: &Codes, code: Num) -> Sym {
-        if let Data::Range(kind, low, high) = codes.set.data {
-            let number = self.code.add(code, low);
-            return Data::Scalar(
-                kind,
-                self.confined(number, Interval::new(low.bounds.low, high.bounds.high.max(low.bounds.low))),
-            )
-            .into();
+        if let Data::Range(kind, low, _) = codes.set.data {
+            return Data::Scalar(kind, self.code.add(code, low)).into();
+        }
+        if codes.is_grid {
+            let (size, sides) = (self.grid_size(), self.sides());
+            let is_code = self.code.is_index(code, size);
+            self.bail_unless(is_code);
+            let cell = self.cell_at(code.within(Interval::SIZES), sides);
+            return Data::Cell(self.tagged(cell, true)).into();
         }
         if let (Some(known), Some(code)) = (self.known(&codes.set), code.known())
             && let Some(member) = known.members().nth(code as usize)
@@ -83,13 +87,20 @@ impl<'p> Lowering<'_, 'p> {
             None => self.header(&listing, LENGTH, Interval::SIZES),
         };
         let is_code = self.code.is_index(code, count);
-        self.bail_unless(is_code);
+        // Only a state that was made up has another code, and for that any member will do.
+        let has_members = self.code.lt(0.into(), count);
+        self.bail_unless(has_members);
+        let code = self.code.select(is_code, code, 0.into());
         let word = self.code.add(code, SET_MEMBERS.into());
         self.item(&listing, word, member)
     }
 
     pub(super) fn encoded(&mut self, codes: &Codes, member: &Sym) -> Found {
         let member = self.unboxed(member.clone(), &codes.ty);
+        if let (true, &Data::Cell(cell)) = (codes.is_grid, &member.data) {
+            let located = self.locate(cell);
+            return Found { is_inside: self.code.select(member.is_none, Num::FALSE, located.is_inside), ..located };
+        }
         if let (Some(known), Some(member)) = (self.known(&codes.set), self.known(&member))
             && !matches!(codes.set.data, Data::Range(..))
         {
@@ -129,7 +140,11 @@ impl<'p> Lowering<'_, 'p> {
                 };
                 match self.assumed_of_search(move |search| is_list(search, index).into()) {
                     1 => Shape::List,
-                    _ => Shape::Map(Codes { set: self.value(keys), ty: keys.ty.member().unwrap_or(Type::Any) }),
+                    _ => Shape::Map(Codes {
+                        set: self.value(keys),
+                        ty: keys.ty.member().unwrap_or(Type::Any),
+                        is_grid: self.program.is_the_grid(keys),
+                    }),
                 }
             }
             _ => Shape::Subset,

@@ -24,7 +24,7 @@ impl<'p> Lowering<'_, 'p> {
                 Probe::GoalKey => this.goal_key(),
             };
             let out = this.read_slot(slot::OUT_COSTS, Memory::Header, Interval::ALL);
-            let place = this.origin.as_ref().map_or(Num::FALSE, |origin| origin.number);
+            let place = this.place_of_origin();
             this.code.store(out, place, Width::Word, number);
         });
     }

@@ -242,16 +242,27 @@ impl Repr {
     fn of_all(values: impl Iterator<Item = Value>, ty: &Type, geometry: Geometry) -> Arc<Repr> {
         let of_one = |value: Value| match value.set() {
             // Of many sets, each is small, and is sooner gone through as a list.
-            Some(Set::Cells(cells)) if cells.len() <= 4 * cells.words().len() + 8 => {
+            Some(Set::Cells(cells)) if cells.words().len() > 1 && cells.len() <= 4 * cells.words().len() + 8 => {
                 Form::listed(&value, ty, geometry).into()
             }
             _ => Repr::of_value(&value, ty, geometry),
         };
-        Arc::new(
-            values
-                .map(of_one)
-                .fold(Repr::NOTHING, |all, next| if all.reads(&next) { all } else { all.join(&next, geometry) }),
-        )
+        let mut all = Repr::NOTHING;
+        for value in values {
+            match (&mut all.form, value) {
+                (_, Value::None) => all.may_be_none = true,
+                (Form::Scalar(Scalar::Int, bounds), Value::Int(number)) if Interval::STORABLE.contains(number) => {
+                    *bounds = bounds.hull(Interval::exactly(number));
+                }
+                (_, value) => {
+                    let next = of_one(value);
+                    if !all.reads(&next) {
+                        all = all.join(&next, geometry);
+                    }
+                }
+            }
+        }
+        Arc::new(all)
     }
 
     /// Whether a word of `other` is, as it stands, a word of this.

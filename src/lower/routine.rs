@@ -38,7 +38,9 @@ pub mod slot {
     pub const FUEL: usize = 16;
     /// As `Fifo::layer_end`.
     pub const LAYER_END: usize = 17;
-    pub const FIRST_FREE: usize = 18;
+    /// How many states of a stack have been expanded.
+    pub const EXPANDED: usize = 18;
+    pub const FIRST_FREE: usize = 19;
 }
 
 pub const FUEL: i64 = 1 << 21;
@@ -73,6 +75,8 @@ pub const SPARE_EDGES: usize = 64;
 pub enum Filter {
     None,
     Bits,
+    /// It tests bits, and leaves them as they are.
+    Unmarked,
     SmallCosts,
     Costs,
 }

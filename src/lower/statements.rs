@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::expr::weight;
-use super::flow::Slot;
+use super::flow::{MOST_SPECULATED_WEIGHT, Slot};
 use super::interval::Interval;
 use super::symbol::Sym;
 use crate::ir::{Expr, Kind, Local, Op, Place, Stmt, each_stmt};
@@ -70,6 +70,14 @@ impl<'p> Lowering<'_, 'p> {
             Stmt::Assign(Place::Pos, target, _) => self.move_to(target),
             Stmt::Assign(Place::Var(index), value, _) => self.assign_variable(*index, value),
             Stmt::Assign(Place::Local(local), value, _) => self.assign_local(*local, value),
+            Stmt::If(condition, then, otherwise)
+                if otherwise.is_empty() && block_weight(then) <= MOST_SPECULATED_WEIGHT =>
+            {
+                let holds = self.truth(condition);
+                self.when_cheaply(std::ptr::from_ref(condition).wrapping_byte_add(3), holds, &mut |this| {
+                    this.block(then)
+                });
+            }
             Stmt::If(condition, then, otherwise) => {
                 let condition = self.truth(condition);
                 self.branches(condition, &mut |this, holds| {

@@ -10,7 +10,7 @@ use super::probes::identity;
 use super::routine::{Exit, Filter, SPARE_EDGES, Service, slot};
 use super::statements::block_weight;
 use super::symbol::{Data, Sym};
-use super::unpack::{Bits, KeptClock, Origin, Traversal, Variable};
+use super::unpack::{Bits, KeptClock, Origin, Source, Traversal, Variable};
 use crate::graph::MOST_SMALL_COST;
 use crate::ir::{Clock, Expr, Kind, Local, Move, Op, Place, Program, Stmt};
 use crate::value::Scalar;
@@ -24,15 +24,15 @@ const MOST_WORDS_COPIED_INLINE: usize = 12;
 
 /// Where the edges go.
 #[derive(Clone, Copy)]
-struct Output {
+pub struct Output {
     filter: Filter,
-    count: Var,
+    pub count: Var,
     pruned: Var,
-    full: Label,
+    pub full: Label,
 }
 
 impl Output {
-    fn results(self) -> [(usize, Var); 2] {
+    pub fn results(self) -> [(usize, Var); 2] {
         [(slot::OUT_COUNT, self.count), (slot::PRUNED, self.pruned)]
     }
 }
@@ -60,37 +60,17 @@ struct Moving<'p> {
 impl<'p> Lowering<'_, 'p> {
     pub(super) fn expand(&mut self, filter: Filter) {
         let output = self.output(filter);
-        let batch = Traversal { queue_end: None, exits: &[(output.full, Exit::Full)], results: &output.results() };
+        let batch =
+            Traversal { source: Source::Batch, exits: &[(output.full, Exit::Full)], results: &output.results() };
         self.each_state(batch, |this| this.each_move(output));
     }
 
-    pub(super) fn run_queue(&mut self) {
-        let (output, at_goal) = (self.output(Filter::Bits), self.code.cold_label());
-        let layer_end = self.var_from_slot(slot::LAYER_END);
-        let [count, pruned] = output.results();
-        let queue = Traversal {
-            queue_end: Some(output.count),
-            exits: &[(output.full, Exit::Full), (at_goal, Exit::AtGoal)],
-            results: &[count, pruned, (slot::LAYER_END, layer_end)],
-        };
-        self.each_state(queue, |this| {
-            let place = this.origin.as_ref().map_or(Num::FALSE, |origin| origin.number);
-            let [old_end, new_end] = [layer_end, output.count].map(|var| this.code.get(var, Interval::SMALL));
-            let begins_a_layer = this.code.eq(place, old_end);
-            let end = this.code.select(begins_a_layer, new_end, old_end);
-            this.code.set(layer_end, end);
-            let is_goal = this.is_goal();
-            this.code.branch(is_goal, true, at_goal);
-            this.each_move(output);
-        });
-    }
-
-    fn output(&mut self, filter: Filter) -> Output {
+    pub(super) fn output(&mut self, filter: Filter) -> Output {
         let [count, pruned] = [slot::OUT_COUNT, slot::PRUNED].map(|slot| self.var_from_slot(slot));
         Output { filter, count, pruned, full: self.code.cold_label() }
     }
 
-    fn each_move(&mut self, output: Output) {
+    pub(super) fn each_move(&mut self, output: Output) {
         let rules = &self.program.rules;
         for step in &rules.moves {
             let heaviness = block_weight(&step.body) + block_weight(&rules.arrival) + 25;
@@ -487,7 +467,10 @@ impl<'p> Lowering<'_, 'p> {
             let place = self.code.add(first_item, Num::constant(item));
             self.code.store(costs, place, Width::Word, total);
         }
-        self.code.store(sources, count, Width::Half, origin.number);
+        // A search that wants only costs asks no edge that the visited table lets through where it came from.
+        if output.filter == Filter::None || self.assumed_of_search(|search| search.model.wants_least_only.into()) == 0 {
+            self.code.store(sources, count, Width::Half, origin.number);
+        }
         let count = self.code.add(count, is_kept);
         self.code.set(output.count, count);
     }
@@ -497,10 +480,11 @@ impl<'p> Lowering<'_, 'p> {
         if filter == Filter::None {
             return is_made;
         }
-        let table = self.read_slot(slot::VISITED, Memory::Header, Interval::ALL);
-        // Only words that were made up could lie outside the table.
-        let mask = self.table_mask();
-        let state = self.code.and(state, mask);
+        let (table, state) = self.in_visited(state);
+        if filter == Filter::Unmarked {
+            let is_marked = self.bit(table, state, Memory::Mutable);
+            return self.code.select(is_marked, Num::FALSE, is_made);
+        }
         if filter == Filter::Bits {
             let place = self.code.shift_right(state, 6.into());
             let before = self.code.load(table, place, Width::Word, Memory::Mutable, Interval::ALL);
@@ -522,8 +506,10 @@ impl<'p> Lowering<'_, 'p> {
         is_kept
     }
 
-    fn table_mask(&mut self) -> Num {
-        self.read_slot(slot::VISITED_MASK, Memory::Header, Interval::SMALL)
+    /// The visited table, and a state's place in it. Only words that were made up could lie outside.
+    pub(super) fn in_visited(&mut self, state: Num) -> (Num, Num) {
+        let mask = self.read_slot(slot::VISITED_MASK, Memory::Header, Interval::SMALL);
+        (self.read_slot(slot::VISITED, Memory::Header, Interval::ALL), self.code.and(state, mask))
     }
 }
 

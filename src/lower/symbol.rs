@@ -24,6 +24,8 @@ pub enum Data {
     Cell([Num; 3]),
     /// Both ends included.
     Range(Scalar, Num, Num),
+    /// A set of cells on a grid that fits one word.
+    Bits(Num),
     Object(Object),
     /// A string or a collection that no search changes, by its place in `Inputs::fixed`.
     Fixed(usize),
@@ -154,6 +156,7 @@ impl Lowering<'_, '_> {
                 let members = low.bounds.hull(high.bounds).meet(Interval::STORABLE).unwrap_or(Interval::STORABLE);
                 Repr::set(Form::Scalar(*kind, members).into()).form
             }
+            Data::Bits(_) => Form::Cells,
             Data::Object(object) => (*object.form).clone(),
             Data::Fixed(index) => return Repr { may_be_none: sym.is_none != Num::FALSE, ..self.fixed_repr(*index) },
         };
@@ -180,6 +183,7 @@ impl Lowering<'_, '_> {
                 let listed = self.listed_range(kind, low, high);
                 return self.word_as(Sym { is_none: sym.is_none, ..listed }, repr);
             }
+            Data::Bits(bits) => self.allocated(&[bits]),
             Data::Object(object) => object.address,
         };
         let word = self.code.select(sym.is_none, NONE.into(), word);
@@ -211,6 +215,7 @@ impl Lowering<'_, '_> {
             (&Data::Scalar(kind, a), &Data::Scalar(other, b)) if kind == other => {
                 Data::Scalar(kind, self.code.select(condition, a, b))
             }
+            (&Data::Bits(a), &Data::Bits(b)) => Data::Bits(self.code.select(condition, a, b)),
             (Data::Cell(a), Data::Cell(b)) => {
                 Data::Cell(std::array::from_fn(|axis| self.code.select(condition, a[axis], b[axis])))
             }

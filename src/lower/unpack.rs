@@ -54,11 +54,21 @@ pub struct Origin {
     pub trail: Option<usize>,
 }
 
+#[derive(Clone, Copy, Default)]
+pub enum Source {
+    /// From `NEXT` up to `COUNT`.
+    #[default]
+    Batch,
+    /// Likewise, but not past the end of a queue that grows meanwhile.
+    Queue(Var),
+    /// Always the top, until `COUNT` states have been expanded.
+    Stack { height: Var, expanded: Var },
+}
+
 /// How a routine goes through its states.
 #[derive(Default)]
 pub struct Traversal<'t> {
-    /// How many states there are so far, if they grow in number as it goes.
-    pub queue_end: Option<Var>,
+    pub source: Source,
     /// Further labels at which it stops.
     pub exits: &'t [(Label, Exit)],
     /// What it leaves in the environment.
@@ -73,20 +83,29 @@ impl<'p> Lowering<'_, 'p> {
 
     /// Lowers `body` for each state of the batch.
     pub(super) fn each_state(&mut self, traversal: Traversal, body: impl FnOnce(&mut Self)) {
-        let Traversal { queue_end, exits, results } = traversal;
+        let Traversal { source, exits, results } = traversal;
         let next = self.var_from_slot(slot::NEXT);
         let count = self.read_slot(slot::COUNT, Memory::Header, Interval::SMALL);
         let (head, done) = (self.code.label(), self.code.label());
         self.code.place(head);
         self.code.begin_unpacking();
-        let number = self.code.get(next, Interval::SMALL);
-        let is_left = self.code.lt(number, count);
-        self.code.branch(is_left, false, done);
-        if let Some(queue_end) = queue_end {
-            let end = self.code.get(queue_end, Interval::SMALL);
-            let is_there = self.code.lt(number, end);
-            self.code.branch(is_there, false, done);
-        }
+        let number = match source {
+            Source::Batch => self.get_below(next, count, done),
+            Source::Queue(end) => {
+                let (number, end) = (self.get_below(next, count, done), self.code.get(end, Interval::SMALL));
+                let is_there = self.code.lt(number, end);
+                self.code.branch(is_there, false, done);
+                number
+            }
+            Source::Stack { height, expanded } => {
+                self.get_below(expanded, count, done);
+                let height = self.code.get(height, Interval::SMALL);
+                self.code.branch(height, false, done);
+                let top = self.code.sub(height, 1.into()).within(Interval::SMALL);
+                self.code.set(next, top);
+                top
+            }
+        };
         self.origin = Some(self.unpack(number));
         self.code.end_unpacking();
         self.with_temporaries(|this| {
@@ -112,6 +131,17 @@ impl<'p> Lowering<'_, 'p> {
             }
             self.exit(exit);
         }
+    }
+
+    fn get_below(&mut self, var: Var, limit: Num, otherwise: Label) -> Num {
+        let number = self.code.get(var, Interval::SMALL);
+        let is_below = self.code.lt(number, limit);
+        self.code.branch(is_below, false, otherwise);
+        number
+    }
+
+    pub(super) fn place_of_origin(&self) -> Num {
+        self.origin.as_ref().map_or(Num::FALSE, |origin| origin.number)
     }
 
     fn unpack(&mut self, number: Num) -> Origin {

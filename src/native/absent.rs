@@ -40,6 +40,10 @@ impl Machine {
         match *self {}
     }
 
+    pub fn run_stack(&mut self, _: Searched, _: &mut Edges, _: &mut [u64]) -> Result<(Advance, usize), Stop> {
+        match *self {}
+    }
+
     pub fn probe(&mut self, _: Probe, _: Searched, _: Batch, _: usize, _: &mut [i64]) -> Result<usize, Stop> {
         match *self {}
     }

@@ -23,6 +23,7 @@ pub const STATES_PER_COMPILATION: usize = 200_000;
 enum Key {
     Expand(usize, Filter),
     RunQueue(usize),
+    RunStack(usize),
     Probe(usize, Probe),
     Constant(usize),
     Plane(usize),
@@ -55,6 +56,7 @@ fn key(task: Task, case: &Case) -> Key {
     match task {
         Task::Expand(filter) => Key::Expand(question, filter),
         Task::RunQueue => Key::RunQueue(question),
+        Task::RunStack => Key::RunStack(question),
         Task::Probe(probe) => Key::Probe(question, probe),
         Task::Plane(condition) => Key::Plane(std::ptr::from_ref(condition) as usize),
         Task::Constant(expr) => Key::Constant(std::ptr::from_ref(expr) as usize),

@@ -22,6 +22,9 @@ pub fn evaluate(expr: &Expr, instance: &Instance, oracle: Option<&dyn Oracle>) -
     let Some(cache) = instance.program.compiled.get::<Cache>() else { return Ok(None) };
     let work = work(expr, instance);
     let is_worth_it = || (WORK_PER_COMPILATION..).contains(&cache.count_work(std::ptr::from_ref(expr) as usize, work));
+    if std::env::var_os("BAIL").is_some() {
+        eprintln!("constant {} {work}", instance.program.source.quote(expr.span));
+    } // TEMP
     if !(WORK_PER_RUN..).contains(&work) || !is_worth_it() {
         return Ok(None);
     }

@@ -16,8 +16,9 @@ use crate::lower::routine::{Case, Exit, FUEL, Filter, SPARE_EDGES, slot};
 const MOST_WORDS: usize = 1 << 12;
 /// The buffer of edges grows beyond this many words only for a single state.
 const USUAL_BUFFER_WORDS: usize = 1 << 15;
-const USUAL_QUEUE_ROOM: usize = 1 << 11;
-const ROOM_PER_QUEUED_STATE: usize = 4;
+const USUAL_SEARCH_ROOM: usize = 1 << 11;
+/// A whole search pauses between two states, before its room is likely to run out.
+const ROOM_PER_STATE: usize = 4;
 /// So many states pay for a routine where the interpreter has been standing in.
 const STATES_PER_FIRST_COMPILATION: usize = 500;
 
@@ -34,7 +35,9 @@ pub struct Machine {
     cache: Arc<Cache>,
     expand: Stage,
     filter: Filter,
-    run_queue: Stage,
+    /// A whole search.
+    search: Stage,
+    is_depth_first: bool,
     probes: [Stage; Probe::COUNT],
     /// How many edges the buffer is given room for.
     room: usize,
@@ -102,7 +105,8 @@ impl Machine {
             cache: search.query.instance.program.compiled.get()?,
             expand: Stage::default(),
             filter: Filter::None,
-            run_queue: Stage::default(),
+            search: Stage::default(),
+            is_depth_first: false,
             probes: Default::default(),
             room: 2 * SPARE_EDGES,
             states: 0,
@@ -120,58 +124,96 @@ impl Machine {
     }
 
     fn expanders(&mut self) -> impl Iterator<Item = &mut Box<Ready>> {
-        self.expand.ready.iter_mut().chain(&mut self.run_queue.ready)
+        self.expand.ready.iter_mut().chain(&mut self.search.ready)
     }
 
     /// See `StateGraph::run_queue`. A state must be one word, and its cost one item.
     pub fn run_queue(&mut self, search: Searched, queue: &mut Fifo, visited: &mut [u64]) -> Result<Advance, Stop> {
-        let Some(ready) = self.run_queue.ready(Task::RunQueue, search, &self.cache, 0) else {
+        let first = queue.next;
+        let pause_at = first + self.room / ROOM_PER_STATE;
+        let inputs = [(slot::NEXT, first), (slot::COUNT, pause_at), (slot::LAYER_END, queue.layer_end)];
+        let Some((exit, results)) = self.run_search(Task::RunQueue, search, &mut queue.reached, visited, &inputs)?
+        else {
             return Ok(Advance::Stuck);
         };
-        let Fifo { reached, next, layer_end } = queue;
-        let (first, count) = (*next, reached.to.len());
-        let capacity = count + self.room;
-        if capacity > i32::MAX as usize {
-            return Ok(Advance::Stuck);
+        (queue.next, queue.layer_end) = (results[slot::NEXT] as usize, results[slot::LAYER_END] as usize);
+        Ok(self.after_search(exit, queue.next - first))
+    }
+
+    /// See `StateGraph::run_stack`. A state must be one word, and its cost one item.
+    pub fn run_stack(
+        &mut self,
+        search: Searched,
+        stack: &mut Edges,
+        visited: &mut [u64],
+    ) -> Result<(Advance, usize), Stop> {
+        let inputs = [(slot::COUNT, self.room / ROOM_PER_STATE)];
+        let Some((exit, results)) = self.run_search(Task::RunStack, search, stack, visited, &inputs)? else {
+            return Ok((Advance::Stuck, 0));
+        };
+        let (top, expanded) = (results[slot::NEXT] as usize, results[slot::EXPANDED] as usize);
+        if exit != Exit::Done {
+            stack.to.set_len(top + 1);
         }
+        Ok((self.after_search(exit, expanded), expanded))
+    }
+
+    /// Gives how the routine stopped, and its environment; `None` if it cannot run.
+    fn run_search<'p>(
+        &mut self,
+        task: Task<'p>,
+        search: Searched<'_, 'p>,
+        reached: &mut Edges,
+        visited: &mut [u64],
+        inputs: &[(usize, usize)],
+    ) -> Result<Option<(Exit, &[i64])>, Stop> {
+        let is_stack = matches!(task, Task::RunStack);
+        if is_stack != self.is_depth_first {
+            (self.search, self.is_depth_first) = (Stage::default(), is_stack);
+        }
+        let (count, capacity) = (reached.to.len(), reached.to.len() + self.room);
+        let Some(ready) = self.search.ready(task, search, &self.cache, 0).filter(|_| capacity <= i32::MAX as usize)
+        else {
+            return Ok(None);
+        };
         let (states, costs, sources) = reached.with_room(self.room);
         assert!(states.len() == capacity && costs.len() == capacity && search.layout.words == 1);
         assert!(search.model.cost_items(search.query.rules()) == 1 && !visited.is_empty());
-        let (states, costs, sources, table): (*mut [u64], *mut [i64], *mut [u32], *mut [u64]) =
-            (states, costs, sources, visited);
-        let [states_at, costs_at, sources_at] =
-            [states.cast::<u8>(), costs.cast(), sources.cast()].map(|buffer| buffer as i64);
+        let (states, costs, sources): (*mut [u64], *mut [i64], *mut [u32]) = (states, costs, sources);
+        let table: *mut [u64] = visited;
+        let buffers = [states.cast::<u8>(), costs.cast(), sources.cast()].map(|buffer| buffer as i64);
         let environment = &mut ready.environment[..slot::FIRST_FREE];
-        // It pauses between two states before the room is likely to run out.
-        let pause_at = first + self.room / ROOM_PER_QUEUED_STATE;
-        environment[slot::STATES..=slot::NEXT].copy_from_slice(&[states_at, costs_at, pause_at as i64, first as i64]);
-        environment[slot::OUT_STATES..=slot::OUT_SOURCES].copy_from_slice(&[states_at, costs_at, sources_at]);
+        environment[slot::STATES..=slot::COSTS].copy_from_slice(&buffers[..2]);
+        environment[slot::OUT_STATES..=slot::OUT_SOURCES].copy_from_slice(&buffers);
         (environment[slot::OUT_COUNT], environment[slot::OUT_CAPACITY]) = (count as i64, capacity as i64);
         (environment[slot::VISITED], environment[slot::VISITED_MASK]) =
             (table.cast::<u8>() as i64, table.len() as i64 * 64 - 1);
-        environment[slot::LAYER_END] = *layer_end as i64;
+        inputs.iter().for_each(|&(slot, number)| environment[slot] = number as i64);
         let is_buffer = |a, b| holds(states, a, b) || holds(costs, a, b) || holds(sources, a, b) || holds(table, a, b);
         // SAFETY: the sizes were checked above.
         let exit = unsafe { ready.run(&search.query.instance, None, &is_buffer) }?;
         reached.to.set_len(ready.environment[slot::OUT_COUNT] as usize);
-        (*next, *layer_end) = (ready.environment[slot::NEXT] as usize, ready.environment[slot::LAYER_END] as usize);
         if !matches!(exit, Exit::Done | Exit::AtGoal) {
             ready.tidy_up();
             ready.runtime.jumps.clear();
             ready.environment[slot::FUEL] = FUEL;
             search.query.instance.budget.check()?;
         }
-        self.states += *next - first;
-        self.run_queue.states_left = self.run_queue.states_left.saturating_sub(*next - first);
-        if self.room < USUAL_QUEUE_ROOM {
+        Ok(Some((exit, &ready.environment)))
+    }
+
+    fn after_search(&mut self, exit: Exit, expanded: usize) -> Advance {
+        self.states += expanded;
+        self.search.states_left = self.search.states_left.saturating_sub(expanded);
+        if self.room < USUAL_SEARCH_ROOM {
             self.room *= 2;
         }
-        Ok(match exit {
+        match exit {
             Exit::AtGoal => Advance::AtGoal,
             Exit::Done => Advance::Paused,
-            Exit::Tired if *next > first => Advance::Paused,
+            Exit::Tired if expanded > 0 => Advance::Paused,
             _ => Advance::Stuck,
-        })
+        }
     }
 
     /// Adds the edges of the states from `first` on, with their ranks and less those that `prune when` cuts. Given

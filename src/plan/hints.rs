@@ -5,7 +5,7 @@
 
 use super::{Method, Request};
 use crate::analysis::{ClockUse, Query};
-use crate::ir::{Clock, Expr, Kind, Needs, Rank, Sound, Trend, trend};
+use crate::ir::{Clock, Expr, Kind, Needs, Rank, Sound, Trend, Wanted, trend};
 use crate::options::Hint;
 
 pub(super) fn prune_when_holds(query: &Query) -> bool {
@@ -33,6 +33,23 @@ pub(super) fn ranks<'p>(request: &Request<'_, 'p>, method: Method, uses: &[Clock
     // Earlier is no better when the time must be exact.
     let is_void = |rank: &Rank| query.exactly_at.is_some() && rank.measure.needs.any_of(Clock::Time.needs());
     query.instance.program.hints.ranks.iter().filter(|rank| !is_void(rank)).collect()
+}
+
+/// Whether the question is of the time alone, and the author's only measure of dominance is `less t`.
+pub(super) fn earlier_is_better(request: &Request, method: Method) -> bool {
+    let query = request.query;
+    let [rank] = &query.instance.program.hints.ranks[..] else { return false };
+    let is_of_time =
+        matches!(request.wanted(), Wanted::AnyRoute | Wanted::Least(Clock::Time)) && query.exactly_at.is_none();
+    let applies =
+        method == Method::Engine && request.allows(Hint::Dominated) && query.question.demand.sound == Sound::Hints;
+    let has_plain_goal = query.question.goal.as_ref().is_none_or(|goal| !goal.needs.any_of(Needs::CLOCKS));
+    is_of_time
+        && applies
+        && keeps_the_goal(query)
+        && has_plain_goal
+        && !rank.more_is_better
+        && rank.measure.clock() == Some(Clock::Time)
 }
 
 fn dominance_holds(query: &Query, uses: &[ClockUse; 3]) -> bool {

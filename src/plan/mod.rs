@@ -76,7 +76,13 @@ pub fn plan<'p>(query: &Query<'p>, options: &'p Options, purpose: Purpose) -> Re
 
     let prunes_when = request.allows(Hint::When) && hints::prune_when_holds(query);
     let has_estimate = request.allows(Hint::Estimate) && hints::estimate_holds(query);
-    let uses = Clock::ALL.map(|clock| use_of(&query.instance, query.question, query.goal, clock, prunes_when));
+    let is_time_settled =
+        hints::earlier_is_better(&request, method) && uniform_step(&query.instance, Clock::Time)? != Some(1);
+    let uses = Clock::ALL.map(|clock| match clock {
+        // No state keeps the time and no plane can stand for it, so it does not matter how the rules use it.
+        Clock::Time if is_time_settled => ClockUse::UNUSED,
+        _ => use_of(&query.instance, query.question, query.goal, clock, prunes_when),
+    });
     // The analysis takes a constant that the budget cut short for one that fails.
     if uses.iter().any(|used| used.is_guess) {
         query.instance.budget.check()?;

@@ -28,7 +28,7 @@ impl BreadthFirst {
     /// The first route that the search meets.
     pub fn first_route(graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Option<States>, Stop> {
         let search = Self::new(graph, true, meter)?.search(graph, Aim::Any, meter)?;
-        Ok(search.goal.map(|(_, place)| search.queue.route_to(place)))
+        Ok(search.goal.map(|(_, place)| search.queue.reached.route_to(place)))
     }
 
     pub fn cost(&self) -> Option<Cost> {

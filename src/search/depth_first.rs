@@ -5,20 +5,23 @@
 
 use super::{Aim, lesser};
 use crate::budget::Stop;
-use crate::graph::{Batch, Cost, Edges, Meter, Standing, StateGraph, States, Visited};
+use crate::graph::{Advance, Batch, Cost, Edges, Meter, Standing, StateGraph, States, Visited};
 
 pub struct DepthFirst {
     /// No state is searched whose cost, with its estimate, is above this.
     limit: Option<Cost>,
     uses_estimates: bool,
     pub visited: Visited,
-    /// The cheapest route found.
+    /// The cost of the cheapest route found.
+    pub best_cost: Option<Cost>,
+    /// That route, if it was asked for.
     pub best: Option<States>,
+    wants_route: bool,
     /// The least cost, with its estimate, that was above the limit.
     pub beyond: Option<Cost>,
-    /// The states that are still to be tried, the next one last, each with its depth as its source.
-    pending: Edges,
-    route: States,
+    /// The states still to be tried, the next one last, each with the place of its source. One that is expanded stays
+    /// below its edges, and is dropped as seen when it is on top again.
+    stack: Edges,
     estimates: Vec<i64>,
 }
 
@@ -28,39 +31,45 @@ impl DepthFirst {
             limit,
             uses_estimates,
             visited: Visited::new(graph),
+            best_cost: None,
             best: None,
+            wants_route: false,
             beyond: None,
-            pending: Edges::new(graph),
-            route: States::new(graph),
+            stack: Edges::new(graph),
             estimates: vec![],
         }
     }
 
-    pub fn best_cost(&self) -> Option<Cost> {
-        self.best.as_ref().map(|route| route.batch().cost(route.len() - 1))
+    pub fn with_route(self) -> Self {
+        DepthFirst { wants_route: true, ..self }
     }
 
     pub fn run(mut self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Self, Stop> {
         let mut edges = Edges::of_starts(graph)?;
         let mut marks = Vec::new();
         self.push(edges.targets(), 0);
-        while let Some(top) = self.pending.to.len().checked_sub(1) {
-            let (state, cost) = (self.pending.to.state(top), self.pending.targets().cost(top));
-            let depth = self.pending.source(top);
-            let is_fresh = self.visited.insert(state, cost, meter)?;
-            if is_fresh {
-                self.route.set_len(depth);
-                self.route.push(state, cost);
+        self.stack = self.stack.into_roots();
+        let is_costless = graph.profile().uniform_cost == Some(0) && self.limit.is_none() && aim == Aim::Any;
+        loop {
+            if is_costless {
+                let (advance, expanded) = graph.run_stack(&mut self.stack, &mut self.visited)?;
+                meter.visit(expanded)?;
+                if advance == Advance::Paused && !self.stack.to.is_empty() {
+                    continue;
+                }
             }
-            self.pending.to.set_len(top);
-            if !is_fresh || !self.is_promising(graph)? {
+            let Some(top) = self.stack.to.len().checked_sub(1) else { break };
+            let cost = self.stack.targets().cost(top);
+            if !self.visited.insert(self.stack.to.state(top), cost, meter)? || !self.is_promising(top, graph)? {
+                self.stack.to.set_len(top);
                 continue;
             }
-            let here = self.route.batch().slice(depth..depth + 1);
+            let here = self.stack.targets().slice(top..top + 1);
             marks.clear();
             graph.goals(here, &mut marks)?;
             if marks[0] {
-                self.best = Some(self.route.clone());
+                self.best_cost = Some(cost);
+                self.best = self.wants_route.then(|| self.stack.route_to(top));
                 if aim == Aim::Any {
                     break;
                 }
@@ -69,26 +78,26 @@ impl DepthFirst {
             meter.visit(1)?;
             edges.clear();
             graph.expand(here, &mut edges)?;
-            self.push(edges.targets(), depth + 1);
+            self.push(edges.targets(), top);
         }
         Ok(self)
     }
 
-    fn push(&mut self, states: Batch, depth: usize) {
+    fn push(&mut self, states: Batch, source: usize) {
         for index in (0..states.len()).rev() {
             let (state, cost) = (states.state(index), states.cost(index));
             if self.visited.standing(state, cost) == Standing::Better {
-                self.pending.push(depth, state, cost);
+                self.stack.push(source, state, cost);
             }
         }
     }
 
-    /// Whether the route so far may still keep to the limit, and beat the best.
-    fn is_promising(&mut self, graph: &mut dyn StateGraph) -> Result<bool, Stop> {
-        if self.limit.is_none() && self.best.is_none() {
+    /// Whether the route to the state at this place may still keep to the limit, and beat the best.
+    fn is_promising(&mut self, place: usize, graph: &mut dyn StateGraph) -> Result<bool, Stop> {
+        if self.limit.is_none() && self.best_cost.is_none() {
             return Ok(true);
         }
-        let here = self.route.batch().slice(self.route.len() - 1..self.route.len());
+        let here = self.stack.targets().slice(place..place + 1);
         let mut promise = here.cost(0);
         if self.uses_estimates {
             self.estimates.clear();
@@ -99,6 +108,6 @@ impl DepthFirst {
             self.beyond = lesser(self.beyond, Some(promise));
             return Ok(false);
         }
-        Ok(self.best_cost().is_none_or(|best| promise < best))
+        Ok(self.best_cost.is_none_or(|best| promise < best))
     }
 }

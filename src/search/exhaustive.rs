@@ -34,7 +34,7 @@ impl<'a, G: StateGraph> Exhaustive<'a, G> {
         let first = out.to.len();
         expand(self.graph, others.batch(), out)?;
         for source in &mut out.from[first..out.to.len()] {
-            *source = sources[*source as usize];
+            *source = sources.get(*source as usize).copied().unwrap_or_default();
         }
         Ok(())
     }

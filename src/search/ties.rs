@@ -69,7 +69,7 @@ pub fn settle_ties(graph: &mut dyn StateGraph, proof: &Proof, meter: &mut Meter)
     let mut tight = Tight { graph, proof, estimates: vec![] };
     let route = if has_equal_lengths && proof.uses_estimates {
         // An estimate may leave a vast number of states level, of which going deep sees few.
-        DepthFirst::new(&tight, None, false).run(&mut tight, Aim::Any, meter)?.best
+        DepthFirst::new(&tight, None, false).with_route().run(&mut tight, Aim::Any, meter)?.best
     } else {
         BreadthFirst::first_route(&mut tight, meter)?
     };

@@ -33,6 +33,17 @@ pub struct ClockUse {
 }
 
 impl ClockUse {
+    pub const UNUSED: ClockUse = ClockUse {
+        threshold: 0,
+        period: 1,
+        deadline: 0,
+        unfolded: None,
+        periodic_at: None,
+        threshold_at: None,
+        deadline_at: None,
+        is_guess: false,
+    };
+
     /// `None` if the whole clock must be kept. Deadlines can be left out if an earlier arrival is searched again.
     pub fn period(&self, with_deadlines: bool) -> Option<Period> {
         let start = if with_deadlines { self.threshold.max(self.deadline) } else { self.threshold };
@@ -99,27 +110,21 @@ pub fn clock_use<'p>(
     cuts: &[&'p Expr],
     values: &[&'p Expr],
 ) -> ClockUse {
-    let found = ClockUse {
-        threshold: 0,
-        period: 1,
-        deadline: 0,
-        unfolded: None,
-        periodic_at: None,
-        threshold_at: None,
-        deadline_at: None,
-        is_guess: false,
-    };
+    let rules = &instance.program.rules;
+    let is_read_by_moves = rules.clocks.contains(&clock) && rules.needs().any_of(clock.needs());
+    if !is_read_by_moves && !goals.iter().chain(cuts).chain(values).any(|expr| expr.needs.any_of(clock.needs())) {
+        return ClockUse::UNUSED;
+    }
     let mut analysis = Analysis {
         instance,
         clock,
-        found,
+        found: ClockUse::UNUSED,
         locals: FxHashMap::default(),
         mutable: vec![],
         unsettled: 0,
         scanned: std::ptr::null(),
     };
-    let rules = &instance.program.rules;
-    if rules.clocks.contains(&clock) && rules.needs().any_of(clock.needs()) {
+    if is_read_by_moves {
         analysis.unsettled =
             rules.moves.iter().fold(0, |all, step| all | assigned_twice(&[&step.body, &rules.arrival]));
         for step in &rules.moves {
