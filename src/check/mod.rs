@@ -60,6 +60,7 @@ pub fn check(source: &Arc<Source>, settings: &[(String, String)]) -> Checked {
             outputs: vec![],
             examples: vec![],
             compiled: Default::default(),
+            clock_uses: Default::default(),
         },
         diagnostics,
         mentions: vec![],

@@ -174,6 +174,9 @@ impl<'p> SpecGraph<'p> {
             if let Some(machine) = self.machine.as_mut().filter(|_| !is_watched) {
                 let marks = table.as_mut().and_then(|(visited, _)| visited.marks());
                 next = machine.expand(self.reference.searched(), batch, next, marks, out)?;
+                if let Some((_, meter)) = &mut table {
+                    meter.dominated += machine.take_dominated();
+                }
             }
             if next < batch.len() {
                 self.interpret(batch, next, &mut table, out)?;
@@ -252,7 +255,7 @@ impl StateGraph for SpecGraph<'_> {
         out: &mut Edges,
         meter: &mut Meter,
     ) -> Result<(), Stop> {
-        if self.cuts.is_empty() && batch.is_narrow() && visited.marks().is_some() {
+        if self.cuts.is_empty() && visited.marks().is_some() {
             return self.step(batch, Some((visited, meter)), out);
         }
         let first = out.to.len();

@@ -3,6 +3,8 @@
 //! It finds a least-cost route if the estimates are never too high. It skips states that are already on the route, so
 //! it stops on any finite graph. Memory grows only with the route's length, past a table of fixed size.
 
+use std::cmp::Reverse;
+
 use super::{Abilities, Engine};
 use crate::budget::Stop;
 use crate::graph::{Cost, Edges, Meter, StateGraph, States, Visited};
@@ -85,10 +87,28 @@ fn ancestors(levels: &[Level], mut index: usize) -> impl Iterator<Item = (&Level
     })
 }
 
-#[inline]
-fn is_on_route(levels: &[Level], state: &[u64], parent: usize, steps_back: usize) -> bool {
-    let is_same = |other: &[u64]| other.iter().zip(state).all(|(a, b)| a == b);
-    ancestors(levels, parent).take(steps_back).any(|(level, index)| is_same(level.edges.to.state(index)))
+#[inline(always)]
+fn are_same(state: &[u64], other: &[u64]) -> bool {
+    match (state, other) {
+        ([a], [b]) => a == b,
+        ([a, b], [c, d]) => (a == c) & (b == d),
+        _ => state == other,
+    }
+}
+
+fn is_on_route(levels: &[Level], state: &[u64], parent: usize) -> bool {
+    ancestors(levels, parent).any(|(level, index)| are_same(state, level.edges.to.state(index)))
+}
+
+/// Drops the edges that stay where they are, or undo the step before.
+fn drop_steps_back(levels: &[Level], edges: &mut Edges, parents_at: usize) {
+    let [.., grandparents, parents] = levels else { return };
+    let (parent_states, grandparent_states) = (parents.edges.targets(), grandparents.edges.targets());
+    edges.retain(0, |targets, index, source| {
+        let (state, parent) = (targets.state(index), parents_at + source);
+        let grandparent = parents.parents_at + parents.edges.source(parent);
+        !(are_same(state, parent_states.state(parent)) | are_same(state, grandparent_states.state(grandparent)))
+    });
 }
 
 impl Round {
@@ -141,21 +161,28 @@ impl Round {
             self.visited.sift(edges, meter)?;
             self.remembered += edges.to.len();
         } else {
-            edges
-                .retain(0, |targets, index, source| !is_on_route(levels, targets.state(index), parents_at + source, 2));
+            drop_steps_back(levels, edges, parents_at);
         }
         estimates.clear();
         graph.estimates(edges.targets(), estimates)?;
         let is_checked = !is_remembering && levels.len().is_multiple_of(CHECKED_EVERY);
+        if !is_checked && graph.profile().cost_items == 1 {
+            let (bound, mut least_past) = (bound.number(), None);
+            edges.retain_targets(0, |targets, index| {
+                let promise = targets.costs[index].saturating_add(estimates[index].max(0));
+                let past = (promise > bound).then_some(Reverse(promise));
+                least_past = least_past.max(past);
+                past.is_none()
+            });
+            *beyond = lesser(*beyond, least_past.map(|Reverse(promise)| promise.into()));
+            return Ok(());
+        }
         edges.retain(0, |targets, index, source| {
             let number = targets.spent(index).saturating_add(estimates[index].max(0));
-            if number < bound.number() && !is_checked {
-                return true;
-            }
             if beyond.is_some_and(|beyond| number > beyond.number()) {
                 return false;
             }
-            if is_checked && is_on_route(levels, targets.state(index), parents_at + source, usize::MAX) {
+            if is_checked && is_on_route(levels, targets.state(index), parents_at + source) {
                 return false;
             }
             let promise = targets.cost(index).with_estimate(estimates[index]);

@@ -46,9 +46,14 @@ impl<'a, 'p> Search<'a, 'p> {
     pub fn shortcut(&mut self) -> Result<Option<Found>, Stop> {
         for &shortcut in SHORTCUTS {
             let is_allowed = [Backend::Auto, shortcut.backend()].contains(&self.options.backend);
+            // `explain` tries it all the same, to say what else rules it out.
+            let is_wanted = || {
+                self.options.backend != Backend::Auto || self.report.ruled_out.is_some() || shortcut.pays(&self.query)
+            };
             if is_allowed
                 && self.report.events.is_none()
                 && shortcut.is_meant_for(&self.plan)
+                && is_wanted()
                 && let Some(found) = self.try_shortcut(shortcut)?
             {
                 return Ok(Some(found));

@@ -107,12 +107,22 @@ impl Edges {
     /// only the targets from that index on are still in place.
     #[inline(always)]
     pub(crate) fn retain(&mut self, first: usize, mut keeps: impl FnMut(Batch, usize, usize) -> bool) {
+        let end = self.to.len();
         let mut kept = first;
-        for index in first..self.to.len() {
-            let keep = keeps(self.to.batch(), index, self.from[index] as usize);
-            self.to.copy(index, kept);
-            self.from[kept] = self.from[index];
-            kept += usize::from(keep);
+        // 64 tests are gathered into a mask before any edge is moved, so that no slow one waits for the one before it.
+        for start in (first..end).step_by(64) {
+            let targets = self.to.batch();
+            let mut mask = 0u64;
+            for (index, &source) in (start..end.min(start + 64)).zip(&self.from[start..]) {
+                mask |= u64::from(keeps(targets, index, source as usize)) << (index - start);
+            }
+            while mask != 0 {
+                let index = start + mask.trailing_zeros() as usize;
+                self.to.copy(index, kept);
+                self.from[kept] = self.from[index];
+                kept += 1;
+                mask &= mask - 1;
+            }
         }
         self.to.set_len(kept);
     }
@@ -123,8 +133,6 @@ impl Edges {
     }
 
     /// As `retain`, for states of one word and costs of one item. The test is given the states, an index and its cost.
-    ///
-    /// 64 tests are gathered into a mask before any edge is moved, so that no slow look-up waits for the one before it.
     #[inline(always)]
     pub(crate) fn retain_narrow(&mut self, first: usize, mut keeps: impl FnMut(&[u64], usize, i64) -> bool) {
         let (states, costs) = self.to.first_parts_mut(self.to.len());

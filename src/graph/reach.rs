@@ -1,5 +1,7 @@
 //! What a walker can still reach under `no revisits`, on a grid whose cells fit one number.
 
+use std::ops::{BitAnd, BitOr};
+
 use super::CellGraph;
 
 /// With more kinds of link, going from cell to cell is as quick.
@@ -49,16 +51,27 @@ impl Reach {
 
     /// The cells off the trail that can be entered from `here`.
     pub fn region(&self, here: usize, trail: &[u64]) -> u128 {
-        let free = !Self::cells(trail);
-        let mut region = 1 << here;
+        match *trail {
+            [trail] => self
+                .flood(1 << here, !trail, |cells: u64, shift| (cells & shift.sources as u64).rotate_left(shift.by))
+                .into(),
+            _ => self.flood(1 << here, !Self::cells(trail), |cells: u128, shift| {
+                (cells & shift.sources).rotate_left(shift.by)
+            }),
+        }
+    }
+
+    #[inline(always)]
+    fn flood<T>(&self, mut region: T, free: T, step: impl Fn(T, &Shift) -> T) -> T
+    where
+        T: Copy + PartialEq + BitAnd<Output = T> + BitOr<Output = T>,
+    {
         loop {
-            let before = region;
-            for shift in &self.links {
-                region |= (region & shift.sources).rotate_left(shift.by) & free;
-            }
-            if region == before {
+            let wider = self.links.iter().fold(region, |wider, shift| wider | step(wider, shift) & free);
+            if wider == region {
                 return region & free;
             }
+            region = wider;
         }
     }
 

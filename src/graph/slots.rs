@@ -1,21 +1,23 @@
-//! The memory of a hash table, which is read all over: with small pages most reads would miss in the page tables too.
+//! The memory of a table that is read all over: with small pages most reads would miss in the page tables too.
 
 use std::ops::{Deref, DerefMut};
 
+use bytemuck::Pod;
+
 #[derive(Debug)]
-pub enum Slots {
-    Small(Vec<u64>),
+pub enum Slots<T = u64> {
+    Small(Vec<T>),
     #[cfg(feature = "cli")]
     Large(memmap2::MmapMut),
 }
 
-impl Slots {
+impl<T: Pod + Default> Slots<T> {
     pub fn zeroed(count: usize) -> Self {
         #[cfg(feature = "cli")]
-        if let Some(pages) = huge_pages(count * size_of::<u64>()) {
+        if let Some(pages) = huge_pages(count * size_of::<T>()) {
             return Slots::Large(pages);
         }
-        Slots::Small(vec![0; count])
+        Slots::Small(bytemuck::zeroed_vec(count))
     }
 }
 
@@ -32,11 +34,11 @@ fn huge_pages(bytes: usize) -> Option<memmap2::MmapMut> {
     Some(pages)
 }
 
-impl Deref for Slots {
-    type Target = [u64];
+impl<T: Pod> Deref for Slots<T> {
+    type Target = [T];
 
     #[inline]
-    fn deref(&self) -> &[u64] {
+    fn deref(&self) -> &[T] {
         match self {
             Slots::Small(slots) => slots,
             #[cfg(feature = "cli")]
@@ -45,9 +47,9 @@ impl Deref for Slots {
     }
 }
 
-impl DerefMut for Slots {
+impl<T: Pod> DerefMut for Slots<T> {
     #[inline]
-    fn deref_mut(&mut self) -> &mut [u64] {
+    fn deref_mut(&mut self) -> &mut [T] {
         match self {
             Slots::Small(slots) => slots,
             #[cfg(feature = "cli")]

@@ -167,6 +167,7 @@ impl States {
         self.len += 1;
     }
 
+    #[inline]
     fn write_next(&mut self, state: &[u64], cost: &[i64]) {
         let (words, items) = self.spare(1);
         copy_few(words, state);

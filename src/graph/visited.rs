@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 
 use super::fronts::Fronts;
 use super::marks::{MOST_KEY_WORDS, MarkTable};
+use super::slots::Slots;
 use super::{Batch, Cost, Edges, KeySet, Meter, Profile, StateGraph, StateTable, States};
 use crate::budget::Stop;
 
@@ -31,12 +32,12 @@ pub enum Order {
 /// state's cost; or for its only rank, where the order of the offers settles the costs.
 enum Table {
     /// These three only say whether a state was seen.
-    Bits(Vec<u64>),
+    Bits(Slots),
     Keys(KeySet),
     States(StateTable),
     /// It is widened when a cost no longer fits: the narrower, the more of it stays in the cache.
-    SmallCosts(Vec<u16>),
-    Marks(Vec<u64>),
+    SmallCosts(Slots<u16>),
+    Marks(Slots),
     Hashed(MarkTable),
     Fronts(Fronts),
 }
@@ -55,6 +56,8 @@ pub enum Marks<'v> {
     Bits(&'v mut [u64]),
     SmallCosts(&'v mut [u16]),
     Costs(&'v mut [u64]),
+    /// For each key, the mark of its only rank.
+    Ranks(&'v mut [u64]),
 }
 
 pub const MOST_SMALL_COST: i64 = i16::MAX as i64;
@@ -73,13 +76,13 @@ impl Visited {
         let is_short = (1..=MOST_KEY_WORDS).contains(&profile.key_words);
         let table = match (profile.ranks, order) {
             _ if profile.cost_items > 1 => Table::Fronts(Fronts::new(profile)),
-            (0, Order::Any) if let Some(slots) = flat(16) => Table::SmallCosts(vec![0; slots]),
+            (0, Order::Any) if let Some(slots) = flat(16) => Table::SmallCosts(Slots::zeroed(slots)),
             (0, Order::Any) if is_short => Table::Hashed(MarkTable::new(profile.key_words)),
             (_, Order::Any) => Table::Fronts(Fronts::new(profile)),
-            (0, _) if let Some(slots) = flat(1) => Table::Bits(vec![0; slots.div_ceil(64)]),
+            (0, _) if let Some(slots) = flat(1) => Table::Bits(Slots::zeroed(slots.div_ceil(64))),
             (0, _) if profile.words == 1 => Table::Keys(KeySet::new()),
             (0, _) => Table::States(StateTable::new(profile.words)),
-            (1, _) if let Some(slots) = flat(64) => Table::Marks(vec![0; slots]),
+            (1, _) if let Some(slots) = flat(64) => Table::Marks(Slots::zeroed(slots)),
             (1, _) if is_short => Table::Hashed(MarkTable::new(profile.key_words)),
             _ => Table::Fronts(Fronts::new(profile)),
         };
@@ -88,11 +91,14 @@ impl Visited {
 
     #[inline]
     pub(crate) fn marks(&mut self) -> Option<Marks<'_>> {
+        let has_rank = self.profile.ranks == 1;
+        if self.profile.words != 1 && !has_rank {
+            return None;
+        }
         match &mut self.table {
-            _ if self.profile.words != 1 => None,
             Table::Bits(bits) => Some(Marks::Bits(bits)),
             Table::SmallCosts(marks) => Some(Marks::SmallCosts(marks)),
-            Table::Marks(marks) => Some(Marks::Costs(marks)),
+            Table::Marks(marks) => Some(if has_rank { Marks::Ranks(marks) } else { Marks::Costs(marks) }),
             _ => None,
         }
     }
@@ -127,7 +133,10 @@ impl Visited {
         self.make_room(offered, meter)?;
         let mut dominated = 0;
         match &mut self.table {
-            Table::Bits(bits) => edges.retain_narrow(first, |states, at, _| set_bit(bits, states[at])),
+            Table::Bits(bits) => {
+                let bits = &mut bits[..];
+                edges.retain_narrow(first, |states, at, _| set_bit(bits, states[at]))
+            }
             Table::Keys(keys) => {
                 let mut keys = keys.reserve(offered.len(), &meter.budget)?;
                 offered.data.iter().take(PREFETCHED).for_each(|&state| keys.prefetch(state));
@@ -179,8 +188,8 @@ impl Visited {
         match &mut self.table {
             Table::SmallCosts(small) if !self.has_small_costs => {
                 budget.reserve(small.len() * size_of::<u64>())?;
-                let mut wide = vec![0; small.len()];
-                for (mark, wide) in small.iter().zip(&mut wide).filter(|(mark, _)| **mark != 0) {
+                let mut wide = Slots::zeroed(small.len());
+                for (mark, wide) in small.iter().zip(wide.iter_mut()).filter(|(mark, _)| **mark != 0) {
                     *wide = !u64::from(!mark);
                 }
                 self.table = Table::Marks(wide);
@@ -204,7 +213,7 @@ impl Visited {
         match &self.table {
             Table::Keys(keys) if let Some(slots) = density.flat_slots(1, keys.len()) => {
                 meter.budget.reserve(slots / 8)?;
-                let mut bits = vec![0; slots.div_ceil(64)];
+                let mut bits = Slots::zeroed(slots.div_ceil(64));
                 for key in keys.iter() {
                     set_bit(&mut bits, key);
                 }
@@ -261,9 +270,11 @@ impl Visited {
                 current.append(admitted)
             }
             Table::SmallCosts(marks) => {
+                let marks = &marks[..];
                 current.append_narrow(admitted, |state, cost| marks[state as usize] == !(cost as u16))
             }
             Table::Marks(marks) if admitted.is_narrow() => {
+                let marks = &marks[..];
                 current.append_narrow(admitted, |state, cost| marks[state as usize] == !(cost as u64))
             }
             Table::Hashed(marks) if admitted.is_narrow() => {
@@ -293,14 +304,14 @@ fn are_small(costs: &[i64]) -> bool {
     (0..=MOST_SMALL_COST).contains(&costs.iter().fold(0, |all, cost| all | cost))
 }
 
-fn flattened<T: Clone + Default>(
+fn flattened<T: bytemuck::Pod + Default>(
     hashed: &MarkTable,
     slots: usize,
     narrow: fn(u64) -> T,
     meter: &Meter,
-) -> Result<Vec<T>, Stop> {
+) -> Result<Slots<T>, Stop> {
     meter.budget.reserve(slots * size_of::<T>())?;
-    let mut marks = vec![T::default(); slots];
+    let mut marks = Slots::zeroed(slots);
     hashed.entries().for_each(|(key, mark)| marks[key[0] as usize] = narrow(mark));
     Ok(marks)
 }

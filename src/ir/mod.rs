@@ -37,6 +37,8 @@ pub struct Program {
     pub examples: Vec<Example>,
     /// Its routines in machine code.
     pub compiled: Attachment,
+    /// How its cases have used the clocks.
+    pub clock_uses: Attachment,
 }
 
 impl Program {

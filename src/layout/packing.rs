@@ -113,9 +113,9 @@ impl Packing {
     /// Gives `put` the chunk and the bits of each item. Fails if the value is outside the domain.
     #[inline]
     pub fn encode(&self, value: &Value, mut put: impl FnMut(usize, u64)) -> Option<()> {
-        let mut item = |index: usize, code: u64| {
-            put(index / self.per_chunk(), code << (index % self.per_chunk() * self.item_bits as usize))
-        };
+        // No item straddles two chunks, since those of a long variable have a power of two for their bits.
+        let item_bits = self.item_bits as usize;
+        let mut item = |index: usize, code: u64| put(index * item_bits / 64, code << (index * item_bits % 64));
         match (&self.form, value) {
             (Form::Single, _) => item(0, self.domain.code(value)?),
             (Form::Subset, Value::Set(members)) => {

@@ -147,7 +147,7 @@ impl<'p> Lowering<'_, 'p> {
             Form::Cell { .. } => !must_be_whole,
             _ => false,
         };
-        if !fits || member.may_be_none {
+        if !fits || member.may_be_none && must_be_whole {
             return None;
         }
         self.bail_if(set.is_none);

@@ -18,6 +18,9 @@ pub enum Slot {
     Pos,
     /// A single value, or the bits of a set or a table that fits one word.
     Variable(usize),
+    /// The one item of a table that is outside its domain for now, or -1; and its value.
+    StrayItem(usize),
+    StrayValue(usize),
     /// Where the state's other words are, and whether that is still the state which is being expanded.
     Row,
     IsRowShared,

@@ -1,5 +1,6 @@
 //! State variables. A set or a table is read and changed where it lies, as bits.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::Lowering;
@@ -15,7 +16,7 @@ use super::statements::change_of;
 use super::symbol::{Data, Sym};
 use super::unpack::{Bits, Variable};
 use crate::analysis::TableKeys;
-use crate::ir::{ConstId, Expr, FoldKind, Kind, Op, Place, Type, VariableForm};
+use crate::ir::{ConstId, Expr, FoldKind, Kind, Needs, Op, Place, Stmt, Type, VariableForm};
 use crate::layout::{self, Packing};
 use crate::value::Scalar;
 
@@ -36,6 +37,8 @@ pub struct Packed {
     items: Num,
     item_bits: Num,
     item_mask: Num,
+    /// A `require` may refuse the move after an item has left the domain, which is then no error.
+    may_stray: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -173,7 +176,14 @@ impl<'p> Lowering<'_, 'p> {
             ),
         };
         let items = self.given_of_search(move |search| packing(search, index).items as i64);
-        Packed { index, storage, codes, shape, items, item_bits, item_mask }
+        let mut may_stray = false;
+        if let Data::Range(kind, low, _) = codes.set.data {
+            let is_check = |stmt: &Stmt| matches!(stmt, Stmt::Require(condition, _) if condition.needs.any_of(Needs::variable(index)));
+            self.program.rules.each_stmt(&mut |stmt| may_stray |= is_check(stmt));
+            self.frame.insert(Slot::StrayValue(index), Data::Scalar(kind, low).into());
+        }
+        self.frame.insert(Slot::StrayItem(index), Sym::int((-1).into()));
+        Packed { index, storage, codes, shape, items, item_bits, item_mask, may_stray }
     }
 
     /// The variable, if the expression is one that is a set or a table.
@@ -232,7 +242,14 @@ impl<'p> Lowering<'_, 'p> {
 
     fn set_item(&mut self, packed: &Packed, item: Num, value: &Sym) {
         let found = self.encoded(&packed.codes, value);
-        self.bail_unless(found.is_inside);
+        if packed.may_stray && matches!(value.data, Data::Scalar(..)) {
+            let value = self.present(value.clone()).into();
+            self.note_stray(packed, item, &value, found.is_inside);
+        } else {
+            let has_stray = self.has_stray(packed);
+            self.bail_if(has_stray);
+            self.bail_unless(found.is_inside);
+        }
         let (place, bit) = self.item_place(packed, item);
         let old = self.item_code(packed, item);
         let change = self.code.xor(old, found.index);
@@ -240,6 +257,34 @@ impl<'p> Lowering<'_, 'p> {
         let word = self.packed_word(packed, place);
         let word = self.code.xor(word, change);
         self.set_packed_word(packed, place, word);
+    }
+
+    pub(super) fn has_stray(&mut self, packed: &Packed) -> Num {
+        self.code.le(0.into(), self.read_number_in(Slot::StrayItem(packed.index)))
+    }
+
+    fn note_stray(&mut self, packed: &Packed, item: Num, value: &Sym, is_inside: Num) {
+        let (stray, has_stray) = (self.read_number_in(Slot::StrayItem(packed.index)), self.has_stray(packed));
+        let is_other = self.code.ne(stray, item);
+        let has_other = self.code.and(has_stray, is_other);
+        let are_two = self.code.select(is_inside, Num::FALSE, has_other);
+        self.bail_if(are_two);
+        let otherwise = self.code.select(has_other, stray, (-1).into());
+        let stray = self.code.select(is_inside, otherwise, item);
+        self.frame.insert(Slot::StrayItem(packed.index), Sym::int(stray));
+        let earlier = self.read(Slot::StrayValue(packed.index));
+        let value = self.selected(is_inside, &earlier, value).unwrap_or_else(|| self.give_up());
+        self.frame.insert(Slot::StrayValue(packed.index), value);
+    }
+
+    fn item_value(&mut self, packed: &Packed, item: Num) -> Sym {
+        let code = self.item_code(packed, item);
+        let value = self.decoded(&packed.codes, code);
+        let is_stray = self.code.eq(self.read_number_in(Slot::StrayItem(packed.index)), item.within(Interval::SIZES));
+        if is_stray == Num::FALSE {
+            return value;
+        }
+        self.selected(is_stray, &self.read(Slot::StrayValue(packed.index)), &value).unwrap_or_else(|| self.give_up())
     }
 
     fn set_member(&mut self, packed: &Packed, member: &Sym, is_added: bool) {
@@ -268,8 +313,7 @@ impl<'p> Lowering<'_, 'p> {
 
     pub(super) fn packed_index(&mut self, packed: &Packed, key: &Sym) -> Sym {
         let found = self.item_of(packed, key);
-        let code = self.item_code(packed, found.index);
-        let value = self.decoded(&packed.codes, code);
+        let value = self.item_value(packed, found.index);
         Sym { is_none: self.code.select(found.is_inside, value.is_none, Num::TRUE), data: value.data }
     }
 
@@ -317,8 +361,7 @@ impl<'p> Lowering<'_, 'p> {
         match &packed.shape {
             Shape::Map(keys) => self.each_of(keys.set.clone(), site, heaviness, visit),
             Shape::List => self.each_number_below(site, packed.items, heaviness + 6, &mut |this, item| {
-                let code = this.item_code(packed, item);
-                let value = this.decoded(&packed.codes, code);
+                let value = this.item_value(packed, item);
                 visit(this, value);
             }),
             Shape::Subset => {
@@ -345,6 +388,8 @@ impl<'p> Lowering<'_, 'p> {
             Some(fits.then_some(words))
         };
         words(&self.case)?;
+        let has_stray = self.has_stray(packed);
+        self.bail_if(has_stray);
         let mut is_equal = self.word_of_case(move |case| Some(words(case)?.is_some().into())).within(Interval::TRUTH);
         for place in 0..Self::word_count(packed) {
             let wanted = self.word_of_case(move |case| {
@@ -394,7 +439,45 @@ impl<'p> Lowering<'_, 'p> {
         self.set_item(&packed, found.index, &operands[1]);
     }
 
+    /// Packs the items into the next edge's words as they come, while they still read the words of the state itself.
+    fn refill(&mut self, packed: &Packed, words: Range<usize>, items: &'p Expr) {
+        let (shared, row) = (self.read(Slot::Row), self.own_row());
+        let table = self.code.word_address(row, (words.start as i64).into());
+        self.each_number_below(items, (words.len() as i64).into(), 4, &mut |this, place| {
+            this.code.store(table, place, Width::Word, 0.into())
+        });
+        self.frame.insert(Slot::Row, shared);
+        self.frame.insert(Slot::IsRowShared, Sym::truth(Num::TRUE));
+        let count = self.accumulate(Sym::int(0.into()), |this, slot| {
+            this.each(items, 20, &mut |this, value| {
+                let (item, found) = (this.read_number_in(slot), this.encoded(&packed.codes, &value));
+                let has_room = this.code.is_index(item, packed.items);
+                this.bail_unless(has_room);
+                this.bail_unless(found.is_inside);
+                let item = item.within(Interval::SIZES);
+                let (place, bit) = this.item_place(packed, item);
+                let code = this.code.shift_left(found.index, bit);
+                let word = this.code.load(table, place, Width::Word, Memory::Mutable, Interval::ALL);
+                let word = this.code.or(word, code);
+                this.code.store(table, place, Width::Word, word);
+                let next = this.code.add(item, 1.into());
+                this.frame.insert(slot, Sym::int(next));
+            });
+        });
+        let count = self.scalar(count, Scalar::Int);
+        let is_whole = self.code.eq(count, packed.items);
+        self.bail_unless(is_whole);
+        self.frame.insert(Slot::Row, Sym::int(row));
+        self.frame.insert(Slot::IsRowShared, Sym::truth(Num::FALSE));
+    }
+
     fn replace_packed(&mut self, packed: &Packed, expr: &'p Expr) {
+        if let (Shape::List, Storage::Words { first, count, .. }, Kind::Fold(_)) =
+            (&packed.shape, packed.storage, &expr.kind)
+            && self.read_number_in(Slot::IsRowShared) == Num::TRUE
+        {
+            return self.refill(packed, first..first + count, expr);
+        }
         let whole = self.value(expr);
         let whole = self.unboxed(whole, &expr.ty);
         let whole: Sym = self.present(whole).into();

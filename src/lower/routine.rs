@@ -40,7 +40,9 @@ pub mod slot {
     pub const LAYER_END: usize = 17;
     /// How many states of a stack have been expanded.
     pub const EXPANDED: usize = 18;
-    pub const FIRST_FREE: usize = 19;
+    /// How many states `Filter::Ranks` has cut.
+    pub const DOMINATED: usize = 19;
+    pub const FIRST_FREE: usize = 20;
 }
 
 pub const FUEL: i64 = 1 << 21;
@@ -79,6 +81,7 @@ pub enum Filter {
     Unmarked,
     SmallCosts,
     Costs,
+    Ranks,
 }
 
 /// All that a routine may be specialised for.

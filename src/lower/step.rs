@@ -398,8 +398,13 @@ impl<'p> Lowering<'_, 'p> {
                     self.bail_if(is_outside);
                     codes.push((*bits, found.index));
                 }
-                Variable::Packed(packed) if let Storage::Register(bits) = packed.storage => {
-                    codes.push((bits, self.read_number_in(Slot::Variable(index))));
+                Variable::Packed(packed) => {
+                    let has_stray = self.has_stray(packed);
+                    let is_outside = self.code.and(has_stray, is_made);
+                    self.bail_if(is_outside);
+                    if let Storage::Register(bits) = packed.storage {
+                        codes.push((bits, self.read_number_in(Slot::Variable(index))));
+                    }
                 }
                 _ => {}
             }
@@ -443,7 +448,14 @@ impl<'p> Lowering<'_, 'p> {
                 words.push((place, self.repacked(&origin, place, &codes)));
             }
         }
-        let is_kept = self.is_unseen(output.filter, words.last().map_or(Num::FALSE, |word| word.1), totals[0], is_made);
+        let key =
+            words.iter().find(|(place, _)| *place == 0).map_or_else(|| self.row_word(0.into()), |&(_, word)| word);
+        let is_kept = match output.filter {
+            Filter::None => is_made,
+            // The rank is the first of the words.
+            Filter::Ranks => self.is_better_ranked(key, words[0].1, is_made),
+            filter => self.is_unseen(filter, key, totals[0], is_made),
+        };
         let row = if has_whole_words { self.own_row() } else { self.next_row(output, origin.words) };
         for (place, word) in words {
             self.code.store(row, (place as i64).into(), Width::Word, word);
@@ -477,9 +489,6 @@ impl<'p> Lowering<'_, 'p> {
 
     /// Tests a state of one word against the visited table, and marks it there, all without a branch.
     fn is_unseen(&mut self, filter: Filter, state: Num, total: Num, is_made: Num) -> Num {
-        if filter == Filter::None {
-            return is_made;
-        }
         let (table, state) = self.in_visited(state);
         if filter == Filter::Unmarked {
             let is_marked = self.bit(table, state, Memory::Mutable);
@@ -503,6 +512,23 @@ impl<'p> Lowering<'_, 'p> {
         let is_kept = self.code.and(is_better, is_made);
         let mark = self.code.select(is_kept, offer, mark);
         self.code.store(table, state, width, mark);
+        is_kept
+    }
+
+    fn is_better_ranked(&mut self, key: Num, rank: Num, is_made: Num) -> Num {
+        let rank = self.confined(rank, Interval::new(i64::MIN, i64::MAX - 1));
+        let offer = self.code.xor(rank, i64::MAX.into());
+        let (table, key) = self.in_visited(key);
+        let mark = self.code.load(table, key, Width::Word, Memory::Mutable, Interval::ALL);
+        let [is_kept, is_dominated] = [(mark, offer), (offer, mark)].map(|(worse, better)| {
+            let is_worse = self.code.raw(super::code::Binary::Below, worse, better, Interval::TRUTH);
+            self.code.and(is_worse, is_made)
+        });
+        let mark = self.code.select(is_kept, offer, mark);
+        self.code.store(table, key, Width::Word, mark);
+        let dominated = self.read_slot(slot::DOMINATED, Memory::Mutable, Interval::ALL);
+        let dominated = self.code.add(dominated, is_dominated);
+        self.write_slot(slot::DOMINATED, dominated);
         is_kept
     }
 

@@ -44,6 +44,10 @@ impl Machine {
         match *self {}
     }
 
+    pub fn take_dominated(&mut self) -> u64 {
+        match *self {}
+    }
+
     pub fn probe(&mut self, _: Probe, _: Searched, _: Batch, _: usize, _: &mut [i64]) -> Result<usize, Stop> {
         match *self {}
     }

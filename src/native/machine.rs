@@ -123,6 +123,11 @@ impl Machine {
         self.expanders().map(|ready| std::mem::take(&mut ready.environment[slot::PRUNED]) as u64).sum()
     }
 
+    /// How many states a table of ranks has cut since the last call.
+    pub fn take_dominated(&mut self) -> u64 {
+        self.expand.ready.as_mut().map_or(0, |ready| std::mem::take(&mut ready.environment[slot::DOMINATED]) as u64)
+    }
+
     fn expanders(&mut self) -> impl Iterator<Item = &mut Box<Ready>> {
         self.expand.ready.iter_mut().chain(&mut self.search.ready)
     }
@@ -233,6 +238,7 @@ impl Machine {
             None => (Filter::None, &mut [], 1),
             Some(Marks::Bits(bits)) => (Filter::Bits, bytemuck::cast_slice_mut(bits), bits.len() * 64),
             Some(Marks::SmallCosts(marks)) => (Filter::SmallCosts, bytemuck::cast_slice_mut(marks), marks.len()),
+            Some(Marks::Ranks(marks)) => (Filter::Ranks, bytemuck::cast_slice_mut(marks), marks.len()),
             Some(Marks::Costs(marks)) => (Filter::Costs, bytemuck::cast_slice_mut(marks), marks.len()),
         };
         if filter != self.filter {

@@ -81,12 +81,13 @@ impl BestFirst {
         // Where all edges cost the same, only a state's first visit is kept, so none may be made out of turn.
         let mut may_run_ahead = graph.profile().uniform_cost.is_none();
         let (mut best, mut marks, mut taken) = (None, Vec::new(), States::new(graph));
+        self.queue.set_loose(may_run_ahead);
         while let Some(least) = self.next() {
             if best.is_some_and(|best| best <= least) {
                 break;
             }
             meter.report_bound(least);
-            let is_ahead = may_run_ahead && self.run_ahead();
+            let is_ahead = may_run_ahead && (self.run_ahead() || self.queue.is_loose());
             if is_ahead {
                 taken.clear();
                 taken.append(self.batch.batch());
@@ -104,6 +105,7 @@ impl BestFirst {
                 // The fault may lie in a state whose turn would never have come.
                 Err(Stop::Error(_)) if is_ahead => {
                     may_run_ahead = false;
+                    self.queue.set_loose(false);
                     self.queue.push(taken.batch(), &[]);
                 }
                 Err(stop) => return Err(stop),

@@ -104,14 +104,30 @@ impl BestRoutes {
         self.improved_at.resize(known, 0);
         self.graph.is_goal.resize(known, false);
         let BestRoutes { graph, cost_items, costs, improved_at, numbers } = self;
+        if let (Some(sources), true) = (sources, edges.targets().is_narrow()) {
+            // Which edges are best cannot be foreseen, so each is written down as if it were.
+            let mut count = graph.edges.len();
+            graph
+                .edges
+                .extend(edges.from.iter().zip(&*numbers).map(|(&source, &target)| (sources[source as usize], target)));
+            let (first, recorded) = (count, &mut graph.edges[..]);
+            edges.retain_narrow(0, |_, index, offer| {
+                let edge = recorded[first + index];
+                let (held, offer) = (costs[edge.1 as usize] as u64, offer as u64);
+                let since = &mut improved_at[edge.1 as usize];
+                *since = std::hint::select_unpredictable(offer < held, count as u32, *since);
+                costs[edge.1 as usize] = held.min(offer) as i64;
+                recorded[count] = edge;
+                count += usize::from(offer <= held);
+                offer < held
+            });
+            graph.edges.truncate(count);
+            return Ok(());
+        }
         edges.retain(0, |targets, index, source| {
             let target = numbers[index];
             let (held, offer) = (&mut costs[target as usize * *cost_items..][..*cost_items], targets.cost_items(index));
-            let order = match (&*held, offer) {
-                (&[held], &[offer]) => (offer as u64).cmp(&(held as u64)),
-                ([UNREACHED, ..], _) => Ordering::Less,
-                _ => offer.cmp(held),
-            };
+            let order = if held[0] == UNREACHED { Ordering::Less } else { offer.cmp(held) };
             if order.is_lt() {
                 held.iter_mut().zip(offer).for_each(|(held, &item)| *held = item);
                 improved_at[target as usize] = graph.edges.len() as u32;

@@ -20,6 +20,8 @@ pub struct Queue {
     spare: Vec<States>,
     /// Among states of equal priority, the costliest is nearest to the goal by its estimate, and is taken first.
     takes_deepest: bool,
+    /// Costs that are lists go into the ring by their first items, so a bucket's states are taken out of turn.
+    buckets_lists: bool,
     /// How many states of the floor's bucket are in order of cost.
     sorted: usize,
     /// How many states of that bucket have been taken.
@@ -42,6 +44,7 @@ impl Queue {
             occupied: [0; RING / 64],
             spare: vec![],
             takes_deepest,
+            buckets_lists: false,
             sorted: 0,
             taken: 0,
             numbers,
@@ -63,10 +66,31 @@ impl Queue {
                 .for_each(|index| self.push_by_number(batch.state(index), batch.spent(index), estimate(index)));
         } else {
             for index in 0..batch.len() {
-                let slot = self.park(batch.state(index), batch.cost(index));
-                self.lists.push(Reverse((batch.cost(index), slot)));
+                self.push_by_list(batch.state(index), batch.cost_items(index));
             }
         }
+    }
+
+    fn push_by_list(&mut self, state: &[u64], cost: &[i64]) {
+        // A step that adds nothing to the first item keeps its turn, or states could be bettered over and over.
+        if self.buckets_lists && (1..RING as i64).contains(&(cost[0] - self.floor)) {
+            return self.bucket(cost[0]).push_items(state, cost);
+        }
+        let slot = self.park(state, Cost::from_items(cost));
+        self.lists.push(Reverse((Cost::from_items(cost), slot)));
+    }
+
+    /// Says whether states whose costs are lists with the same first item may be taken in any order.
+    pub fn set_loose(&mut self, is_loose: bool) {
+        self.buckets_lists = is_loose && self.profile.cost_items > 1;
+        if !is_loose && self.profile.cost_items > 1 {
+            self.occupied.fill(0);
+            std::mem::take(&mut self.ring).iter().for_each(|bucket| self.push(bucket.batch(), &[]));
+        }
+    }
+
+    pub fn is_loose(&self) -> bool {
+        self.buckets_lists
     }
 
     #[inline(always)]
@@ -76,17 +100,24 @@ impl Queue {
             let slot = self.park(state, cost.into());
             return self.numbers.push(Reverse((priority, Reverse(cost), slot)));
         }
+        self.bucket(priority).push_items(state, &[cost]);
+    }
+
+    #[inline(always)]
+    fn bucket(&mut self, priority: i64) -> &mut States {
         let bucket = priority as usize % RING;
         if self.occupied[bucket / 64] >> (bucket % 64) & 1 == 0 {
             self.open(bucket);
         }
-        self.ring[bucket].push_items(state, &[cost]);
+        &mut self.ring[bucket]
     }
 
     #[inline(never)]
     fn open(&mut self, bucket: usize) {
         self.occupied[bucket / 64] |= 1 << (bucket % 64);
-        self.ring.resize(self.ring.len().max(bucket + 1), States::shaped(self.profile));
+        if self.ring.len() <= bucket {
+            self.ring.resize(bucket + 1, States::shaped(self.profile));
+        }
         if let Some(spare) = self.spare.pop() {
             self.ring[bucket] = spare;
         }
@@ -102,6 +133,9 @@ impl Queue {
     }
 
     fn least_in_ring(&self) -> Option<i64> {
+        if self.ring.is_empty() {
+            return None;
+        }
         let (start, words) = (self.floor as usize % RING, self.occupied.len());
         let bits_of =
             |step: usize| self.occupied[(start / 64 + step) % words] & if step == 0 { !0 << (start % 64) } else { !0 };
@@ -111,7 +145,12 @@ impl Queue {
 
     pub fn least(&self) -> Option<Cost> {
         let number = self.least_in_ring().into_iter().chain(self.numbers.peek().map(|top| top.0.0)).min();
-        number.map(Cost::from).or(self.lists.peek().map(|top| top.0.0))
+        // Nothing is known of the later items in a bucket of lists.
+        let lowest = |number| Cost(std::array::from_fn(|item| if item == 0 { number } else { i64::MIN }));
+        super::lesser(
+            number.map(if self.buckets_lists { lowest } else { Cost::from }),
+            self.lists.peek().map(|top| top.0.0),
+        )
     }
 
     /// Moves up to `most` states of the priority `least`, the newest first, to `out`.
@@ -125,7 +164,7 @@ impl Queue {
         if self.occupied[bucket / 64] >> (bucket % 64) & 1 == 1 {
             let states = &mut self.ring[bucket];
             let mut rest = states.len().saturating_sub(most);
-            if self.takes_deepest {
+            if self.takes_deepest && !self.buckets_lists {
                 sort_by_cost(states, self.sorted);
                 let costs = states.batch().costs;
                 rest = rest.max(costs.partition_point(|&cost| cost < costs[costs.len() - 1]));

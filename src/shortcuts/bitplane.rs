@@ -12,7 +12,7 @@ use crate::plan::Plan;
 /// Compiled code goes through a smaller grid in the time that planes take to set up.
 const LEAST_CELLS: usize = 512;
 /// Under an exact arrival, the grid is gone through once more for each so many ticks.
-const TICKS_OF_SET_UP: i64 = 16;
+const TICKS_PER_PASS: i64 = 16;
 
 pub struct Bitplane;
 
@@ -31,6 +31,11 @@ impl Shortcut for Bitplane {
 
     fn is_meant_for(&self, plan: &Plan) -> bool {
         !plan.model.has_trail
+    }
+
+    fn pays(&self, query: &Query) -> bool {
+        let passes = (query.exactly_at.unwrap_or(0) / TICKS_PER_PASS).clamp(1, 16) as usize;
+        query.instance.shape().is_ok_and(|shape| shape.size() * passes >= LEAST_CELLS) || !native::is_available()
     }
 
     fn run(&self, task: &mut Task) -> Result<Found, Declined> {
@@ -73,9 +78,7 @@ fn check(task: &Task) -> Result<(), Declined> {
     if is_carried_cheaply && plan.plane_period().is_none_or(|period| period.phases() > MOST_PHASES) {
         return unfit("it would need a plane for every tick", plan.uses[Clock::Time as usize].culprit());
     }
-    let ticks = query.exactly_at.unwrap_or(0).clamp(TICKS_OF_SET_UP, 16 * TICKS_OF_SET_UP) / TICKS_OF_SET_UP;
-    let is_small = query.instance.shape()?.size() * (ticks as usize) < LEAST_CELLS;
-    if is_small && task.options.backend == Backend::Auto && native::is_available() {
+    if task.options.backend == Backend::Auto && !Bitplane.pays(query) {
         return unfit("the grid is too small to pay for setting up its planes", None);
     }
     Ok(())

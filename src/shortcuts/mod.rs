@@ -32,6 +32,11 @@ pub trait Shortcut: Sync {
     /// Whether the question is of its kind at all. If not, nobody is told why it was passed over.
     fn is_meant_for(&self, plan: &Plan) -> bool;
 
+    /// Whether the case is large enough for it to be the faster.
+    fn pays(&self, _: &Query) -> bool {
+        true
+    }
+
     fn run(&self, task: &mut Task) -> Result<Found, Declined>;
 }
 

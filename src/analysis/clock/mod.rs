@@ -5,8 +5,10 @@
 //! later, so it can be treated as free of the clock. A use that nothing absorbs needs the whole clock.
 
 mod arithmetic;
+mod memo;
 
 use arithmetic::{is_arithmetic, join};
+use memo::{Fact, Memo, is_on_grid};
 use rustc_hash::FxHashMap;
 
 use super::bounds::{Bounds, FAR, Line, Range, lcm};
@@ -14,7 +16,7 @@ use crate::diagnostic::Span;
 use crate::eval::{Instance, apply};
 use crate::ir::{Clock, Expr, FoldKind, Kind, Local, Op, Place, Stmt, Type, VariableForm, each_stmt};
 use crate::kernel::Period;
-use crate::value::{Set, Value};
+use crate::value::{Shape, Value};
 
 #[derive(Clone, Debug)]
 pub struct ClockUse {
@@ -100,6 +102,7 @@ struct Analysis<'p> {
     unsettled: u64,
     /// The expression last scanned, whose own bounds nobody needs.
     scanned: *const Expr,
+    facts: Vec<Fact>,
 }
 
 /// The use of `clock` in a step, in `goals` (which must hold), in `cuts` (which must not) and in `values`.
@@ -115,6 +118,12 @@ pub fn clock_use<'p>(
     if !is_read_by_moves && !goals.iter().chain(cuts).chain(values).any(|expr| expr.needs.any_of(clock.needs())) {
         return ClockUse::UNUSED;
     }
+    let addresses = goals.iter().chain(cuts).chain(values).map(|&expr| std::ptr::from_ref(expr) as usize);
+    let key = [clock as usize, goals.len(), cuts.len()].into_iter().chain(addresses).collect();
+    let memo = instance.program.clock_uses.get::<Memo>();
+    if let Some(used) = memo.as_ref().and_then(|memo| memo.recall(&key, instance)) {
+        return used;
+    }
     let mut analysis = Analysis {
         instance,
         clock,
@@ -123,6 +132,7 @@ pub fn clock_use<'p>(
         mutable: vec![],
         unsettled: 0,
         scanned: std::ptr::null(),
+        facts: vec![],
     };
     if is_read_by_moves {
         analysis.unsettled =
@@ -138,6 +148,9 @@ pub fn clock_use<'p>(
     }
     for (exprs, sense) in [(goals, Sense::Helps), (cuts, Sense::Harms), (values, Sense::Either)] {
         exprs.iter().for_each(|expr| analysis.scan(expr, sense));
+    }
+    if let Some(memo) = memo {
+        memo.remember(key, analysis.facts, &analysis.found);
     }
     analysis.found
 }
@@ -161,6 +174,34 @@ fn assigned_twice(blocks: &[&[Stmt]]) -> u64 {
 }
 
 impl<'p> Analysis<'p> {
+    // The case is seen only through these three.
+
+    fn shape(&mut self) -> Option<Shape> {
+        let shape = self.instance.shape().ok();
+        self.facts.push(Fact::Shape(shape));
+        shape
+    }
+
+    fn fixed(&mut self, expr: &Expr) -> Option<Value> {
+        let value = self.instance.fixed(expr).ok();
+        match (&expr.kind, &value) {
+            (Kind::Lit(_), _) => {}
+            (Kind::Const(id), Some(value)) if value.size() <= 64 => self.facts.push(Fact::Value(*id, value.clone())),
+            _ => self.facts.push(Fact::Unrepeatable),
+        }
+        value
+    }
+
+    fn is_on_grid(&mut self, set: &Expr) -> bool {
+        if let Kind::Const(id) = set.kind
+            && let Ok(value) = self.instance.constant(id)
+        {
+            self.facts.push(Fact::IsOnGrid(id, is_on_grid(value)));
+            return is_on_grid(value);
+        }
+        set.is_fixed() && self.fixed(set).is_some_and(|set| is_on_grid(&set))
+    }
+
     fn body(&mut self, block: &'p [Stmt]) {
         each_stmt(block, &mut |stmt| {
             self.mutable.extend(if let Stmt::Assign(Place::Local(local), ..) = stmt { Some(*local) } else { None })
@@ -236,7 +277,7 @@ impl<'p> Analysis<'p> {
     fn bounds(&mut self, expr: &'p Expr, sense: Sense) -> Bounds {
         if expr.is_fixed() {
             // What cannot be evaluated fails wherever it is used, so any value serves. With no input, that is most things.
-            let value = self.instance.fixed(expr).ok();
+            let value = self.fixed(expr);
             self.found.is_guess |= value.is_none();
             return value
                 .or((expr.ty == Type::Int).then_some(Value::Int(2)))
@@ -245,7 +286,7 @@ impl<'p> Analysis<'p> {
         match &expr.kind {
             Kind::Clock(clock) if *clock == self.clock => Bounds::Line(Line::CLOCK),
             Kind::Clock(_) => Bounds::Within(Range(0, FAR)),
-            Kind::Pos => self.instance.shape().map_or(Bounds::Unknown, Bounds::of_grid),
+            Kind::Pos => self.shape().map_or(Bounds::Unknown, Bounds::of_grid),
             Kind::Var(index) => match &self.instance.program.rules.variables[*index] {
                 variable if matches!(variable.form, VariableForm::Single) => self.domain(*index),
                 _ => Bounds::Unknown,
@@ -338,11 +379,14 @@ impl<'p> Analysis<'p> {
                 [set, area].into_iter().for_each(|part| self.scan(part, Sense::Either));
                 let offset =
                     if self.reads_clock(offset) { self.bounds(offset, Sense::Either) } else { Bounds::Unknown };
-                let area =
-                    area.is_fixed().then(|| self.instance.fixed(area).ok()).flatten().zip(self.instance.shape().ok());
-                let sides = area.and_then(|(area, shape)| area.set()?.on_grid(shape).bounds()).map(|area| area.sides);
-                let is_on_grid = set.is_fixed()
-                    && self.instance.fixed(set).is_ok_and(|set| matches!(set.set(), Some(Set::Cells(_))));
+                let sides = match self.shape() {
+                    Some(shape) if self.instance.program.is_the_grid(area) => (shape.size() > 0).then(|| shape.sides()),
+                    Some(shape) if area.is_fixed() => {
+                        self.fixed(area).and_then(|area| Some(area.set()?.on_grid(shape).bounds()?.sides))
+                    }
+                    _ => None,
+                };
+                let is_on_grid = self.is_on_grid(set);
                 let reach = if is_on_grid { None } else { Some(self.members(set)) };
                 for axis in 0..3 {
                     let side = sides.map_or(FAR, |sides| sides[axis].into());
@@ -431,7 +475,7 @@ impl<'p> Analysis<'p> {
                 },
                 _ => self.members(collection),
             };
-            let torus = operands.get(2).map(|_| self.instance.shape().map_or([i32::MAX; 3], |shape| shape.sides()));
+            let torus = operands.get(2).map(|_| self.shape().map_or([i32::MAX; 3], |shape| shape.sides()));
             match key.clone() {
                 Bounds::Line(line) => self.pass(line, keys.range(), span),
                 cell => (0..3).for_each(|axis| {

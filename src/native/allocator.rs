@@ -1,0 +1,107 @@
+//! The command's allocator: the system's, with each thread keeping a few blocks of each size to use again.
+//!
+//! A small case spends a quarter of its time in the system's. The allocators that replace it whole copy a large table
+//! where the system's would remap it, which doubles a search's peak of memory.
+
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+const SMALLEST: usize = 16;
+const LARGEST: usize = 1 << 20;
+const SIZES: usize = (LARGEST / SMALLEST).ilog2() as usize + 1;
+/// A shelf takes no more blocks once it has this many bytes, or this many blocks.
+const MOST_KEPT_BYTES: usize = 1 << 20;
+const MOST_KEPT: usize = 128;
+
+/// Free blocks of one size. Each begins with the address of the next.
+struct Shelf {
+    first: Cell<*mut u8>,
+    count: Cell<usize>,
+}
+
+thread_local! {
+    static SHELVES: [Shelf; SIZES] = const { [const { Shelf { first: Cell::new(std::ptr::null_mut()), count: Cell::new(0) } }; SIZES] };
+}
+
+pub struct Recycling;
+
+/// The number of a block's shelf, and what the system is asked for.
+#[inline(always)]
+fn shelf_for(layout: Layout) -> Option<(usize, Layout)> {
+    if layout.size() > LARGEST || layout.align() > SMALLEST {
+        return None;
+    }
+    let shelf = (usize::BITS - (layout.size().wrapping_sub(1) / SMALLEST).leading_zeros()) as usize;
+    Some((shelf, Layout::from_size_align(SMALLEST << shelf, SMALLEST).ok()?))
+}
+
+// SAFETY: every block comes from `System`, with a layout that depends only on the one asked for and is at least as
+// large and as aligned. A block on a shelf belongs to nobody else.
+unsafe impl GlobalAlloc for Recycling {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller vouches that the size is not 0, and a block on a shelf holds the address of the next.
+        unsafe {
+            let Some((shelf, block_layout)) = shelf_for(layout) else { return System.alloc(layout) };
+            SHELVES.with(|shelves| {
+                let Shelf { first, count } = &shelves[shelf];
+                if count.get() == 0 {
+                    return System.alloc(block_layout);
+                }
+                count.set(count.get() - 1);
+                first.replace(first.get().cast::<*mut u8>().read())
+            })
+        }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the block came from `alloc` with this layout, and has room for an address.
+        unsafe {
+            let Some((shelf, block_layout)) = shelf_for(layout) else { return System.dealloc(block, layout) };
+            SHELVES.with(|shelves| {
+                let Shelf { first, count } = &shelves[shelf];
+                if count.get() == MOST_KEPT || count.get() * block_layout.size() >= MOST_KEPT_BYTES {
+                    return System.dealloc(block, block_layout);
+                }
+                count.set(count.get() + 1);
+                block.cast::<*mut u8>().write(first.replace(block));
+            });
+        }
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as for `alloc`, which gives a block from the shelf of at least this size.
+        unsafe {
+            let Some((shelf, block_layout)) = shelf_for(layout) else { return System.alloc_zeroed(layout) };
+            if SHELVES.with(|shelves| shelves[shelf].count.get() == 0) {
+                return System.alloc_zeroed(block_layout);
+            }
+            let block = self.alloc(layout);
+            block.write_bytes(0, layout.size());
+            block
+        }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller vouches for the block and for the new size.
+        unsafe {
+            let wanted = Layout::from_size_align_unchecked(size, layout.align());
+            match (shelf_for(layout), shelf_for(wanted)) {
+                (None, None) => System.realloc(block, layout, size),
+                (old, new) if old == new => block,
+                _ => {
+                    let moved = self.alloc(wanted);
+                    if !moved.is_null() {
+                        moved.copy_from_nonoverlapping(block, layout.size().min(size));
+                        self.dealloc(block, layout);
+                    }
+                    moved
+                }
+            }
+        }
+    }
+}
