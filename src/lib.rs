@@ -26,8 +26,8 @@
 //!
 //! To search in a way of your own, or a graph of your own, see [`engine`].
 //!
-//! The feature `cli`, on by default, adds the `mazec` command. Without it the library builds for
-//! `wasm32-unknown-unknown` too, and knows less about memory: see [`Budget::memory`].
+//! Two features are on by default: `cli` adds the `mazec` command, and `native` compiles specs to machine code. Without
+//! them the library builds for `wasm32-unknown-unknown` too, and knows less about memory: see [`Budget::memory`].
 
 // The core keeps some facts that only commands read. The default build still finds whatever nothing uses.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]

@@ -11,8 +11,8 @@ use crate::value::{Field, Map, Set, Shape, Value};
 
 type Slots = Arc<[OnceLock<Value>]>;
 
-/// Works out a loop that reads no state, or gives `None` to leave it to the interpreter.
-pub type Compiler = fn(&Expr, &Instance, Option<&dyn Oracle>) -> Result<Option<Value>, Stop>;
+/// Works out a loop that reads no state but these clocks, or gives `None` to leave it to the interpreter.
+pub type Compiler = fn(&Expr, [i64; 3], &Instance, Option<&dyn Oracle>) -> Result<Option<Value>, Stop>;
 
 /// Each constant is kept at the earliest stage that fixes it, so that it is worked out once for all who share it.
 #[derive(Clone)]

@@ -1,5 +1,6 @@
 //! The only tree interpreter: constants, outputs, and the steps that define what a spec means.
 
+mod changes;
 mod collections;
 mod fault;
 mod instance;
@@ -15,7 +16,7 @@ pub use step::{Attempt, Choice, Flow, Step};
 
 use crate::budget::Stop;
 use crate::builtins::Fault;
-use crate::ir::{ConstId, Expr, Fold, FoldKind, Kind, Op, Program};
+use crate::ir::{ConstId, Expr, Fold, FoldKind, Kind, Needs, Op, Program};
 use crate::limits;
 use crate::value::{Cell, CellSet, Map, Set, Value};
 
@@ -171,14 +172,15 @@ impl<'a> Eval<'a> {
     /// A loop's value, if compiled code gives it.
     #[inline(never)]
     fn compiled(&mut self, expr: &Expr) -> Result<Option<Value>, Stop> {
-        let Some(compiler) = self.instance.compiler.filter(|_| expr.is_fixed()) else { return Ok(None) };
+        let is_closed = expr.free.is_empty() && !expr.needs.any_of(Needs::POS | Needs::VARIABLES);
+        let Some(compiler) = self.instance.compiler.filter(|_| is_closed) else { return Ok(None) };
         // Compiled code makes no search for a constant, so the one that it is sure to need is made here.
         if let Kind::Fold(fold) = &expr.kind
             && let Kind::Const(id) = fold.over.kind
         {
             self.constant(id)?;
         }
-        compiler(expr, self.instance, self.oracle)
+        compiler(expr, self.frame.state.clocks, self.instance, self.oracle)
     }
 
     /// Counts a step of a loop, and now and then looks at the budget.

@@ -91,6 +91,7 @@ impl Eval<'_> {
 
     fn statement(&mut self, stmt: &Stmt) -> Result<Flow, Stop> {
         match stmt {
+            Stmt::Assign(Place::Local(local), value, _) if self.change_in_place(*local, value)? => {}
             Stmt::Let(local, value) | Stmt::Assign(Place::Local(local), value, _) => {
                 self.frame.locals[*local] = self.value(value)?
             }

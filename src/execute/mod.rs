@@ -30,6 +30,7 @@ pub struct Search<'a, 'p> {
     pub query: Query<'p>,
     pub plan: Plan<'p>,
     options: &'p Options,
+    purpose: Purpose,
     report: &'a mut Report,
 }
 
@@ -39,7 +40,7 @@ impl<'a, 'p> Search<'a, 'p> {
         if purpose == Purpose::Answer {
             report.remark_on(&query, &plan);
         }
-        Ok(Search { query, plan, options, report })
+        Ok(Search { query, plan, options, purpose, report })
     }
 
     /// The answer of the first shortcut that takes the question.
@@ -74,6 +75,9 @@ impl<'a, 'p> Search<'a, 'p> {
             Err(Declined::Stopped(stop)) => Err(stop),
             Ok(found) => Ok(Some(found)),
         };
+        if self.purpose == Purpose::Answer {
+            self.report.note_engine(&self.query, &self.plan, Some(shortcut.engine()));
+        }
         let stats = &mut self.report.stats;
         stats.ran(engines::get(shortcut.engine()).name(), shortcut.backend().name(), task.meter.states());
         stats.kernels.extend(task.meter.kernel);
@@ -94,6 +98,9 @@ impl<'a, 'p> Search<'a, 'p> {
         let mut graph = graph(&self.query, &self.plan, self.options)?;
         if ![Backend::Auto, Backend::Batch, Backend::Reference].contains(&self.options.backend) {
             return Err(self.wrong_backend().into());
+        }
+        if self.purpose == Purpose::Answer {
+            self.report.note_engine(&self.query, &self.plan, self.plan.engine.id);
         }
         graph.events = self.report.events.take();
         let mut meter = Meter::new(self.query.instance.budget.clone());

@@ -6,7 +6,7 @@ use crate::budget::Stop;
 use crate::compile::{SearchEvent, SpecGraph};
 use crate::diagnostic::Diagnostic;
 use crate::graph::Meter;
-use crate::ir::{Clock, Wanted};
+use crate::ir::{Clock, EngineId, Wanted};
 use crate::options::{Backend, Hint};
 use crate::plan::{Plan, unbounded};
 use crate::shortcuts::Obstacle;
@@ -48,12 +48,23 @@ impl Report {
 
     /// Notes what the user should know about a plan that is about to be followed.
     pub fn remark_on(&mut self, query: &Query, plan: &Plan) {
+        self.remark(query, unforeseen_endlessness(query, plan));
+    }
+
+    /// Tells the user if another search runs than the one that they named.
+    pub fn note_engine(&mut self, query: &Query, plan: &Plan, running: Option<EngineId>) {
+        let why = plan.engine.objection.unwrap_or("the back end that was asked for does a search of its own");
+        let passed_over = plan.engine.named.filter(|named| named.id != running);
+        self.remark(query, passed_over.map(|named| named.advice(why, query.question)));
+    }
+
+    fn remark(&mut self, query: &Query, remark: Option<Diagnostic>) {
         let source = &query.instance.program.source;
-        let declined = plan.engine.declined.map(|(named, why)| named.advice(why, query.question));
-        for remark in declined.into_iter().chain(unforeseen_endlessness(query, plan)) {
-            if !remark.is_silenced(source) && !self.remarks.iter().any(|known| known.code() == remark.code()) {
-                self.remarks.push(remark.in_spec(source));
-            }
+        if let Some(remark) = remark
+            && !remark.is_silenced(source)
+            && !self.remarks.iter().any(|known| known.code() == remark.code())
+        {
+            self.remarks.push(remark.in_spec(source));
         }
     }
 

@@ -61,6 +61,7 @@ pub enum Marks<'v> {
 }
 
 pub const MOST_SMALL_COST: i64 = i16::MAX as i64;
+const CACHE_BYTES: usize = 2 << 20;
 /// How many states ahead a hash table's slot is fetched.
 const PREFETCHED: usize = 24;
 
@@ -97,8 +98,10 @@ impl Visited {
         }
         match &mut self.table {
             Table::Bits(bits) => Some(Marks::Bits(bits)),
-            Table::SmallCosts(marks) => Some(Marks::SmallCosts(marks)),
-            Table::Marks(marks) => Some(if has_rank { Marks::Ranks(marks) } else { Marks::Costs(marks) }),
+            Table::SmallCosts(marks) if is_cached(marks) => Some(Marks::SmallCosts(marks)),
+            Table::Marks(marks) if is_cached(marks) => {
+                Some(if has_rank { Marks::Ranks(marks) } else { Marks::Costs(marks) })
+            }
             _ => None,
         }
     }
@@ -150,9 +153,8 @@ impl Visited {
             Table::States(states) => {
                 edges.retain_targets(first, |targets, index| states.intern(targets.state(index)).1)
             }
-            Table::SmallCosts(marks) => edges.retain_narrow(first, |states, at, cost| {
-                raise(&mut marks[states[at] as usize], !(cost as u16)) < !(cost as u16)
-            }),
+            Table::SmallCosts(marks) => improve(marks, edges, first, |cost| !(cost as u16)),
+            Table::Marks(marks) if offered.is_narrow() => improve(marks, edges, first, |cost| !(cost as u64)),
             Table::Marks(marks) => edges.retain_targets(first, |targets, index| {
                 let state = targets.state(index);
                 let offer = mark_of(profile, state, targets.costs[index]);
@@ -300,6 +302,11 @@ fn mark_of(profile: Profile, state: &[u64], cost: i64) -> u64 {
     if profile.ranks == 0 { !(cost as u64) } else { state[state.len() - 1] ^ i64::MAX as u64 }
 }
 
+/// Compiled code waits for each look-up in turn, while `sift` lets those that miss the cache overlap.
+fn is_cached<T>(marks: &[T]) -> bool {
+    size_of_val(marks) <= CACHE_BYTES
+}
+
 fn are_small(costs: &[i64]) -> bool {
     (0..=MOST_SMALL_COST).contains(&costs.iter().fold(0, |all, cost| all | cost))
 }
@@ -337,6 +344,16 @@ fn sift_hashed<const KEY_WORDS: usize>(
         before < offer
     });
     worse
+}
+
+/// Keeps the offers that raise their state's mark. Most do not, so a first pass only reads.
+#[inline(always)]
+fn improve<T: Ord + Copy>(marks: &mut [T], edges: &mut Edges, first: usize, mark_of: impl Fn(i64) -> T) {
+    if edges.to.len() - first > 64 {
+        edges.retain_narrow(first, |states, at, cost| marks[states[at] as usize] < mark_of(cost));
+    }
+    edges
+        .retain_narrow(first, |states, at, cost| raise(&mut marks[states[at] as usize], mark_of(cost)) < mark_of(cost));
 }
 
 /// Returns whether the bit was clear.

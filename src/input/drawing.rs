@@ -43,7 +43,7 @@ impl Reader<'_> {
             let is_floor = row.len() >= width.max(1) && (is_last || !is_walled);
             if visible_width(&row) == 0 && !is_floor {
                 if !row.is_empty() && !is_walled {
-                    self.doubt_spaces(rows, place, "a line of spaces that is shorter than the rows ends the grid");
+                    self.doubt_spaces(rows, place, "a line of spaces that is shorter than the rows counts as blank");
                 }
                 let may_go_on = is_last && !self.is_typed && (lines.len() == 1 || is_double_spaced);
                 if !may_go_on || !self.scanner.next_line()? {
@@ -54,6 +54,8 @@ impl Reader<'_> {
                     break;
                 }
                 is_double_spaced = true;
+            } else if is_double_spaced && !self.scanner.text(place).trim_start().starts_with("```") {
+                return Err(self.split_by_a_blank_line(rows, lines[0].1).into());
             }
             if self.scanner.text(place).trim_start().starts_with("```") && !self.is_glyph('`') {
                 self.scanner.rewind(start);

@@ -63,14 +63,16 @@ impl<'p> Reader<'p> {
             })?;
         }
         if map.is_grid {
-            self.find_tiles(&mut field, rows, case).map_err(|stop| self.with_blank_line(stop, rows))?;
+            self.find_tiles(&mut field, rows, case).map_err(|stop| self.with_likely_cause(stop, rows))?;
         }
         case.supply(map.target, Map::Field(field).into());
         Ok(())
     }
 
-    /// A tile may be missing because a blank line cut the grid short.
-    fn with_blank_line(&mut self, stop: Stop, rows: &Rows) -> Stop {
+    /// A tile may be missing because a blank line cut the grid short, and a glyph be unknown because it is a separator.
+    fn with_likely_cause(&mut self, stop: Stop, rows: &Rows) -> Stop {
+        let is_separator = |sign| (sign == '\t' || table::SEPARATORS.contains(&sign)) && !self.is_glyph(sign);
+        let has_separators = rows.places.last().is_some_and(|&last| self.scanner.text(last).contains(is_separator));
         let may_be_cut = rows.shape.is_none() && !self.is_typed;
         match (stop, rows.places.last()) {
             (Stop::Error(error), Some(last))
@@ -81,6 +83,10 @@ impl<'p> Reader<'p> {
                     "the blank line {line} ends the grid, and more follows; if it is the same grid, remove that line"
                 );
                 error.note(note).into()
+            }
+            (Stop::Error(error), _) if rows.is_by_line && has_separators && error.is(Code::UnknownGlyph) =>
+            {
+                error.note("a tile names the space, so every character of a line is a cell; if this is a table, take its separators out").into()
             }
             (stop, _) => stop,
         }

@@ -4,7 +4,7 @@ use super::drawing::visible_width;
 use super::fields::Wanted;
 use super::scanner::Piece;
 use super::sheet::{Sheet, glyph_count};
-use super::{Reader, place_name, table};
+use super::{Once, Reader, place_name, table};
 use crate::budget::Stop;
 use crate::diagnostic::words::counted;
 use crate::diagnostic::{Code, Diagnostic};
@@ -12,6 +12,8 @@ use crate::eval::Instance;
 use crate::ir::{MapRead, Token};
 use crate::limits;
 use crate::value::{FieldData, Shape, is_glyph_modifier};
+
+const SPACE_AS_A_CELL: &str = "a space is a cell only if `tiles` names it, as in `floor ' '`";
 
 /// A map being read.
 pub struct Rows<'m> {
@@ -158,6 +160,9 @@ impl<'p> Reader<'p> {
             rows.places.push(place);
             self.last = Some(place);
             if self.enter_next_row(rows)? {
+                if is_double_spaced {
+                    return Err(self.split_by_a_blank_line(rows, rows.places[0]).into());
+                }
                 continue;
             }
             // A grid that was pasted with a blank line after every row has one reading, if nothing can follow it.
@@ -167,6 +172,15 @@ impl<'p> Reader<'p> {
             }
             is_double_spaced = true;
         }
+    }
+
+    /// The error for a grid in which a blank line follows the first row, and not every row.
+    pub(super) fn split_by_a_blank_line(&self, rows: &Rows, first_row: Piece) -> Diagnostic {
+        let message = format!("the blank line {} ends the grid, but more rows follow", first_row.start.line + 1);
+        Diagnostic::error(Code::InputLeftOver, message)
+            .label_if(self.scanner.excerpt(first_row), "this would be the only row")
+            .label(rows.map.span, "read here")
+            .advise("if it is one grid, remove the blank line or fill it in; if this line is no row, `read` it first")
     }
 
     /// Reads and keeps a row, and returns the grid's width. `cols` is that width, unless this row is the first.
@@ -263,6 +277,12 @@ impl<'p> Reader<'p> {
                 break;
             }
         }
+        if self.scanner.bytes(place).contains(&b' ')
+            && !self.knows_cells(rows.map)
+            && !self.is_punctuation(' ', rows.map)
+        {
+            self.doubt_skipped_spaces(rows, place);
+        }
         if cols.is_none() && self.scanner.skip_space(false)? {
             let rest = self.scanner.rest_of_line()?;
             let diagnostic =
@@ -271,6 +291,15 @@ impl<'p> Reader<'p> {
             return Err(diagnostic.label(rows.map.span, "read here").advise("write a row as one word, or with a space after every glyph; if the space is a glyph, name it in `tiles`").into());
         }
         Ok((row, place))
+    }
+
+    fn doubt_skipped_spaces(&mut self, rows: &Rows, place: Piece) {
+        let advice =
+            Diagnostic::advice(Code::StraySpaces, "the spaces in a row were skipped, though the spec speaks of `' '`")
+                .label_if(self.scanner.excerpt(place), "this row")
+                .label(rows.map.span, "read here")
+                .advise(SPACE_AS_A_CELL);
+        self.say_once(Once::StraySpaces, advice);
     }
 
     /// The glyphs of a word that has separators, quotes or brackets among them; `None` if it is all glyphs.
@@ -336,9 +365,15 @@ impl<'p> Reader<'p> {
         let (Some(shape), [.., height, width]) = (rows.shape, &rows.map.size[..]) else {
             let diagnostic = Diagnostic::error(Code::RowLength, format!("{has}, and the first has {cols}"))
                 .label_if(excerpt, "this row");
-            return diagnostic
-                .label(rows.map.span, "read here")
-                .advise("make the rows equally long; a grid with no size ends at a blank line");
+            let has_spaces = rows.map.token == Token::Glyph
+                && !rows.is_by_line
+                && self.scanner.bytes(place).windows(2).any(|pair| pair == b"  ");
+            let help = if has_spaces {
+                SPACE_AS_A_CELL
+            } else {
+                "make the rows equally long; a grid with no size ends at a blank line"
+            };
+            return diagnostic.label(rows.map.span, "read here").advise(help);
         };
         let (height_name, width_name) = (source.quote(height.span), source.quote(width.span));
         let help = match () {

@@ -10,10 +10,10 @@ use super::numbers::Num;
 use super::repr::*;
 use super::routine::Service;
 use super::symbol::{Data, Object, Sym};
-use crate::ir::{Local, Op};
+use crate::ir::{Expr, Local, Op, Type};
 use crate::value::Scalar;
 
-impl Lowering<'_, '_> {
+impl<'p> Lowering<'_, 'p> {
     pub(super) fn set_local(&mut self, local: Local, value: Sym, is_owned: bool) {
         self.frame.insert(Slot::Local(local), value);
         self.frame.insert(Slot::Owned(local), Sym::truth(Num::constant(is_owned.into())));
@@ -44,6 +44,27 @@ impl Lowering<'_, '_> {
         let Some(object) = changed else { return false };
         self.set_local(local, Data::Object(object).into(), true);
         true
+    }
+
+    /// `S = S | others`. A few cells are set in place, where a union would go through every word.
+    pub(super) fn add_all(&mut self, local: Local, others: &'p Expr, ty: &Type) {
+        let added = self.value(others);
+        let current = self.read(Slot::Local(local));
+        let are_listed_cells = matches!(
+            self.repr_of(&added).form,
+            Form::Set { member, .. } if matches!(*member, Repr { may_be_none: false, form: Form::Cell { is_on_grid: true, .. } })
+        );
+        if !are_listed_cells || self.repr_of(&current).form != Form::Cells {
+            let union = self.apply(Op::Union, vec![current, added], ty);
+            return self.set_local(local, union, false);
+        }
+        let cells = self.owned(local, Form::Cells);
+        self.each_of(added, others, 8, &mut |this, member| {
+            let cell = this.cell(member);
+            let located = this.locate(cell);
+            this.set_bit(cells.address, located.index, true, located.is_inside);
+        });
+        self.set_local(local, Data::Object(cells).into(), true);
     }
 
     fn with_member(&mut self, local: Local, form: Form, member: Sym, is_added: bool) -> Option<Object> {

@@ -121,9 +121,6 @@ impl<'p> Lowering<'_, 'p> {
         if let Some(folded) = self.folded(op, &operands, ty) {
             return folded;
         }
-        if std::env::var_os("BAIL").is_some() {
-            eprintln!("interpreted {op:?} {:?}", operands.iter().map(|o| self.repr_of(o)).collect::<Vec<_>>());
-        } // TEMP
         let result = match (op, ty) {
             (Op::Drift, _) => Form::Cells.into(),
             (Op::Call(_), Type::Map(key, value)) if **key == Type::Cell => {

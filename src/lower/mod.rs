@@ -43,11 +43,14 @@ use routine::{Case, Exit, FUEL, Filter, Routine, Service, slot};
 use rustc_hash::{FxHashMap, FxHashSet};
 use symbol::Sym;
 
-use crate::ir::{Expr, Local, Program};
+use crate::ir::{Clock, Expr, Local, Program};
 pub use crate::layout::Probe;
 
 /// Past this many instructions, the rest of a routine is left to the interpreter.
 const MOST_INSTRUCTIONS: usize = 60_000;
+
+/// Outside a search, a later time is left to the interpreter, so that arithmetic on it needs few tests for overflow.
+const CLOCK_READINGS: Interval = Interval::new(0, 1 << 30);
 
 /// What a routine is for.
 #[derive(Clone, Copy)]
@@ -60,7 +63,7 @@ pub enum Task<'p> {
     RunStack,
     /// A number for each of a batch of states.
     Probe(Probe),
-    /// A loop that reads no state.
+    /// A loop that reads no state but the clocks.
     Constant(&'p Expr),
     /// The cells of a set on which a condition holds.
     Plane(&'p Expr),
@@ -167,6 +170,8 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
 
 impl<'p> Lowering<'_, 'p> {
     fn whole_constant(&mut self, expr: &'p Expr) -> Repr {
+        self.read_clocks(expr);
+        self.remembering = Some(expr);
         let value = self.value(expr);
         let (word, repr) = self.word(value);
         self.write_slot(slot::OUT_COUNT, word);
@@ -174,6 +179,13 @@ impl<'p> Lowering<'_, 'p> {
         self.code.place(self.bail);
         self.exit(Exit::Bailed);
         repr
+    }
+
+    fn read_clocks(&mut self, expr: &Expr) {
+        for clock in Clock::ALL.into_iter().filter(|clock| expr.needs.any_of(clock.needs())) {
+            let reading = self.read_slot(slot::CLOCKS + clock as usize, Memory::Header, Interval::ALL);
+            self.clocks[clock as usize] = self.confined(reading, CLOCK_READINGS);
+        }
     }
 
     fn exit(&mut self, exit: Exit) {

@@ -9,15 +9,12 @@ use super::routine::{Exit, slot};
 use super::symbol::Object;
 use crate::ir::Expr;
 
-/// A later time is left to the interpreter, so that arithmetic on the time needs few tests for overflow.
-const TIMES: Interval = Interval::new(0, 1 << 30);
-
 impl<'p> Lowering<'_, 'p> {
-    /// `STATES` has the cells to test, `COUNT` the time, and `OUT_STATES` gains the cells on which it holds.
+    /// `STATES` has the cells to test, and `OUT_STATES` gains the cells on which it holds.
     pub(super) fn plane(&mut self, condition: &'p Expr) {
-        let [tested, time, held] = [slot::STATES, slot::COUNT, slot::OUT_STATES]
-            .map(|slot| self.read_slot(slot, Memory::Header, Interval::ALL));
-        self.clocks = [self.confined(time, TIMES); 3];
+        let [tested, held] =
+            [slot::STATES, slot::OUT_STATES].map(|slot| self.read_slot(slot, Memory::Header, Interval::ALL));
+        self.read_clocks(condition);
         let tested = Object { address: tested, form: Form::Cells.into(), is_constant: true };
         self.each_in_object(&tested, std::ptr::from_ref(condition).wrapping_byte_add(4), &mut |this, pos| {
             this.with_temporaries(|this| {

@@ -42,7 +42,9 @@ pub mod slot {
     pub const EXPANDED: usize = 18;
     /// How many states `Filter::Ranks` has cut.
     pub const DOMINATED: usize = 19;
-    pub const FIRST_FREE: usize = 20;
+    /// Three words, for a routine that is given no states.
+    pub const CLOCKS: usize = 20;
+    pub const FIRST_FREE: usize = 23;
 }
 
 pub const FUEL: i64 = 1 << 21;

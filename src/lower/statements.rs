@@ -147,6 +147,11 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn assign_local(&mut self, local: Local, value: &'p Expr) {
+        if let Some((Op::Union, [Expr { kind: Kind::Local(read), .. }, others])) = value.op()
+            && *read == local
+        {
+            return self.add_all(local, others, &value.ty);
+        }
         let (Some((op, operands)), Some((_, [target, ..]))) = (change_of(Place::Local(local), value), value.op())
         else {
             let value = self.value(value);

@@ -11,7 +11,7 @@ pub fn is_available() -> bool {
     false
 }
 
-pub fn evaluate(_: &Expr, _: &Instance, _: Option<&dyn Oracle>) -> Result<Option<Value>, Stop> {
+pub fn evaluate(_: &Expr, _: [i64; 3], _: &Instance, _: Option<&dyn Oracle>) -> Result<Option<Value>, Stop> {
     Ok(None)
 }
 

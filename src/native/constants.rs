@@ -1,4 +1,4 @@
-//! Loops that read no state: in constants, outputs and the input's own checks.
+//! Loops that read no state but the clocks: in constants, outputs, the input's own checks and the planes of kernels.
 
 use super::cache::Cache;
 use super::read::value_of;
@@ -18,13 +18,15 @@ const USUAL_ROUNDS: usize = 12;
 const USUAL_ROUNDS_OF_WHILE: usize = 2000;
 
 /// `None` if the interpreter must work it out: it is too quick to compile, or the compiled code gave up.
-pub fn evaluate(expr: &Expr, instance: &Instance, oracle: Option<&dyn Oracle>) -> Result<Option<Value>, Stop> {
+pub fn evaluate(
+    expr: &Expr,
+    clocks: [i64; 3],
+    instance: &Instance,
+    oracle: Option<&dyn Oracle>,
+) -> Result<Option<Value>, Stop> {
     let Some(cache) = instance.program.compiled.get::<Cache>() else { return Ok(None) };
     let work = work(expr, instance);
     let is_worth_it = || (WORK_PER_COMPILATION..).contains(&cache.count_work(std::ptr::from_ref(expr) as usize, work));
-    if std::env::var_os("BAIL").is_some() {
-        eprintln!("constant {} {work}", instance.program.source.quote(expr.span));
-    } // TEMP
     if !(WORK_PER_RUN..).contains(&work) || !is_worth_it() {
         return Ok(None);
     }
@@ -32,6 +34,7 @@ pub fn evaluate(expr: &Expr, instance: &Instance, oracle: Option<&dyn Oracle>) -
     let Some(mut ready) = cache.shared(Task::Constant(expr), &Case { instance, shape, search: None }) else {
         return Ok(None);
     };
+    ready.environment[slot::CLOCKS..][..clocks.len()].copy_from_slice(&clocks);
     // SAFETY: the routine of a constant uses no buffers.
     if unsafe { ready.run(instance, oracle, &|_, _| false) }? != Exit::Done {
         return Ok(None);
@@ -62,10 +65,6 @@ fn block_work(block: &[Stmt], instance: &Instance) -> usize {
         Stmt::If(_, then, otherwise) => block_work(then, instance).max(block_work(otherwise, instance)),
         Stmt::For(_, over, body) => rounds(over, instance).saturating_mul(block_work(body, instance)),
         Stmt::While(_, body) => USUAL_ROUNDS_OF_WHILE.saturating_mul(block_work(body, instance)),
-        // The interpreter copies the collection.
-        Stmt::Assign(_, value, _) if matches!(value.op(), Some((Op::Update | Op::With | Op::Without, _))) => {
-            USUAL_ROUNDS
-        }
         _ => 0,
     };
     block.iter().map(|stmt| work(stmt.expr(), instance).saturating_add(inner(stmt))).fold(1, usize::saturating_add)

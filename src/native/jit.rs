@@ -11,14 +11,17 @@ use cranelift_module::{Module, ModuleError, default_libcall_names};
 use super::translate::translate;
 use crate::lower::routine::Routine;
 
-/// `None` on a processor that Cranelift does not know.
+/// `None` on a processor that Cranelift does not know, which `MAZEC_INTERPRET=1` makes this one seem.
 static PROCESSOR: LazyLock<Option<OwnedTargetIsa>> = LazyLock::new(processor);
 static IS_MEMORY_REFUSED: AtomicBool = AtomicBool::new(false);
 
 fn processor() -> Option<OwnedTargetIsa> {
+    if std::env::var_os("MAZEC_INTERPRET").is_some() {
+        return None;
+    }
     let mut flags = settings::builder();
     // `lower` has done the optimising, and Cranelift's own would double the time to compile.
-    flags.set("opt_level", &std::env::var("OPT").unwrap_or("none".into())).ok()?;
+    flags.set("opt_level", "none").ok()?;
     flags.set("enable_verifier", if cfg!(debug_assertions) || cfg!(test) { "true" } else { "false" }).ok()?;
     flags.set("is_pic", "false").ok()?;
     flags.set("unwind_info", "false").ok()?;
@@ -53,7 +56,6 @@ impl MachineCode {
         let mut context = module.make_context();
         translate(routine, &mut context.func, module.target_config());
         let id = module.declare_anonymous_function(&context.func.signature).ok()?;
-        context.set_disasm(std::env::var_os("DUMP").is_some()); // TEMP
         match module.define_function(id, &mut context).and_then(|()| module.finalize_definitions()) {
             Ok(()) => {}
             Err(ModuleError::Allocation { .. } | ModuleError::Backend(_)) => {
@@ -63,9 +65,6 @@ impl MachineCode {
             Err(error) if cfg!(test) => panic!("{error:?}\n{}", context.func),
             Err(_) => return None,
         }
-        if let Some(v) = context.compiled_code().and_then(|c| c.vcode.as_ref()) {
-            eprintln!("=====\n{v}");
-        } // TEMP
         // SAFETY: `translate` gives the function this signature, in the system's calling convention.
         code.entry = Some(unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(id)) });
         Some(code)

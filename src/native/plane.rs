@@ -17,7 +17,7 @@ pub fn fill_plane(condition: &Expr, instance: &Instance, time: i64, tested: &Cel
     let mut held = CellSet::empty(tested.shape());
     let out: *mut [u64] = held.words_mut();
     ready.environment[slot::STATES] = tested.words().as_ptr() as i64;
-    ready.environment[slot::COUNT] = time;
+    ready.environment[slot::CLOCKS..][..3].fill(time);
     ready.environment[slot::OUT_STATES] = out.cast::<u64>() as i64;
     // SAFETY: both sets are of the grid that the routine was made ready for.
     let exit = unsafe { ready.run(instance, None, &|a, b| holds(tested.words(), a, b) || holds(out, a, b)) }?;

@@ -132,9 +132,6 @@ impl Ready {
             *environment.add(slot::RUNTIME) = std::ptr::from_mut(&mut run) as i64;
             compiled.code.run(environment)
         };
-        if exit == Some(Exit::Bailed as i64) && std::env::var_os("BAIL").is_some() {
-            eprintln!("bail {}", compiled.routine.slots);
-        } // TEMP
         assert!(exit != Some(STRAY_ACCESS), "compiled code went outside its tables");
         match run.stop {
             Some(stop) => Err(stop),

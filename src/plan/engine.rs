@@ -23,10 +23,16 @@ pub struct EngineChoice<'p> {
     /// `None` for an engine from outside the crate.
     pub id: Option<EngineId>,
     pub reason: &'static str,
-    /// It is the one that was asked for, so only the same search may stand in for it.
-    pub is_named: bool,
-    /// The one that was asked for and cannot run, and why not.
-    pub declined: Option<(Named<'p>, &'static str)>,
+    /// The one that was asked for, and why it cannot run if it cannot.
+    pub named: Option<Named<'p>>,
+    pub objection: Option<&'static str>,
+}
+
+impl EngineChoice<'_> {
+    /// Only the same search may stand in for one that was asked for.
+    pub fn is_named(&self) -> bool {
+        self.named.is_some() && self.objection.is_none()
+    }
 }
 
 pub(super) fn named<'p>(request: &Request<'_, 'p>) -> Option<Named<'p>> {
@@ -47,7 +53,7 @@ pub(super) fn choose<'p>(
     model: &Model,
 ) -> Result<EngineChoice<'p>, Stop> {
     let (id, reason) = unbidden(request, method, model);
-    let own = EngineChoice { engine: engines::get(id), id: Some(id), reason, is_named: false, declined: None };
+    let own = EngineChoice { engine: engines::get(id), id: Some(id), reason, named, objection: None };
     let Some(named) = named else { return Ok(own) };
     let needs_equal_costs = named.id.is_some() && named.engine.abilities().needs_equal_costs;
     let asks_least = method == Method::Engine && matches!(request.wanted(), Wanted::Least(_));
@@ -61,14 +67,8 @@ pub(super) fn choose<'p>(
         .into());
     }
     Ok(match objection(request, &named, method, model) {
-        Some(why) => EngineChoice { declined: Some((named, why)), ..own },
-        None => EngineChoice {
-            engine: named.engine,
-            id: named.id,
-            reason: "it was asked for",
-            is_named: true,
-            declined: None,
-        },
+        Some(why) => EngineChoice { objection: Some(why), ..own },
+        None => EngineChoice { engine: named.engine, id: named.id, reason: "it was asked for", ..own },
     })
 }
 

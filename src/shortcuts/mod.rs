@@ -99,7 +99,7 @@ impl Task<'_, '_> {
         let Task { query, plan, options, .. } = self;
         let hints = &query.instance.program.hints;
         let choice = &plan.engine;
-        if choice.is_named && choice.id != Some(engine) && options.backend == Backend::Auto {
+        if choice.is_named() && choice.id != Some(engine) && options.backend == Backend::Auto {
             return unfit("another engine was asked for", hints.engine.map(|(_, span)| span));
         }
         if options.is_customised() {

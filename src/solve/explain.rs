@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::solver::{Asking, Solver};
+use super::solver::{Asked, Solver};
 use crate::analysis::{ClockUse, Query};
 use crate::budget::{Limit, Stop};
 use crate::diagnostic::Span;
@@ -47,14 +47,20 @@ pub fn explain(case: &Instance, options: &Options) -> Result<Vec<Explanation>, S
     explanations.collect::<Result<_, _>>().map_err(|stop| solver.located(stop))
 }
 
-fn explain_one(solver: &Solver, (question, arguments): Asking) -> Result<Explanation, Stop> {
+fn explain_one(
+    solver: &Solver,
+    Asked { asking: (question, arguments), is_repeated }: Asked,
+) -> Result<Explanation, Stop> {
     let program = solver.case.program;
     let query = solver.query(question, &arguments)?;
     let plan = plan(&query, solver.options, Purpose::Answer)?;
     solver.report.replace(Report { ruled_out: Some(vec![]), ..Report::default() });
-    match solver.ask(question, arguments) {
-        Ok(_) | Err(Stop::Limit(Limit::States)) => {}
-        Err(stop) => return Err(stop),
+    // The askings after the first may share one search.
+    for _ in 0..=usize::from(is_repeated) {
+        match solver.ask(question, arguments.clone()) {
+            Ok(_) | Err(Stop::Limit(Limit::States)) => {}
+            Err(stop) => return Err(stop),
+        }
     }
     let report = solver.report.take();
     let layout = Layout::new(&query, &plan.model)?;
@@ -65,6 +71,8 @@ fn explain_one(solver: &Solver, (question, arguments): Asking) -> Result<Explana
         let cause = obstacle.span.map_or(String::new(), |span| format!(", by {}", quoted(program, span)));
         format!("{}{cause}: {}", backend.name(), obstacle.what)
     });
+    let mut ruled_out: Vec<String> = ruled_out.collect();
+    ruled_out.dedup();
     let source = &program.source;
     Ok(Explanation {
         question: match query.question.place() {
@@ -79,7 +87,7 @@ fn explain_one(solver: &Solver, (question, arguments): Asking) -> Result<Explana
         method: method_text(&query, &plan),
         engine_reason: engine_reason(&plan, &report),
         backend_reason: backend_reason(solver.options, &report),
-        ruled_out: ruled_out.collect(),
+        ruled_out,
         rules: rules_text(&query, &plan),
         engine: report.stats.engine,
         backend: report.stats.backend,
@@ -91,11 +99,17 @@ fn quoted(program: &Program, span: Span) -> String {
 }
 
 fn engine_reason(plan: &Plan, report: &Report) -> String {
-    let is_planned = report.stats.engine == plan.engine.engine.name();
-    let reason = if is_planned { plan.engine.reason } else { "that is the search which the back end does" };
-    match plan.engine.declined {
+    let (choice, running) = (&plan.engine, &report.stats.engine);
+    let reason = match running.split_once('+') {
+        Some((first, later)) => format!(
+            "`{first}` answers the first asking, and the later ones share one `{later}` search in order of cost"
+        ),
+        None if running == choice.engine.name() => choice.reason.to_string(),
+        None => "that is the search which the back end does".to_string(),
+    };
+    match choice.named.zip(choice.objection).filter(|(named, _)| named.engine.name() != running) {
         Some((named, why)) => format!("{reason}; `{}` does not run: {why}", named.engine.name()),
-        None => reason.to_string(),
+        None => reason,
     }
 }
 

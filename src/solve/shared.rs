@@ -178,6 +178,7 @@ impl<'p> Asker<'p> {
     ) -> Result<Option<Forward<'p>>, Stop> {
         let Some((query, plan)) = self.plan(id, arguments)? else { return Ok(None) };
         report.remark_on(&query, &plan);
+        report.note_engine(&query, &plan, plan.engine.id);
         let mut graph = execute::graph(&Query { goal: Some(&ANYWHERE), ..query }, &plan, self.options)?;
         let mut meter = Meter::new(self.case.budget.clone());
         let search = BestFirst::new(&mut graph, false, &mut meter)?;
@@ -216,6 +217,7 @@ impl<'p> Asker<'p> {
             recorded => recorded,
         };
         report.remark_on(&query, &plan);
+        report.note_engine(&query, &plan, plan.engine.id);
         report.count(&mut graph, plan.engine.engine.name(), &mut meter);
         let recorded = recorded?;
         let to_goal = recorded.costs_to_goal();

@@ -24,6 +24,12 @@ pub struct Solver<'p> {
 /// A question by its place in the program, with the arguments of its `Kind::Ask`.
 pub type Asking = (usize, Vec<Value>);
 
+/// The first asking of a question.
+pub struct Asked {
+    pub asking: Asking,
+    pub is_repeated: bool,
+}
+
 impl Oracle for Solver<'_> {
     fn ask(&self, question: usize, arguments: Vec<Value>) -> Result<Value, Stop> {
         let report = &mut *self.report.borrow_mut();
@@ -97,10 +103,10 @@ impl<'p> Solver<'p> {
     }
 
     /// The questions that the outputs ask, each with its first arguments, found without searching.
-    pub fn askings(&self) -> Vec<Asking> {
+    pub fn askings(&self) -> Vec<Asked> {
         let program = self.case.program;
         if program.outputs.is_empty() {
-            return vec![(Program::BEST_ROUTE, vec![])];
+            return vec![Asked { asking: (Program::BEST_ROUTE, vec![]), is_repeated: false }];
         }
         let listener = Listener { program, asked: RefCell::default() };
         // Answers are kept with the parameters, so fresh ones keep the made-up answers out of the real case.
@@ -114,7 +120,7 @@ impl<'p> Solver<'p> {
     }
 
     pub fn first_asking(&self) -> Asking {
-        self.askings().into_iter().next().unwrap_or((Program::BEST_ROUTE, vec![]))
+        self.askings().into_iter().next().map_or((Program::BEST_ROUTE, vec![]), |asked| asked.asking)
     }
 
     /// Names the case in an error, and ties it to the spec's text.
@@ -130,14 +136,15 @@ impl<'p> Solver<'p> {
 /// Notes the first arguments of each question that the outputs ask, and answers "no route".
 struct Listener<'p> {
     program: &'p Program,
-    asked: RefCell<Vec<Asking>>,
+    asked: RefCell<Vec<Asked>>,
 }
 
 impl Oracle for Listener<'_> {
     fn ask(&self, question: usize, arguments: Vec<Value>) -> Result<Value, Stop> {
         let mut asked = self.asked.borrow_mut();
-        if !asked.iter().any(|(known, _)| *known == question) {
-            asked.push((question, arguments));
+        match asked.iter_mut().find(|known| known.asking.0 == question) {
+            Some(known) => known.is_repeated = true,
+            None => asked.push(Asked { asking: (question, arguments), is_repeated: false }),
         }
         Ok((questions::get(self.program.questions[question].kind).without_route)())
     }

@@ -112,3 +112,16 @@ fn a_failure_is_shrunk_to_a_few_lines() {
         assert!(fails(&smallest).is_some() && smallest.text.len() < 400, "{}", smallest.text);
     }
 }
+
+#[test]
+fn the_manual_names_every_entry_of_the_tables() {
+    let manual = include_str!("../../docs/language.md");
+    let words: Vec<&str> = manual.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+    let functions = crate::builtins::all().iter().map(|function| function.name);
+    let questions = crate::questions::all().iter().map(|question| question.name);
+    let engines = crate::engines::all().map(|id| crate::engines::get(id).name());
+    let rules = crate::prune::all().map(|id| crate::prune::get(id).prune.name());
+    let missing: Vec<&str> =
+        functions.chain(questions).chain(engines).chain(rules).filter(|name| !words.contains(name)).collect();
+    assert_eq!(missing, [""; 0]);
+}

@@ -12,18 +12,17 @@ fn maze(dice: &mut Rng, rows: usize, cols: usize, glyphs: &str, marks: &str) -> 
     cells.chunks(cols).map(|row| String::from_iter(row) + "\n").collect()
 }
 
-/// Compares each set of flags, and the portable code path, with the reference. Returns the back ends that ran unbidden.
+/// Compares each set of flags with the reference, also on the portable path. Returns the back ends that ran unbidden.
 fn assert_agreement(spec: &str, input: &str, variants: &[&[&str]]) -> String {
     let desk = Desk::new().with("spec.maze", spec);
     let run = |flags: &[&str]| desk.run(&[&["run", "spec.maze"], flags].concat(), input);
     let (expected, auto) = (run(&["--backend", "reference"]).ok(), run(&["--stats"]));
     assert_eq!(auto.out, expected, "{spec}");
     variants.iter().for_each(|flags| assert_eq!(run(flags).ok(), expected, "{flags:?}\n{spec}"));
-    assert_eq!(
-        finish(desk.command(&["run", "spec.maze"]).env("MAZEC_PORTABLE", "1"), input.as_bytes()).ok(),
-        expected,
-        "portable\n{spec}"
-    );
+    let planes: &[&str] = &["--backend", "bitplane"];
+    let vector_flags = if variants.contains(&planes) { planes } else { &[] };
+    let mut portable = desk.command(&[&["run", "spec.maze"], vector_flags].concat());
+    assert_eq!(finish(portable.env("MAZEC_PORTABLE", "1"), input.as_bytes()).ok(), expected, "portable\n{spec}");
     auto.err.lines().find_map(|line| line.strip_prefix("back end: ")).unwrap().to_string()
 }
 
@@ -59,13 +58,14 @@ fn the_stones_and_their_variants_stay_bit_parallel_and_agree() {
         "state n in 0..2 = 0\nmove orthogonal\non wall { n = (n + 1) % 3 }\narrive when n == 1",
     ];
     for variant in variants {
-        let flags: &[&[&str]] =
-            &[&["--backend", "batch"], &["--engine", "dijkstra"], &["--engine", "astar", "--threads", "1"]];
-        assert_eq!(
-            assert_agreement(&stones.replacen("move orthogonal", variant, 1), &input, flags),
-            "bitplane",
-            "{variant}"
-        );
+        let flags: &[&[&str]] = &[
+            &["--backend", "bitplane"],
+            &["--backend", "batch"],
+            &["--engine", "dijkstra"],
+            &["--engine", "astar", "--threads", "1"],
+        ];
+        let back_ends = assert_agreement(&stones.replacen("move orthogonal", variant, 1), &input, flags);
+        assert!(back_ends.ends_with("bitplane"), "the large cases of {variant} ran on {back_ends}");
     }
 }
 
@@ -109,8 +109,7 @@ fn modes_and_several_starts_agree() {
     };
     let input: String = (0..45).map(case).collect();
     for rules in MODES {
-        let back_end = assert_agreement(&spec_with_modes(rules), &input, &[&["--max-states", "1000000"]]);
-        assert_eq!(back_end, "bitplane", "{rules}");
+        assert_agreement(&spec_with_modes(rules), &input, &[&["--backend", "bitplane"], &["--max-states", "1000000"]]);
     }
 }
 

@@ -21,7 +21,7 @@ fn json_has_the_promised_fields() {
     );
     assert_eq!(
         (&cases[0]["stats"]["engine"], &cases[0]["stats"]["backend"], &cases[0]["stats"]["pruned"]),
-        (&json!("bfs"), &json!("bitplane"), &json!({}))
+        (&json!("bfs"), &json!("batch"), &json!({}))
     );
     let error = &objects(&run_spec("output \"墙\" + wal", "", &["--json"]).out)[0];
     assert_eq!(

@@ -332,3 +332,21 @@ fn fmt_changes_nothing_but_the_layout_in_any_encoding() {
     let malformed: Vec<u8> = lone_surrogate.flat_map(u16::to_le_bytes).collect();
     assert_eq!(format(&malformed), (1, malformed));
 }
+
+#[test]
+fn a_grid_that_would_be_misread_is_refused_or_remarked_on() {
+    let spaces = "input { read grid }\ntiles { floor ' ', wall '#', mark 'S' 'E' }\noutput rows";
+    let numbers = "input { read grid of int }\noutput rows";
+    let untiled = "input { read grid }\noutput count(c in cells: grid[c] == ' ')";
+    for (spec, input, cause) in [
+        (spaces, "S#E\n\n###\n###\n", "the blank line 2 ends the grid"),
+        (numbers, "2 3\n\n1 2\n3 4\n5 6\n", "the blank line 2 ends the grid"),
+        (numbers, "1,2\n,\n3,4\n5,6\n", "the blank line 2 ends the grid"),
+        (untiled, "S   #\n#   E\n", "only if `tiles` names it"),
+        (untiled, "#####\nS   E\n#####\n", "only if `tiles` names it"),
+        (spaces, "#,#,#\nS, ,E\n#,#,#\n", "take its separators out"),
+    ] {
+        let ran = run_spec(spec, input, &[]);
+        assert!(ran.err.split_whitespace().collect::<Vec<_>>().join(" ").contains(cause), "{input:?}: {ran:?}");
+    }
+}

@@ -11,6 +11,7 @@ mod hints;
 mod language;
 mod library;
 mod limits;
+mod native;
 mod pictures;
 mod plan;
 mod problems;

@@ -182,3 +182,18 @@ fn astar_takes_the_deepest_of_equally_promising_states() {
         assert_eq!(run_spec(&spec, "", &["--max-states", "200000"]).ok(), "47\n", "{start}");
     }
 }
+
+#[test]
+fn the_user_is_told_of_just_the_engines_that_do_not_run() {
+    let trail = "grid 3 by 3\nstart at (0, 0)\ngoal (2, 2)\nmove orthogonal\nno revisits\n";
+    let on_the_walk = run_spec(&format!("{trail}output routes"), "", &["--engine", "dfs", "--stats"]);
+    assert!(on_the_walk.err.contains("engine: dfs") && !on_the_walk.err.contains("engine-not-used"), "{on_the_walk:?}");
+    let forced = ["--engine", "bfs", "--backend", "bitboard"];
+    assert!(
+        run_spec(&format!("{trail}arrive exactly at 6\noutput solvable"), "", &forced).err.contains("engine-not-used")
+    );
+    assert_decides(
+        "engine_reason",
+        &[("move orthogonal\nsearch dfs\noutput list(c in cells: least(t, goal: c))", "share one `bfs`")],
+    );
+}

@@ -417,6 +417,9 @@ impl<'p> Analysis<'p> {
                     }
                 });
             }
+            _ if std::ptr::eq(self.scanned, whole) => {
+                operands.iter().for_each(|operand| self.scan(operand, Sense::Either))
+            }
             _ => {
                 let parts: Vec<Bounds> = operands.iter().map(|operand| self.free(operand, Sense::Either)).collect();
                 return match (self.listed(op, &parts), op, operands.first().map(|operand| &operand.kind)) {

@@ -1,0 +1,103 @@
+//! Compiled code: that it stops when told, hands over what it cannot do, and does nothing in quadratic time.
+
+use crate::harness::{Desk, finish, run_spec};
+
+/// The output, which compiled code, the reference and a run that cannot compile must agree on.
+#[track_caller]
+fn agreed(spec: &str, input: &str) -> String {
+    let desk = Desk::new().with("spec.maze", spec);
+    let compiled = desk.run(&["run", "spec.maze"], input).ok();
+    assert_eq!(desk.run(&["run", "spec.maze", "--backend", "reference"], input).ok(), compiled, "{spec}");
+    let uncompiled = finish(desk.command(&["run", "spec.maze"]).env("MAZEC_INTERPRET", "1"), input.as_bytes());
+    assert_eq!(uncompiled.ok(), compiled, "{spec}");
+    compiled
+}
+
+#[test]
+fn the_time_limit_stops_a_compiled_loop() {
+    for rules in [
+        "move on { n = sum(a in 1..9999999, b in 1..9999999: (a + b + n) % 2) }",
+        "move on { for a in 1..9999999 { for b in 1..9999999 { n = (n + a + b) % 7 } } }",
+        "move on { n += 1 }\nestimate count(a in 1..9999999, b in 1..9999999: a + b == n)",
+        "move on { n += 1 }\nsearch dfs",
+    ] {
+        let spec = format!("state n in int = 0\n{rules}\ngoal when n < 0\noutput solvable else false");
+        assert_eq!(run_spec(&spec, "", &["--time-limit", "100ms"]).code, 3, "{rules}");
+    }
+}
+
+#[test]
+fn a_collection_is_filled_in_place() {
+    // Copying it for each item would take minutes.
+    for (empty, fill) in [("list(i in 0..199999: 0)", "all[i] = i"), ("{0: 0}", "all[i] = i"), ("{0}", "add i to all")]
+    {
+        let spec = format!(
+            "fn filled() {{ var all = {empty}\nfor i in 0..199999 {{ {fill} }}\nreturn all }}\noutput size(filled())"
+        );
+        assert_eq!(agreed(&spec, ""), "200000\n");
+    }
+    let shared = "fn both() { var a = [1, 2]\nlet b = a\na[0] = 7\nreturn [a, b] }\noutput both()";
+    assert_eq!(agreed(shared, ""), "7 2\n1 2\n");
+}
+
+#[test]
+fn an_item_may_leave_its_domain_in_a_move_that_is_refused() {
+    let spec = |check: &str| {
+        format!(
+            "state peg[3] in 0..4 = 0\nmove push(i in 0..2, k in 1..3) {{ for _j in 1..k {{ peg[i] += 1; require {check} }} }}\n\
+             output size(reached(peg))"
+        )
+    };
+    assert_eq!(agreed(&spec("peg[i] <= 4"), ""), "125\n");
+    assert!(run_spec(&spec("peg[i] <= 5"), "", &[]).err.contains("outside-domain"));
+}
+
+#[test]
+fn sets_of_cells_shift_alike_on_grids_of_every_size() {
+    let spec = "input { cases until end { read grid } }\ntiles { floor '.', box 'o' }\nstate down_by in -9..9 = 0\nstate right_by in -9..9 = 0\n\
+                move go(d in orthogonal) { require abs(down_by + d.row) < 10 and abs(right_by + d.col) < 10; down_by += d.row; right_by += d.col }\n\
+                avoid size((box + (down_by, right_by)) - box) == 3 and ((box + (right_by, 0)) & floor) != {}\n\
+                output size(reached([down_by, right_by]))";
+    let grid = |(rows, cols): (usize, usize)| {
+        let row =
+            |r: usize| (0..cols).map(|c| if (r * 7 + c * 3) % 5 < 2 { 'o' } else { '.' }).collect::<String>() + "\n";
+        (0..rows).map(row).collect::<String>() + "\n"
+    };
+    let input: String = [(1, 64), (64, 1), (8, 8), (3, 5), (5, 13), (1, 1), (7, 9)].into_iter().map(grid).collect();
+    assert_eq!(agreed(spec, &input).lines().count(), 7);
+}
+
+#[test]
+fn trails_that_leave_the_same_cells_are_counted_once() {
+    for rules in ["", "avoid t > 99"] {
+        let spec =
+            format!("grid 6 by 6\nstart at (0, 0)\nmove orthogonal\nno revisits\n{rules}\ngoal (5, 5)\noutput routes");
+        assert_eq!(run_spec(&spec, "", &["--max-states", "1000000"]).ok(), "1262816\n");
+    }
+}
+
+#[test]
+fn numbers_are_read_alike_however_they_are_spaced() {
+    let spec = "input { read R, C; read grid R by C of int; read rest: 12 of int }\noutput list(c in cells: grid[c])\noutput rest";
+    let numbers = [
+        "0",
+        "7",
+        "-3",
+        "12345678",
+        "123456789",
+        "-99999999",
+        "999999999999999",
+        "1000000000000000",
+        "007",
+        "9",
+        "1",
+        "-0",
+    ];
+    let digits = "1 2 3 4 5 6 7 8 9 0 1 2";
+    let values = numbers.map(|number| number.parse::<i64>().unwrap().to_string()).join(" ");
+    for (gap, end) in [(" ", "\n"), (" ", " \n"), (" ", "\r\n"), ("  ", "\n"), ("\n", "\n"), ("\t", "\n")] {
+        let row = numbers.join(gap) + end;
+        let input = format!("2 12{end}{row}{}{end}{row}", digits.replace(' ', gap));
+        assert_eq!(run_spec(spec, input, &[]).ok(), format!("{values} {digits}\n{values}\n"), "{gap:?} {end:?}");
+    }
+}
