@@ -195,7 +195,7 @@ impl<'p> Lowering<'_, 'p> {
     fn packed(&self, index: usize) -> Option<Rc<Packed>> {
         match self.origin.as_ref()?.variables.get(index)? {
             Variable::Packed(packed) => Some(packed.clone()),
-            Variable::Single { .. } => None,
+            Variable::Single(_) => None,
         }
     }
 

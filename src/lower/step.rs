@@ -392,11 +392,11 @@ impl<'p> Lowering<'_, 'p> {
         for (index, variable) in origin.variables.iter().enumerate() {
             let now = self.read(Slot::Variable(index));
             match variable {
-                Variable::Single { bits, codes: domain, value } if now != *value => {
-                    let found = self.encoded(domain, &now);
+                Variable::Single(single) if now != single.value => {
+                    let found = self.encoded(&single.codes, &now);
                     let is_outside = self.code.select(found.is_inside, Num::FALSE, is_made);
                     self.bail_if(is_outside);
-                    codes.push((*bits, found.index));
+                    codes.push((single.bits, found.index));
                 }
                 Variable::Packed(packed) => {
                     let has_stray = self.has_stray(packed);

@@ -25,9 +25,15 @@ pub struct Bits {
     pub code: Num,
 }
 
+pub struct Single {
+    pub bits: Bits,
+    pub codes: Codes,
+    pub value: Sym,
+}
+
 #[derive(Clone)]
 pub enum Variable {
-    Single { bits: Bits, codes: Codes, value: Sym },
+    Single(Rc<Single>),
     Packed(Rc<Packed>),
 }
 
@@ -236,6 +242,6 @@ impl<'p> Lowering<'_, 'p> {
         let bits = self.bits(address, move |layout| layout.variables[index].chunks[0]);
         let value = self.decoded(&codes, bits.code);
         self.frame.insert(Slot::Variable(index), value.clone());
-        Variable::Single { bits, codes, value }
+        Variable::Single(Rc::new(Single { bits, codes, value }))
     }
 }

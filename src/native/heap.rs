@@ -110,7 +110,7 @@ impl Heap {
     /// The address of a part of `owner`, which code reads where it lies.
     pub fn lend<T>(&mut self, owner: &Value, part: &[T], budget: &Budget) -> Option<i64> {
         if part.is_empty() {
-            return self.filled(1, 0, budget).map(|spare| address(spare));
+            return self.filled(1, 0, budget).map(address);
         }
         self.note_block(part.as_ptr() as i64, size_of_val(part), self.mark());
         self.keep(owner.clone(), budget)?;

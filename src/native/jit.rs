@@ -56,7 +56,8 @@ impl MachineCode {
         let mut context = module.make_context();
         translate(routine, &mut context.func, module.target_config());
         let id = module.declare_anonymous_function(&context.func.signature).ok()?;
-        match module.define_function(id, &mut context).and_then(|()| module.finalize_definitions()) {
+        let defined = module.define_function(id, &mut context);
+        match if defined.is_ok() { module.finalize_definitions() } else { defined } {
             Ok(()) => {}
             Err(ModuleError::Allocation { .. } | ModuleError::Backend(_)) => {
                 IS_MEMORY_REFUSED.store(true, Relaxed);

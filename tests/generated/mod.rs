@@ -117,9 +117,9 @@ fn a_failure_is_shrunk_to_a_few_lines() {
 fn the_manual_names_every_entry_of_the_tables() {
     let manual = include_str!("../../docs/language.md");
     let words: Vec<&str> = manual.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
-    let functions = crate::builtins::all().iter().map(|function| function.name);
+    let functions = crate::builtins::FUNCTIONS.iter().map(|function| function.name);
     let questions = crate::questions::all().iter().map(|question| question.name);
-    let engines = crate::engines::all().map(|id| crate::engines::get(id).name());
+    let engines = crate::engines::names();
     let rules = crate::prune::all().map(|id| crate::prune::get(id).prune.name());
     let missing: Vec<&str> =
         functions.chain(questions).chain(engines).chain(rules).filter(|name| !words.contains(name)).collect();
