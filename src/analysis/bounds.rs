@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::value::{Map, Set, Value};
+use rustc_hash::FxHashSet;
+
+use crate::value::{Map, Scalar, Set, Value};
 
 /// Stands for "no bound". Arithmetic on bounds saturates here.
 pub const FAR: i128 = 1 << 62;
@@ -178,6 +180,28 @@ impl Bounds {
         Bounds::among(collections.iter().flat_map(Value::members))
     }
 
+    /// Listed if they are few, however often each occurs.
+    fn of_numbers(kind: Scalar, numbers: impl Iterator<Item = i64> + Clone) -> Bounds {
+        const MOST_LISTED: usize = 4096;
+        let (low, high) =
+            numbers.clone().fold((i64::MAX, i64::MIN), |(low, high), number| (low.min(number), high.max(number)));
+        if low <= high && high.abs_diff(low) < MOST_LISTED as u64 {
+            let mut is_there = vec![false; (high - low + 1) as usize];
+            numbers.for_each(|number| is_there[(number - low) as usize] = true);
+            return Bounds::among(
+                (low..=high).filter(|number| is_there[(number - low) as usize]).map(|number| kind.value(number)),
+            );
+        }
+        let mut distinct = FxHashSet::default();
+        for number in numbers {
+            distinct.insert(number);
+            if distinct.len() > MOST_LISTED {
+                return Bounds::Within(Range::exactly(low.into()).hull(Range::exactly(high.into())));
+            }
+        }
+        Bounds::among(distinct.into_iter().map(|number| kind.value(number)))
+    }
+
     /// What indexing these collections by any key may give.
     pub fn entries(&self) -> Bounds {
         let Bounds::Among(collections) = self else { return Bounds::Unknown };
@@ -188,27 +212,14 @@ impl Bounds {
             }
         };
         if let [Value::Map(map)] = &collections[..] {
-            let numbers: Option<rustc_hash::FxHashSet<i64>> = match &**map {
-                Map::Field(field) => Some((0..field.data.len()).map(|index| field.data.get(index)).collect()),
-                Map::Cells(_, values) if values.iter().any(|value| matches!(value, Value::Int(_))) => {
-                    Some(values.iter().filter_map(Value::number).collect())
+            match &**map {
+                Map::Field(field) => {
+                    return Bounds::of_numbers(field.kind, (0..field.data.len()).map(|index| field.data.get(index)));
                 }
-                _ => None,
-            };
-            if let Some(numbers) = numbers {
-                let kind = map.field().map_or(crate::value::Scalar::Int, |field| field.kind);
-                let extent = || {
-                    numbers
-                        .iter()
-                        .map(|&number| Range::exactly(number.into()))
-                        .reduce(Range::hull)
-                        .unwrap_or(Range(0, 0))
-                };
-                return if numbers.len() > 4096 {
-                    Bounds::Within(extent())
-                } else {
-                    Bounds::among(numbers.iter().map(|&number| kind.value(number)))
-                };
+                Map::Cells(_, values) if values.iter().any(|value| matches!(value, Value::Int(_))) => {
+                    return Bounds::of_numbers(Scalar::Int, values.iter().filter_map(Value::number));
+                }
+                _ => {}
             }
         }
         Bounds::among(collections.iter().flat_map(entries))

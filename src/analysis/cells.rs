@@ -53,7 +53,7 @@ pub fn cell_graph(query: &Query) -> Result<Option<CellGraph>, Stop> {
         links: vec![],
         is_exact: false,
     };
-    for &start in &query.starts {
+    for &start in query.starts.iter() {
         unknown.frame.state.pos = start;
         if query.rules().avoid.iter().all(|rule| follower.truth(rule.expr(), &mut unknown) != Some(false)) {
             graph.starts.push(shape.delta(start) as u32);

@@ -17,7 +17,7 @@ use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::eval::Instance;
 use crate::ir::{Clock, Expr, Needs, Place, Question, Rules, Stmt, VariableForm, each_stmt};
-use crate::value::{Cell, Map, Value};
+use crate::value::{Cell, Map, Set, Value};
 
 /// One question, asked of one case.
 #[derive(Clone)]
@@ -28,7 +28,7 @@ pub struct Query<'p> {
     /// The goal's own condition, without the `arrive` rules; `None` if no state is a goal.
     pub goal: Option<&'p Expr>,
     /// In reading order; empty if there is no walker.
-    pub starts: Vec<Cell>,
+    pub starts: Arc<[Cell]>,
     /// No state lies beyond this time.
     pub latest: Option<i64>,
     pub exactly_at: Option<i64>,
@@ -60,7 +60,7 @@ impl<'p> Query<'p> {
             goal: question.goal.as_ref().or(rules.goal.as_ref()),
             instance,
             question,
-            starts,
+            starts: starts.into(),
             latest,
             exactly_at,
         })
@@ -121,10 +121,10 @@ fn start_cells(instance: &Instance, cells: &Value, span: Span) -> Result<Vec<Cel
             )
         })
     };
-    let mut starts = if cells.set().is_some() {
-        cells.members().map(place).collect::<Result<Vec<_>, _>>()?
-    } else {
-        vec![place(cells.clone())?]
+    let mut starts = match cells.set() {
+        Some(Set::Cells(cells)) if cells.shape() == shape => return Ok(cells.cells().collect()),
+        Some(set) => set.iter().map(place).collect::<Result<Vec<_>, _>>()?,
+        None => vec![place(cells.clone())?],
     };
     starts.sort_unstable();
     starts.dedup();

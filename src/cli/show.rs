@@ -70,7 +70,7 @@ fn first_search(case: &Case, report: Report) -> (Report, bool) {
     let solver = Solver::new(Arc::new(case.instance.with_budget(budget)), case.options);
     solver.report.replace(report);
     let (question, arguments) = solver.first_asking();
-    let is_whole = crate::limits::with_stack(|| solver.ask(question, arguments)).is_ok();
+    let is_whole = crate::limits::with_stack(|| solver.ask(question, &arguments)).is_ok();
     (solver.report.take(), is_whole)
 }
 

@@ -144,7 +144,7 @@ pub fn generate(args: &GenArgs, console: &Console) -> Ended {
 fn is_turn(spec: &Spec, text: &str, wants_route: bool) -> bool {
     let options = Options::default().budget(Budget::default().states(20_000));
     let has_route = spec.case(text, &options).and_then(|case| {
-        case.with_solver(|solver| crate::eval::Oracle::ask(solver, crate::ir::Program::SOLVABLE, vec![]))
+        case.with_solver(|solver| crate::eval::Oracle::ask(solver, crate::ir::Program::SOLVABLE, &[]))
     });
     spec.program.rules.goal.is_none()
         || !has_route.is_ok_and(|has_route| has_route != crate::value::Value::Bool(wants_route))

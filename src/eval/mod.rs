@@ -22,7 +22,7 @@ use crate::value::{Cell, CellSet, Map, Set, Value};
 
 /// Answers the questions in an output.
 pub trait Oracle {
-    fn ask(&self, question: usize, arguments: Vec<Value>) -> Result<Value, Stop>;
+    fn ask(&self, question: usize, arguments: &[Value]) -> Result<Value, Stop>;
 }
 
 /// A state, unpacked.
@@ -262,9 +262,9 @@ impl<'a> Eval<'a> {
 
     #[inline(never)]
     fn ask(&mut self, question: usize, arguments: &[Expr]) -> Result<Value, Stop> {
-        let arguments = arguments.iter().map(|argument| self.value(argument)).collect::<Result<_, _>>()?;
+        let arguments = arguments.iter().map(|argument| self.value(argument)).collect::<Result<Vec<_>, _>>()?;
         match self.oracle {
-            Some(oracle) => oracle.ask(question, arguments),
+            Some(oracle) => oracle.ask(question, &arguments),
             None => Err(fault::asked_too_soon(self.instance.program.questions[question].span)),
         }
     }

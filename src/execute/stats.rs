@@ -21,6 +21,12 @@ pub struct Stats {
 impl Stats {
     pub(crate) fn ran(&mut self, engine: &str, backend: &str, states: u64) {
         for (all, new) in [(&mut self.engine, engine), (&mut self.backend, backend)] {
+            if all.is_empty() {
+                all.push_str(new);
+            }
+            if all == new {
+                continue;
+            }
             for name in new.split('+').filter(|name| !name.is_empty()) {
                 if !all.split('+').any(|known| known == name) {
                     all.extend((!all.is_empty()).then_some('+'));

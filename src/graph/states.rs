@@ -234,7 +234,7 @@ impl States {
 
     #[cold]
     fn grow(&mut self, end: usize) {
-        let end = end + (end / 4).clamp(1, 1 + 4096 / self.words.max(1));
+        let end = end + (end / 4).max(8).min(1 + 4096 / self.words.max(1));
         self.data.resize(end * self.words, 0);
         self.costs.resize(end * self.cost_items, 0);
     }

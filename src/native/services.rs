@@ -26,6 +26,8 @@ pub struct Runtime {
     /// The routine's inputs, and what it remembers.
     pub lasting: Heap,
     stack: Vec<i64>,
+    /// Kept for its memory.
+    operands: Vec<Value>,
     /// The least cost at which each set of jumps was tried, with the rest of the state.
     pub jumps: FxHashMap<(i64, i64), i64>,
     remembered: FxHashMap<(i64, i64), i64>,
@@ -100,9 +102,12 @@ impl Run<'_> {
         unsafe { value_of(word, repr, self.geometry) }
     }
 
-    fn operands(&self, operands: &Operands) -> Vec<Value> {
+    fn operands(&mut self, operands: &Operands) -> Vec<Value> {
         let words = self.slots(operands.first, operands.reprs.len());
-        words.iter().zip(&operands.reprs).map(|(&word, repr)| self.value(word, repr)).collect()
+        let mut values = std::mem::take(&mut self.runtime.operands);
+        values.clear();
+        values.extend(words.iter().zip(&operands.reprs).map(|(&word, repr)| self.value(word, repr)));
+        values
     }
 
     fn poll(&mut self) -> Option<i64> {
@@ -130,7 +135,9 @@ impl Run<'_> {
             Service::Collect(repr) => self.collect(a as usize, &repr.form)?,
             Service::Apply(op, operands, result) => return self.apply(*op, operands, result),
             Service::Ask(question, operands, result) => {
-                let answer = self.oracle?.ask(*question, self.operands(operands));
+                let arguments = self.operands(operands);
+                let answer = self.oracle?.ask(*question, &arguments);
+                self.runtime.operands = arguments;
                 let answer = answer.map_err(|stop| self.stop = Some(stop)).ok()?;
                 return self.maker().word(&answer, result);
             }

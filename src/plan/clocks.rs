@@ -16,6 +16,9 @@ pub fn use_of<'p>(
     prunes_when: bool,
 ) -> ClockUse {
     let program = instance.program;
+    if !program.rules.clocks.contains(&clock) {
+        return ClockUse::UNUSED;
+    }
     let goal = own_goal.or(question.goal.as_ref()).or(program.rules.goal.as_ref());
     let goals: Vec<&Expr> = goal.into_iter().chain(&program.rules.arrive_when).collect();
     let cuts: Vec<&Expr> = if prunes_when { program.hints.prune_when.iter().collect() } else { vec![] };

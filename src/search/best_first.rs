@@ -64,7 +64,7 @@ impl BestFirst {
 
     /// Whether nothing is left to take or to expand.
     pub fn is_finished(&self) -> bool {
-        self.batch.is_empty() && self.queue.least().is_none()
+        self.batch.is_empty() && self.queue.is_empty()
     }
 
     fn enqueue(&mut self, graph: &mut dyn StateGraph) -> Result<(), Stop> {

@@ -13,11 +13,12 @@ pub struct Queue {
     profile: Profile,
     /// The priority that was taken last. Lower ones are raised to it.
     floor: i64,
-    /// Grown as far as it is used.
-    ring: Vec<States>,
+    /// For each priority that is `occupied`, its place in `buckets`. Grown as far as it is used.
+    ring: Vec<u16>,
     occupied: [u64; RING / 64],
-    /// Emptied buckets, whose memory is used again while it is still in the cache.
-    spare: Vec<States>,
+    buckets: Vec<States>,
+    /// The places of emptied buckets, whose memory is used again while it is still in the cache.
+    spare: Vec<u16>,
     /// Among states of equal priority, the costliest is nearest to the goal by its estimate, and is taken first.
     takes_deepest: bool,
     /// Costs that are lists go into the ring by their first items, so a bucket's states are taken out of turn.
@@ -42,6 +43,7 @@ impl Queue {
             floor: 0,
             ring: vec![],
             occupied: [0; RING / 64],
+            buckets: vec![],
             spare: vec![],
             takes_deepest,
             buckets_lists: false,
@@ -85,7 +87,8 @@ impl Queue {
         self.buckets_lists = is_loose && self.profile.cost_items > 1;
         if !is_loose && self.profile.cost_items > 1 {
             self.occupied.fill(0);
-            std::mem::take(&mut self.ring).iter().for_each(|bucket| self.push(bucket.batch(), &[]));
+            self.spare.clear();
+            std::mem::take(&mut self.buckets).iter().for_each(|bucket| self.push(bucket.batch(), &[]));
         }
     }
 
@@ -109,18 +112,19 @@ impl Queue {
         if self.occupied[bucket / 64] >> (bucket % 64) & 1 == 0 {
             self.open(bucket);
         }
-        &mut self.ring[bucket]
+        &mut self.buckets[usize::from(self.ring[bucket])]
     }
 
     #[inline(never)]
     fn open(&mut self, bucket: usize) {
         self.occupied[bucket / 64] |= 1 << (bucket % 64);
         if self.ring.len() <= bucket {
-            self.ring.resize(bucket + 1, States::shaped(self.profile));
+            self.ring.resize((bucket + 1).next_power_of_two().max(64), 0);
         }
-        if let Some(spare) = self.spare.pop() {
-            self.ring[bucket] = spare;
-        }
+        self.ring[bucket] = self.spare.pop().unwrap_or_else(|| {
+            self.buckets.push(States::shaped(self.profile));
+            self.buckets.len() as u16 - 1
+        });
     }
 
     fn park(&mut self, state: &[u64], cost: Cost) -> u32 {
@@ -133,7 +137,7 @@ impl Queue {
     }
 
     fn least_in_ring(&self) -> Option<i64> {
-        if self.ring.is_empty() {
+        if self.spare.len() == self.buckets.len() {
             return None;
         }
         let (start, words) = (self.floor as usize % RING, self.occupied.len());
@@ -162,7 +166,7 @@ impl Queue {
         }
         let bucket = self.floor as usize % RING;
         if self.occupied[bucket / 64] >> (bucket % 64) & 1 == 1 {
-            let states = &mut self.ring[bucket];
+            let states = &mut self.buckets[usize::from(self.ring[bucket])];
             let mut rest = states.len().saturating_sub(most);
             if self.takes_deepest && !self.buckets_lists {
                 sort_by_cost(states, self.sorted);
@@ -176,7 +180,7 @@ impl Queue {
             states.set_len(rest);
             if rest == 0 {
                 self.occupied[bucket / 64] &= !(1 << (bucket % 64));
-                self.spare.push(std::mem::replace(states, States::shaped(self.profile)));
+                self.spare.push(self.ring[bucket]);
             }
             return;
         }
@@ -200,6 +204,10 @@ impl Queue {
         out.push_items(parked.state(slot as usize), parked.cost_items(slot as usize));
         self.free_slots.push(slot);
         true
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.spare.len() == self.buckets.len() && self.parked() == 0
     }
 
     /// How many states are in the heap.

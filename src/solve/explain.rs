@@ -57,7 +57,7 @@ fn explain_one(
     solver.report.replace(Report { ruled_out: Some(vec![]), ..Report::default() });
     // The askings after the first may share one search.
     for _ in 0..=usize::from(is_repeated) {
-        match solver.ask(question, arguments.clone()) {
+        match solver.ask(question, &arguments) {
             Ok(_) | Err(Stop::Limit(Limit::States)) => {}
             Err(stop) => return Err(stop),
         }

@@ -29,8 +29,8 @@ static ANYWHERE: LazyLock<Expr> =
 /// For each question, the searches for each choice of the arguments that do not vary.
 pub struct SharedSearches<'p> {
     asker: Asker<'p>,
-    by_goal: FxHashMap<usize, Entries<Forward<'p>>>,
-    by_start: FxHashMap<usize, Entries<Backward<'p>>>,
+    by_goal: Vec<Entries<Forward<'p>>>,
+    by_start: Vec<Entries<Backward<'p>>>,
 }
 
 struct Asker<'p> {
@@ -61,13 +61,23 @@ struct Forward<'p> {
 struct Backward<'p> {
     query: Query<'p>,
     shape: Shape,
-    costs: Vec<Option<i64>>,
+    costs: Vec<i64>,
 }
 
 /// The entry for `arguments` less the one at `varying`.
-fn entry<'e, S>(entries: &'e mut Entries<S>, arguments: &[Value], varying: usize) -> &'e mut Entry<S> {
-    let is_alike =
-        |known: &[Value]| known.iter().zip(arguments).enumerate().all(|(index, (a, b))| index == varying || a == b);
+fn entry<'e, S>(
+    all: &'e mut Vec<Entries<S>>,
+    question: usize,
+    arguments: &[Value],
+    varying: usize,
+) -> &'e mut Entry<S> {
+    if all.len() <= question {
+        all.resize_with(question + 1, Vec::new);
+    }
+    let entries = &mut all[question];
+    let is_alike = |known: &[Value]| {
+        known.iter().zip(arguments).enumerate().all(|(index, (a, b))| index == varying || a.is_same_object(b) || a == b)
+    };
     let at = entries.iter().rposition(|(known, _)| is_alike(known)).unwrap_or_else(|| {
         if entries.len() == MOST_KEPT {
             entries.remove(0);
@@ -104,7 +114,7 @@ fn value_of(query: &Query, cost: Option<i64>) -> Value {
 
 impl<'p> SharedSearches<'p> {
     pub fn new(case: Arc<Instance<'p>>, options: &'p Options) -> Self {
-        SharedSearches { asker: Asker { case, options }, by_goal: FxHashMap::default(), by_start: FxHashMap::default() }
+        SharedSearches { asker: Asker { case, options }, by_goal: vec![], by_start: vec![] }
     }
 
     /// `None` if the question must have a search of its own.
@@ -127,7 +137,7 @@ impl<'p> SharedSearches<'p> {
             return Ok(None);
         };
         let varying = question.settings.len() - 1;
-        let entry = entry(self.by_goal.entry(id).or_default(), arguments, varying);
+        let entry = entry(&mut self.by_goal, id, arguments, varying);
         let Some(forward) = entry.shared(1, || self.asker.begin_forward(id, arguments, key, report))? else {
             return Ok(None);
         };
@@ -147,14 +157,14 @@ impl<'p> SharedSearches<'p> {
             return Ok(None);
         };
         let after = if program.rules.variables.is_empty() { 1 } else { ASKS_BEFORE_RECORDING };
-        let entry = entry(self.by_start.entry(id).or_default(), arguments, varying);
+        let entry = entry(&mut self.by_start, id, arguments, varying);
         let Some(backward) = entry.shared(after, || self.asker.begin_backward(id, arguments, report))? else {
             return Ok(None);
         };
         let mut least = None;
         for start in starts.iter() {
             let Some(index) = start.cell().and_then(|cell| backward.shape.index(cell)) else { return Ok(None) };
-            least = least.into_iter().chain(backward.costs[index]).min();
+            least = least.into_iter().chain(Some(backward.costs[index]).filter(|&cost| cost != UNREACHED)).min();
         }
         // A search of its own reports the overflow.
         Ok((least != Some(i64::MAX)).then(|| value_of(&backward.query, least)))
@@ -221,12 +231,12 @@ impl<'p> Asker<'p> {
         report.count(&mut graph, plan.engine.engine.name(), &mut meter);
         let recorded = recorded?;
         let to_goal = recorded.costs_to_goal();
-        let mut costs = vec![None; shape.size()];
+        let mut costs = vec![UNREACHED; shape.size()];
         for &start in &recorded.starts {
             let cell = graph.reference.layout.cell_index(recorded.states.state(start as usize)[0]);
-            costs[cell] = to_goal[start as usize];
+            costs[cell] = to_goal[start as usize].unwrap_or(UNREACHED);
         }
-        Ok(Some(Backward { query, shape, costs }))
+        Ok(Some(Backward { query: Query { starts: Arc::default(), ..query }, shape, costs }))
     }
 }
 

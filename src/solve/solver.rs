@@ -31,12 +31,12 @@ pub struct Asked {
 }
 
 impl Oracle for Solver<'_> {
-    fn ask(&self, question: usize, arguments: Vec<Value>) -> Result<Value, Stop> {
+    fn ask(&self, question: usize, arguments: &[Value]) -> Result<Value, Stop> {
         let report = &mut *self.report.borrow_mut();
-        if let Some(value) = self.shared.borrow_mut().ask(question, &arguments, report)? {
+        if let Some(value) = self.shared.borrow_mut().ask(question, arguments, report)? {
             return Ok(value);
         }
-        let query = self.query(question, &arguments)?;
+        let query = self.query(question, arguments)?;
         let answer = questions::get(query.question.kind).answer;
         answer(&mut Search::new(query, self.options, Purpose::Answer, report)?)
     }
@@ -140,11 +140,11 @@ struct Listener<'p> {
 }
 
 impl Oracle for Listener<'_> {
-    fn ask(&self, question: usize, arguments: Vec<Value>) -> Result<Value, Stop> {
+    fn ask(&self, question: usize, arguments: &[Value]) -> Result<Value, Stop> {
         let mut asked = self.asked.borrow_mut();
         match asked.iter_mut().find(|known| known.asking.0 == question) {
             Some(known) => known.is_repeated = true,
-            None => asked.push(Asked { asking: (question, arguments), is_repeated: false }),
+            None => asked.push(Asked { asking: (question, arguments.to_vec()), is_repeated: false }),
         }
         Ok((questions::get(self.program.questions[question].kind).without_route)())
     }

@@ -92,7 +92,7 @@ impl Oracle for Examiner<'_> {
         let is_settled = matches!(expected, Verdict::Is(_) | Verdict::Endless);
         self.is_settled.set(self.is_settled.get() && is_settled);
         self.patience.set(self.patience.get().saturating_sub((!is_settled).into()));
-        let answer = self.solver.ask(question, arguments.clone());
+        let answer = self.solver.ask(question, &arguments);
         let is_right = match (&answer, &expected) {
             (Ok(value), _) => expected.admits(value),
             (Err(Stop::Error(error)), Verdict::Is(_)) => is_refusal(error),
