@@ -25,6 +25,7 @@ SPECS = {
     "crucible": "crucible",
     "sokoban": "sokoban",
 }
+SUITES = ["variants", "puzzles", "unseen"]
 HAS_PEER = {"stones-batch", "stones-huge", "keys", "crucible"}
 
 
@@ -38,18 +39,42 @@ def measure(command: list[str], source: Path) -> tuple[float, float, list[bytes]
     return seconds, int(run.stderr.split()[-1]) / 1024, run.stdout.split()
 
 
-def compare(spec: str, other: list[str], source: Path, runs: int) -> str:
+def compare(name: str, rival: str, spec: str, other: list[str], source: Path, runs: int) -> float:
+    """Prints a row, and gives its ratio."""
     ours = [str(RELEASE / "mazec"), "run", spec, "--threads", "1"]
     pairs = [(measure(other, source), measure(ours, source)) for _ in range(runs)]
     if any(theirs[2] != own[2] for theirs, own in pairs):
         sys.exit(f"{other[0]} and mazec disagree on {source.name}")
     ratio = statistics.median(theirs[0] / own[0] for theirs, own in pairs)
-    return f"{ratio:.1f}x ({pairs[-1][1][1]:.0f} MiB against {pairs[-1][0][1]:.0f})"
+    print(f"{name:22} {rival} {ratio:#.3g}x ({pairs[-1][1][1]:.0f} MiB against {pairs[-1][0][1]:.0f})", flush=True)
+    return ratio
+
+
+def compiled(source: Path, scratch: str) -> list[str]:
+    program = f"{scratch}/baseline"
+    subprocess.run(["g++", "-std=c++17", "-O2", "-o", program, source], check=True)
+    return [program]
+
+
+def generated(folder: Path, name: str, flags: list[str], scratch: str) -> Path:
+    source = Path(scratch, f"{name}.in")
+    source.write_bytes(subprocess.check_output([sys.executable, "-B", folder / "generate.py", name, *flags]))
+    return source
+
+
+def run_suite(suite: Path, seed: str, scratch: str) -> None:
+    """A workload is a folder with a spec, its C++ and perhaps its input."""
+    ratios = []
+    for spec in sorted(suite.glob("*/spec.maze")):
+        name, stored = spec.parent.name, spec.with_name("input.txt")
+        source = stored if stored.exists() else generated(suite, name, ["--seed", seed], scratch)
+        ratios.append(compare(name, "C++", str(spec), compiled(spec.with_name("baseline.cpp"), scratch), source, 3))
+    print(f"{suite.name}: geometric mean {statistics.geometric_mean(ratios):#.3g}x, worst {min(ratios):#.3g}x")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=" ".join([*SPECS, "bone-10x10"]))
+    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=" ".join([*SPECS, "bone-10x10", *SUITES]))
     parser.add_argument("--seed", default="1")
     parser.add_argument("--scale", default="1")
     parser.add_argument("--peers", action="store_true", help="also time the pathfinding crate, once")
@@ -58,17 +83,15 @@ def main() -> None:
     subprocess.run(["cargo", "build", "--release", "--quiet", "--bins", *peer], cwd=HERE, check=True)
     with tempfile.TemporaryDirectory() as scratch:
         for name in (name for name in SPECS if name in (options.workloads or SPECS)):
-            source, baseline = Path(scratch, f"{name}.in"), f"{scratch}/{name}"
-            generate = [sys.executable, str(HERE / "generate.py"), name, "--seed", options.seed, "--scale", options.scale]
-            source.write_bytes(subprocess.check_output(generate))
-            subprocess.run(["g++", "-std=c++17", "-O2", "-o", baseline, HERE / "baselines" / f"{name}.cpp"], check=True)
-            print(f"{name:13} C++ {compare(SPECS[name], [baseline], source, 5)}", flush=True)
+            source = generated(HERE, name, ["--seed", options.seed, "--scale", options.scale], scratch)
+            compare(name, "C++", SPECS[name], compiled(HERE / "baselines" / f"{name}.cpp", scratch), source, 5)
             if options.peers and name in HAS_PEER:
-                command = [str(RELEASE / "examples" / "pathfinding_peer"), name]
-                print(f"{name:13} pathfinding {compare(SPECS[name], command, source, 1)}", flush=True)
+                compare(name, "pathfinding", SPECS[name], [str(RELEASE / "examples" / "pathfinding_peer"), name], source, 1)
+        for suite in (suite for suite in SUITES if suite in (options.workloads or SUITES)):
+            run_suite(HERE / suite, options.seed, scratch)
     if "bone-10x10" in (options.workloads or ["bone-10x10"]) and importlib.util.find_spec("clingo"):
         clingo = [sys.executable, str(HERE / "asp" / "bone.py")]
-        print(f"bone-10x10    clingo {compare(SPECS['bone-6x6'], clingo, HERE / 'bone-10x10.in', 1)}")
+        compare("bone-10x10", "clingo", SPECS["bone-6x6"], clingo, HERE / "bone-10x10.in", 1)
 
 
 if __name__ == "__main__":

@@ -99,11 +99,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn settle_demands(&mut self) {
-        let mut is_used_whole = vec![false; self.program.questions.len()];
+        let mut uses = vec![None; self.program.questions.len()];
         let definitions = self.program.constants.iter().filter_map(|constant| constant.definition.as_ref());
-        definitions.chain(&self.program.outputs).for_each(|expr| note_whole_uses(expr, &mut is_used_whole));
-        for (question, is_used_whole) in self.program.questions.iter_mut().zip(is_used_whole) {
-            question.is_only_counted = !is_used_whole;
+        definitions.chain(&self.program.outputs).for_each(|expr| note_uses(expr, &mut uses));
+        for (question, used) in self.program.questions.iter_mut().zip(uses) {
+            question.is_only_counted = used == Some(Use::Counted);
         }
         for index in 0..self.program.questions.len() {
             let question = &self.program.questions[index];
@@ -209,13 +209,20 @@ impl Checker<'_> {
     }
 }
 
-/// Marks the questions whose answers something other than `size` sees.
-fn note_whole_uses(expr: &Expr, is_used_whole: &mut [bool]) {
-    let mut parent = expr;
-    match (&expr.kind, expr.op()) {
-        (Kind::Ask(question, _), _) => is_used_whole[*question] = true,
-        (_, Some((Op::Size, [counted @ Expr { kind: Kind::Ask(..), .. }]))) => parent = counted,
-        _ => {}
+/// What becomes of a question's answer. A later use needs more of it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Use {
+    Counted,
+    Whole,
+}
+
+fn note_uses(expr: &Expr, uses: &mut [Option<Use>]) {
+    let (inner, used) = match expr.op() {
+        Some((Op::Size, [counted @ Expr { kind: Kind::Ask(..), .. }])) => (counted, Use::Counted),
+        _ => (expr, Use::Whole),
+    };
+    if let Kind::Ask(question, _) = inner.kind {
+        uses[question] = uses[question].max(Some(used));
     }
-    parent.each_child(&mut |child| note_whole_uses(child, is_used_whole));
+    inner.each_child(&mut |child| note_uses(child, uses));
 }

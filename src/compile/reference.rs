@@ -196,6 +196,7 @@ impl<'p> Reference<'p> {
                 Probe::Estimate => {
                     this.model.estimate(this.query.instance.program).map_or(Ok(0), |estimate| eval.int(estimate))
                 }
+                Probe::Measure => this.query.question.subject.as_ref().map_or(Ok(0), |subject| eval.int(subject)),
                 Probe::GoalKey => this
                     .query
                     .question

@@ -6,6 +6,7 @@ use crate::compile::SpecGraph;
 use crate::engines::BFS;
 use crate::graph::{Batch, StateTable};
 use crate::ir::{Expr, Kind, Wanted};
+use crate::layout::Probe;
 use crate::plan::Method;
 use crate::shortcuts::Found;
 use crate::value::{CellSet, Value};
@@ -54,6 +55,18 @@ impl Search<'_, '_> {
             if views.seen.len() > MOST_NOTED || views.is_new(batch.state(index), graph)? {
                 take(graph.reference.value(subject, batch, index, must_exist)?);
             }
+            Ok(())
+        })
+    }
+
+    /// Gives `take` the subject's values on the goal states. It must be a number on all of them.
+    pub fn each_measure(&mut self, take: &mut dyn FnMut(&[i64])) -> Result<(), Stop> {
+        let mut goals = None;
+        self.each_state(&mut |graph, batch, is_goal| {
+            let places: Vec<u32> = (0..batch.len() as u32).filter(|&index| is_goal[index as usize]).collect();
+            let goals = goals.get_or_insert_with(|| batch.alike());
+            goals.pick(batch, &places);
+            take(graph.probe(Probe::Measure, goals.batch())?);
             Ok(())
         })
     }

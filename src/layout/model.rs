@@ -59,8 +59,10 @@ pub enum Probe {
     Estimate,
     /// The question's `goal_key`, as `Layout::key_number` gives it. One that has no number gives the least.
     GoalKey,
+    /// The question's subject, which must be a number.
+    Measure,
 }
 
 impl Probe {
-    pub const COUNT: usize = 3;
+    pub const COUNT: usize = 4;
 }

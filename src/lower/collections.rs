@@ -105,6 +105,7 @@ impl<'p> Lowering<'_, 'p> {
                 let form = Form::List { item: Arc::new(item), length: Interval::exactly(items.len() as i64) };
                 Some(Sym::temporary(self.allocated(&words), form))
             }
+            (Op::MakeSet, members) if let Some(small) = self.small_set_of(members) => Some(small),
             (Op::MakeSet, members) => {
                 Some(self.collected(FoldKind::Set, &mut |this, push| members.chunks(1).for_each(|one| push(this, one))))
             }
@@ -126,13 +127,35 @@ impl<'p> Lowering<'_, 'p> {
                 let set: Sym = set.data.clone().into();
                 // With `none` about, the set's address would be worthless. It is rare enough to leave to the interpreter.
                 self.bail_if(is_none);
-                self.shifted_small(&set, steps).or_else(|| {
-                    let (cells, offset) = (self.on_grid(&set, true)?, self.cell_word(steps));
+                self.shifted_small(&set, steps).or_else(|| self.shifted_members(&set, steps)).or_else(|| {
+                    let (cells, offset) = (self.cells_of(&set)?, self.cell_word(steps));
                     Some(Sym::temporary(self.call(Service::ShiftCells, &[cells, offset]), Form::Cells))
                 })
             }
             _ => None,
         }
+    }
+
+    /// A member of a set that is being shifted. On a torus it is on the grid.
+    pub(super) fn moved(&mut self, member: Sym, steps: [Num; 3]) -> [Num; 3] {
+        let cell = self.cell(member);
+        let cell = self.by_axis(Op::Add, cell, steps);
+        if self.program.wraps() { self.wrapped(cell) } else { cell }
+    }
+
+    /// A set whose members are listed has few, so they are moved one by one.
+    fn shifted_members(&mut self, set: &Sym, steps: [Num; 3]) -> Option<Sym> {
+        let listed = self.object(set).filter(|object| matches!(*object.form, Form::Set { .. }))?;
+        Some(self.collected(FoldKind::Set, &mut |this, push| {
+            this.each_in_object(&listed, std::ptr::null(), &mut |this, member| {
+                let cell = this.moved(member, steps);
+                let is_inside = this.locate(cell).is_inside;
+                this.when(is_inside, &mut |this| {
+                    let cell = this.tagged(cell, true);
+                    push(this, &[Data::Cell(cell).into()]);
+                });
+            });
+        }))
     }
 
     /// The bits of a set of cells. With `must_be_whole`, `None` unless no member can be off the grid.

@@ -238,7 +238,7 @@ impl<'p> Lowering<'_, 'p> {
         self.each_cell_of(site, words, &mut word_at, visit);
     }
 
-    fn each_cell_of(
+    pub(super) fn each_cell_of(
         &mut self,
         site: Site,
         words: Num,

@@ -22,6 +22,7 @@ impl<'p> Lowering<'_, 'p> {
                 Probe::Goal => this.is_goal(),
                 Probe::Estimate => this.estimate(),
                 Probe::GoalKey => this.goal_key(),
+                Probe::Measure => this.measure(),
             };
             let out = this.read_slot(slot::OUT_COSTS, Memory::Header, Interval::ALL);
             let place = this.place_of_origin();
@@ -63,6 +64,11 @@ impl<'p> Lowering<'_, 'p> {
         self.assumed_of_search(|search| identity(search.model.estimate(search.query.instance.program)));
         let estimate = self.case.search.and_then(|search| search.model.estimate(self.program));
         estimate.map_or(0.into(), |estimate| self.int(estimate))
+    }
+
+    fn measure(&mut self) -> Num {
+        let subject = self.case.search.and_then(|search| search.query.question.subject.as_ref());
+        subject.map_or(0.into(), |subject| self.int(subject))
     }
 
     /// As `Layout::key_number` has it, with the least number for a value that has none.

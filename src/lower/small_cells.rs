@@ -7,7 +7,7 @@ use super::numbers::Num;
 use super::repr::Form;
 use super::symbol::{Data, Sym};
 use crate::ir::Op;
-use crate::value::Shape;
+use crate::value::{Scalar, Shape};
 
 pub fn fits_a_word(shape: Shape) -> bool {
     (1..=64).contains(&shape.size())
@@ -35,6 +35,23 @@ impl Lowering<'_, '_> {
         Some(self.code.load(object.address, 0.into(), Width::Word, object.memory(), Interval::ALL))
     }
 
+    /// The set of these, if they are surely cells of such a grid.
+    pub(super) fn small_set_of(&mut self, members: &[Sym]) -> Option<Sym> {
+        let mut cells = Vec::new();
+        for member in members {
+            let (&Data::Cell(cell), Some(0)) = (&member.data, member.is_none.known()) else { return None };
+            cells.push(Some(cell).filter(|cell| self.is_surely_on_grid(cell))?);
+        }
+        if cells.is_empty() || !self.is_grid_small() {
+            return None;
+        }
+        let bits = cells.into_iter().fold(Num::FALSE, |bits, cell| {
+            let index = self.locate(cell).index;
+            self.with_bit(bits, index, true, Num::TRUE)
+        });
+        Some(Data::Bits(bits).into())
+    }
+
     /// `Union`, `Intersect` or `Difference`.
     pub(super) fn combined_small(&mut self, op: Op, a: &Sym, b: &Sym) -> Option<Sym> {
         let (a, b) = (self.small_cells(a)?, self.small_cells(b)?);
@@ -49,11 +66,24 @@ impl Lowering<'_, '_> {
         Some(Data::Bits(bits).into())
     }
 
-    pub(super) fn shifted_small(&mut self, set: &Sym, [_, down, right]: [Num; 3]) -> Option<Sym> {
-        if self.program.wraps() || self.geometry.is_layered {
-            return None;
+    pub(super) fn shifted_small(&mut self, set: &Sym, steps: [Num; 3]) -> Option<Sym> {
+        let bits = self.small_cells(set)?;
+        if !self.program.wraps() && !self.geometry.is_layered {
+            return Some(self.shifted_at_once(bits, steps));
         }
-        let (bits, [_, rows, cols]) = (self.small_cells(set)?, self.sides());
+        let moved = self.accumulate(Sym::int(0.into()), |this, slot| {
+            this.each_cell_of(std::ptr::null(), 1.into(), &mut |_, _| bits, &mut |this, member| {
+                let cell = this.moved(member, steps);
+                let located = this.locate(cell);
+                let so_far = this.with_bit(this.read_number_in(slot), located.index, true, located.is_inside);
+                this.frame.insert(slot, Sym::int(so_far));
+            });
+        });
+        Some(Data::Bits(self.scalar(moved, Scalar::Int)).into())
+    }
+
+    fn shifted_at_once(&mut self, bits: Num, [_, down, right]: [Num; 3]) -> Sym {
+        let [_, rows, cols] = self.sides();
         let [whole_grid, whole_row, first_column] = self.small_masks();
         // The columns from which the shift stays on the grid.
         let left = self.code.sub(0.into(), right);
@@ -77,7 +107,7 @@ impl Lowering<'_, '_> {
         });
         let is_short = self.code.and(is_short_down, is_short_across);
         let allowed = self.code.select(is_short, whole_grid, 0.into());
-        Some(Data::Bits(self.code.and(moved, allowed)).into())
+        Data::Bits(self.code.and(moved, allowed)).into()
     }
 
     /// The bits of the whole grid, of its first row and of its first column.

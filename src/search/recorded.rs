@@ -122,9 +122,10 @@ impl Recorded {
     /// is given an edge, its source's value and its target's; a value of `T::default()` must pass nothing on.
     ///
     /// `None` if `pass_on` gives that, or if the edges are in an order in which some value is needed before it is whole.
-    fn in_one_pass<T: Clone + Default + PartialEq>(
+    fn in_one_pass<T: Clone + Default>(
         &self,
         at_goals: T,
+        is_default: impl Fn(&T) -> bool,
         mut pass_on: impl FnMut(usize, &mut T, &T) -> Option<()>,
     ) -> Option<Vec<T>> {
         let nothing = T::default();
@@ -133,7 +134,7 @@ impl Recorded {
         let mut is_used = vec![false; values.len()];
         for (edge, &(from, to)) in self.edges.iter().enumerate().rev() {
             is_used[to as usize] = true;
-            if values[to as usize] == nothing {
+            if is_default(&values[to as usize]) {
                 continue;
             }
             if is_used[from as usize] {
@@ -177,7 +178,7 @@ impl Recorded {
             Some(())
         };
         let by_search = || self.steps_to_goal().into_iter().map(|steps| steps != u32::MAX).collect();
-        let is_on_route = self.in_one_pass(true, pass_on).unwrap_or_else(by_search);
+        let is_on_route = self.in_one_pass(true, |is_on_route| !is_on_route, pass_on).unwrap_or_else(by_search);
         (0..is_on_route.len()).filter(move |&state| is_on_route[state])
     }
 
@@ -238,14 +239,14 @@ impl Recorded {
 
     pub fn count_routes(&self, meter: &mut Meter) -> Result<Result<BigUint, Endless>, Stop> {
         let add_small = |_, source: &mut u128, target: &u128| source.checked_add(*target).map(|sum| *source = sum);
-        if let Some(counts) = self.in_one_pass(1, add_small) {
+        if let Some(counts) = self.in_one_pass(1, |&count| count == 0, add_small) {
             return Ok(Ok(self.starts.iter().map(|&start| BigUint::from(counts[start as usize])).sum()));
         }
         let add_large = |edge: usize, source: &mut BigUint, target: &BigUint| {
             *source += target;
             (!edge.is_multiple_of(1024) || meter.poll().is_ok()).then_some(())
         };
-        if let Some(counts) = self.in_one_pass(1u8.into(), add_large) {
+        if let Some(counts) = self.in_one_pass(1u8.into(), |count: &BigUint| count.bits() == 0, add_large) {
             return Ok(Ok(self.starts.iter().map(|&start| &counts[start as usize]).sum()));
         }
         meter.poll()?;

@@ -108,7 +108,18 @@ impl<'p> Solver<'p> {
         if program.outputs.is_empty() {
             return vec![Asked { asking: (Program::BEST_ROUTE, vec![]), is_repeated: false }];
         }
-        let listener = Listener { program, asked: RefCell::default() };
+        let mut askings = self.overheard(false);
+        for asked in self.overheard(true) {
+            if askings.iter().all(|known| known.asking.0 != asked.asking.0) {
+                askings.push(asked);
+            }
+        }
+        askings
+    }
+
+    fn overheard(&self, is_solvable: bool) -> Vec<Asked> {
+        let program = self.case.program;
+        let listener = Listener { program, is_solvable, asked: RefCell::default() };
         // Answers are kept with the parameters, so fresh ones keep the made-up answers out of the real case.
         let scratch = self.case.with_fresh_params();
         let mut frame = Frame::new(program);
@@ -136,6 +147,8 @@ impl<'p> Solver<'p> {
 /// Notes the first arguments of each question that the outputs ask, and answers "no route".
 struct Listener<'p> {
     program: &'p Program,
+    /// What it says to `solvable` instead.
+    is_solvable: bool,
     asked: RefCell<Vec<Asked>>,
 }
 
@@ -146,6 +159,11 @@ impl Oracle for Listener<'_> {
             Some(known) => known.is_repeated = true,
             None => asked.push(Asked { asking: (question, arguments.to_vec()), is_repeated: false }),
         }
-        Ok((questions::get(self.program.questions[question].kind).without_route)())
+        let kind = self.program.questions[question].kind;
+        Ok(if kind == questions::SOLVABLE {
+            Value::Bool(self.is_solvable)
+        } else {
+            (questions::get(kind).without_route)()
+        })
     }
 }

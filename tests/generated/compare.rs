@@ -82,18 +82,21 @@ struct Examiner<'a> {
 }
 
 impl Oracle for Examiner<'_> {
-    fn ask(&self, question: usize, arguments: Vec<Value>) -> Result<Value, Stop> {
+    fn ask(&self, question: usize, arguments: &[Value]) -> Result<Value, Stop> {
         let program = self.solver.case.program;
         let asked = &program.questions[question];
         let expected = match self.patience.get() {
             0 => Verdict::Unknown,
-            _ => verdict(&self.solver.case.with_budget(Budget::default()), asked, &arguments),
+            _ => verdict(&self.solver.case.with_budget(Budget::default()), asked, arguments),
         };
         let is_settled = matches!(expected, Verdict::Is(_) | Verdict::Endless);
         self.is_settled.set(self.is_settled.get() && is_settled);
         self.patience.set(self.patience.get().saturating_sub((!is_settled).into()));
-        let answer = self.solver.ask(question, &arguments);
+        let answer = self.solver.ask(question, arguments);
         let is_right = match (&answer, &expected) {
+            // Any set of the right size may stand for the answer.
+            (Ok(value), Verdict::Is(set)) if asked.is_only_counted => value.size() == set.size(),
+            (Ok(value), Verdict::Includes(members)) if asked.is_only_counted => value.size() >= members.len(),
             (Ok(value), _) => expected.admits(value),
             (Err(Stop::Error(error)), Verdict::Is(_)) => is_refusal(error),
             (Err(_), _) => true,

@@ -417,6 +417,7 @@ impl Writer {
             (2 * explores, ALWAYS, "ends($int"),
             (2 * explores, ALWAYS, "reached($int"),
             (1, WALKER | ORDERED, "reached(pos"),
+            (2, WALKER | ORDERED, "ends(pos"),
             (1, ORDERED, "ends($any_sort"),
             (3 * ranked, ALWAYS, "least(@"),
             (3 * ranked, ALWAYS, "most(@"),
@@ -448,6 +449,9 @@ impl Writer {
         ]);
         let separator = if question.ends_with('(') || replaced.is_empty() { "" } else { ", " };
         let asked = self.fill(&format!("{question}{separator}{replaced})")).replace("solvable()", "solvable");
+        let gives_a_set = ["ends(", "reached("].iter().any(|name| asked.starts_with(name));
+        let asked =
+            self.choose(&[(1, ALWAYS, "@"), (usize::from(gives_a_set), ALWAYS, "size(@)")]).replace('@', &asked);
         let printed = format!("\"{{{asked} else \"none\"}}\"");
         self.lines.push(if around.is_empty() {
             format!("output {printed}")

@@ -64,7 +64,10 @@ fn sets_of_cells_shift_alike_on_grids_of_every_size() {
         (0..rows).map(row).collect::<String>() + "\n"
     };
     let input: String = [(1, 64), (64, 1), (8, 8), (3, 5), (5, 13), (1, 1), (7, 9)].into_iter().map(grid).collect();
-    assert_eq!(agreed(spec, &input).lines().count(), 7);
+    let listed = spec.replace("(box + (right_by, 0))", "({min(cells), max(cells)} + (right_by, 0))");
+    for spec in [spec.to_string(), format!("{spec}\ngrid wraps"), format!("{listed}\ngrid wraps"), listed] {
+        assert_eq!(agreed(&spec, &input).lines().count(), 7);
+    }
 }
 
 #[test]

@@ -197,3 +197,14 @@ fn the_user_is_told_of_just_the_engines_that_do_not_run() {
         &[("move orthogonal\nsearch dfs\noutput list(c in cells: least(t, goal: c))", "share one `bfs`")],
     );
 }
+
+#[test]
+fn a_question_on_either_side_of_an_if_is_explained() {
+    let desk = Desk::new()
+        .with("spec.maze", format!("{ROOM}move orthogonal\noutput if solvable then least(t) else size(reached(pos))"));
+    let explanation = desk.run(&["explain", "spec.maze"], "").ok();
+    assert!(
+        ["solvable (", "least(t) (", "reached(pos) ("].iter().all(|question| explanation.contains(question)),
+        "{explanation}"
+    );
+}

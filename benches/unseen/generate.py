@@ -1,0 +1,130 @@
+"""Print the input of one problem of this suite: generate.py NAME --seed N [--small]."""
+
+import argparse
+from collections.abc import Callable, Iterable, Iterator
+from random import Random
+
+Cell = tuple[int, int]
+STEPS = ((-1, 0), (0, -1), (0, 1), (1, 0))
+
+
+def words(items: Iterable[object]) -> str:
+    return " ".join(map(str, items))
+
+
+def lay_snake(rng: Random, side: int, length: int) -> list[Cell]:
+    """Return a self-avoiding walk that starts near the bottom right corner."""
+    snake: list[Cell] = []
+    while len(snake) < length:
+        if not snake:
+            snake.append((side - rng.randint(1, 3), side - rng.randint(1, 3)))
+        row, col = snake[-1]
+        near = [(row + dr, col + dc) for dr, dc in STEPS]
+        free = [c for c in near if min(c) >= 0 and max(c) < side and c not in snake]
+        snake = [*snake, rng.choice(free)] if free else []
+    return snake
+
+
+def region(grid: list[list[str]], start: Cell) -> set[Cell]:
+    """Return the cells of a square grid that are joined to start."""
+    seen, stack = {start}, [start]
+    while stack:
+        row, col = stack.pop()
+        for dr, dc in STEPS:
+            r, c = cell = row + dr, col + dc
+            inside = min(cell) >= 0 and max(cell) < len(grid)
+            if inside and grid[r][c] != "#" and cell not in seen:
+                seen.add(cell)
+                stack.append(cell)
+    return seen
+
+
+def snake_burrow(rng: Random, small: bool) -> Iterator[str]:
+    cases, side, length = (8, 8, 5) if small else (1000, 50, 9)
+    yield str(cases)
+    for _ in range(cases):
+        grid = [rng.choices(".#", (80, 20), k=side) for _ in range(side)]
+        snake = lay_snake(rng, side, length)
+        for row, col in snake:
+            grid[row][col] = "."
+        # Keep the exit in the snake's region, or the baseline would not search.
+        row, col = min(region(grid, snake[0]) - set(snake) or {(0, 0)}, key=sum)
+        grid[row][col] = "E"
+        yield words((side, side, length))
+        yield from map("".join, grid)
+        yield words(x for cell in snake for x in cell)
+
+
+def electric_van(rng: Random, small: bool) -> Iterator[str]:
+    towns, battery, reach = (40, 30, 5) if small else (7_000, 100, 30)
+    yield words((towns, 5 * towns, battery))
+    yield words(rng.randint(1, 20) if rng.random() < 0.4 else 0 for _ in range(towns))
+    for src in range(towns):
+        for _ in range(5):
+            dst = min(towns - 1, max(0, src + rng.randint(-reach, reach)))
+            minutes, drain = rng.randint(1, 60), rng.randint(1, 20)
+            yield words((src, dst, minutes, drain, rng.randrange(60)))
+
+
+def shutter_tower(rng: Random, small: bool) -> Iterator[str]:
+    floors, side = (3, 12) if small else (10, 120)
+    tower = [
+        [rng.choices(".#234", (70, 12, 6, 6, 6), k=side) for _ in range(side)]
+        for _ in range(floors)
+    ]
+    for floor in range(floors - 1):
+        for _ in range(side // 2):
+            row, col = rng.randrange(side), rng.randrange(side)
+            tower[floor][row][col] = tower[floor + 1][row][col] = "H"
+    tower[0][1][1] = "S"
+    tower[-1][-2][-2] = "B"
+    yield words((floors, side, side))
+    for level in tower:
+        yield from map("".join, level)
+        yield ""
+
+
+def flip_torus(rng: Random, small: bool) -> Iterator[str]:
+    cases, rows, cols = (12, 3, 3) if small else (3, 4, 5)
+    yield str(cases)
+    for _ in range(cases):
+        # Many patterns cannot be put out, so some cases search every state.
+        count = 2 * rng.randint(2, 4)
+        lit = set(rng.sample(range(rows * cols), count))
+        yield words((rows, cols, rng.randrange(rows), rng.randrange(cols)))
+        for row in range(rows):
+            yield "".join(".*"[row * cols + col in lit] for col in range(cols))
+
+
+def merge_tiles(rng: Random, small: bool) -> Iterator[str]:
+    swipes = 6 if small else 11
+    board = [1, 1, 2, 2, 3, 3, 4, 5] + [0] * 8
+    rng.shuffle(board)
+    yield str(swipes)
+    for row in range(4):
+        yield words(board[4 * row : 4 * row + 4])
+    yield words(rng.choices((1, 2), (3, 1), k=swipes))
+
+
+PROBLEMS: dict[str, Callable[[Random, bool], Iterator[str]]] = {
+    "electric-van": electric_van,
+    "flip-torus": flip_torus,
+    "merge-tiles": merge_tiles,
+    "shutter-tower": shutter_tower,
+    "snake-burrow": snake_burrow,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", choices=PROBLEMS)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument(
+        "--small", action="store_true", help="fit the reference back end"
+    )
+    args = parser.parse_args()
+    print("\n".join(PROBLEMS[args.name](Random(args.seed), args.small)))
+
+
+if __name__ == "__main__":
+    main()
