@@ -66,6 +66,25 @@ impl<'p> SpecGraph<'p> {
         self.machine.is_some() && native::is_available()
     }
 
+    /// For each step of a route, how many of the moves are known not to be the first that makes it.
+    pub fn moves_to_skip(&mut self, route: Batch) -> Result<Vec<usize>, Stop> {
+        let mut edges = Edges::new(self);
+        let (Some(machine), false) = (&mut self.machine, self.reference.model.wants_least_only) else {
+            return Ok(vec![]);
+        };
+        let mut skipped = vec![0];
+        for step in 1..route.len() {
+            edges.clear();
+            machine.number_edges(self.reference.searched(), route.slice(step - 1..step), &mut edges)?;
+            let targets = edges.targets();
+            let is_the_step = |&edge: &usize| {
+                targets.state(edge).iter().eq(route.state(step)) && targets.cost(edge) == route.cost(step)
+            };
+            skipped.push((0..targets.len()).find(is_the_step).map_or(0, |edge| edges.source(edge)));
+        }
+        Ok(skipped)
+    }
+
     /// Whether each state must be seen by more than compiled code.
     fn is_watched(&self) -> bool {
         self.events.is_some()

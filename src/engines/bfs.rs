@@ -27,10 +27,10 @@ impl Engine for Bfs {
 
     fn route(&self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<States>, Stop> {
         if aim == Aim::Any || graph.profile().uniform_cost.is_some() {
-            return BreadthFirst::first_route(graph, meter);
+            return BreadthFirst::first_route(graph, None, meter);
         }
         let search = BreadthFirst::run(graph, aim, meter)?;
         let Some(least) = search.cost() else { return Ok(None) };
-        settle_ties(graph, &Proof { least, visited: Some(&search.visited), uses_estimates: false }, meter)
+        settle_ties(graph, Proof { least, visited: Some(search.visited), uses_estimates: false }, meter)
     }
 }

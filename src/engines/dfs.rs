@@ -29,7 +29,7 @@ impl Engine for Dfs {
         let search = DepthFirst::new(graph, None, true).with_route().run(graph, aim, meter)?;
         match search.best_cost {
             Some(least) if aim == Aim::Least && !graph.profile().best_routes_have_equal_lengths() => {
-                settle_ties(graph, &Proof { least, visited: Some(&search.visited), uses_estimates: true }, meter)
+                settle_ties(graph, Proof { least, visited: Some(search.visited), uses_estimates: true }, meter)
             }
             _ => Ok(search.best),
         }

@@ -36,7 +36,7 @@ impl Engine for IdaStar {
         match first_route(graph, true, meter)? {
             Some(route) if !graph.profile().best_routes_have_equal_lengths() => {
                 let least = route.batch().cost(route.len() - 1);
-                settle_ties(graph, &Proof { least, visited: None, uses_estimates: true }, meter)
+                settle_ties(graph, Proof { least, visited: None, uses_estimates: true }, meter)
             }
             route => Ok(route),
         }

@@ -25,7 +25,7 @@ impl Engine for IdDfs {
         let round = last_round(graph, meter)?;
         match round.best_cost {
             Some(least) if !graph.profile().best_routes_have_equal_lengths() => {
-                settle_ties(graph, &Proof { least, visited: Some(&round.visited), uses_estimates: false }, meter)
+                settle_ties(graph, Proof { least, visited: Some(round.visited), uses_estimates: false }, meter)
             }
             _ => Ok(round.best),
         }

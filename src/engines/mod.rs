@@ -50,7 +50,7 @@ pub trait Engine: Send + Sync {
     /// engine finds the cost, and a second pass finds that route.
     fn route(&self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<States>, Stop> {
         let Some(least) = self.search(graph, aim, meter)? else { return Ok(None) };
-        settle_ties(graph, &Proof { least, visited: None, uses_estimates: self.abilities().uses_estimates }, meter)
+        settle_ties(graph, Proof { least, visited: None, uses_estimates: self.abilities().uses_estimates }, meter)
     }
 
     /// What the planner may count on.

@@ -59,17 +59,22 @@ impl Choice {
             (Cell::flat(0, 1), "right"),
         ];
         let step = &program.rules.moves[self.index];
-        let show =
-            |(value, (local, _)): (&Value, &(usize, Expr))| match WAYS.iter().find(|way| Some(way.0) == value.cell()) {
-                Some((_, name)) if !sets_pos_to(step, *local) => name.to_string(),
-                _ => value.show(program.is_layered()),
-            };
-        let arguments = self.arguments.iter().zip(&step.parameters).map(show).collect::<Vec<_>>().join(", ");
-        if step.name.is_empty() || arguments.is_empty() {
-            step.name.clone() + &arguments
-        } else {
-            format!("{}({arguments})", step.name)
+        let mut name = step.name.clone();
+        for (place, (value, (local, _))) in self.arguments.iter().zip(&step.parameters).enumerate() {
+            match place {
+                0 if step.name.is_empty() => {}
+                0 => name.push('('),
+                _ => name.push_str(", "),
+            }
+            match WAYS.iter().find(|way| Some(way.0) == value.cell()) {
+                Some((_, way)) if !sets_pos_to(step, *local) => name.push_str(way),
+                _ => name.push_str(&value.show(program.is_layered())),
+            }
         }
+        if !step.name.is_empty() && !self.arguments.is_empty() {
+            name.push(')');
+        }
+        name
     }
 }
 

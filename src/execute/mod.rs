@@ -142,7 +142,7 @@ impl<'a, 'p> Search<'a, 'p> {
         }
         let engine = self.plan.engine.engine;
         self.on_graph(|graph, meter| match engine.route(graph, Aim::Least, meter)? {
-            Some(states) => route::through_states(&mut graph.reference, states.batch()).map(Some),
+            Some(states) => route::through_states(graph, states.batch()).map(Some),
             None => Ok(None),
         })
     }

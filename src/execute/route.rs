@@ -94,9 +94,11 @@ pub fn plain_reference<'p>(query: &Query<'p>) -> Result<Reference<'p>, Stop> {
 }
 
 /// Finds, step by step, the first move whose outcome `matches` accepts: its state, that packed, and the measure so far.
+/// `skipped` may say for each step how many moves need not be tried.
 fn replay(
     reference: &mut Reference,
     length: usize,
+    skipped: &[usize],
     matches: &impl Fn(usize, &State, &[u64], Cost) -> bool,
 ) -> Result<(Route, State), Stop> {
     let (program, budget) = (reference.query.instance.program, reference.query.instance.budget.clone());
@@ -113,8 +115,10 @@ fn replay(
     let (mut state, mut measured, mut cost) = (start.ok_or_else(broken)?, Cost::default(), Cost::default());
     let mut steps = vec![RouteStep::new("start".to_string(), program, &state, cost)];
     'steps: for index in 1..length {
-        budget.check()?;
-        for choice in reference.choices(&state)?.iter() {
+        if index % 64 == 1 || reference.layout.words > 64 {
+            budget.check()?;
+        }
+        for choice in reference.choices(&state)?.iter().skip(skipped.get(index).copied().unwrap_or(0)) {
             let Attempt::Made(step) = reference.attempt(&state, choice)? else { continue };
             let (total, (next, packed)) =
                 (measured.checked_add(reference.edge_cost(&step)).ok_or_else(broken)?, reference.arrived());
@@ -129,9 +133,10 @@ fn replay(
     Ok((Route { steps }, state))
 }
 
-fn replay_states(reference: &mut Reference, states: Batch) -> Result<(Route, State), Stop> {
+fn replay_states(graph: &mut SpecGraph, states: Batch) -> Result<(Route, State), Stop> {
+    let (skipped, reference) = (graph.moves_to_skip(states)?, &mut graph.reference);
     let words = reference.layout.words - reference.model.ranks.len();
-    replay(reference, states.len(), &|index, _, packed, total| {
+    replay(reference, states.len(), &skipped, &|index, _, packed, total| {
         packed[..words] == states.state(index)[..words] && total == states.cost(index)
     })
 }
@@ -146,9 +151,9 @@ fn ending_at_goal(reference: &mut Reference, (route, end): (Route, State)) -> Re
     }
 }
 
-pub fn through_states(reference: &mut Reference, states: Batch) -> Result<Route, Stop> {
-    let replayed = replay_states(reference, states)?;
-    ending_at_goal(reference, replayed)
+pub fn through_states(graph: &mut SpecGraph, states: Batch) -> Result<Route, Stop> {
+    let replayed = replay_states(graph, states)?;
+    ending_at_goal(&mut graph.reference, replayed)
 }
 
 pub fn through_cells(query: &Query, waypoints: &[Waypoint]) -> Result<Route, Stop> {
@@ -160,7 +165,7 @@ pub fn through_cells(query: &Query, waypoints: &[Waypoint]) -> Result<Route, Sto
             && state.clocks[0] == waypoint.time
             && cost.number() == waypoint.cost
     };
-    let replayed = replay(&mut reference, waypoints.len(), &matches)?;
+    let replayed = replay(&mut reference, waypoints.len(), &[], &matches)?;
     ending_at_goal(&mut reference, replayed)
 }
 
@@ -178,7 +183,7 @@ pub fn to_failure(failed: &Reference) -> Vec<String> {
             &mut Meter::new(Budget::clone(&failed.query.instance.budget).states(MOST_STATES)),
         )
         .ok()??;
-        replay_states(&mut graph.reference, states.batch()).ok()
+        replay_states(&mut graph, states.batch()).ok()
     };
     let attempt = failure.choice.as_ref().map_or(String::new(), |choice| format!(", trying {}", choice.name(program)));
     let Some((route, end)) = trace() else {

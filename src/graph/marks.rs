@@ -61,6 +61,10 @@ impl MarkTable {
         slots.map(|slot| (&slot[..self.key_words], slot[self.key_words])).filter(|&(_, mark)| mark != 0)
     }
 
+    pub fn marks_mut(&mut self) -> impl Iterator<Item = &mut u64> {
+        self.slots.iter_mut().skip(self.key_words).step_by(self.key_words + 1)
+    }
+
     #[inline(always)]
     pub fn mark(&self, key: &[u64]) -> u64 {
         self.slots[probe(&self.slots, self.capacity, key) + key.len()]

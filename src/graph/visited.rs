@@ -235,6 +235,21 @@ impl Visited {
         Ok(())
     }
 
+    /// Makes every least cost one more, so that a second search lets each state through once, at its least cost.
+    /// Returns false if the table keeps something other than such costs.
+    pub(crate) fn reopen(&mut self) -> bool {
+        if self.profile.ranks > 0 {
+            return false;
+        }
+        match &mut self.table {
+            Table::SmallCosts(marks) => marks.iter_mut().for_each(|mark| *mark = mark.saturating_sub(1)),
+            Table::Marks(marks) => marks.iter_mut().for_each(|mark| *mark = mark.saturating_sub(1)),
+            Table::Hashed(marks) => marks.marks_mut().for_each(|mark| *mark = mark.saturating_sub(1)),
+            _ => return false,
+        }
+        true
+    }
+
     /// Whether nothing that was seen betters the state. One that waited in a queue may have been bettered since.
     pub fn is_still_best(&self, state: &[u64], cost: Cost) -> bool {
         self.standing(state, cost) != Standing::Worse

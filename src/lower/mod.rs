@@ -9,6 +9,8 @@ mod changes;
 pub mod code;
 mod collections;
 mod division;
+mod domains;
+mod edges;
 mod expr;
 mod flow;
 mod folds;

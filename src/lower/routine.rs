@@ -78,6 +78,8 @@ pub const SPARE_EDGES: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Filter {
     None,
+    /// None either, and in place of its source an edge has how many moves were tried before its own, or fewer.
+    Numbered,
     Bits,
     /// It tests bits, and leaves them as they are.
     Unmarked,

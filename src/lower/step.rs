@@ -1,33 +1,28 @@
 //! The moves of a state, in the order declared. It follows `eval/step.rs`, which says what a move means.
 
 use super::Lowering;
-use super::code::{Inst, Label, Var, Width};
+use super::code::{Label, Var, Width};
 use super::flow::Slot;
 use super::interval::Interval;
 use super::numbers::{Memory, Num};
-use super::packed::Storage;
-use super::probes::identity;
 use super::routine::{Exit, Filter, SPARE_EDGES, Service, slot};
 use super::statements::block_weight;
 use super::symbol::{Data, Sym};
-use super::unpack::{Bits, KeptClock, Origin, Source, Traversal, Variable};
-use crate::graph::MOST_SMALL_COST;
+use super::unpack::{Source, Traversal};
 use crate::ir::{Clock, Expr, Kind, Local, Move, Op, Place, Program, Stmt};
 use crate::value::Scalar;
 
 /// A longer or costlier step is left to the interpreter.
 pub const STEPS: Interval = Interval::new(0, 1 << 60);
-/// A check is made with no branch if at most this many instructions follow it.
-const MOST_AFTER_A_CHECK: usize = 40;
-/// A state of more words is copied by a call.
-const MOST_WORDS_COPIED_INLINE: usize = 12;
 
 /// Where the edges go.
 #[derive(Clone, Copy)]
 pub struct Output {
-    filter: Filter,
+    pub filter: Filter,
     pub count: Var,
-    pruned: Var,
+    pub pruned: Var,
+    /// How many moves of the state have been tried.
+    pub tried: Var,
     pub full: Label,
 }
 
@@ -39,13 +34,13 @@ impl Output {
 
 /// One move with values for its parameters.
 pub struct Attempt {
-    output: Output,
-    refused: Label,
+    pub output: Output,
+    pub refused: Label,
     /// Where to go if the first step leaves the grid, when no later value of the parameter can come back.
-    gone: Option<Label>,
-    nesting: usize,
+    pub gone: Option<Label>,
+    pub nesting: usize,
     /// The checks that every path so far has made, each with the position of its branch.
-    checks: Vec<(usize, Num)>,
+    pub checks: Vec<(usize, Num)>,
 }
 
 /// The move and the table that decide how its edges are made.
@@ -67,11 +62,12 @@ impl<'p> Lowering<'_, 'p> {
 
     pub(super) fn output(&mut self, filter: Filter) -> Output {
         let [count, pruned] = [slot::OUT_COUNT, slot::PRUNED].map(|slot| self.var_from_slot(slot));
-        Output { filter, count, pruned, full: self.code.cold_label() }
+        Output { filter, count, pruned, tried: self.code.var(), full: self.code.cold_label() }
     }
 
     pub(super) fn each_move(&mut self, output: Output) {
         let rules = &self.program.rules;
+        self.code.set(output.tried, 0.into());
         for step in &rules.moves {
             let heaviness = block_weight(&step.body) + block_weight(&rules.arrival) + 25;
             self.each_choice(Moving { step, output, heaviness }, 0, None);
@@ -165,6 +161,11 @@ impl<'p> Lowering<'_, 'p> {
             self.emit(advances);
         }
         self.code.place(refused);
+        if moving.output.filter == Filter::Numbered {
+            let tried = self.code.get(moving.output.tried, Interval::SMALL);
+            let tried = self.code.add(tried, 1.into());
+            self.code.set(moving.output.tried, tried);
+        }
         (self.frame, self.clocks, self.attempt) = (frame, clocks, None);
     }
 
@@ -300,242 +301,6 @@ impl<'p> Lowering<'_, 'p> {
         self.require(may_enter);
         let (word, row) = (self.with_bit(word, index, true, Num::TRUE), self.own_row());
         self.code.store(row, place, Width::Word, word);
-    }
-
-    fn next_row(&mut self, output: Output, words: usize) -> Num {
-        let count = self.code.get(output.count, Interval::SMALL);
-        let states = self.read_slot(slot::OUT_STATES, Memory::Header, Interval::ALL);
-        let first_word = self.code.mul(count, (words as i64).into());
-        self.code.word_address(states, first_word)
-    }
-
-    /// The address of words that the move may change: those of the next edge, which begin as a copy of the state's.
-    pub(super) fn own_row(&mut self) -> Num {
-        let (Some(attempt), Some(origin)) = (&self.attempt, &self.origin) else { return Num::FALSE };
-        let (output, from, words) = (attempt.output, origin.address, origin.words);
-        self.when(self.read_number_in(Slot::IsRowShared), &mut |this| {
-            let row = this.next_row(output, words);
-            if words > MOST_WORDS_COPIED_INLINE {
-                this.try_call(Service::CopyWords, &[row, from, (words as i64).into()]);
-            } else {
-                for place in (0..words as i64).map(Num::constant) {
-                    let word = this.code.load(from, place, Width::Word, Memory::Constant, Interval::ALL);
-                    this.code.store(row, place, Width::Word, word);
-                }
-            }
-            this.frame.insert(Slot::Row, Sym::int(row));
-            this.frame.insert(Slot::IsRowShared, Sym::truth(Num::FALSE));
-        });
-        self.read_number_in(Slot::Row)
-    }
-
-    /// Takes back the branches of the last checks, if what follows them is short and safe. Returns whether all held.
-    fn checks_without_branches(&mut self) -> Num {
-        let Some(attempt) = &mut self.attempt else { return Num::TRUE };
-        let mut all_hold = Num::TRUE;
-        let is_harmless = |inst: &Inst| {
-            !matches!(inst, Inst::Call(..)) && inst.target() != Some(self.bail) && inst.target() != Some(self.tired)
-        };
-        let mut taken_back = Vec::new();
-        while let Some((position, holds)) = attempt.checks.pop() {
-            let after = self.code.since(position + 1);
-            let length =
-                after.iter().filter(|inst| !matches!(inst, Inst::Nothing | Inst::Set(..) | Inst::Place(_))).count();
-            if length > MOST_AFTER_A_CHECK || !after.iter().all(is_harmless) {
-                break;
-            }
-            taken_back.push((position, holds));
-        }
-        for (position, holds) in taken_back {
-            self.code.replace(position, Inst::Nothing);
-            all_hold = self.code.and(all_hold, holds);
-        }
-        all_hold
-    }
-
-    /// A word of the state, with new codes for some of its bits.
-    fn repacked(&mut self, origin: &Origin, place: usize, codes: &[(Bits, Num)]) -> Num {
-        let mut word =
-            self.code.load(origin.address, (place as i64).into(), Width::Word, Memory::Constant, Interval::ALL);
-        // Changes that every move makes alike come first, so that their sum is shared.
-        for &(bits, code) in codes.iter().filter(|(bits, _)| bits.word == place) {
-            let change = self.code.sub(code, bits.code);
-            let change = self.code.shift_left(change, bits.shift);
-            word = self.code.add(word, change);
-        }
-        word
-    }
-
-    fn folded_clock(&mut self, clock: KeptClock, advance: Num) -> Num {
-        let reading = self.arithmetic(Op::Add, clock.bits.code, advance);
-        let Some((start, length)) = clock.period else { return reading };
-        let end = self.code.add(start, length);
-        let is_past = self.code.le(end, reading);
-        if advance.bounds.high <= 1 {
-            return self.code.select(is_past, start, reading);
-        }
-        let since = self.code.sub(reading, start);
-        let since = self.code.max(since, 0.into());
-        let phase = self.remainder(since, length);
-        let folded = self.code.add(start, phase);
-        self.code.select(is_past, folded, reading)
-    }
-
-    /// The new code of each part of the state that is not in whole words. `is_made` is whether the move is possible.
-    fn codes(&mut self, origin: &Origin, advances: [Num; 3], is_made: Num) -> Vec<(Bits, Num)> {
-        let mut codes = Vec::new();
-        for (clock, advance) in origin.clocks.iter().zip(advances) {
-            if let Some(clock) = *clock {
-                codes.push((clock.bits, self.folded_clock(clock, advance)));
-            }
-        }
-        for (index, variable) in origin.variables.iter().enumerate() {
-            let now = self.read(Slot::Variable(index));
-            match variable {
-                Variable::Single(single) if now != single.value => {
-                    let found = self.encoded(&single.codes, &now);
-                    let is_outside = self.code.select(found.is_inside, Num::FALSE, is_made);
-                    self.bail_if(is_outside);
-                    codes.push((single.bits, found.index));
-                }
-                Variable::Packed(packed) => {
-                    let has_stray = self.has_stray(packed);
-                    let is_outside = self.code.and(has_stray, is_made);
-                    self.bail_if(is_outside);
-                    if let Storage::Register(bits) = packed.storage {
-                        codes.push((bits, self.read_number_in(Slot::Variable(index))));
-                    }
-                }
-                _ => {}
-            }
-        }
-        if let (Some(pos), Data::Cell(cell)) = (origin.pos, self.read(Slot::Pos).data) {
-            codes.extend(pos.into_iter().zip(cell));
-        }
-        codes
-    }
-
-    /// Adds the edge of the move that has just been made, unless a hint or the visited table drops it.
-    fn emit(&mut self, advances: [Num; 3]) {
-        let (Some(origin), Some(search), Some(attempt)) = (self.origin.clone(), self.case.search, &self.attempt) else {
-            return;
-        };
-        let (output, refused) = (attempt.output, attempt.refused);
-        let prunes_when = self.assumed_of_search(|search| search.model.prunes_when.into()) == 1;
-        let is_made = if prunes_when { Num::TRUE } else { self.checks_without_branches() };
-        let codes = self.codes(&origin, advances, is_made);
-        if prunes_when {
-            let conditions: Vec<&Expr> = self.program.hints.prune_when.iter().collect();
-            let is_kept = self.are_all(false, &conditions);
-            let (pruned, is_cut) = (self.code.get(output.pruned, Interval::SMALL), self.code.not(is_kept));
-            let pruned = self.code.add(pruned, is_cut);
-            self.code.set(output.pruned, pruned);
-            self.code.branch(is_kept, false, refused);
-        }
-        self.assumed_of_search(|search| {
-            search.model.ranks.iter().fold(0, |all: i64, rank| all.rotate_left(7) ^ identity(Some(&rank.measure)))
-        });
-        let mut words: Vec<(usize, Num)> = Vec::new();
-        for (place, rank) in (origin.words - search.model.ranks.len()..).zip(&search.model.ranks) {
-            let measure = self.int(&rank.measure);
-            words.push((place, if rank.more_is_better { self.code.xor(measure, (-1).into()) } else { measure }));
-        }
-        let totals = self.totals(&origin, advances);
-        let has_whole_words = origin.trail.is_some()
-            || origin.variables.iter().any(|variable| matches!(variable, Variable::Packed(packed) if matches!(packed.storage, Storage::Words { .. })));
-        for place in 0..origin.words - search.model.ranks.len() {
-            if !has_whole_words || codes.iter().any(|(bits, _)| bits.word == place) {
-                words.push((place, self.repacked(&origin, place, &codes)));
-            }
-        }
-        let key =
-            words.iter().find(|(place, _)| *place == 0).map_or_else(|| self.row_word(0.into()), |&(_, word)| word);
-        let is_kept = match output.filter {
-            Filter::None => is_made,
-            // The rank is the first of the words.
-            Filter::Ranks => self.is_better_ranked(key, words[0].1, is_made),
-            filter => self.is_unseen(filter, key, totals[0], is_made),
-        };
-        let row = if has_whole_words { self.own_row() } else { self.next_row(output, origin.words) };
-        for (place, word) in words {
-            self.code.store(row, (place as i64).into(), Width::Word, word);
-        }
-        self.finish_edge(output, &origin, &totals, is_kept);
-    }
-
-    fn totals(&mut self, origin: &Origin, advances: [Num; 3]) -> Vec<Num> {
-        let measure = self.assumed_of_search(|search| search.model.measure.map_or(-1, |clock| clock as i64));
-        let mut steps = vec![usize::try_from(measure).map_or(0.into(), |clock| advances[clock])];
-        steps.extend((1..origin.cost.len()).map(|item| self.read_number_in(Slot::Costs(item))));
-        origin.cost.iter().zip(steps).map(|(&so_far, step)| self.code.add(so_far, step)).collect()
-    }
-
-    fn finish_edge(&mut self, output: Output, origin: &Origin, totals: &[Num], is_kept: Num) {
-        let count = self.code.get(output.count, Interval::SMALL);
-        let [costs, sources] =
-            [slot::OUT_COSTS, slot::OUT_SOURCES].map(|slot| self.read_slot(slot, Memory::Header, Interval::ALL));
-        let first_item = self.code.mul(count, (totals.len() as i64).into());
-        for (item, &total) in (0..).zip(totals) {
-            let place = self.code.add(first_item, Num::constant(item));
-            self.code.store(costs, place, Width::Word, total);
-        }
-        // A search that wants only costs asks no edge that the visited table lets through where it came from.
-        if output.filter == Filter::None || self.assumed_of_search(|search| search.model.wants_least_only.into()) == 0 {
-            self.code.store(sources, count, Width::Half, origin.number);
-        }
-        let count = self.code.add(count, is_kept);
-        self.code.set(output.count, count);
-    }
-
-    /// Tests a state of one word against the visited table, and marks it there, all without a branch.
-    fn is_unseen(&mut self, filter: Filter, state: Num, total: Num, is_made: Num) -> Num {
-        let (table, state) = self.in_visited(state);
-        if filter == Filter::Unmarked {
-            let is_marked = self.bit(table, state, Memory::Mutable);
-            return self.code.select(is_marked, Num::FALSE, is_made);
-        }
-        if filter == Filter::Bits {
-            let place = self.code.shift_right(state, 6.into());
-            let before = self.code.load(table, place, Width::Word, Memory::Mutable, Interval::ALL);
-            let after = self.with_bit(before, state, true, is_made);
-            self.code.store(table, place, Width::Word, after);
-            return self.code.ne(before, after);
-        }
-        let (width, offer) = if filter == Filter::SmallCosts {
-            let total = self.confined(total, Interval::new(0, MOST_SMALL_COST));
-            (Width::Short, self.code.sub(i64::from(u16::MAX).into(), total))
-        } else {
-            (Width::Word, self.code.xor(total, (-1).into()))
-        };
-        let mark = self.code.load(table, state, width, Memory::Mutable, Interval::ALL);
-        let is_better = self.code.raw(super::code::Binary::Below, mark, offer, Interval::TRUTH);
-        let is_kept = self.code.and(is_better, is_made);
-        let mark = self.code.select(is_kept, offer, mark);
-        self.code.store(table, state, width, mark);
-        is_kept
-    }
-
-    fn is_better_ranked(&mut self, key: Num, rank: Num, is_made: Num) -> Num {
-        let rank = self.confined(rank, Interval::new(i64::MIN, i64::MAX - 1));
-        let offer = self.code.xor(rank, i64::MAX.into());
-        let (table, key) = self.in_visited(key);
-        let mark = self.code.load(table, key, Width::Word, Memory::Mutable, Interval::ALL);
-        let [is_kept, is_dominated] = [(mark, offer), (offer, mark)].map(|(worse, better)| {
-            let is_worse = self.code.raw(super::code::Binary::Below, worse, better, Interval::TRUTH);
-            self.code.and(is_worse, is_made)
-        });
-        let mark = self.code.select(is_kept, offer, mark);
-        self.code.store(table, key, Width::Word, mark);
-        let dominated = self.read_slot(slot::DOMINATED, Memory::Mutable, Interval::ALL);
-        let dominated = self.code.add(dominated, is_dominated);
-        self.write_slot(slot::DOMINATED, dominated);
-        is_kept
-    }
-
-    /// The visited table, and a state's place in it. Only words that were made up could lie outside.
-    pub(super) fn in_visited(&mut self, state: Num) -> (Num, Num) {
-        let mask = self.read_slot(slot::VISITED_MASK, Memory::Header, Interval::SMALL);
-        (self.read_slot(slot::VISITED, Memory::Header, Interval::ALL), self.code.and(state, mask))
     }
 }
 

@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use super::Lowering;
 use super::code::{Label, Var, Width};
+use super::domains::Codes;
 use super::flow::Slot;
 use super::interval::Interval;
 use super::numbers::{Memory, Num};
-use super::packed::{Codes, Packed};
+use super::packed::Packed;
 use super::routine::{Exit, Searched, slot};
 use super::symbol::{Data, Sym};
 use crate::ir::{Clock, VariableForm};

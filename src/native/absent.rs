@@ -48,6 +48,10 @@ impl Machine {
         match *self {}
     }
 
+    pub fn number_edges(&mut self, _: Searched, _: Batch, _: &mut Edges) -> Result<(), Stop> {
+        match *self {}
+    }
+
     pub fn probe(&mut self, _: Probe, _: Searched, _: Batch, _: usize, _: &mut [i64]) -> Result<usize, Stop> {
         match *self {}
     }

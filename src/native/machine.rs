@@ -22,6 +22,12 @@ const ROOM_PER_STATE: usize = 4;
 /// So many states pay for a routine where the interpreter has been standing in.
 const STATES_PER_FIRST_COMPILATION: usize = 500;
 
+/// Replaying so many steps of routes takes about as long as compiling. The crate's own tests compile for every one.
+const STEPS_PER_COMPILATION: usize = if cfg!(test) { 0 } else { 500 };
+
+/// A visited table: its kind, its bytes, and how many states it has room for.
+type Table = (Filter, *mut [u8], usize);
+
 /// One routine, which is replaced by a better one as the search goes on.
 #[derive(Default)]
 struct Stage {
@@ -230,17 +236,38 @@ impl Machine {
         &mut self,
         search: Searched,
         batch: Batch,
-        mut first: usize,
+        first: usize,
         marks: Option<Marks>,
         out: &mut Edges,
     ) -> Result<usize, Stop> {
-        let (filter, table, states): (Filter, *mut [u8], usize) = match marks {
+        let table: Table = match marks {
             None => (Filter::None, &mut [], 1),
             Some(Marks::Bits(bits)) => (Filter::Bits, bytemuck::cast_slice_mut(bits), bits.len() * 64),
             Some(Marks::SmallCosts(marks)) => (Filter::SmallCosts, bytemuck::cast_slice_mut(marks), marks.len()),
             Some(Marks::Ranks(marks)) => (Filter::Ranks, bytemuck::cast_slice_mut(marks), marks.len()),
             Some(Marks::Costs(marks)) => (Filter::Costs, bytemuck::cast_slice_mut(marks), marks.len()),
         };
+        self.expand_with(search, batch, first, table, out)
+    }
+
+    /// Gives the edges of one state as `Filter::Numbered` says, or some of them; none until routes pay for compiling.
+    pub fn number_edges(&mut self, search: Searched, state: Batch, out: &mut Edges) -> Result<(), Stop> {
+        let question = std::ptr::from_ref(search.query.question) as usize;
+        if self.filter == Filter::Numbered || self.cache.count_work(question, 1) > STEPS_PER_COMPILATION {
+            self.expand_with(search, state, 0, (Filter::Numbered, &mut [], 1), out)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn expand_with(
+        &mut self,
+        search: Searched,
+        batch: Batch,
+        mut first: usize,
+        (filter, table, states): Table,
+        out: &mut Edges,
+    ) -> Result<usize, Stop> {
         if filter != self.filter {
             (self.expand, self.filter) = (Stage::default(), filter);
         }

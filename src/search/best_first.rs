@@ -135,10 +135,10 @@ impl BestFirst {
     ) -> Result<Option<States>, Stop> {
         if graph.profile().uniform_cost.is_some() && !uses_estimates {
             // The order of cost is then the order of the layers.
-            return BreadthFirst::first_route(graph, meter);
+            return BreadthFirst::first_route(graph, None, meter);
         }
         let mut search = BestFirst::new(graph, uses_estimates, meter)?;
         let Some(least) = search.find(graph, aim, meter)? else { return Ok(None) };
-        settle_ties(graph, &Proof { least, visited: Some(&search.visited), uses_estimates }, meter)
+        settle_ties(graph, Proof { least, visited: Some(search.visited), uses_estimates }, meter)
     }
 }

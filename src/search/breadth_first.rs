@@ -22,12 +22,16 @@ pub struct BreadthFirst {
 impl BreadthFirst {
     /// Searches for the cost of a route.
     pub fn run(graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Self, Stop> {
-        Self::new(graph, false, meter)?.search(graph, aim, meter)
+        Self::new(graph, None, false, meter)?.search(graph, aim, meter)
     }
 
-    /// The first route that the search meets.
-    pub fn first_route(graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Option<States>, Stop> {
-        let search = Self::new(graph, true, meter)?.search(graph, Aim::Any, meter)?;
+    /// The first route that the search meets, among the states that `visited` lets through.
+    pub fn first_route(
+        graph: &mut dyn StateGraph,
+        visited: Option<Visited>,
+        meter: &mut Meter,
+    ) -> Result<Option<States>, Stop> {
+        let search = Self::new(graph, visited, true, meter)?.search(graph, Aim::Any, meter)?;
         Ok(search.goal.map(|(_, place)| search.queue.reached.route_to(place)))
     }
 
@@ -35,10 +39,16 @@ impl BreadthFirst {
         self.goal.map(|(cost, _)| cost)
     }
 
-    fn new(graph: &mut dyn StateGraph, keeps_all: bool, meter: &mut Meter) -> Result<Self, Stop> {
+    fn new(
+        graph: &mut dyn StateGraph,
+        visited: Option<Visited>,
+        keeps_all: bool,
+        meter: &mut Meter,
+    ) -> Result<Self, Stop> {
         let profile = graph.profile();
         let is_uniform = profile.uniform_cost.is_some();
-        let mut visited = Visited::shaped(profile, if is_uniform { Order::Rising } else { Order::Any });
+        let mut visited =
+            visited.unwrap_or_else(|| Visited::shaped(profile, if is_uniform { Order::Rising } else { Order::Any }));
         let mut starts = Edges::of_starts(graph)?;
         visited.sift(&mut starts, meter)?;
         let (queue, batch) = (Fifo::new(starts), States::shaped(profile));

@@ -173,7 +173,10 @@ impl Value {
 
     /// The value as a spec would write it, shortened for a message.
     pub fn show(&self, layered: bool) -> String {
-        clip(&self.literal(layered, 12), 200)
+        match self {
+            Value::Int(number) => number.to_string(),
+            _ => clip(&self.literal(layered, 12), 200),
+        }
     }
 
     fn literal(&self, layered: bool, most: usize) -> String {

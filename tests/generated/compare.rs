@@ -26,7 +26,9 @@ enum Outcome {
 }
 
 fn is_refusal(error: &crate::Diagnostic) -> bool {
-    error.is(Code::WrongEngine) || error.is(Code::OddCycle)
+    // A drawn move may turn out to do nothing, and so be a wait.
+    let is_beside_a_wait = error.is(Code::UnusableRule) && error.message().contains("`move wait`");
+    error.is(Code::WrongEngine) || error.is(Code::OddCycle) || is_beside_a_wait
 }
 
 fn outcome(lines: Result<Vec<String>, Stop>) -> Outcome {

@@ -180,6 +180,8 @@ fn astar_takes_the_deepest_of_equally_promising_states() {
              after each move {{ remove pos from dots }}\ngoal when dots == {{}}\nestimate size(dots)\noutput least(t)"
         );
         assert_eq!(run_spec(&spec, "", &["--max-states", "200000"]).ok(), "47\n", "{start}");
+        let route = run_spec(&spec.replace("least(t)", "size(route)"), "", &["--max-states", "2000000"]);
+        assert_eq!(route.ok(), "47\n", "{start}");
     }
 }
 

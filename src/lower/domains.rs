@@ -1,0 +1,97 @@
+//! The codes of a domain's members.
+
+use super::Lowering;
+use super::interval::Interval;
+use super::lookup::Found;
+use super::numbers::Num;
+use super::repr::{Form, LENGTH, SET_MEMBERS};
+use super::symbol::{Data, Sym};
+use crate::ir::{Op, Type};
+use crate::value::Scalar;
+
+/// A set whose members are numbered in ascending order: a domain, or the keys of a table.
+#[derive(Clone)]
+pub struct Codes {
+    pub set: Sym,
+    pub ty: Type,
+    /// It is `cells`, so a member's number is its place on the grid.
+    pub is_grid: bool,
+}
+
+impl Lowering<'_, '_> {
+    pub(super) fn domain_codes(&mut self, index: usize) -> Codes {
+        let domain = self.program.rules.variables[index].domain.as_ref();
+        let ty = domain.and_then(|domain| domain.ty.member()).unwrap_or(Type::Int);
+        let set = match domain {
+            Some(domain) => self.value(domain),
+            None => Data::Range(Scalar::Int, i64::MIN.into(), i64::MAX.into()).into(),
+        };
+        Codes { set, ty, is_grid: domain.is_some_and(|domain| self.program.is_the_grid(domain)) }
+    }
+
+    /// The member with this code.
+    pub(super) fn decoded(&mut self, codes: &Codes, code: Num) -> Sym {
+        if let Data::Range(kind, low, _) = codes.set.data {
+            return Data::Scalar(kind, self.code.add(code, low)).into();
+        }
+        if codes.is_grid {
+            let (size, sides) = (self.grid_size(), self.sides());
+            let is_code = self.code.is_index(code, size);
+            self.bail_unless(is_code);
+            let cell = self.cell_at(code.within(Interval::SIZES), sides);
+            return Data::Cell(self.tagged(cell, true)).into();
+        }
+        if let (Some(known), Some(code)) = (self.known(&codes.set), code.known())
+            && let Some(member) = known.members().nth(code as usize)
+        {
+            return self.literal(member, &codes.ty);
+        }
+        let Some(listing) = self.listing(&codes.set) else { return self.give_up() };
+        let Form::Set { member, .. } = &*listing.form else { return self.give_up() };
+        let count = match self.known(&codes.set) {
+            Some(known) => (known.size() as i64).into(),
+            None => self.header(&listing, LENGTH, Interval::SIZES),
+        };
+        let is_code = self.code.is_index(code, count);
+        // Only a state that was made up has another code, and for that any member will do.
+        let has_members = self.code.lt(0.into(), count);
+        self.bail_unless(has_members);
+        let code = self.code.select(is_code, code, 0.into());
+        let word = self.code.add(code, SET_MEMBERS.into());
+        self.item(&listing, word, member)
+    }
+
+    pub(super) fn encoded(&mut self, codes: &Codes, member: &Sym) -> Found {
+        let member = self.unboxed(member.clone(), &codes.ty);
+        if let (true, &Data::Cell(cell)) = (codes.is_grid, &member.data) {
+            let located = self.locate(cell);
+            return Found { is_inside: self.code.select(member.is_none, Num::FALSE, located.is_inside), ..located };
+        }
+        if let (Some(known), Some(member)) = (self.known(&codes.set), self.known(&member))
+            && !matches!(codes.set.data, Data::Range(..))
+        {
+            let place = known.members().position(|other| other == member);
+            return Found { is_inside: i64::from(place.is_some()).into(), index: (place.unwrap_or(0) as i64).into() };
+        }
+        if let Some(found) = self.find_unboxed(&codes.set, &member) {
+            return found;
+        }
+        let Some(listing) = self.listing(&codes.set) else { return Found { is_inside: Num::FALSE, index: Num::FALSE } };
+        if let Some(found) = self.find(&listing, &member) {
+            return found;
+        }
+        // Members that are not plain are compared one by one.
+        let place = self.joining(|this, end| {
+            let count = this.header(&listing, LENGTH, Interval::SIZES);
+            this.each_below(std::ptr::null(), count, &mut |this, code| {
+                let other = this.decoded(codes, code);
+                let is_equal = this.apply(Op::Eq, vec![member.clone(), other], &Type::Bool);
+                let is_equal = this.scalar(is_equal, Scalar::Bool);
+                this.arrive_if(is_equal, end, Sym::int(code));
+            });
+            this.arrive(end, Sym::int((-1).into()));
+        });
+        let place = self.scalar(place, Scalar::Int);
+        Found { is_inside: self.code.le(0.into(), place), index: self.code.max(place, 0.into()) }
+    }
+}
