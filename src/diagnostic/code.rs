@@ -67,4 +67,5 @@ codes! {
     ImpassableStart = "impassable-start",
     PackedDigits = "packed-digits",
     StraySpaces = "stray-spaces",
+    SkippedBlankLine = "skipped-blank-line",
 }

@@ -55,7 +55,7 @@ impl Reader<'_> {
                 }
                 is_double_spaced = true;
             } else if is_double_spaced && !self.scanner.text(place).trim_start().starts_with("```") {
-                return Err(self.split_by_a_blank_line(rows, lines[0].1).into());
+                self.doubt_blank_line(rows, lines[0].1);
             }
             if self.scanner.text(place).trim_start().starts_with("```") && !self.is_glyph('`') {
                 self.scanner.rewind(start);

@@ -52,6 +52,7 @@ enum Once {
     Range,
     PackedDigits,
     StraySpaces,
+    BlankLine,
 }
 
 pub struct Reader<'p> {

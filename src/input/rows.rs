@@ -161,7 +161,7 @@ impl<'p> Reader<'p> {
             self.last = Some(place);
             if self.enter_next_row(rows)? {
                 if is_double_spaced {
-                    return Err(self.split_by_a_blank_line(rows, rows.places[0]).into());
+                    self.doubt_blank_line(rows, rows.places[0]);
                 }
                 continue;
             }
@@ -174,13 +174,15 @@ impl<'p> Reader<'p> {
         }
     }
 
-    /// The error for a grid in which a blank line follows the first row, and not every row.
-    pub(super) fn split_by_a_blank_line(&self, rows: &Rows, first_row: Piece) -> Diagnostic {
-        let message = format!("the blank line {} ends the grid, but more rows follow", first_row.start.line + 1);
-        Diagnostic::error(Code::InputLeftOver, message)
-            .label_if(self.scanner.excerpt(first_row), "this would be the only row")
+    /// For a grid in which a blank line follows the first row, and not every row.
+    pub(super) fn doubt_blank_line(&mut self, rows: &Rows, first_row: Piece) {
+        let message =
+            format!("the blank line {} was skipped, and the lines around it are one grid", first_row.start.line + 1);
+        let advice = Diagnostic::advice(Code::SkippedBlankLine, message)
+            .label_if(self.scanner.excerpt(first_row), "this is its first row")
             .label(rows.map.span, "read here")
-            .advise("if it is one grid, remove the blank line or fill it in; if this line is no row, `read` it first")
+            .advise("if the blank line is a row, fill it in; if this line is no row, `read` it before the grid");
+        self.say_once(Once::BlankLine, advice);
     }
 
     /// Reads and keeps a row, and returns the grid's width. `cols` is that width, unless this row is the first.

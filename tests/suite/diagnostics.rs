@@ -63,6 +63,7 @@ fn cases() -> Vec<(&'static str, &'static str, String, &'static [u8])> {
         spec("engine-not-used", more("search dfs\noutput best_routes")),
         spec("goal-off-grid", swap("goal door", "goal (2, 3)")),
         spec("impassable-start", swap("start at you", "start at (0, 2)")),
+        ("skipped-blank-line", "run", "input { read grid of int }\noutput rows\n".to_string(), b"2 2\n\n1 2\n3 4\n"),
         ("packed-digits", "run", "input { read grid of int }\noutput cols\n".to_string(), b"131\n191\n"),
         (
             "stray-spaces",

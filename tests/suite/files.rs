@@ -339,9 +339,9 @@ fn a_grid_that_would_be_misread_is_refused_or_remarked_on() {
     let numbers = "input { read grid of int }\noutput rows";
     let untiled = "input { read grid }\noutput count(c in cells: grid[c] == ' ')";
     for (spec, input, cause) in [
-        (spaces, "S#E\n\n###\n###\n", "the blank line 2 ends the grid"),
-        (numbers, "2 3\n\n1 2\n3 4\n5 6\n", "the blank line 2 ends the grid"),
-        (numbers, "1,2\n,\n3,4\n5,6\n", "the blank line 2 ends the grid"),
+        (spaces, "S#E\n\n###\n###\n", "the blank line 2 was skipped"),
+        (numbers, "2 3\n\n1 2\n3 4\n5 6\n", "the blank line 2 was skipped"),
+        (numbers, "1,2\n,\n3,4\n5,6\n", "the blank line 2 was skipped"),
         (untiled, "S   #\n#   E\n", "only if `tiles` names it"),
         (untiled, "#####\nS   E\n#####\n", "only if `tiles` names it"),
         (spaces, "#,#,#\nS, ,E\n#,#,#\n", "take its separators out"),
