@@ -263,12 +263,17 @@ impl Forward<'_> {
     fn advance(&mut self, marks: &mut Vec<bool>) -> Result<(), Stop> {
         self.search.expand(&mut self.graph, &mut self.meter)?;
         self.search.next();
-        let batch = self.search.batch.batch();
+        let mut batch = self.search.batch.batch();
         marks.clear();
         self.graph.goals(batch, marks)?;
-        for (index, &key) in
-            self.graph.probe(Probe::GoalKey, batch)?.iter().enumerate().filter(|&(index, _)| marks[index])
-        {
+        // Elsewhere a search of its own would not work the key out, and that may fail.
+        let mut ends = batch.alike();
+        if marks.contains(&false) {
+            let places: Vec<u32> = (0..batch.len() as u32).filter(|&index| marks[index as usize]).collect();
+            ends.pick(batch, &places);
+            batch = ends.batch();
+        }
+        for (index, &key) in self.graph.probe(Probe::GoalKey, batch)?.iter().enumerate() {
             let least = self.cells.get_mut(key as usize).unwrap_or_else(|| self.others.entry(key).or_insert(UNREACHED));
             if *least == UNREACHED {
                 *least = batch.spent(index);

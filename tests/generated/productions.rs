@@ -217,7 +217,8 @@ pub const BRANCHES: &[Production] = &[
     (Bool, 2, CLOCKS, "($time $is_in $ints)"),
     (Bool, 10, GRID, "($place $is_in $places)"),
     (Bool, 2, GRID, "($place $equals $place)"),
-    (Bool, 1, GRID, "($offset $is_in $offsets)"),
+    // On a torus a look-up wraps even an offset, and a mirror does not keep what that gives.
+    (Bool, 1, GRID | ORDERED, "($offset $is_in $offsets)"),
     (Bool, 1, GRID | ORDERED, "($place $compares $place)"),
     (Bool, 2, GRID | CLOCKS, "($place + $offset * $time $is_in $places)"),
     (Bool, 2, GRID | CLOCKS, "($place $is_in drift($tile, $way * $clock))"),

@@ -104,3 +104,10 @@ fn numbers_are_read_alike_however_they_are_spaced() {
         assert_eq!(run_spec(spec, input, &[]).ok(), format!("{values} {digits}\n{values}\n"), "{gap:?} {end:?}");
     }
 }
+
+#[test]
+fn a_shared_search_works_its_goal_out_only_where_a_route_may_end() {
+    let spec = "grid 1 by 5\nstart at (0, 0)\nmove {right}\narrive exactly at 2\n\
+                output list(x in 5..7: least(t, goal: 12 / pos.col == x) else -1)";
+    assert_eq!(agreed(spec, ""), "-1 2 -1\n");
+}
