@@ -46,7 +46,7 @@ def compare(name: str, rival: str, spec: str, other: list[str], source: Path, ru
     if any(theirs[2] != own[2] for theirs, own in pairs):
         sys.exit(f"{other[0]} and mazec disagree on {source.name}")
     ratio = statistics.median(theirs[0] / own[0] for theirs, own in pairs)
-    print(f"{name:22} {rival} {ratio:#.3g}x ({pairs[-1][1][1]:.0f} MiB against {pairs[-1][0][1]:.0f})", flush=True)
+    print(f"{name:22} {rival} {ratio:.3g}x ({pairs[-1][1][1]:.0f} MiB against {pairs[-1][0][1]:.0f})", flush=True)
     return ratio
 
 
@@ -69,7 +69,7 @@ def run_suite(suite: Path, seed: str, scratch: str) -> None:
         name, stored = spec.parent.name, spec.with_name("input.txt")
         source = stored if stored.exists() else generated(suite, name, ["--seed", seed], scratch)
         ratios.append(compare(name, "C++", str(spec), compiled(spec.with_name("baseline.cpp"), scratch), source, 3))
-    print(f"{suite.name}: geometric mean {statistics.geometric_mean(ratios):#.3g}x, worst {min(ratios):#.3g}x")
+    print(f"{suite.name}: geometric mean {statistics.geometric_mean(ratios):.3g}x, worst {min(ratios):.3g}x")
 
 
 def main() -> None:
