@@ -205,12 +205,15 @@ impl Lowering<'_, '_> {
             };
             return Some(Data::Range(kind, end(false)?, end(true)?).into());
         }
-        if !matches!(value, Value::None | Value::Cell(_)) && value.scalar().is_none() {
-            // A collection is laid out only if the code turns out to look into it.
-            self.assumed(move |case| case.instance.available(id).is_some_and(|value| *value != Value::None).into());
-            return Some(Data::Fixed(self.inputs.fix(value, ty, Some(id))).into());
-        }
-        let repr = self.seen(id, Repr::of_value(&value, ty, self.geometry));
+        let is_plain = matches!(value, Value::None | Value::Cell(_)) || value.scalar().is_some();
+        let repr = is_plain.then(|| self.seen(id, Repr::of_value(&value, ty, self.geometry)));
+        let Some(repr) = repr.filter(Repr::is_plain) else {
+            // A collection's header is read on entry, ahead of any test for `none`, so a routine is for one or the other.
+            self.assumed(move |case| case.instance.available(id).map_or(-1, |value| (*value == Value::None).into()));
+            // It is laid out only if the code turns out to look into it.
+            let is_none = value == Value::None;
+            return Some(if is_none { Sym::NONE } else { Data::Fixed(self.inputs.fix(value, ty, Some(id))).into() });
+        };
         let slot = self.inputs.fill(Input::Constant(id, repr.clone()));
         let word = match (value.number(), &repr.form) {
             (Some(current), &Form::Scalar(_, bounds)) if !repr.may_be_none => self.read_number(slot, current, bounds),

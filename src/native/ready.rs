@@ -126,12 +126,15 @@ impl Ready {
         };
         let environment = whole.cast::<i64>();
         let mut run =
-            Run { runtime, instance, oracle, geometry: *geometry, environment, stop: None, is_lent: &is_lent };
+            Run { runtime, instance, oracle, geometry: *geometry, environment, stop: None, panic: None, is_lent: &is_lent };
         // SAFETY: `new` filled in the inputs, the caller vouches for the buffers, and `run` outlives the call.
         let exit = unsafe {
             *environment.add(slot::RUNTIME) = std::ptr::from_mut(&mut run) as i64;
             compiled.code.run(environment)
         };
+        if let Some(panic) = run.panic {
+            std::panic::resume_unwind(panic);
+        }
         assert!(exit != Some(STRAY_ACCESS), "compiled code went outside its tables");
         match run.stop {
             Some(stop) => Err(stop),

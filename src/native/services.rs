@@ -1,5 +1,8 @@
 //! The run-time library: what compiled code calls for whatever it does not do itself.
 
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use rustc_hash::FxHashMap;
 
 use super::heap::Heap;
@@ -43,6 +46,7 @@ pub struct Run<'r> {
     pub environment: *mut i64,
     /// Why a service failed, if that is not for the interpreter to find out.
     pub stop: Option<Stop>,
+    pub panic: Option<Box<dyn Any + Send>>,
     /// Whether some bytes are in a table that the runtime does not own.
     pub is_lent: &'r dyn Fn(i64, i64) -> bool,
 }
@@ -65,7 +69,9 @@ pub unsafe extern "C" fn serve(environment: *mut i64, service: *const Service, a
             return FAILED;
         }
     }
-    run.serve(service, a, b, c).unwrap_or(FAILED)
+    // A panic cannot unwind through compiled code, so it waits until that has returned.
+    let served = catch_unwind(AssertUnwindSafe(|| run.serve(service, a, b, c)));
+    served.map_err(|panic| run.panic = Some(panic)).ok().flatten().unwrap_or(FAILED)
 }
 
 /// # Safety

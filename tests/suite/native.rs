@@ -111,3 +111,20 @@ fn a_shared_search_works_its_goal_out_only_where_a_route_may_end() {
                 output list(x in 5..7: least(t, goal: 12 / pos.col == x) else -1)";
     assert_eq!(agreed(spec, ""), "-1 2 -1\n");
 }
+
+#[test]
+fn a_constant_may_be_a_collection_in_one_case_and_none_in_the_next() {
+    for (collection, used) in [
+        ("{1, 2}", "size(chosen else {5})"),
+        ("[1, 2]", "(chosen else [1, 1])[1]"),
+        ("{1: 2}", "chosen[1] else 1"),
+        ("cells", "count(c in chosen else {(0, 0)}: c.col <= n + 1)"),
+    ] {
+        let spec = format!(
+            "input {{ cases until end {{ read k }} }}\ngrid 1 by 2\nlet chosen = {{0: {collection}}}[k]\n\
+             state n in 0..9 = 0\nmove on {{ require n < 8; n += {used} }}\ngoal when n == 8\noutput least(moves)"
+        );
+        assert_eq!(agreed(&spec, "0 1 0 1"), "4\n8\n4\n8\n", "{spec}");
+        assert_eq!(agreed(&spec, "1 0 1 0"), "8\n4\n8\n4\n", "{spec}");
+    }
+}
