@@ -1,21 +1,20 @@
 //! A query as a state graph: packed states, stepped by compiled code and, where that gives up, by the interpreter.
 
 mod reference;
+mod touched;
 
 pub use reference::Reference;
+use touched::Touched;
 
 use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::graph::{
-    Advance, Batch, Cuts, Edges, Fifo, Marks, Meter, Profile, Reach, StateGraph, StateView, States, Visited,
+    Advance, Batch, Cuts, Edges, Fifo, Frontier, Marks, Meter, Profile, Reach, StateGraph, StateView, States, Visited,
 };
 use crate::ir::Clock;
 use crate::layout::{Model, Probe};
 use crate::native::{self, Machine};
-use crate::value::{Cell, CellSet};
-
-/// Unless a limit on states may stop the search early, only one state in so many is noted as touched.
-const TOUCH_STRIDE: usize = 61;
+use crate::value::Cell;
 
 /// Compiled code may overshoot a limit on states, which would show if the limit were below this.
 const FEW_STATES: u64 = 1000;
@@ -33,12 +32,7 @@ pub struct SpecGraph<'p> {
     pruned_when: u64,
     /// If present, everything that the search does, in order.
     pub events: Option<Vec<SearchEvent>>,
-    /// Cells of the states expanded so far, to tell how close a stopped search came.
-    pub touched: CellSet,
-    /// A limit on states may stop the search early.
-    is_limited: bool,
-    /// How many states are passed over before the next is noted.
-    untouched: usize,
+    pub touched: Touched,
     numbers: Vec<i64>,
     work: usize,
 }
@@ -49,9 +43,7 @@ impl<'p> SpecGraph<'p> {
         let reference = Reference::new(query, model)?;
         Ok(SpecGraph {
             machine: if may_compile { Machine::new(reference.searched()) } else { None },
-            touched: CellSet::empty(reference.layout.shape),
-            is_limited,
-            untouched: 0,
+            touched: Touched::new(reference.layout.shape, is_limited),
             reference,
             cuts: Cuts::default(),
             reach: None,
@@ -167,11 +159,7 @@ impl<'p> SpecGraph<'p> {
     #[inline]
     fn note_expanded(&mut self, batch: Batch) {
         let layout = &self.reference.layout;
-        while layout.has_walker && self.untouched < batch.len() {
-            self.touched.insert(layout.cell_index(batch.state(self.untouched)[0]));
-            self.untouched += if self.is_limited { 1 } else { TOUCH_STRIDE };
-        }
-        self.untouched = self.untouched.saturating_sub(batch.len());
+        self.touched.note(layout, batch);
         if let Some(events) = &mut self.events {
             events.extend((0..batch.len()).filter_map(|index| Some((layout.cell(batch.state(index))?, None))));
         }
@@ -221,7 +209,11 @@ impl<'p> SpecGraph<'p> {
     ) -> Result<(), Stop> {
         let first = out.to.len();
         let expanded = self.reference.expand(batch, index, out).and_then(|()| self.apply_hints(out, first));
-        expanded.inspect_err(|_| self.machine.iter_mut().for_each(Machine::restart))?;
+        if let Err(stop) = expanded {
+            out.to.set_len(first);
+            self.machine.iter_mut().for_each(Machine::restart);
+            return Err(stop);
+        }
         match table {
             Some((visited, meter)) => visited.sift_from(out, first, meter),
             None => Ok(()),
@@ -302,6 +294,14 @@ impl StateGraph for SpecGraph<'_> {
         let advance = machine.run_stack(self.reference.searched(), stack, bits)?;
         self.note_expanded(stack.targets().slice(height.min(stack.to.len())..stack.to.len()));
         Ok(advance)
+    }
+
+    fn run_frontier(&mut self, mut frontier: Frontier<'_>, meter: &mut Meter) -> Result<Advance, Stop> {
+        let adjusts_estimates = frontier.estimates.is_some() && self.reference.query.exactly_at.is_some();
+        let is_watched = self.is_watched() || adjusts_estimates;
+        let (Some(machine), false) = (&mut self.machine, is_watched) else { return Ok(Advance::Stuck) };
+        let note = |batch: &States| self.touched.note(&self.reference.layout, batch.batch());
+        machine.run_frontier(self.reference.searched(), &mut frontier, meter, note)
     }
 
     fn goals(&mut self, batch: Batch<'_>, out: &mut Vec<bool>) -> Result<(), Stop> {

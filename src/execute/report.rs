@@ -86,7 +86,11 @@ impl Report {
         match stop {
             Stop::Error(error) => route::to_failure(reference).into_iter().fold(error, Diagnostic::note).into(),
             limit => {
-                self.note_progress(&reference.query, reference.model.measure.zip(meter.bound), Some(&graph.touched));
+                self.note_progress(
+                    &reference.query,
+                    reference.model.measure.zip(meter.bound),
+                    Some(&graph.touched.cells),
+                );
                 limit
             }
         }

@@ -11,11 +11,13 @@ mod keys;
 mod links;
 mod marks;
 mod meter;
+mod queue;
 mod reach;
 mod slots;
 mod states;
 mod table;
 mod visited;
+mod wheel;
 
 pub use cuts::{Cut, Cuts};
 pub use density::Density;
@@ -25,12 +27,16 @@ pub use fifo::{Advance, Fifo};
 pub use keys::KeySet;
 pub use links::Links;
 pub use meter::Meter;
+pub use queue::{Frontier, Queue};
 pub use reach::Reach;
 pub use states::{Batch, Cost, States};
 pub use table::StateTable;
 pub use visited::{MOST_SMALL_COST, Marks, Order, Standing, Visited};
 
 use crate::budget::Stop;
+
+/// How many states are handed to a graph at once.
+pub const BATCH: usize = 256;
 
 /// A graph whose states are a fixed number of `u64` words. Two states are the same if their words are.
 ///
@@ -74,6 +80,12 @@ pub trait StateGraph {
     #[doc(hidden)]
     fn run_stack(&mut self, _stack: &mut Edges, _visited: &mut Visited) -> Result<(Advance, usize), Stop> {
         Ok((Advance::Stuck, 0))
+    }
+
+    /// Likewise for a best-first search. At a goal, that is the first state of the frontier's batch.
+    #[doc(hidden)]
+    fn run_frontier(&mut self, _frontier: Frontier<'_>, _meter: &mut Meter) -> Result<Advance, Stop> {
+        Ok(Advance::Stuck)
     }
 
     /// Pushes, for each state, whether a route ends there.

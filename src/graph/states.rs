@@ -219,6 +219,17 @@ impl States {
         self.len == 0
     }
 
+    /// How many words a state has, and how many items its cost.
+    pub(crate) fn sizes(&self) -> (usize, usize) {
+        (self.words, self.cost_items)
+    }
+
+    /// The words and the costs, with the room that follows them.
+    #[inline]
+    pub(crate) fn buffers(&self) -> (&[u64], &[i64]) {
+        (&self.data, &self.costs)
+    }
+
     /// Room for `count` more states, which `set_len` then admits.
     #[inline]
     pub(crate) fn spare(&mut self, count: usize) -> (&mut [u64], &mut [i64]) {
@@ -264,16 +275,30 @@ impl States {
         self.len += count;
     }
 
-    /// Appends the states that pass the test. A state must be one word, and its cost one item.
+    /// Keeps the states that pass the test. The caller spells the sizes out, so that the loops are unrolled.
     #[inline(always)]
-    pub(crate) fn append_narrow(&mut self, batch: Batch, keeps: impl Fn(u64, i64) -> bool) {
-        let mut count = 0;
-        let (states, costs) = self.spare(batch.len);
-        for (&state, &cost) in batch.data.iter().zip(batch.costs) {
-            (states[count], costs[count]) = (state, cost);
-            count += usize::from(keeps(state, cost));
+    pub(crate) fn retain_sized(&mut self, words: usize, items: usize, mut keeps: impl FnMut(&[u64], &[i64]) -> bool) {
+        let (data, costs) = (&mut self.data[..self.len * words], &mut self.costs[..self.len * items]);
+        let mut kept = 0;
+        // 64 tests are gathered into a mask before any state is moved, so that no slow one waits for the one before it.
+        for start in (0..self.len).step_by(64) {
+            let mut mask = 0u64;
+            for index in start..self.len.min(start + 64) {
+                let is_kept = keeps(&data[index * words..][..words], &costs[index * items..][..items]);
+                mask |= u64::from(is_kept) << (index - start);
+            }
+            let in_place = if kept == start { mask.trailing_ones() } else { 0 };
+            kept += in_place as usize;
+            mask &= u64::MAX.unbounded_shl(in_place);
+            while mask != 0 {
+                let index = start + mask.trailing_zeros() as usize;
+                (0..words).for_each(|word| data[kept * words + word] = data[index * words + word]);
+                (0..items).for_each(|item| costs[kept * items + item] = costs[index * items + item]);
+                kept += 1;
+                mask &= mask - 1;
+            }
         }
-        self.len += count;
+        self.len = kept;
     }
 
     /// The words and the costs of so many states, to be changed in place.
@@ -299,13 +324,6 @@ impl States {
             2 => self.costs.copy_within(2 * from..2 * from + 2, 2 * to),
             _ => self.costs.copy_within(from * items..(from + 1) * items, to * items),
         }
-    }
-
-    #[inline]
-    pub(crate) fn replace(&mut self, index: usize, state: &[u64], cost: Cost) {
-        let len = std::mem::replace(&mut self.len, index);
-        self.push(state, cost);
-        self.len = len;
     }
 
     #[inline]

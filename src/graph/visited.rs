@@ -38,6 +38,8 @@ enum Table {
     /// It is widened when a cost no longer fits: the narrower, the more of it stays in the cache.
     SmallCosts(Slots<u16>),
     Marks(Slots),
+    /// A mark for each item of a cost that is a list.
+    Lists(Slots),
     Hashed(MarkTable),
     Fronts(Fronts),
 }
@@ -56,6 +58,8 @@ pub enum Marks<'v> {
     Bits(&'v mut [u64]),
     SmallCosts(&'v mut [u16]),
     Costs(&'v mut [u64]),
+    /// For each state, so many marks.
+    Lists(&'v mut [u64], usize),
     /// For each key, the mark of its only rank.
     Ranks(&'v mut [u64]),
 }
@@ -76,6 +80,12 @@ impl Visited {
         let flat = |slot_bits| profile.density.flat_slots(slot_bits, 0);
         let is_short = (1..=MOST_KEY_WORDS).contains(&profile.key_words);
         let table = match (profile.ranks, order) {
+            (0, _)
+                if profile.cost_items > 1
+                    && let Some(slots) = flat(64 * profile.cost_items) =>
+            {
+                Table::Lists(Slots::zeroed(slots * profile.cost_items))
+            }
             _ if profile.cost_items > 1 => Table::Fronts(Fronts::new(profile)),
             (0, Order::Any) if let Some(slots) = flat(16) => Table::SmallCosts(Slots::zeroed(slots)),
             (0, Order::Any) if is_short => Table::Hashed(MarkTable::new(profile.key_words)),
@@ -99,6 +109,7 @@ impl Visited {
         match &mut self.table {
             Table::Bits(bits) => Some(Marks::Bits(bits)),
             Table::SmallCosts(marks) if is_cached(marks) => Some(Marks::SmallCosts(marks)),
+            Table::Lists(marks) => Some(Marks::Lists(marks, self.profile.cost_items)),
             Table::Marks(marks) if is_cached(marks) => {
                 Some(if has_rank { Marks::Ranks(marks) } else { Marks::Costs(marks) })
             }
@@ -117,6 +128,7 @@ impl Visited {
             Table::Keys(keys) => return Ok(keys.reserve(1, &meter.budget)?.insert(state[0])),
             Table::States(states) => return Ok(states.intern(state).1),
             Table::SmallCosts(marks) => return Ok(raise(&mut marks[state[0] as usize], offer as u16) < offer as u16),
+            Table::Lists(marks) => return Ok(raise_list(marks, state, cost)),
             Table::Fronts(fronts) => return Ok(fronts.offer(state, cost, &mut meter.dominated)),
             Table::Marks(marks) => raise(&mut marks[state[0] as usize], offer),
             Table::Hashed(marks) => marks.open().raise(&state[..profile.key_words], offer),
@@ -169,6 +181,9 @@ impl Visited {
                     _ => sift_hashed::<MOST_KEY_WORDS>(marks, profile, edges, first),
                 }
             }
+            Table::Lists(marks) => edges.retain_targets(first, |targets, index| {
+                raise_list(marks, targets.state(index), targets.cost_items(index))
+            }),
             Table::Fronts(fronts) => fronts.sift(edges, first, &mut dominated),
         }
         if profile.ranks > 0 {
@@ -268,6 +283,7 @@ impl Visited {
             Table::SmallCosts(marks) => (!(cost.number().min(MOST_SMALL_COST + 1) as u16)).cmp(&marks[key]),
             Table::Marks(marks) => offer().cmp(&marks[key]),
             Table::Hashed(marks) => offer().cmp(&marks.mark(&state[..self.profile.key_words])),
+            Table::Lists(marks) => list_order(marks, state, &cost.0[..self.profile.cost_items]),
             Table::Fronts(fronts) => return fronts.standing(state, &cost.0[..self.profile.cost_items]),
         };
         match order {
@@ -277,39 +293,75 @@ impl Visited {
         }
     }
 
-    /// Appends to `current` the admitted states that nothing has bettered since.
-    pub(crate) fn still_best(&self, admitted: Batch, current: &mut States) {
-        let profile = self.profile;
+    /// Drops, of states that were admitted, those that something has bettered since.
+    #[inline]
+    pub(crate) fn drop_bettered(&self, states: &mut States) {
+        let is_narrow = (self.profile.words, self.profile.cost_items) == (1, 1);
         match &self.table {
-            Table::Bits(_) | Table::Keys(_) | Table::States(_) => current.append(admitted),
+            Table::SmallCosts(marks) if is_narrow => {
+                let marks = &marks[..];
+                states.retain_sized(1, 1, |state, cost| marks[state[0] as usize] == !(cost[0] as u16))
+            }
+            Table::Marks(marks) if is_narrow => {
+                let marks = &marks[..];
+                states.retain_sized(1, 1, |state, cost| marks[state[0] as usize] == !(cost[0] as u64))
+            }
+            _ => self.drop_bettered_of_any_width(states),
+        }
+    }
+
+    fn drop_bettered_of_any_width(&self, states: &mut States) {
+        let profile = self.profile;
+        let Profile { words, key_words, cost_items, .. } = profile;
+        match &self.table {
+            Table::Bits(_) | Table::Keys(_) | Table::States(_) => {}
             // A better rank may have come at a greater cost.
-            Table::Marks(_) | Table::Hashed(_) if profile.ranks > 0 && self.order == Order::Rising => {
-                current.append(admitted)
-            }
-            Table::SmallCosts(marks) => {
+            Table::Marks(_) | Table::Hashed(_) if profile.ranks > 0 && self.order == Order::Rising => {}
+            Table::Marks(marks) => {
                 let marks = &marks[..];
-                current.append_narrow(admitted, |state, cost| marks[state as usize] == !(cost as u16))
+                states
+                    .retain_sized(words, 1, |state, cost| marks[state[0] as usize] <= mark_of(profile, state, cost[0]))
             }
-            Table::Marks(marks) if admitted.is_narrow() => {
-                let marks = &marks[..];
-                current.append_narrow(admitted, |state, cost| marks[state as usize] == !(cost as u64))
+            Table::Lists(marks) if (words, cost_items) == (1, 2) => {
+                let marks = marks.as_chunks::<2>().0;
+                states
+                    .retain_sized(1, 2, |state, cost| marks[state[0] as usize] == [0, 1].map(|at| list_mark(cost, at)))
             }
-            Table::Hashed(marks) if admitted.is_narrow() => {
-                admitted.data.iter().for_each(|&state| marks.prefetch(&[state]));
-                current.append_narrow(admitted, |state, cost| marks.mark(&[state]) == !(cost as u64))
-            }
-            table => {
-                if let Table::Hashed(marks) = table {
-                    (0..admitted.len()).for_each(|index| marks.prefetch(&admitted.state(index)[..profile.key_words]));
+            Table::Hashed(marks) => {
+                states.batch().data.chunks_exact(words).for_each(|state| marks.prefetch(&state[..key_words]));
+                let is_best =
+                    |key: &[u64], state: &[u64], cost: &[i64]| marks.mark(key) <= mark_of(profile, state, cost[0]);
+                match words {
+                    1 => states.retain_sized(1, 1, |state, cost| is_best(state, state, cost)),
+                    _ => states.retain_sized(words, 1, |state, cost| is_best(&state[..key_words], state, cost)),
                 }
-                for index in 0..admitted.len() {
-                    if self.is_still_best(admitted.state(index), admitted.cost(index)) {
-                        current.push_items(admitted.state(index), admitted.cost_items(index));
-                    }
-                }
+            }
+            _ => {
+                states.retain_sized(words, cost_items, |state, cost| self.is_still_best(state, Cost::from_items(cost)))
             }
         }
     }
+}
+
+/// The marks of a list are compared from the left, as its items are.
+#[inline(always)]
+fn list_mark(cost: &[i64], item: usize) -> u64 {
+    if item == 0 { !(cost[0] as u64) } else { (cost[item] ^ i64::MAX) as u64 }
+}
+
+fn list_order(marks: &[u64], state: &[u64], cost: &[i64]) -> Ordering {
+    let held = &marks[state[0] as usize * cost.len()..][..cost.len()];
+    (0..cost.len()).map(|item| list_mark(cost, item)).cmp(held.iter().copied())
+}
+
+/// Returns whether the cost is less than the state's so far.
+fn raise_list(marks: &mut [u64], state: &[u64], cost: &[i64]) -> bool {
+    let is_better = list_order(marks, state, cost).is_gt();
+    if is_better {
+        let held = &mut marks[state[0] as usize * cost.len()..][..cost.len()];
+        held.iter_mut().enumerate().for_each(|(item, mark)| *mark = list_mark(cost, item));
+    }
+    is_better
 }
 
 #[inline(always)]

@@ -172,6 +172,7 @@ impl Lowering<'_, '_> {
             Filter::None | Filter::Numbered => is_made,
             // The rank is the first of the words.
             Filter::Ranks => self.is_better_ranked(key, words[0].1, is_made),
+            Filter::Lists => self.is_lesser_list(key, &totals, is_made),
             filter => self.is_unseen(filter, key, totals[0], is_made),
         };
         let row = if has_whole_words { self.own_row() } else { self.next_row(output, origin.words) };
@@ -235,6 +236,28 @@ impl Lowering<'_, '_> {
         let is_kept = self.code.and(is_better, is_made);
         let mark = self.code.select(is_kept, offer, mark);
         self.code.store(table, state, width, mark);
+        is_kept
+    }
+
+    fn is_lesser_list(&mut self, state: Num, totals: &[Num], is_made: Num) -> Num {
+        let (table, state) = self.in_visited(state);
+        let first = self.code.mul(state, (totals.len() as i64).into());
+        let (mut is_better, mut items) = (Num::FALSE, Vec::new());
+        for (item, &total) in totals.iter().enumerate().rev() {
+            let place = self.code.add(first, (item as i64).into());
+            let offer = self.code.xor(total, if item == 0 { -1 } else { i64::MAX }.into());
+            let mark = self.code.load(table, place, Width::Word, Memory::Mutable, Interval::ALL);
+            let is_higher = self.code.raw(super::code::Binary::Below, mark, offer, Interval::TRUTH);
+            let is_level = self.code.eq(mark, offer);
+            let is_better_later = self.code.and(is_level, is_better);
+            is_better = self.code.or(is_higher, is_better_later);
+            items.push((place, mark, offer));
+        }
+        let is_kept = self.code.and(is_better, is_made);
+        for (place, mark, offer) in items {
+            let mark = self.code.select(is_kept, offer, mark);
+            self.code.store(table, place, Width::Word, mark);
+        }
         is_kept
     }
 

@@ -59,6 +59,8 @@ const CLOCK_READINGS: Interval = Interval::new(0, 1 << 30);
 pub enum Task<'p> {
     /// The edges of a batch of states.
     Expand(Filter),
+    /// Likewise, but it stops before a goal.
+    ExpandUntilGoal(Filter),
     /// A breadth-first search: the edges join the very batch that is being expanded, until a goal's turn comes.
     RunQueue,
     /// A depth-first search for any route, likewise.
@@ -151,6 +153,7 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
     let mut result = Repr::NOTHING;
     match task {
         Task::Expand(filter) => lowering.expand(filter),
+        Task::ExpandUntilGoal(filter) => lowering.expand_until_goal(filter),
         Task::RunQueue => lowering.run_queue(),
         Task::RunStack => lowering.run_stack(),
         Task::Probe(probe) => lowering.probe(probe),

@@ -85,6 +85,7 @@ pub enum Filter {
     Unmarked,
     SmallCosts,
     Costs,
+    Lists,
     Ranks,
 }
 

@@ -8,6 +8,20 @@ use super::routine::{Exit, Filter, slot};
 use super::unpack::{Source, Traversal};
 
 impl Lowering<'_, '_> {
+    /// The step of a search whose queue is kept outside.
+    pub(super) fn expand_until_goal(&mut self, filter: Filter) {
+        let (output, at_goal) = (self.output(filter), self.code.cold_label());
+        let batch = Traversal {
+            source: Source::Batch,
+            exits: &[(output.full, Exit::Full), (at_goal, Exit::AtGoal)],
+            results: &output.results(),
+        };
+        self.each_state(batch, |this| {
+            this.stop_at_a_goal(at_goal);
+            this.each_move(output);
+        });
+    }
+
     /// Breadth first, until a goal's turn comes.
     pub(super) fn run_queue(&mut self) {
         let (output, at_goal) = (self.output(Filter::Bits), self.code.cold_label());

@@ -2,7 +2,7 @@
 
 use crate::budget::Stop;
 use crate::eval::{Instance, Oracle};
-use crate::graph::{Advance, Batch, Edges, Fifo, Marks};
+use crate::graph::{Advance, Batch, Edges, Fifo, Frontier, Marks, Meter, States};
 use crate::ir::Expr;
 use crate::layout::{Probe, Searched};
 use crate::value::{CellSet, Value};
@@ -41,6 +41,16 @@ impl Machine {
     }
 
     pub fn run_stack(&mut self, _: Searched, _: &mut Edges, _: &mut [u64]) -> Result<(Advance, usize), Stop> {
+        match *self {}
+    }
+
+    pub fn run_frontier(
+        &mut self,
+        _: Searched,
+        _: &mut Frontier,
+        _: &mut Meter,
+        _: impl FnMut(&States),
+    ) -> Result<Advance, Stop> {
         match *self {}
     }
 

@@ -22,6 +22,7 @@ pub const STATES_PER_COMPILATION: usize = 200_000;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
     Expand(usize, Filter),
+    ExpandUntilGoal(usize, Filter),
     RunQueue(usize),
     RunStack(usize),
     Probe(usize, Probe),
@@ -55,6 +56,7 @@ fn key(task: Task, case: &Case) -> Key {
     let question = case.search.map_or(0, |search| std::ptr::from_ref(search.query.question) as usize);
     match task {
         Task::Expand(filter) => Key::Expand(question, filter),
+        Task::ExpandUntilGoal(filter) => Key::ExpandUntilGoal(question, filter),
         Task::RunQueue => Key::RunQueue(question),
         Task::RunStack => Key::RunStack(question),
         Task::Probe(probe) => Key::Probe(question, probe),

@@ -125,8 +125,16 @@ impl Ready {
                 || laid_out.as_ref().is_some_and(is_shared)
         };
         let environment = whole.cast::<i64>();
-        let mut run =
-            Run { runtime, instance, oracle, geometry: *geometry, environment, stop: None, panic: None, is_lent: &is_lent };
+        let mut run = Run {
+            runtime,
+            instance,
+            oracle,
+            geometry: *geometry,
+            environment,
+            stop: None,
+            panic: None,
+            is_lent: &is_lent,
+        };
         // SAFETY: `new` filled in the inputs, the caller vouches for the buffers, and `run` outlives the call.
         let exit = unsafe {
             *environment.add(slot::RUNTIME) = std::ptr::from_mut(&mut run) as i64;

@@ -3,14 +3,9 @@
 //! It finds a least-cost route for any costs of zero or more. With estimates that are never too high it still does,
 //! because it reopens a state when it finds a cheaper way there.
 
-use super::queue::Queue;
 use super::{Aim, BATCH, BreadthFirst, Proof, cheapest_goal, lesser, settle_ties};
 use crate::budget::Stop;
-use crate::graph::{Cost, Edges, Meter, Order, StateGraph, States, Visited};
-
-/// At most this many states are taken out of turn at once, and only this share of those that wait.
-const MOST_AHEAD: usize = 64;
-const SHARE_AHEAD: usize = 16;
+use crate::graph::{Advance, Cost, Edges, Frontier, Meter, Order, Queue, StateGraph, States, Visited};
 
 /// A search that its caller steps, so that it can be left and taken up again.
 pub struct BestFirst {
@@ -19,8 +14,8 @@ pub struct BestFirst {
     uses_estimates: bool,
     /// The states that `next` took, which `expand` expands.
     pub batch: States,
+    /// On their way into the queue.
     edges: Edges,
-    scratch: States,
     estimates: Vec<i64>,
 }
 
@@ -34,7 +29,6 @@ impl BestFirst {
             uses_estimates,
             batch: States::new(graph),
             edges: Edges::of_starts(graph)?,
-            scratch: States::new(graph),
             estimates: vec![],
         };
         search.visited.sift(&mut search.edges, meter)?;
@@ -44,12 +38,9 @@ impl BestFirst {
 
     /// Takes the next states of least priority into `batch`, which may turn out empty, and returns that priority.
     pub fn next(&mut self) -> Option<Cost> {
-        self.scratch.clear();
-        self.batch.clear();
-        let least = self.queue.least()?;
-        self.queue.pop(least, BATCH, &mut self.scratch);
-        self.visited.still_best(self.scratch.batch(), &mut self.batch);
-        Some(least)
+        let has_taken = self.queue.take(BATCH, &mut self.batch);
+        self.visited.drop_bettered(&mut self.batch);
+        has_taken.then(|| self.queue.least())
     }
 
     pub fn expand(&mut self, graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<(), Stop> {
@@ -69,61 +60,64 @@ impl BestFirst {
 
     fn enqueue(&mut self, graph: &mut dyn StateGraph) -> Result<(), Stop> {
         self.estimates.clear();
-        if self.uses_estimates {
+        // The queue has no use for estimates beside a list.
+        if self.uses_estimates && !self.edges.to.is_empty() && graph.profile().cost_items == 1 {
             graph.estimates(self.edges.targets(), &mut self.estimates)?;
         }
         self.queue.push(self.edges.targets(), &self.estimates);
+        self.edges.clear();
         Ok(())
     }
 
     /// The cost of a route.
     pub fn find(&mut self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<Cost>, Stop> {
         // Where all edges cost the same, only a state's first visit is kept, so none may be made out of turn.
-        let mut may_run_ahead = graph.profile().uniform_cost.is_none();
-        let (mut best, mut marks, mut taken) = (None, Vec::new(), States::new(graph));
-        self.queue.set_loose(may_run_ahead);
-        while let Some(least) = self.next() {
-            if best.is_some_and(|best| best <= least) {
-                break;
+        self.queue.set_loose(graph.profile().uniform_cost.is_none());
+        let (mut best, mut marks) = (None, Vec::new());
+        loop {
+            let advance = if best.is_none() { self.let_the_graph_run(graph, meter)? } else { Advance::Stuck };
+            if self.batch.is_empty() && self.next().is_none() {
+                return Ok(best);
+            }
+            let least = self.queue.least();
+            let is_settled = |best: &Cost| aim == Aim::Any || *best <= least;
+            if advance == Advance::AtGoal {
+                best = Some(self.batch.batch().cost(0));
+            }
+            if best.as_ref().is_some_and(is_settled) {
+                return Ok(best);
             }
             meter.report_bound(least);
-            let is_ahead = may_run_ahead && (self.run_ahead() || self.queue.is_loose());
-            if is_ahead {
-                taken.clear();
-                taken.append(self.batch.batch());
+            if advance == Advance::Paused {
+                continue;
             }
-            let is_settled = |best: Cost| aim == Aim::Any || best <= least;
             let step = cheapest_goal(graph, self.batch.batch(), &mut marks).and_then(|goal| {
                 let Some((cost, _)) = goal else { return self.expand(graph, meter) };
                 best = lesser(best, Some(cost));
                 self.batch.retain_from(0, |index| !marks[index]);
-                if is_settled(cost) { Ok(()) } else { self.expand(graph, meter) }
+                if is_settled(&cost) { Ok(()) } else { self.expand(graph, meter) }
             });
             match step {
-                Ok(()) if best.is_some_and(is_settled) => break,
+                Ok(()) if best.as_ref().is_some_and(is_settled) => return Ok(best),
                 Ok(()) => {}
                 // The fault may lie in a state whose turn would never have come.
-                Err(Stop::Error(_)) if is_ahead => {
-                    may_run_ahead = false;
+                Err(Stop::Error(_)) if self.queue.is_loose() => {
                     self.queue.set_loose(false);
-                    self.queue.push(taken.batch(), &[]);
+                    self.queue.push(self.batch.batch(), &[]);
+                    self.enqueue(graph)?;
                 }
                 Err(stop) => return Err(stop),
             }
+            self.batch.clear();
         }
-        Ok(best)
     }
 
-    /// Where costs rarely tie, batches would be of one state. Taking a few out of turn is cheaper than that, and
-    /// harmless: a state that improves is searched again. Returns whether any was taken.
-    fn run_ahead(&mut self) -> bool {
-        let due = self.batch.len();
-        self.scratch.clear();
-        for _ in due..(self.queue.parked() / SHARE_AHEAD).min(MOST_AHEAD) {
-            self.queue.pop_parked(&mut self.scratch);
-        }
-        self.visited.still_best(self.scratch.batch(), &mut self.batch);
-        self.batch.len() > due
+    fn let_the_graph_run(&mut self, graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Advance, Stop> {
+        let BestFirst { visited, queue, uses_estimates, batch, edges, estimates } = self;
+        let estimates = (*uses_estimates && graph.profile().cost_items == 1).then_some(estimates);
+        let advance = graph.run_frontier(Frontier { queue, visited, batch, edges, estimates }, meter)?;
+        self.enqueue(graph)?;
+        Ok(advance)
     }
 
     /// The states of a route; of a best one, with its ties settled.

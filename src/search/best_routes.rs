@@ -2,10 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::queue::Queue;
 use super::{BATCH, Recorded, cheapest_goal};
 use crate::budget::Stop;
-use crate::graph::{Cost, Edges, Meter, Order, StateGraph, StateTable, States, Visited};
+use crate::graph::{Cost, Edges, Meter, Order, Queue, StateGraph, StateTable, States, Visited};
 
 /// The first item of the cost of a state that no edge has reached yet.
 const UNREACHED: i64 = -1;
@@ -44,10 +43,10 @@ impl BestRoutes {
             }
             queue.push(edges.targets(), &[]);
             edges.clear();
-            let Some(least) = queue.least().filter(|&least| least_goal.is_none_or(|goal| least == goal)) else { break };
-            meter.bound = Some(least.number());
-            batch.clear();
-            queue.pop(least, BATCH, &mut batch);
+            if !queue.take(BATCH, &mut batch) || least_goal.is_some_and(|goal| queue.least() != goal) {
+                break;
+            }
+            meter.report_bound(queue.least());
             best.keep_current(&mut batch, dominance.as_ref(), &mut sources);
             if let Some((cost, _)) = cheapest_goal(graph, batch.batch(), &mut marks)? {
                 least_goal = Some(cost);

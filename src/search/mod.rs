@@ -5,7 +5,6 @@ mod best_routes;
 mod breadth_first;
 mod depth_first;
 mod exhaustive;
-mod queue;
 mod recorded;
 mod ties;
 mod timeline;
@@ -21,10 +20,8 @@ pub use ties::{Proof, settle_ties};
 pub use timeline::states_at;
 
 use crate::budget::Stop;
+pub use crate::graph::BATCH;
 use crate::graph::{Batch, Cost, StateGraph};
-
-/// How many states are handed to a graph at once.
-pub const BATCH: usize = 256;
 
 /// Is shown states of a graph, with whether each is a goal.
 pub type Visit<'v, G> = dyn FnMut(&mut G, Batch, &[bool]) -> Result<(), Stop> + 'v;
@@ -55,6 +52,7 @@ pub fn cheapest_goal(
 }
 
 /// The lesser of two costs, either of which may be absent.
+#[inline]
 pub fn lesser(a: Option<Cost>, b: Option<Cost>) -> Option<Cost> {
     a.into_iter().chain(b).min()
 }

@@ -120,7 +120,8 @@ pub fn states_at<G: StateGraph>(
         while let Some(tick) = calendar.ticks.get(&now).filter(|tick| done < tick.arrivals.to.len()) {
             let upto = tick.arrivals.to.len().min(done + BATCH);
             batch.clear();
-            tick.visited.still_best(tick.arrivals.to.batch().slice(done..upto), &mut batch);
+            batch.append(tick.arrivals.to.batch().slice(done..upto));
+            tick.visited.drop_bettered(&mut batch);
             done = upto;
             if now == end {
                 super::cheapest_goal(graph, batch.batch(), &mut marks)?;

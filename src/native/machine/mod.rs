@@ -1,5 +1,7 @@
 //! The compiled routines of one search, run on batches of states.
 
+mod frontier;
+
 use std::sync::Arc;
 
 use super::cache::{Cache, STATES_PER_COMPILATION, tailored};
@@ -28,6 +30,26 @@ const STEPS_PER_COMPILATION: usize = if cfg!(test) { 0 } else { 500 };
 /// A visited table: its kind, its bytes, and how many states it has room for.
 type Table = (Filter, *mut [u8], usize);
 
+#[inline]
+fn table_of(marks: Option<Marks>) -> Table {
+    match marks {
+        None => (Filter::None, &mut [], 1),
+        Some(Marks::Bits(bits)) => (Filter::Bits, bytemuck::cast_slice_mut(bits), bits.len() * 64),
+        Some(Marks::SmallCosts(marks)) => (Filter::SmallCosts, bytemuck::cast_slice_mut(marks), marks.len()),
+        Some(Marks::Ranks(marks)) => (Filter::Ranks, bytemuck::cast_slice_mut(marks), marks.len()),
+        Some(Marks::Costs(marks)) => (Filter::Costs, bytemuck::cast_slice_mut(marks), marks.len()),
+        Some(Marks::Lists(marks, items)) => (Filter::Lists, bytemuck::cast_slice_mut(marks), marks.len() / items),
+    }
+}
+
+/// Which loop a routine that goes through many batches is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Loop {
+    Queue,
+    Stack,
+    Frontier(Filter),
+}
+
 /// One routine, which is replaced by a better one as the search goes on.
 #[derive(Default)]
 struct Stage {
@@ -43,7 +65,7 @@ pub struct Machine {
     filter: Filter,
     /// A whole search.
     search: Stage,
-    is_depth_first: bool,
+    search_loop: Loop,
     probes: [Stage; Probe::COUNT],
     /// How many edges the buffer is given room for.
     room: usize,
@@ -112,7 +134,7 @@ impl Machine {
             expand: Stage::default(),
             filter: Filter::None,
             search: Stage::default(),
-            is_depth_first: false,
+            search_loop: Loop::Queue,
             probes: Default::default(),
             room: 2 * SPARE_EDGES,
             states: 0,
@@ -131,7 +153,7 @@ impl Machine {
 
     /// How many states a table of ranks has cut since the last call.
     pub fn take_dominated(&mut self) -> u64 {
-        self.expand.ready.as_mut().map_or(0, |ready| std::mem::take(&mut ready.environment[slot::DOMINATED]) as u64)
+        self.expanders().map(|ready| std::mem::take(&mut ready.environment[slot::DOMINATED]) as u64).sum()
     }
 
     fn expanders(&mut self) -> impl Iterator<Item = &mut Box<Ready>> {
@@ -169,6 +191,12 @@ impl Machine {
         Ok((self.after_search(exit, expanded), expanded))
     }
 
+    fn switch_to(&mut self, search_loop: Loop) {
+        if search_loop != self.search_loop {
+            (self.search, self.search_loop) = (Stage::default(), search_loop);
+        }
+    }
+
     /// Gives how the routine stopped, and its environment; `None` if it cannot run.
     fn run_search<'p>(
         &mut self,
@@ -178,10 +206,7 @@ impl Machine {
         visited: &mut [u64],
         inputs: &[(usize, usize)],
     ) -> Result<Option<(Exit, &[i64])>, Stop> {
-        let is_stack = matches!(task, Task::RunStack);
-        if is_stack != self.is_depth_first {
-            (self.search, self.is_depth_first) = (Stage::default(), is_stack);
-        }
+        self.switch_to(if matches!(task, Task::RunStack) { Loop::Stack } else { Loop::Queue });
         let (count, capacity) = (reached.to.len(), reached.to.len() + self.room);
         let Some(ready) = self.search.ready(task, search, &self.cache, 0).filter(|_| capacity <= i32::MAX as usize)
         else {
@@ -214,11 +239,15 @@ impl Machine {
     }
 
     fn after_search(&mut self, exit: Exit, expanded: usize) -> Advance {
-        self.states += expanded;
-        self.search.states_left = self.search.states_left.saturating_sub(expanded);
         if self.room < USUAL_SEARCH_ROOM {
             self.room *= 2;
         }
+        self.count_expanded(exit, expanded)
+    }
+
+    fn count_expanded(&mut self, exit: Exit, expanded: usize) -> Advance {
+        self.states += expanded;
+        self.search.states_left = self.search.states_left.saturating_sub(expanded);
         match exit {
             Exit::AtGoal => Advance::AtGoal,
             Exit::Done => Advance::Paused,
@@ -240,14 +269,7 @@ impl Machine {
         marks: Option<Marks>,
         out: &mut Edges,
     ) -> Result<usize, Stop> {
-        let table: Table = match marks {
-            None => (Filter::None, &mut [], 1),
-            Some(Marks::Bits(bits)) => (Filter::Bits, bytemuck::cast_slice_mut(bits), bits.len() * 64),
-            Some(Marks::SmallCosts(marks)) => (Filter::SmallCosts, bytemuck::cast_slice_mut(marks), marks.len()),
-            Some(Marks::Ranks(marks)) => (Filter::Ranks, bytemuck::cast_slice_mut(marks), marks.len()),
-            Some(Marks::Costs(marks)) => (Filter::Costs, bytemuck::cast_slice_mut(marks), marks.len()),
-        };
-        self.expand_with(search, batch, first, table, out)
+        self.expand_with(search, batch, first, table_of(marks), out)
     }
 
     /// Gives the edges of one state as `Filter::Numbered` says, or some of them; none until routes pay for compiling.

@@ -1,0 +1,238 @@
+//! A priority queue of states.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::wheel::Wheel;
+use super::{Batch, Cost, Edges, Profile, States, Visited};
+
+/// A dive takes one state at a time, and one more for each so many that it has taken without getting through.
+const DIVE_WIDENING: usize = 64;
+/// A long search can afford a few dives side by side: one more for each so many states.
+const STATES_PER_DIVE: usize = 256;
+const MOST_DIVES: usize = 8;
+
+/// A row of the wheel: the priority unless that is the cost, then the cost's items, then the state.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Row {
+    has_estimate: bool,
+    cost_items: usize,
+    words: usize,
+}
+
+impl Row {
+    // The usual rows are spelt out, so that their loops are unrolled.
+    const PLAIN: Row = Row { has_estimate: false, cost_items: 1, words: 1 };
+    const ESTIMATED: Row = Row { has_estimate: true, ..Row::PLAIN };
+    const PAIR: Row = Row { cost_items: 2, ..Row::PLAIN };
+
+    #[inline(always)]
+    fn first_item(self) -> usize {
+        self.has_estimate.into()
+    }
+
+    #[inline(always)]
+    fn len(self) -> usize {
+        self.first_item() + self.cost_items + self.words
+    }
+}
+
+pub struct Queue {
+    row: Row,
+    /// It orders costs that are lists by their first items alone.
+    wheel: Wheel,
+    /// States whose costs are lists with the same first item may be taken in any order.
+    is_loose: bool,
+    /// How many states have been taken: in all, and before the floor last rose.
+    taken: usize,
+    taken_below: usize,
+    /// Lists that begin with the floor, each with a place in `parked`.
+    lists: BinaryHeap<Reverse<(Cost, u32)>>,
+    parked: States,
+    /// The cost of the states that were taken last, if they came from `lists`.
+    least_list: Option<Cost>,
+}
+
+/// What a best-first search lends to a graph that can take it on.
+pub struct Frontier<'s> {
+    pub(crate) queue: &'s mut Queue,
+    pub(crate) visited: &'s mut Visited,
+    /// Taken from the queue, and not yet expanded.
+    pub(crate) batch: &'s mut States,
+    /// Let through by the visited table, and not yet in the queue.
+    pub(crate) edges: &'s mut Edges,
+    /// Room for their estimates, if the search uses any.
+    pub(crate) estimates: Option<&'s mut Vec<i64>>,
+}
+
+impl Queue {
+    pub(crate) fn new(profile: Profile, uses_estimates: bool) -> Self {
+        let Profile { words, cost_items, .. } = profile;
+        Queue {
+            row: Row { has_estimate: uses_estimates && cost_items == 1, cost_items, words },
+            wheel: Wheel::default(),
+            is_loose: false,
+            taken: 0,
+            taken_below: 0,
+            lists: BinaryHeap::new(),
+            parked: States::shaped(profile),
+            least_list: None,
+        }
+    }
+
+    /// A state's priority is its cost, plus its estimate if there are any.
+    #[inline]
+    pub(crate) fn push(&mut self, batch: Batch, estimates: &[i64]) {
+        match self.row {
+            Row::PLAIN => self.push_rows(Row::PLAIN, batch, estimates),
+            Row::ESTIMATED => self.push_rows(Row::ESTIMATED, batch, estimates),
+            Row::PAIR => self.push_rows(Row::PAIR, batch, estimates),
+            row => self.push_rows(row, batch, estimates),
+        }
+    }
+
+    #[inline(always)]
+    fn push_rows(&mut self, row: Row, batch: Batch, estimates: &[i64]) {
+        let states = batch.data.chunks_exact(row.words).zip(batch.costs.chunks_exact(row.cost_items));
+        for (index, (state, cost)) in states.enumerate() {
+            // A step that adds nothing to the first item keeps its turn, or states could be bettered over and over.
+            if row.cost_items > 1 && cost[0] <= self.wheel.floor() {
+                self.park(state, cost);
+                continue;
+            }
+            let estimate = estimates.get(index).filter(|_| row.has_estimate).map_or(0, |&estimate| estimate.max(0));
+            let priority = cost[0].saturating_add(estimate);
+            let rows = self.wheel.bucket(priority, row.len());
+            match (cost, state) {
+                (&[cost], &[state]) if row.has_estimate => rows.extend([priority as u64, cost as u64, state]),
+                (&[cost], &[state]) => rows.extend([cost as u64, state]),
+                (&[first, second], &[state]) => rows.extend([first as u64, second as u64, state]),
+                _ => {
+                    rows.extend(row.has_estimate.then_some(priority as u64));
+                    rows.extend(cost.iter().map(|&item| item as u64));
+                    rows.extend(state.iter().copied());
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn park(&mut self, state: &[u64], cost: &[i64]) {
+        if self.lists.is_empty() {
+            self.parked.clear();
+        }
+        self.lists.push(Reverse((Cost::from_items(cost), self.parked.len() as u32)));
+        self.parked.push_items(state, cost);
+    }
+
+    /// Says whether states whose costs are lists with the same first item may be taken in any order.
+    pub(crate) fn set_loose(&mut self, is_loose: bool) {
+        self.is_loose = is_loose && self.row.cost_items > 1;
+    }
+
+    pub(crate) fn is_loose(&self) -> bool {
+        self.is_loose
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.wheel.is_empty() && self.lists.is_empty()
+    }
+
+    /// No state that was taken last, and none that waits, has a lower priority.
+    pub(crate) fn least(&self) -> Cost {
+        let mut least = Cost::from(self.wheel.floor());
+        least.0[1..self.row.cost_items].fill(i64::MIN);
+        self.least_list.unwrap_or(least)
+    }
+
+    /// Makes `out` up to `most` states of the least priority, the newest if there are more. Returns false if none waits.
+    #[inline]
+    pub(crate) fn take(&mut self, most: usize, out: &mut States) -> bool {
+        out.clear();
+        match self.row {
+            Row::PLAIN => self.take_rows(Row::PLAIN, most, out),
+            Row::ESTIMATED => self.take_rows(Row::ESTIMATED, most, out),
+            Row::PAIR => self.take_rows(Row::PAIR, most, out),
+            row => self.take_rows(row, most, out),
+        }
+    }
+
+    #[inline(always)]
+    fn take_rows(&mut self, row: Row, mut most: usize, out: &mut States) -> bool {
+        let are_lists = row.cost_items > 1;
+        if !self.wheel.has_due() && (!are_lists || self.lists.is_empty()) {
+            if !self.wheel.turn(row.len()) {
+                return false;
+            }
+            self.taken_below = self.taken;
+            if row.has_estimate && self.wheel.due().len() > self.dive_width() * row.len() {
+                sort_by_cost(self.wheel.due(), row);
+            }
+        }
+        if are_lists {
+            if !self.is_loose || !self.wheel.has_due() {
+                self.take_lists(most, out);
+                return true;
+            }
+            self.least_list = None;
+        }
+        if row.has_estimate {
+            most = most.min(self.dive_width());
+        }
+        let due = self.wheel.due();
+        let kept = due.len().saturating_sub(most * row.len());
+        let rows = due[kept..].chunks_exact(row.len());
+        let count = rows.len();
+        let (states, costs) = out.spare(count);
+        for ((state, cost), held) in
+            states.chunks_exact_mut(row.words).zip(costs.chunks_exact_mut(row.cost_items)).zip(rows)
+        {
+            let (held_cost, held_state) = held[row.first_item()..].split_at(row.cost_items);
+            cost.iter_mut().zip(held_cost).for_each(|(item, &held)| *item = held as i64);
+            state.iter_mut().zip(held_state).for_each(|(word, &held)| *word = held);
+        }
+        out.set_len(count);
+        self.wheel.keep_due(kept);
+        self.taken += count;
+        true
+    }
+
+    /// Among states of equal priority, the costliest are nearest to the goal by their estimates. So many are taken.
+    #[inline]
+    fn dive_width(&self) -> usize {
+        let affordable = (self.taken / STATES_PER_DIVE).min(MOST_DIVES - 1);
+        1 + affordable.max((self.taken - self.taken_below) / DIVE_WIDENING)
+    }
+
+    #[inline(never)]
+    fn take_lists(&mut self, most: usize, out: &mut States) {
+        if self.wheel.has_due() {
+            for row in self.wheel.due().to_vec().chunks_exact(self.row.len()) {
+                let (cost, state) = row.split_at(self.row.cost_items);
+                self.park(state, bytemuck::cast_slice(cost));
+            }
+            self.wheel.keep_due(0);
+        }
+        self.least_list = self.lists.peek().map(|top| top.0.0);
+        while let Some(&Reverse((cost, place))) = self.lists.peek()
+            && Some(cost) == self.least_list
+            && out.len() < most
+        {
+            self.lists.pop();
+            out.push(self.parked.state(place as usize), cost);
+        }
+    }
+}
+
+/// Puts the costliest rows last.
+#[inline(never)]
+fn sort_by_cost(rows: &mut [u64], row: Row) {
+    let cost = |held: &[u64]| held[row.first_item()];
+    if row == Row::ESTIMATED {
+        return rows.as_chunks_mut::<3>().0.sort_unstable_by_key(|held| cost(held));
+    }
+    let mut sorted: Vec<&[u64]> = rows.chunks_exact(row.len()).collect();
+    sorted.sort_by_key(|held| cost(held));
+    let sorted = sorted.concat();
+    rows.copy_from_slice(&sorted);
+}

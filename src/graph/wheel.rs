@@ -1,0 +1,115 @@
+//! Rows of words in order of priority, for a search whose least priority never falls.
+//!
+//! A row waits in the bucket of the first digit in which its priority differs from the least. When the turn of such a
+//! bucket comes, its rows are spread over those of later digits. So no two rows are compared, however far apart they are.
+
+const DIGIT_BITS: u32 = 6;
+const DIGITS: usize = 1 << DIGIT_BITS;
+const LEVELS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
+/// A bucket's first memory, in words.
+const FIRST_WORDS: usize = 24;
+/// An emptied bucket keeps up to this many words. More are passed on to the next that needs them.
+const MOST_KEPT_WORDS: usize = 1 << 9;
+
+/// The first word of a row is its priority.
+#[derive(Default)]
+pub struct Wheel {
+    floor: u64,
+    /// For each level, from the last digit up, which of its buckets have rows.
+    occupied: [u64; LEVELS],
+    /// Grown as far as it is used.
+    buckets: Vec<Vec<u64>>,
+    spare: Vec<Vec<u64>>,
+}
+
+impl Wheel {
+    /// The least priority, as `turn` last found it.
+    #[inline]
+    pub fn floor(&self) -> i64 {
+        self.floor as i64
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.occupied == [0; LEVELS]
+    }
+
+    /// Where a row of so many words must be appended. A priority below the floor is raised to it.
+    #[inline(always)]
+    pub fn bucket(&mut self, priority: i64, row_words: usize) -> &mut Vec<u64> {
+        let priority = priority.max(self.floor()) as u64;
+        let level = ((priority ^ self.floor) | 1).ilog2() / DIGIT_BITS;
+        let digit = (priority >> (level * DIGIT_BITS)) as usize % DIGITS;
+        self.occupied[level as usize] |= 1 << digit;
+        let place = level as usize * DIGITS + digit;
+        if self.buckets.get(place).is_none_or(|rows| rows.capacity() - rows.len() < row_words) {
+            self.grow(place);
+        }
+        &mut self.buckets[place]
+    }
+
+    #[cold]
+    fn grow(&mut self, place: usize) {
+        if self.buckets.len() <= place {
+            self.buckets.resize_with((place + 1).next_multiple_of(DIGITS / 4), Vec::new);
+        }
+        let rows = &mut self.buckets[place];
+        if rows.capacity() == 0 {
+            rows.reserve(FIRST_WORDS);
+        } else if let Some(mut larger) = self.spare.pop_if(|spare| spare.capacity() > rows.capacity()) {
+            larger.extend_from_slice(rows);
+            *rows = larger;
+        }
+    }
+
+    /// Whether any row has the floor's priority.
+    #[inline]
+    pub fn has_due(&self) -> bool {
+        self.occupied[0] >> (self.floor % DIGITS as u64) & 1 == 1
+    }
+
+    /// The rows of the floor's priority, of which there must be some.
+    #[inline]
+    pub fn due(&mut self) -> &mut [u64] {
+        &mut self.buckets[self.floor as usize % DIGITS]
+    }
+
+    /// Keeps only the first so many words of those rows.
+    #[inline]
+    pub fn keep_due(&mut self, words: usize) {
+        let digit = self.floor as usize % DIGITS;
+        self.buckets[digit].truncate(words);
+        if words == 0 {
+            self.occupied[0] &= !(1 << digit);
+            self.pass_memory_on(digit);
+        }
+    }
+
+    #[inline]
+    fn pass_memory_on(&mut self, place: usize) {
+        if self.buckets[place].capacity() > MOST_KEPT_WORDS {
+            self.spare.push(std::mem::take(&mut self.buckets[place]));
+        }
+    }
+
+    /// Raises the floor to the least priority of any row. Returns false if there are none.
+    #[inline(always)]
+    pub fn turn(&mut self, row_words: usize) -> bool {
+        let Some(level) = self.occupied.iter().position(|&digits| digits != 0) else { return false };
+        let digit = self.occupied[level].trailing_zeros() as usize;
+        if level == 0 {
+            self.floor = self.floor & !(DIGITS as u64 - 1) | digit as u64;
+            return true;
+        }
+        self.occupied[level] &= !(1 << digit);
+        let place = level * DIGITS + digit;
+        let mut rows = std::mem::take(&mut self.buckets[place]);
+        self.floor = rows.chunks_exact(row_words).fold(u64::MAX, |least, row| least.min(row[0]));
+        for row in rows.chunks_exact(row_words) {
+            self.bucket(row[0] as i64, row_words).extend_from_slice(row);
+        }
+        rows.clear();
+        self.buckets[place] = rows;
+        self.pass_memory_on(place);
+        true
+    }
+}
