@@ -4,6 +4,7 @@ use super::Lowering;
 use super::code::Width;
 use super::interval::Interval;
 use super::numbers::{Memory, Num};
+use super::symbol::{Data, Sym};
 
 /// A cell's number on a grid. It is 0 for a cell that is off it, so that a look-up is safe either way.
 #[derive(Clone, Copy)]
@@ -24,23 +25,44 @@ impl Lowering<'_, '_> {
             cell[0] = 0.into();
         }
         if is_on_grid {
-            let sides = self.sides();
             for axis in self.axes() {
-                let bounds = Interval::new(0, (sides[axis].bounds.high - 1).max(0));
-                cell[axis] = Num { axis: Some(axis as u8), ..cell[axis].within(bounds) };
+                cell[axis] = self.tagged_along(cell[axis], axis);
             }
         }
         cell
     }
 
+    /// Notes that a coordinate is one of the grid's.
+    pub(super) fn tagged_along(&mut self, coordinate: Num, axis: usize) -> Num {
+        let bounds = Interval::new(0, (self.sides()[axis].bounds.high - 1).max(0));
+        Num { axis: Some(axis as u8), ..coordinate.within(bounds) }
+    }
+
+    /// Notes the coordinates of a cell that the branches so far have shown to be the grid's.
+    pub(super) fn tagged_as_tested(&mut self, mut sym: Sym) -> Sym {
+        let Data::Cell(cell) = &mut sym.data else { return sym };
+        let mark = self.code.mark();
+        for axis in self.axes() {
+            if self.is_inside(cell[axis], axis).known() == Some(1) {
+                cell[axis] = self.tagged_along(cell[axis], axis);
+            }
+        }
+        self.code.cut_back(mark);
+        sym
+    }
+
     pub(super) fn is_surely_on_grid(&mut self, cell: &[Num; 3]) -> bool {
-        let sides = self.sides();
-        self.axes().all(|axis| is_surely_inside(cell[axis], axis, sides[axis]))
+        self.axes().all(|axis| self.is_surely_inside(cell[axis], axis))
+    }
+
+    pub(super) fn is_surely_inside(&mut self, coordinate: Num, axis: usize) -> bool {
+        let Interval { low, high } = coordinate.bounds;
+        coordinate.axis == Some(axis as u8) || low >= 0 && high < self.sides()[axis].bounds.low
     }
 
     pub(super) fn is_inside(&mut self, coordinate: Num, axis: usize) -> Num {
         let side = self.sides()[axis];
-        if is_surely_inside(coordinate, axis, side) { Num::TRUE } else { self.code.is_index(coordinate, side) }
+        if self.is_surely_inside(coordinate, axis) { Num::TRUE } else { self.code.is_index(coordinate, side) }
     }
 
     pub(super) fn locate(&mut self, cell: [Num; 3]) -> Located {
@@ -106,7 +128,7 @@ impl Lowering<'_, '_> {
         let sides = self.sides();
         for axis in self.axes() {
             let (coordinate, side) = (cell[axis], sides[axis]);
-            if is_surely_inside(coordinate, axis, side) {
+            if self.is_surely_inside(coordinate, axis) {
                 continue;
             }
             // One more turn makes the usual step off the first row or column a small number, which divides faster.
@@ -167,8 +189,4 @@ impl Lowering<'_, '_> {
         let others = self.code.xor(bit, (-1).into());
         self.code.and(word, others)
     }
-}
-
-fn is_surely_inside(coordinate: Num, axis: usize, side: Num) -> bool {
-    coordinate.axis == Some(axis as u8) || coordinate.bounds.low >= 0 && coordinate.bounds.high < side.bounds.low
 }

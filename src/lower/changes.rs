@@ -15,6 +15,7 @@ use crate::value::Scalar;
 
 impl<'p> Lowering<'_, 'p> {
     pub(super) fn set_local(&mut self, local: Local, value: Sym, is_owned: bool) {
+        let value = self.tagged_as_tested(value);
         self.frame.insert(Slot::Local(local), value);
         self.frame.insert(Slot::Owned(local), Sym::truth(Num::constant(is_owned.into())));
     }
@@ -37,6 +38,15 @@ impl<'p> Lowering<'_, 'p> {
         let current = self.read(Slot::Local(local));
         let form = self.repr_of(&current).form;
         let key: Sym = self.present(operands[0].clone()).into();
+        if let (&Data::Bits(bits), &Data::Cell(cell), Some(0)) = (&current.data, &key.data, current.is_none.known()) {
+            let located = self.locate(cell);
+            if op == Op::With {
+                self.bail_unless(located.is_inside);
+            }
+            let changed = self.with_bit(bits, located.index, op == Op::With, located.is_inside);
+            self.set_local(local, Data::Bits(changed).into(), false);
+            return true;
+        }
         let changed = match op {
             Op::Update => self.updated(local, form, key, operands[1].clone()),
             _ => self.with_member(local, form, key, op == Op::With),

@@ -8,7 +8,7 @@ pub struct Reg(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Var(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Label(pub u32);
 
 /// The address of the routine's environment, which is its only parameter.
@@ -51,6 +51,7 @@ pub enum Binary {
 pub enum Unary {
     CountOnes,
     TrailingZeros,
+    LeadingZeros,
 }
 
 /// Narrower than a word, a value is unsigned.
@@ -106,6 +107,12 @@ pub struct Code {
     pub is_cold: Vec<bool>,
 }
 
+impl Operand {
+    pub fn reg(self) -> Option<Reg> {
+        if let Operand::Reg(reg) = self { Some(reg) } else { None }
+    }
+}
+
 impl Address {
     fn operands(self) -> [Option<Operand>; 3] {
         [Some(self.base), self.index.map(Operand::Reg), None]
@@ -121,10 +128,39 @@ impl Operation {
             Operation::Load(address) => address.operands(),
         }
     }
+
+    pub fn regs(self) -> impl Iterator<Item = Reg> {
+        self.operands().into_iter().filter_map(|operand| operand?.reg())
+    }
+
+    /// The same operation on other registers.
+    pub fn with_regs(self, other: impl Fn(Reg) -> Reg) -> Operation {
+        let of = |operand: Operand| operand.reg().map_or(operand, |reg| Operand::Reg(other(reg)));
+        match self {
+            Operation::Binary(op, a, b) => Operation::Binary(op, of(a), of(b)),
+            Operation::Unary(op, a) => Operation::Unary(op, of(a)),
+            Operation::Select(condition, a, b) => Operation::Select(of(condition), of(a), of(b)),
+            Operation::Load(at) => Operation::Load(Address { base: of(at.base), index: at.index.map(&other), ..at }),
+        }
+    }
+
+    /// The comparison that holds just where this one does not.
+    pub fn opposite(self) -> Option<Operation> {
+        let Operation::Binary(op, a, b) = self else { return None };
+        Some(match op {
+            Binary::Eq => Operation::Binary(Binary::Ne, a, b),
+            Binary::Ne => Operation::Binary(Binary::Eq, a, b),
+            Binary::Lt => Operation::Binary(Binary::Le, b, a),
+            Binary::Le => Operation::Binary(Binary::Lt, b, a),
+            Binary::Below => Operation::Binary(Binary::NotBelow, a, b),
+            Binary::NotBelow => Operation::Binary(Binary::Below, a, b),
+            _ => return None,
+        })
+    }
 }
 
 impl Inst {
-    fn operands(self) -> [Option<Operand>; 3] {
+    pub fn operands(self) -> [Option<Operand>; 3] {
         match self {
             Inst::Compute(_, operation) => operation.operands(),
             Inst::Checked(_, _, a, b, _) => [Some(a), Some(b), None],
@@ -135,54 +171,15 @@ impl Inst {
         }
     }
 
+    /// Whether the processor spends an instruction on it.
+    pub fn is_work(self) -> bool {
+        !matches!(self, Inst::Nothing | Inst::Get(..) | Inst::Set(..) | Inst::Place(_))
+    }
+
     pub fn target(self) -> Option<Label> {
         match self {
             Inst::Checked(.., label) | Inst::Jump(label) | Inst::Branch(.., label) => Some(label),
             _ => None,
         }
-    }
-}
-
-impl Code {
-    /// Drops what cannot be reached, and what nothing needs.
-    pub fn tidy(&mut self) {
-        // Only a loop jumps backwards, and it is entered from above, so one pass finds all that can be reached.
-        let (mut is_target, mut is_reached) = (vec![false; self.is_cold.len()], true);
-        self.insts.retain(|&inst| {
-            if let Inst::Place(label) = inst {
-                is_reached |= is_target[label.0 as usize];
-            }
-            let keeps = is_reached;
-            if let Some(label) = inst.target() {
-                is_target[label.0 as usize] |= is_reached;
-            }
-            is_reached &= !matches!(inst, Inst::Jump(_) | Inst::Return(_));
-            keeps
-        });
-        let (mut used_regs, mut used_vars) = (vec![false; self.regs], vec![false; self.vars]);
-        let is_needed = |inst: Inst, regs: &[bool], vars: &[bool]| match inst {
-            Inst::Nothing => false,
-            Inst::Compute(reg, _) | Inst::Get(reg, _) => regs[reg.0 as usize],
-            Inst::Set(var, _) => vars[var.0 as usize],
-            Inst::Place(label) => is_target[label.0 as usize],
-            _ => true,
-        };
-        let mut has_more = true;
-        while std::mem::take(&mut has_more) {
-            for &inst in self.insts.iter().rev() {
-                if !is_needed(inst, &used_regs, &used_vars) {
-                    continue;
-                }
-                for operand in inst.operands().into_iter().flatten() {
-                    if let Operand::Reg(reg) = operand {
-                        used_regs[reg.0 as usize] = true;
-                    }
-                }
-                if let Inst::Get(_, var) = inst {
-                    has_more |= !std::mem::replace(&mut used_vars[var.0 as usize], true);
-                }
-            }
-        }
-        self.insts.retain(|&inst| is_needed(inst, &used_regs, &used_vars));
     }
 }

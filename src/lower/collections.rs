@@ -212,10 +212,14 @@ impl<'p> Lowering<'_, 'p> {
         if let Some(packed) = self.packed_of(a) {
             return self.packed_equals(&packed, id);
         }
-        let is_algebra = matches!(a.op(), Some((Op::Intersect | Op::Difference, _)));
+        let is_algebra = matches!(a.op(), Some((Op::Intersect | Op::Difference, _)))
+            || matches!(&a.kind, Kind::Fold(fold) if super::members::is_filter(fold));
         let other = self.constant(id, &b.ty);
         if !is_algebra || !matches!(self.known(&other), Some(empty @ Value::Set(_)) if empty.size() == 0) {
             return None;
+        }
+        if let Some(selection) = self.selection_of(a) {
+            return Some(self.is_none_selected(&selection));
         }
         if !self.is_worth_filtering(a) {
             let set = self.value(a);

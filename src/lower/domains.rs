@@ -1,6 +1,9 @@
 //! The codes of a domain's members.
 
+use rustc_hash::FxHashMap;
+
 use super::Lowering;
+use super::code::Reg;
 use super::interval::Interval;
 use super::lookup::Found;
 use super::numbers::Num;
@@ -16,6 +19,32 @@ pub struct Codes {
     pub ty: Type,
     /// It is `cells`, so a member's number is its place on the grid.
     pub is_grid: bool,
+}
+
+/// The members that were taken from a constant set by their codes, so that those need not be looked up again.
+#[derive(Default)]
+pub struct Numbering(FxHashMap<[(Option<Reg>, i64); 3], (usize, Num)>);
+
+impl Numbering {
+    fn key(member: &Data) -> Option<[(Option<Reg>, i64); 3]> {
+        let numbers = match *member {
+            Data::Scalar(_, number) => [number; 3],
+            Data::Cell(cell) => cell,
+            _ => return None,
+        };
+        numbers[2].reg.map(|_| numbers.map(|number| (number.reg, number.offset)))
+    }
+
+    /// `set` is a place in `Inputs::fixed`.
+    pub fn note(&mut self, member: &Sym, set: usize, code: Num) {
+        let key = Self::key(&member.data).filter(|_| member.is_none == Num::FALSE);
+        self.0.extend(key.map(|key| (key, (set, code))));
+    }
+
+    /// The set and the code.
+    pub fn find(&self, member: &Data) -> Option<(usize, Num)> {
+        self.0.get(&Self::key(member)?).copied()
+    }
 }
 
 impl Lowering<'_, '_> {
@@ -58,7 +87,11 @@ impl Lowering<'_, '_> {
         self.bail_unless(has_members);
         let code = self.code.select(is_code, code, 0.into());
         let word = self.code.add(code, SET_MEMBERS.into());
-        self.item(&listing, word, member)
+        let member = self.item(&listing, word, member);
+        if let Data::Fixed(set) = codes.set.data {
+            self.numbering.note(&member, set, code.within(Interval::new(0, (count.bounds.high - 1).max(0))));
+        }
+        member
     }
 
     pub(super) fn encoded(&mut self, codes: &Codes, member: &Sym) -> Found {
@@ -66,6 +99,12 @@ impl Lowering<'_, '_> {
         if let (true, &Data::Cell(cell)) = (codes.is_grid, &member.data) {
             let located = self.locate(cell);
             return Found { is_inside: self.code.select(member.is_none, Num::FALSE, located.is_inside), ..located };
+        }
+        if let Some((set, code)) = self.numbering.find(&member.data)
+            && codes.set.data == Data::Fixed(set)
+        {
+            let index = self.code.select(member.is_none, 0.into(), code);
+            return Found { is_inside: self.code.not(member.is_none), index };
         }
         if let (Some(known), Some(member)) = (self.known(&codes.set), self.known(&member))
             && !matches!(codes.set.data, Data::Range(..))

@@ -20,7 +20,7 @@ const MOST_AFTER_A_CHECK: usize = 40;
 const MOST_WORDS_COPIED_INLINE: usize = 12;
 
 impl Lowering<'_, '_> {
-    fn next_row(&mut self, output: Output, words: usize) -> Num {
+    pub(super) fn next_row(&mut self, output: Output, words: usize) -> Num {
         let count = self.code.get(output.count, Interval::SMALL);
         let states = self.read_slot(slot::OUT_STATES, Memory::Header, Interval::ALL);
         let first_word = self.code.mul(count, (words as i64).into());

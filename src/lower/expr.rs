@@ -46,12 +46,24 @@ impl<'p> Lowering<'_, 'p> {
         if let Some(clock) = self.clock_to_remember_by(expr) {
             return self.remembered(expr, clock);
         }
+        match expr.kind {
+            Kind::Op(..) | Kind::If(_) | Kind::Else(_) | Kind::Let(..) | Kind::Fold(_) | Kind::Block(_) => {
+                self.reused(expr)
+            }
+            _ => self.worked_out(expr),
+        }
+    }
+
+    pub(super) fn local(&self, local: Local) -> Sym {
+        self.frame.get(&Slot::Local(local)).or(self.locals.get(&local)).cloned().unwrap_or(Sym::NONE)
+    }
+
+    /// Lowers the expression as it stands.
+    pub(super) fn worked_out(&mut self, expr: &'p Expr) -> Sym {
         match &expr.kind {
             Kind::Lit(value) => self.literal(value.clone(), &expr.ty),
             Kind::Const(id) => self.constant(*id, &expr.ty),
-            Kind::Local(local) => {
-                self.frame.get(&Slot::Local(*local)).or(self.locals.get(local)).cloned().unwrap_or(Sym::NONE)
-            }
+            Kind::Local(local) => self.local(*local),
             Kind::Pos => self.read(Slot::Pos),
             Kind::Clock(clock) => Sym::int(self.clocks[*clock as usize]),
             Kind::Var(index) => self.variable(*index, expr),

@@ -1,16 +1,14 @@
-//! Branches and loops, and the merging of what their paths have changed.
+//! Branches, and the merging of what their paths have changed.
 
 use std::collections::BTreeMap;
 
 use super::builder::Mark;
-use super::code::{Inst, Label, Var};
-use super::interval::Interval;
+use super::carriers::Held;
+use super::code::{Inst, Label};
 use super::numbers::Num;
-use super::repr::{Form, Repr};
 use super::symbol::{Data, Sym};
 use super::{Lowering, Site};
 use crate::ir::Local;
-use crate::value::Scalar;
 
 /// Something that code can change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,18 +46,10 @@ struct Arrival {
     value: Sym,
 }
 
-/// The variables that carry a value from several paths to one.
-struct Carrier {
-    repr: Repr,
-    is_none: Var,
-    parts: [Var; 3],
-}
-
 /// An operation is worked out on both sides of a condition if neither side has more instructions than this.
 const MOST_SPECULATED: usize = 12;
 /// Heavier work is not even tried without a branch.
 pub const MOST_SPECULATED_WEIGHT: usize = 12;
-const MOST_TRIES: usize = 12;
 
 impl Lowering<'_, '_> {
     pub(super) fn read(&self, slot: Slot) -> Sym {
@@ -91,6 +81,7 @@ impl Lowering<'_, '_> {
     pub(super) fn cut_back(&mut self, mark: Mark) {
         self.end_stretch();
         self.code.cut_back(mark);
+        self.reuse.forget_from(mark.position);
         for join in &mut self.joins {
             join.arrivals.retain(|arrival| arrival.position < mark.position);
         }
@@ -112,6 +103,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn arrive_if(&mut self, condition: Num, join: usize, value: Sym) {
+        let condition = self.code.narrowed(condition);
         if !self.code.is_reached() || condition.known() == Some(0) {
             return;
         }
@@ -138,9 +130,10 @@ impl Lowering<'_, '_> {
         let mut carriers = Vec::new();
         for (slot, first) in &merged {
             if arrivals.iter().any(|arrival| arrival.frame[slot] != *first) {
-                let reprs: Vec<Repr> = arrivals.iter().map(|arrival| self.carried_repr(&arrival.frame[slot])).collect();
-                let repr = reprs.iter().fold(Repr::NOTHING, |all, next| all.join(next, self.geometry));
-                carriers.push((*slot, self.carrier(repr)));
+                let geometry = self.geometry;
+                let each = arrivals.iter().map(|arrival| self.held(&arrival.frame[slot]));
+                let held = each.fold(Held::NOTHING, |all, next| all.join(&next, geometry));
+                carriers.push((*slot, self.carrier(held)));
             }
         }
         let end = self.code.label();
@@ -160,54 +153,9 @@ impl Lowering<'_, '_> {
         self.frame.remove(&result).unwrap_or(Sym::UNREACHED)
     }
 
-    /// As `repr_of`, but a number that stays in a register may be any.
-    fn carried_repr(&mut self, sym: &Sym) -> Repr {
-        match sym.data {
-            Data::Scalar(kind, number) => {
-                Repr { may_be_none: sym.is_none.known() != Some(0), form: Form::Scalar(kind, number.bounds) }
-            }
-            _ => self.repr_of(sym),
-        }
-    }
-
-    fn carrier(&mut self, repr: Repr) -> Carrier {
-        Carrier { repr, is_none: self.code.var(), parts: [0; 3].map(|_| self.code.var()) }
-    }
-
-    fn load_carrier(&mut self, carrier: &Carrier, sym: Sym) {
-        let parts = match (&carrier.repr.form, &sym.data) {
-            (Form::Scalar(..), &Data::Scalar(_, number)) => [number; 3],
-            (&Form::Scalar(_, bounds), _) => [bounds.low.into(); 3],
-            (&Form::Cell { coordinates, .. }, Data::Cell(axes)) => {
-                axes.map(|coordinate| self.confined(coordinate, coordinates))
-            }
-            (&Form::Cell { coordinates, .. }, _) => [coordinates.low.into(); 3],
-            _ => [self.word_as(sym.clone(), &carrier.repr); 3],
-        };
-        self.code.set(carrier.is_none, sym.is_none);
-        for (var, part) in carrier.parts.into_iter().zip(parts) {
-            self.code.set(var, part);
-        }
-    }
-
-    fn unload_carrier(&mut self, carrier: &Carrier) -> Sym {
-        let Carrier { repr, is_none, parts } = carrier;
-        let is_none = if repr.may_be_none { self.code.get(*is_none, Interval::TRUTH) } else { Num::FALSE };
-        let data = match repr.form {
-            Form::Nothing => return if repr.may_be_none { Sym::NONE } else { Sym::UNREACHED },
-            Form::Scalar(kind, bounds) => Data::Scalar(kind, self.code.get(parts[0], bounds)),
-            Form::Cell { coordinates, is_on_grid } => {
-                let axes = parts.map(|part| self.code.get(part, coordinates));
-                Data::Cell(self.tagged(axes, is_on_grid && !repr.may_be_none))
-            }
-            _ => Sym::temporary(self.code.get(parts[0], Interval::ALL), repr.form.clone()).data,
-        };
-        Sym { is_none, data }
-    }
-
     /// Lowers both sides of a branch; `side` is told which one.
     pub(super) fn branches(&mut self, condition: Num, side: &mut dyn FnMut(&mut Self, bool) -> Sym) -> Sym {
-        if let Some(known) = condition.known() {
+        if let Some(known) = self.code.narrowed(condition).known() {
             return side(self, known != 0);
         }
         self.joining(|this, join| {
@@ -234,7 +182,7 @@ impl Lowering<'_, '_> {
 
     /// As `branches`, for sides that change nothing. If both are short and cannot fail, there is no branch.
     pub(super) fn choose(&mut self, site: Site, condition: Num, side: &mut dyn FnMut(&mut Self, bool) -> Sym) -> Sym {
-        if condition.known().is_none() && !self.branching.contains(&site) {
+        if self.code.narrowed(condition).known().is_none() && !self.branching.contains(&site) {
             let (mark, frame) = (self.code.mark(), self.frame.clone());
             if let Some(then) = self.speculated(|this| side(this, true))
                 && let Some(otherwise) = self.speculated(|this| side(this, false))
@@ -251,7 +199,7 @@ impl Lowering<'_, '_> {
 
     /// As `when`, for work that is safe whatever the condition. If it is short and cannot fail, there is no branch.
     pub(super) fn when_cheaply(&mut self, site: Site, condition: Num, work: &mut dyn FnMut(&mut Self)) {
-        if condition.known().is_none() && !self.branching.contains(&site) {
+        if self.code.narrowed(condition).known().is_none() && !self.branching.contains(&site) {
             let (mark, before) = (self.code.mark(), self.frame.clone());
             self.nesting += 1;
             let is_short = self.speculated(|this| {
@@ -290,99 +238,5 @@ impl Lowering<'_, '_> {
         let code = self.code.since(start);
         let is_pure = code.iter().all(|inst| matches!(inst, Inst::Compute(..) | Inst::Nothing));
         (code.len() <= MOST_SPECULATED && is_pure).then_some(value)
-    }
-
-    /// Lowers a loop. `round` leaves it by arriving at the join that it is given.
-    ///
-    /// How the slots that it changes must be held is not known beforehand, so it is lowered again until that settles.
-    pub(super) fn repeat(&mut self, site: Site, round: &mut dyn FnMut(&mut Self, usize)) {
-        self.joining(|this, exit| {
-            let (mark, entry) = (this.code.mark(), this.frame.clone());
-            let mut reprs = this.loop_reprs.remove(&site).unwrap_or_default();
-            reprs.retain(|slot, _| entry.contains_key(slot));
-            for _ in 0..MOST_TRIES {
-                if this.try_loop(&mut reprs, &mut |this| round(this, exit)) {
-                    this.loop_reprs.insert(site, reprs);
-                    return;
-                }
-                this.cut_back(mark);
-                this.frame = entry.clone();
-            }
-            this.give_up();
-        });
-    }
-
-    /// Returns whether `reprs` held all that a round leaves. If not, they are made wider.
-    fn try_loop(&mut self, reprs: &mut BTreeMap<Slot, Repr>, round: &mut dyn FnMut(&mut Self)) -> bool {
-        let mut carriers = BTreeMap::new();
-        for (&slot, repr) in reprs.iter_mut() {
-            let first = self.read(slot);
-            *repr = repr.join(&self.carried_repr(&first), self.geometry);
-            let carrier = self.carrier(repr.clone());
-            self.load_carrier(&carrier, first);
-            carriers.insert(slot, carrier);
-        }
-        let head = self.code.label();
-        self.code.place(head);
-        self.end_stretch();
-        for (&slot, carrier) in &carriers {
-            let sym = self.unload_carrier(carrier);
-            self.frame.insert(slot, sym);
-        }
-        let at_head = self.frame.clone();
-        round(self);
-        if !self.code.is_reached() {
-            return true;
-        }
-        let mut is_settled = true;
-        for (&slot, before) in &at_head {
-            let after = self.read(slot);
-            if after == *before {
-                continue;
-            }
-            let held = reprs.get(&slot).cloned().unwrap_or_else(|| self.carried_repr(before));
-            let both = held.join(&self.carried_repr(&after), self.geometry);
-            if both != held || !carriers.contains_key(&slot) {
-                is_settled = false;
-                reprs.insert(slot, self.loosened(&held, both));
-            }
-        }
-        if is_settled {
-            for (&slot, carrier) in &carriers {
-                self.load_carrier(carrier, self.read(slot));
-            }
-            self.burn_fuel();
-            self.code.repeat(head);
-        }
-        is_settled
-    }
-
-    /// Bounds that have grown in one round would grow in every one, so they jump to the widest.
-    fn loosened(&self, held: &Repr, both: Repr) -> Repr {
-        match both.form {
-            Form::Scalar(Scalar::Int, bounds) if bounds.low < 0 && both != *held => {
-                Repr { form: Form::Scalar(Scalar::Int, Interval::ALL), ..both }
-            }
-            _ if both == *held => both,
-            _ => both.widened(true, self.geometry),
-        }
-    }
-
-    /// A loop over the numbers from `first` to `last`. `body` is given each, and the join that leaves the loop.
-    pub(super) fn count(&mut self, site: Site, first: Num, last: Num, body: &mut dyn FnMut(&mut Self, Num, usize)) {
-        let last = self.confined(last, Interval::new(i64::MIN, i64::MAX - 1));
-        if first.bounds.low > last.bounds.high {
-            return;
-        }
-        let counter = self.code.var_from(first);
-        self.repeat(site, &mut |this, exit| {
-            let number = this.code.get(counter, Interval::new(first.bounds.low, i64::MAX));
-            let is_past = this.code.lt(last, number);
-            this.arrive_if(is_past, exit, Sym::UNREACHED);
-            let number = number.within(Interval::new(first.bounds.low, last.bounds.high));
-            let next = this.code.add(number, 1.into());
-            this.code.set(counter, next);
-            body(this, number, exit);
-        });
     }
 }

@@ -17,6 +17,9 @@ const MOST_WEIGHT_WITHOUT_EXIT: usize = 12;
 
 impl<'p> Lowering<'_, 'p> {
     pub(super) fn fold(&mut self, fold: &'p Fold, whole: &'p Expr) -> Sym {
+        if let Some(value) = self.fold_of_lanes(fold) {
+            return value;
+        }
         match fold.kind {
             FoldKind::Any | FoldKind::All => Sym::truth(self.quantified(fold)),
             FoldKind::Sum => {

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
-use super::code::Reg;
+use super::code::{ENVIRONMENT, Reg};
 use super::interval::Interval;
 use super::numbers::{Memory, Num};
 use super::repr::{Form, Repr};
 use super::routine::{Case, Input, Premise, Searched, slot};
 use super::symbol::{Data, Object, Sym};
-use crate::ir::{ConstId, Needs, Type};
+use crate::ir::{ConstId, Needs, Op, Type};
 use crate::value::{Set, Value};
 
 /// What differs between the runs of a routine. All else is compiled in.
@@ -139,6 +139,18 @@ impl Lowering<'_, '_> {
         self.read_slot(slot, Memory::Header, Interval::ALL)
     }
 
+    /// The address of so many words, which are 0 when a search begins.
+    pub(super) fn blank_table(&mut self, words: usize) -> Num {
+        let slot = self.inputs.fill(Input::Blank(words));
+        self.read_slot(slot, Memory::Header, Interval::ALL)
+    }
+
+    /// Whether the routine is for one long search.
+    pub(super) fn is_tailored(&self) -> bool {
+        let Specialisation { input_varies, case_varies, params_vary, is_large, .. } = self.inputs.specialisation;
+        is_large && !(input_varies || case_varies || params_vary)
+    }
+
     fn read_number(&mut self, slot: usize, current: i64, bounds: Interval) -> Num {
         let number = self.read_slot(slot, Memory::Header, bounds);
         self.inputs.numbers.extend(number.reg.map(|reg| (reg, (slot, current))));
@@ -197,8 +209,11 @@ impl Lowering<'_, '_> {
             return Some(self.literal(value, ty));
         }
         if let Some(&Set::Range(kind, ..)) = value.set() {
+            let written = self.program.constants[id].definition.as_ref().and_then(|definition| definition.op());
             let mut end = |is_high: bool| {
-                self.given(true, move |case| match case.instance.available(id)?.set()? {
+                let is_literal =
+                    matches!(written, Some((Op::Range, ends)) if ends[is_high as usize].literal().is_some());
+                self.given(!is_literal, move |case| match case.instance.available(id)?.set()? {
                     &Set::Range(own, low, high) if own == kind => Some(if is_high { high } else { low }),
                     _ => None,
                 })
@@ -270,8 +285,30 @@ impl Lowering<'_, '_> {
         address
     }
 
+    /// A short list of numbers is laid out in the environment itself, so that its address takes no register.
+    fn lay_out_in_place(&mut self, index: usize, repr: &Repr) {
+        const MOST_ITEMS: usize = 1 << 10;
+        let Fixed { value: Value::List(items), addresses, .. } = &self.inputs.fixed[index] else { return };
+        let Form::List { item, .. } = &repr.form else { return };
+        let is_short = (1..=MOST_ITEMS).contains(&items.len()) && self.inputs.slots < 8 * MOST_ITEMS;
+        if !addresses.is_empty() || !is_short || !matches!(item.form, Form::Scalar(..)) {
+            return;
+        }
+        let items = items.clone();
+        let length = Input::Known(Value::Int(items.len() as i64), Repr::of_type(&Type::Int, self.geometry));
+        let first = self.inputs.fill(length);
+        for value in items.iter() {
+            self.inputs.fill(Input::Known(value.clone(), (**item).clone()));
+        }
+        let address = self.code.word_address(Num::of(ENVIRONMENT, Interval::ALL), (first as i64).into());
+        self.inputs.fixed[index].addresses.push((repr.clone(), address));
+    }
+
     pub(super) fn fixed_object(&mut self, index: usize) -> Object {
         let repr = self.fixed_repr(index);
+        if self.is_tailored() {
+            self.lay_out_in_place(index, &repr);
+        }
         Object { address: self.fixed_address(index, &repr), form: Arc::new(repr.form), is_constant: true }
     }
 

@@ -29,6 +29,11 @@ impl Interval {
         self.low <= number && number <= self.high
     }
 
+    /// How many numbers it has, if that is not too many to count.
+    pub fn size(self) -> Option<i64> {
+        self.high.checked_sub(self.low)?.checked_add(1)
+    }
+
     pub fn covers(self, other: Interval) -> bool {
         self.low <= other.low && other.high <= self.high
     }

@@ -381,6 +381,9 @@ impl<'p> Lowering<'_, 'p> {
         if let Some(packed) = self.packed_of(all) {
             return self.packed_size(&packed, all);
         }
+        if let Some(selection) = self.selection_of(all) {
+            return self.count_selected(&selection);
+        }
         let is_filtered = match &all.kind {
             Kind::Fold(fold) => fold.kind == FoldKind::List || super::members::is_filter(fold),
             Kind::Op(Op::Intersect | Op::Difference, parts) => self.packed_of(&parts[0]).is_some(),

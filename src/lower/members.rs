@@ -1,9 +1,11 @@
 //! Going through a collection, in order. One that is only gone through is never built, and a small known one is unrolled.
 
 use super::code::{Unary, Width};
+use super::conditions::conjuncts;
 use super::expr::weight;
 use super::flow::MOST_SPECULATED_WEIGHT;
 use super::interval::Interval;
+use super::loops::Rounds;
 use super::numbers::Num;
 use super::repr::*;
 use super::small_cells::fits_a_word;
@@ -35,6 +37,9 @@ impl<'p> Lowering<'_, 'p> {
     pub(super) fn each(&mut self, over: &'p Expr, heaviness: usize, visit: Visit<Self>) {
         if let Some(packed) = self.packed_of(over) {
             return self.each_packed(&packed, over, heaviness, visit);
+        }
+        if let Some(selection) = self.selection_of(over) {
+            return self.each_selected(&selection, over, visit);
         }
         match &over.kind {
             Kind::Op(op @ (Op::Intersect | Op::Difference), parts) if self.is_worth_filtering(over) => {
@@ -111,16 +116,26 @@ impl<'p> Lowering<'_, 'p> {
     pub(super) fn each_kept(&mut self, fold: &'p Fold, heaviness: usize, visit: Visit<Self>) {
         let is_light = heaviness + weight(&fold.body) <= MOST_SPECULATED_WEIGHT;
         let heaviness = heaviness + weight(&fold.body) + fold.filter.as_ref().map_or(0, weight) + 2;
-        self.each(&fold.over, heaviness, &mut |this, member| {
+        // If the filter's first test picks the members, only the rest of it is left.
+        let whole = fold.filter.as_ref().map(|filter| (filter, true));
+        let parts = whole.and_then(|(filter, _)| conjuncts(filter, true));
+        let first = parts.map(|parts| parts[0]).or(whole);
+        let selection = first.and_then(|(test, wanted)| self.selection(fold, test, wanted));
+        let filter = if selection.is_some() { parts.map(|parts| parts[1]) } else { whole };
+        let round = &mut |this: &mut Self, member: Sym| {
             this.bind(fold.local, member.clone());
-            let is_kept = fold.filter.as_ref().map_or(Num::TRUE, |filter| this.truth(filter));
+            let is_kept = filter.map_or(Num::TRUE, |(filter, wanted)| this.is_as_wanted(filter, wanted));
             let work = &mut |this: &mut Self| visit(this, member.clone());
             if is_light {
                 this.when_cheaply(std::ptr::from_ref(&fold.body).wrapping_byte_add(3), is_kept, work);
             } else {
                 this.when(is_kept, work);
             }
-        });
+        };
+        match &selection {
+            Some(selection) => self.each_selected(selection, &fold.over, round),
+            None => self.each(&fold.over, heaviness, round),
+        }
     }
 
     /// A set of one or two members, put in order on the spot. Returns false if they are not plain.
@@ -176,10 +191,17 @@ impl<'p> Lowering<'_, 'p> {
         if let Data::Bits(bits) = collection.data {
             return self.each_cell_of(over, 1.into(), &mut |_, _| bits, visit);
         }
-        match self.object(&collection) {
-            Some(object) => self.each_in_object(&object, over, visit),
-            None => drop(self.give_up()),
-        }
+        let Some(object) = self.object(&collection) else { return drop(self.give_up()) };
+        let (&Data::Fixed(set), Form::Set { member, .. }) = (&collection.data, &*object.form) else {
+            return self.each_in_object(&object, over, visit);
+        };
+        let length = self.size_of(collection);
+        self.each_below(over, length, &mut |this, code| {
+            let word = this.code.add(code, SET_MEMBERS.into());
+            let member = this.item(&object, word, member);
+            this.numbering.note(&member, set, code);
+            visit(this, member);
+        });
     }
 
     /// The numbers of a range, which must not be too long to run through.
@@ -265,7 +287,7 @@ impl<'p> Lowering<'_, 'p> {
             let word = word_at(this, place);
             let rest = this.code.var_from(word);
             let first = this.code.mul(place, 64.into());
-            this.repeat(site.wrapping_byte_add(1), &mut |this, exit| {
+            this.repeat(site.wrapping_byte_add(1), Rounds::Few, &mut |this, exit| {
                 let bits = this.code.get(rest, Interval::ALL);
                 let is_done = this.code.eq(bits, 0.into());
                 this.arrive_if(is_done, exit, Sym::UNREACHED);
@@ -292,6 +314,9 @@ impl<'p> Lowering<'_, 'p> {
 
     /// `the`.
     pub(super) fn only_member(&mut self, all: &'p Expr) -> Sym {
+        if let Some(selection) = self.selection_of(all) {
+            return self.only_selected(&selection);
+        }
         let mut only = Sym::UNREACHED;
         let is_found = self.accumulate(Sym::truth(Num::FALSE), |this, is_found| {
             only = this.accumulate(Sym::NONE, |this, slot| {

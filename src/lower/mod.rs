@@ -4,32 +4,42 @@
 //! interpreter takes over. Its loads are safe by the bounds of their indices, or by a test that comes before them.
 
 mod builder;
+mod carriers;
 mod cells;
 mod changes;
 pub mod code;
 mod collections;
+mod conditions;
 mod division;
 mod domains;
 mod edges;
 mod expr;
+mod facts;
 mod flow;
 mod folds;
 mod inputs;
 mod interval;
+mod lanes;
 mod lookup;
+mod loops;
 mod members;
 mod numbers;
 mod operators;
 mod packed;
 mod plane;
 mod probes;
+mod refill;
 pub mod repr;
+mod reuse;
 pub mod routine;
 mod searches;
+mod selections;
 mod small_cells;
 mod statements;
 mod step;
 mod symbol;
+mod tables;
+mod tidy;
 mod unpack;
 
 use std::collections::BTreeMap;
@@ -99,7 +109,13 @@ struct Lowering<'a, 'p> {
     /// The conditionals that turned out to need a branch.
     branching: FxHashSet<Site>,
     /// How the slots that a loop changes were held when it was last lowered.
-    loop_reprs: FxHashMap<Site, BTreeMap<Slot, Repr>>,
+    loop_slots: FxHashMap<Site, BTreeMap<Slot, carriers::Held>>,
+    loops_lowered: usize,
+    reuse: reuse::Reuse,
+    tables: tables::Tables<'p>,
+    numbering: domains::Numbering,
+    /// All the parts of the state that have been unpacked so far have the same bits in every case.
+    is_layout_known: bool,
     /// How many copies of the present code unrolling makes.
     copies: usize,
     /// How many branches and loops are around the present code.
@@ -137,7 +153,12 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
         attempt: None,
         clocks: [Num::constant(0); 3],
         branching: FxHashSet::default(),
-        loop_reprs: FxHashMap::default(),
+        loop_slots: FxHashMap::default(),
+        loops_lowered: 0,
+        reuse: Default::default(),
+        tables: Default::default(),
+        numbering: Default::default(),
+        is_layout_known: true,
         copies: 1,
         nesting: 0,
         room_for_edges: None,
@@ -170,6 +191,7 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
         result,
         is_general,
         could_unroll_more: lowering.could_unroll_more,
+        has_loops: lowering.loops_lowered > 0,
     }
 }
 

@@ -81,12 +81,28 @@ impl Builder {
 
     pub fn raw(&mut self, op: Binary, a: Num, b: Num, bounds: Interval) -> Num {
         let (a, b) = (self.operand(a), self.operand(b));
-        Num::of(self.binary(op, a, b), bounds)
+        let result = self.binary(op, a, b);
+        self.narrowed(Num::of(result, bounds))
     }
 
     /// Whether it is the same throughout the routine.
     pub fn is_invariant(&self, number: Num) -> bool {
         number.reg.is_none_or(|reg| self.level(Operand::Reg(reg)) == Level::Routine)
+    }
+
+    /// The register that was split into these two, as a cell's number is into a row and a column.
+    fn whole_of(&self, part: Reg, rest: Reg) -> Option<Reg> {
+        let Operation::Binary(op, Operand::Reg(whole), taken) = self.definition(rest)? else { return None };
+        let own = match (op, taken) {
+            (Binary::Sub, Operand::Reg(taken)) => taken,
+            (Binary::And, Operand::Number(mask @ 1..)) if mask & mask.wrapping_add(1) == 0 => {
+                let bits = Operand::Number(mask.count_ones().into());
+                let upper = self.result_of(Operation::Binary(Binary::ShiftRightSigned, Operand::Reg(whole), bits))?;
+                self.result_of(Operation::Binary(Binary::ShiftLeft, Operand::Reg(upper), bits))?
+            }
+            _ => return None,
+        };
+        (self.name(own) == self.name(part)).then_some(whole)
     }
 
     // These three wrap.
@@ -96,6 +112,7 @@ impl Builder {
             return a;
         }
         let reg = match (a.reg, b.reg) {
+            (Some(a), Some(b)) if let Some(whole) = self.whole_of(a, b).or(self.whole_of(b, a)) => Some(whole),
             (Some(a), Some(b)) => Some(self.binary(Binary::Add, Operand::Reg(a), Operand::Reg(b))),
             (a, b) => a.or(b),
         };
@@ -136,6 +153,7 @@ impl Builder {
 
     /// `Add`, `Sub` or `Mul`, with a jump to `overflow` if the result does not fit.
     pub fn checked(&mut self, op: Binary, a: Num, b: Num, overflow: Label) -> Num {
+        let (a, b) = (self.narrowed(a), self.narrowed(b));
         match op {
             Binary::Add if a.bounds.plus(b.bounds).is_some() => return self.add(a, b),
             Binary::Sub if a.bounds.minus(b.bounds).is_some() => return self.sub(a, b),
@@ -153,8 +171,10 @@ impl Builder {
         let is_kept_by = |number: Num, mask: i64| {
             mask == -1 || number.bounds.low >= 0 && mask & mask.wrapping_add(1) == 0 && number.bounds.high <= mask
         };
+        let (a, b) = (self.narrowed(a), self.narrowed(b));
         match (a.known(), b.known()) {
             (Some(a), Some(b)) => Num::constant(a & b),
+            (_, Some(mask @ 1..)) if a.reg.is_some_and(|reg| mask >> self.zeros(reg) == 0) => (a.offset & mask).into(),
             (Some(0), _) | (_, Some(0)) => Num::FALSE,
             (Some(mask), _) if is_kept_by(b, mask) => b,
             (_, Some(mask)) if is_kept_by(a, mask) => a,
@@ -166,6 +186,7 @@ impl Builder {
     }
 
     pub fn or(&mut self, a: Num, b: Num) -> Num {
+        let (a, b) = (self.narrowed(a), self.narrowed(b));
         let are_truths = Interval::TRUTH.covers(a.bounds.hull(b.bounds));
         match (a.known(), b.known()) {
             (Some(a), Some(b)) => Num::constant(a | b),
@@ -179,24 +200,22 @@ impl Builder {
     pub fn xor(&mut self, a: Num, b: Num) -> Num {
         match (a.known(), b.known()) {
             (Some(a), Some(b)) => Num::constant(a ^ b),
+            (Some(0), _) => b,
+            (_, Some(0)) => a,
             _ => self.raw(Binary::Xor, a, b, Interval::ALL),
         }
     }
 
     /// The opposite of 0 or 1.
     pub fn not(&mut self, truth: Num) -> Num {
+        let truth = self.narrowed(truth);
         let Operand::Reg(reg) = self.operand(truth) else { return Num::constant(1 - truth.offset) };
-        let (op, a, b) = match self.definition(reg) {
-            Some(Operation::Binary(Binary::Eq, a, b)) => (Binary::Ne, a, b),
-            Some(Operation::Binary(Binary::Ne, a, b)) => (Binary::Eq, a, b),
-            Some(Operation::Binary(Binary::Lt, a, b)) => (Binary::Le, b, a),
-            Some(Operation::Binary(Binary::Le, a, b)) => (Binary::Lt, b, a),
-            Some(Operation::Binary(Binary::Below, a, b)) => (Binary::NotBelow, a, b),
-            Some(Operation::Binary(Binary::NotBelow, a, b)) => (Binary::Below, a, b),
-            Some(Operation::Binary(Binary::Xor, inner, Operand::Number(1))) => (Binary::Ne, inner, Operand::Number(0)),
-            _ => (Binary::Xor, Operand::Reg(reg), Operand::Number(1)),
+        let opposite = match self.definition(reg) {
+            Some(Operation::Binary(Binary::Xor, Operand::Reg(inner), Operand::Number(1))) => inner,
+            Some(operation) if let Some(opposite) = operation.opposite() => self.shared(opposite, true),
+            _ => self.binary(Binary::Xor, Operand::Reg(reg), Operand::Number(1)),
         };
-        Num::of(self.binary(op, a, b), Interval::TRUTH)
+        Num::of(opposite, Interval::TRUTH)
     }
 
     pub fn shift_left(&mut self, number: Num, by: Num) -> Num {
@@ -218,20 +237,24 @@ impl Builder {
             _ if bits == 0 => number,
             Some(number) => Num::constant(shifted(number)),
             None if number.bounds.low < 0 => self.raw(Binary::ShiftRight, number, by, Interval::new(0, shifted(-1))),
-            None => self.raw(
-                Binary::ShiftRight,
-                number,
-                by,
-                Interval::new(number.bounds.low >> bits, number.bounds.high >> bits),
-            ),
+            None => self.shift_right_signed(number, bits),
         }
     }
 
     pub fn shift_right_signed(&mut self, number: Num, bits: i64) -> Num {
         let bounds = Interval::new(number.bounds.low >> bits, number.bounds.high >> bits);
-        self.raw(Binary::ShiftRightSigned, number, bits.into(), bounds)
+        let may_wrap = number.bounds.minus(Interval::exactly(number.offset)).is_none();
+        let zeros = number.reg.filter(|_| !may_wrap).map_or(0, |reg| self.zeros(reg));
+        // A constant that falls on the register's zeros carries nothing, so neighbouring numbers share one shift.
+        if zeros >= bits {
+            let shifted = self.raw(Binary::ShiftRightSigned, number.base(), bits.into(), Interval::ALL);
+            return self.add(shifted, (number.offset >> bits).into()).within(bounds);
+        }
+        let rounded = Num { offset: number.offset >> zeros << zeros, ..number };
+        self.raw(Binary::ShiftRightSigned, rounded, bits.into(), bounds)
     }
 
+    /// Zeros are counted only in a word that has a one.
     pub fn unary(&mut self, op: Unary, word: Num) -> Num {
         let word = self.operand(word);
         let high = if op == Unary::CountOnes { 64 } else { 63 };
@@ -239,11 +262,17 @@ impl Builder {
     }
 
     pub fn eq(&mut self, a: Num, b: Num) -> Num {
+        let (a, b) = (self.narrowed(a), self.narrowed(b));
         match a.bounds.meet(b.bounds) {
             None => Num::FALSE,
             _ if a.reg == b.reg => Num::constant((a.offset == b.offset).into()),
             _ if b.known() == Some(1) && Interval::TRUTH.covers(a.bounds) => a,
-            _ => self.raw(Binary::Eq, a, b, Interval::TRUTH),
+            _ if b.known() == Some(0) && Interval::TRUTH.covers(a.bounds) => self.not(a),
+            _ if a.known().is_some() => self.eq(b, a),
+            _ => {
+                let other = Num { offset: b.offset.wrapping_sub(a.offset), ..b };
+                self.raw(Binary::Eq, a.base(), other, Interval::TRUTH)
+            }
         }
     }
 
@@ -253,6 +282,7 @@ impl Builder {
     }
 
     pub fn lt(&mut self, a: Num, b: Num) -> Num {
+        let (a, b) = (self.narrowed(a), self.narrowed(b));
         if a.bounds.high < b.bounds.low {
             Num::TRUE
         } else if a.bounds.low >= b.bounds.high || a.is_same(b) {
@@ -269,6 +299,7 @@ impl Builder {
 
     /// Whether `0 <= index < count`. The count must not be negative.
     pub fn is_index(&mut self, index: Num, count: Num) -> Num {
+        let index = self.narrowed(index);
         if index.bounds.high < 0 {
             Num::FALSE
         } else if index.bounds.low >= 0 {
@@ -279,8 +310,8 @@ impl Builder {
     }
 
     pub fn is_within(&mut self, number: Num, bounds: Interval) -> Num {
-        let span = bounds.high.checked_sub(bounds.low).and_then(|span| span.checked_add(1));
-        if let Some(span) = span
+        let number = self.narrowed(number);
+        if let Some(span) = bounds.size()
             && number.bounds.low < bounds.low
             && number.bounds.high > bounds.high
         {
@@ -298,7 +329,7 @@ impl Builder {
     pub fn select(&mut self, condition: Num, then: Num, otherwise: Num) -> Num {
         let bounds = then.bounds.hull(otherwise.bounds);
         let axis = if then.axis == otherwise.axis { then.axis } else { None };
-        match condition.known() {
+        match self.narrowed(condition).known() {
             Some(0) => return otherwise,
             Some(_) => return then,
             None if then.is_same(otherwise) => return Num { bounds, axis, ..then },
@@ -326,6 +357,12 @@ impl Builder {
     }
 
     fn address(&mut self, base: Num, index: Num, width: Width) -> Address {
+        let (base, index) = match i16::try_from(base.offset / width as i64) {
+            Ok(items) if base.reg.is_some() && base.offset % width as i64 == 0 => {
+                (base.base(), self.add(index, i64::from(items).into()))
+            }
+            _ => (base, index),
+        };
         let base = self.operand(base);
         if let Some(offset) = i16::try_from(index.offset).ok().map(i32::from) {
             return Address { base, index: index.reg, offset, width };
@@ -371,17 +408,5 @@ impl Builder {
         let var = self.var();
         self.set(var, first);
         var
-    }
-
-    /// Jumps if `condition` is as `when` says.
-    pub fn branch(&mut self, condition: Num, when: bool, label: Label) {
-        match condition.known() {
-            Some(known) if (known != 0) == when => self.jump(label),
-            Some(_) => {}
-            None => {
-                let condition = self.operand(condition);
-                self.push(Inst::Branch(condition, when, label));
-            }
-        }
     }
 }

@@ -1,6 +1,5 @@
 //! State variables. A set or a table is read and changed where it lies, as bits.
 
-use std::ops::Range;
 use std::rc::Rc;
 
 use super::Lowering;
@@ -23,10 +22,13 @@ use crate::value::Scalar;
 pub struct Packed {
     pub index: usize,
     pub storage: Storage,
-    codes: Codes,
-    shape: Shape,
-    items: Num,
-    item_bits: Num,
+    pub codes: Codes,
+    pub shape: Shape,
+    /// The constant that gives a table's keys or a set's domain, and whether those are the same in every case.
+    pub keys_constant: Option<ConstId>,
+    pub are_keys_known: bool,
+    pub items: Num,
+    pub item_bits: Num,
     item_mask: Num,
     /// A `require` may refuse the move after an item has left the domain, which is then no error.
     may_stray: bool,
@@ -40,10 +42,16 @@ pub enum Storage {
     Words { first: usize, count: usize, item_bits: i64 },
 }
 
-enum Shape {
+pub enum Shape {
     Subset,
     List,
     Map(Codes),
+}
+
+impl Packed {
+    pub fn word_count(&self) -> i64 {
+        if let Storage::Words { count, .. } = self.storage { count as i64 } else { 1 }
+    }
 }
 
 impl<'p> Lowering<'_, 'p> {
@@ -67,10 +75,16 @@ impl<'p> Lowering<'_, 'p> {
             }
             _ => Shape::Subset,
         };
+        let declared = &self.program.rules.variables[index];
+        let keys = if let VariableForm::Table(keys) = &declared.form { Some(keys) } else { declared.domain.as_ref() };
+        let are_keys_known = keys.is_some_and(|keys| self.is_known(keys));
+        let keys_constant = keys.and_then(|keys| if let Kind::Const(id) = keys.kind { Some(id) } else { None });
+        let is_domain_known = self.known(&codes.set).is_some();
         let count = self.assumed_of_search(move |search| packing(search, index).chunks.len().max(1) as i64) as usize;
         let storage = if count == 1 {
-            let bits =
-                self.bits(address, move |layout| layout.variables[index].chunks.first().copied().unwrap_or_default());
+            let bits = self.bits(address, are_keys_known && is_domain_known, move |layout| {
+                layout.variables[index].chunks.first().copied().unwrap_or_default()
+            });
             self.frame.insert(Slot::Variable(index), Sym::int(bits.code));
             Storage::Register(bits)
         } else {
@@ -82,15 +96,19 @@ impl<'p> Lowering<'_, 'p> {
         };
         let (item_bits, item_mask) = match (&shape, storage) {
             (Shape::Subset, _) => (1.into(), 1.into()),
-            (_, Storage::Words { item_bits, .. }) => {
+            (_, Storage::Words { item_bits, .. }) if !is_domain_known => {
                 (item_bits.into(), ((!0u64).checked_shr(64 - item_bits as u32).unwrap_or(0) as i64).into())
             }
             _ => (
-                self.given_of_search(move |search| packing(search, index).item_bits.into()),
-                self.given_of_search(move |search| packing(search, index).item_mask() as i64),
+                self.of_layout(is_domain_known, move |layout| layout.variables[index].item_bits.into()),
+                // The items of a long table may have more bits than any code.
+                self.of_layout(is_domain_known, move |layout| {
+                    let packing = &layout.variables[index];
+                    (packing.item_mask() >> (packing.item_bits - packing.domain.bits())) as i64
+                }),
             ),
         };
-        let items = self.given_of_search(move |search| packing(search, index).items as i64);
+        let items = self.of_layout(are_keys_known, move |layout| layout.variables[index].items as i64);
         let mut may_stray = false;
         if let Data::Range(kind, low, _) = codes.set.data {
             let is_check = |stmt: &Stmt| matches!(stmt, Stmt::Require(condition, _) if condition.needs.any_of(Needs::variable(index)));
@@ -98,7 +116,24 @@ impl<'p> Lowering<'_, 'p> {
             self.frame.insert(Slot::StrayValue(index), Data::Scalar(kind, low).into());
         }
         self.frame.insert(Slot::StrayItem(index), Sym::int((-1).into()));
-        Packed { index, storage, codes, shape, items, item_bits, item_mask, may_stray }
+        Packed { index, storage, codes, shape, keys_constant, are_keys_known, items, item_bits, item_mask, may_stray }
+    }
+
+    /// Whether a part of a declaration is the same whenever the routine runs.
+    fn is_known(&mut self, expr: &'p Expr) -> bool {
+        let is_a_name = matches!(expr.kind, Kind::Lit(_) | Kind::Const(_));
+        is_a_name.then(|| self.value(expr)).is_some_and(|value| self.known(&value).is_some())
+    }
+
+    /// The bounds of a variable's domain, if the expression reads a number of it and they are known.
+    pub(super) fn range_read_by(&self, expr: &Expr) -> Option<Interval> {
+        let Kind::Var(index) = &expr.op().map_or(expr, |(_, parts)| &parts[0]).kind else { return None };
+        let set = match self.origin.as_ref()?.variables.get(*index)? {
+            Variable::Packed(packed) => &packed.codes.set,
+            Variable::Single(single) => &single.codes.set,
+        };
+        let Data::Range(_, low, high) = set.data else { return None };
+        Some(Interval::new(low.known()?, high.known()?)).filter(|range| range.low <= range.high)
     }
 
     /// The variable, if the expression is one that is a set or a table.
@@ -114,11 +149,7 @@ impl<'p> Lowering<'_, 'p> {
         }
     }
 
-    fn word_count(packed: &Packed) -> i64 {
-        if let Storage::Words { count, .. } = packed.storage { count as i64 } else { 1 }
-    }
-
-    fn packed_word(&mut self, packed: &Packed, place: Num) -> Num {
+    pub(super) fn packed_word(&mut self, packed: &Packed, place: Num) -> Num {
         let Storage::Words { first, .. } = packed.storage else {
             return self.read_number_in(Slot::Variable(packed.index));
         };
@@ -132,7 +163,7 @@ impl<'p> Lowering<'_, 'p> {
         self.code.load(self.read_number_in(Slot::Row), place, Width::Word, memory, Interval::ALL)
     }
 
-    fn set_packed_word(&mut self, packed: &Packed, place: Num, word: Num) {
+    pub(super) fn set_packed_word(&mut self, packed: &Packed, place: Num, word: Num) {
         let Storage::Words { first, .. } = packed.storage else {
             self.frame.insert(Slot::Variable(packed.index), Sym::int(word));
             return;
@@ -142,7 +173,7 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     /// The word and the bit at which an item begins.
-    fn item_place(&mut self, packed: &Packed, item: Num) -> (Num, Num) {
+    pub(super) fn item_place(&mut self, packed: &Packed, item: Num) -> (Num, Num) {
         let bit = self.code.mul(item, packed.item_bits);
         (self.code.shift_right(bit, 6.into()), bit)
     }
@@ -155,7 +186,7 @@ impl<'p> Lowering<'_, 'p> {
         self.code.and(shifted, packed.item_mask)
     }
 
-    fn set_item(&mut self, packed: &Packed, item: Num, value: &Sym) {
+    pub(super) fn set_item(&mut self, packed: &Packed, item: Num, value: &Sym) {
         let found = self.encoded(&packed.codes, value);
         if packed.may_stray && matches!(value.data, Data::Scalar(..)) {
             let value = self.present(value.clone()).into();
@@ -192,7 +223,7 @@ impl<'p> Lowering<'_, 'p> {
         self.frame.insert(Slot::StrayValue(packed.index), value);
     }
 
-    fn item_value(&mut self, packed: &Packed, item: Num) -> Sym {
+    pub(super) fn item_value(&mut self, packed: &Packed, item: Num) -> Sym {
         let code = self.item_code(packed, item);
         let value = self.decoded(&packed.codes, code);
         let is_stray = self.code.eq(self.read_number_in(Slot::StrayItem(packed.index)), item.within(Interval::SIZES));
@@ -202,7 +233,7 @@ impl<'p> Lowering<'_, 'p> {
         self.selected(is_stray, &self.read(Slot::StrayValue(packed.index)), &value).unwrap_or_else(|| self.give_up())
     }
 
-    fn set_member(&mut self, packed: &Packed, member: &Sym, is_added: bool) {
+    pub(super) fn set_member(&mut self, packed: &Packed, member: &Sym, is_added: bool) {
         self.bail_if(member.is_none);
         let found = self.encoded(&packed.codes, member);
         let mut condition = found.is_inside;
@@ -215,10 +246,12 @@ impl<'p> Lowering<'_, 'p> {
         self.set_packed_word(packed, place, word);
     }
 
-    /// The item of a table that a key names. A list bails out on an index outside it.
-    fn item_of(&mut self, packed: &Packed, key: &Sym) -> Found {
-        if let Shape::Map(keys) = &packed.shape {
-            return self.encoded(keys, key);
+    /// The item that a key or a member names. A list bails out on an index outside it.
+    pub(super) fn item_of(&mut self, packed: &Packed, key: &Sym) -> Found {
+        match &packed.shape {
+            Shape::Map(keys) => return self.encoded(keys, key),
+            Shape::Subset => return self.encoded(&packed.codes, key),
+            Shape::List => {}
         }
         let index = self.scalar(key.clone(), Scalar::Int);
         let is_inside = self.code.is_index(index, packed.items);
@@ -235,6 +268,7 @@ impl<'p> Lowering<'_, 'p> {
     pub(super) fn packed_holds(&mut self, packed: &Packed, member: &Sym, site: &'p Expr) -> Num {
         match &packed.shape {
             Shape::Map(keys) => self.encoded(keys, member).is_inside,
+            Shape::List if let Some(is_there) = self.is_among_lanes(packed, member) => is_there,
             Shape::List => self.is_among(member, &mut |this, visit| this.each_packed(packed, site, 10, visit)),
             Shape::Subset => {
                 let found = self.encoded(&packed.codes, member);
@@ -247,7 +281,7 @@ impl<'p> Lowering<'_, 'p> {
     pub(super) fn packed_size(&mut self, packed: &Packed, site: &'p Expr) -> Num {
         let Shape::Subset = packed.shape else { return packed.items };
         let size = self.accumulate(Sym::int(0.into()), |this, slot| {
-            this.each_number_below(site, Self::word_count(packed).into(), 4, &mut |this, place| {
+            this.each_number_below(site, packed.word_count().into(), 4, &mut |this, place| {
                 let word = this.packed_word(packed, place);
                 let ones = this.code.unary(Unary::CountOnes, word);
                 let so_far = this.code.add(this.read_number_in(slot), ones);
@@ -258,7 +292,7 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     /// Unrolled if the count is known and small.
-    fn each_number_below(
+    pub(super) fn each_number_below(
         &mut self,
         site: &'p Expr,
         count: Num,
@@ -281,7 +315,7 @@ impl<'p> Lowering<'_, 'p> {
             }),
             Shape::Subset => {
                 let mut word_at = |this: &mut Self, place| this.packed_word(packed, place);
-                self.each_bit(site, Self::word_count(packed).into(), &mut word_at, &mut |this, code| {
+                self.each_bit(site, packed.word_count().into(), &mut word_at, &mut |this, code| {
                     let member = this.decoded(&packed.codes, code);
                     visit(this, member);
                 });
@@ -292,7 +326,7 @@ impl<'p> Lowering<'_, 'p> {
     /// Compares the variable's words with those that a constant would have. `None` if it has too many.
     pub(super) fn packed_equals(&mut self, packed: &Packed, other: ConstId) -> Option<Num> {
         const MOST_WORDS: i64 = 32;
-        if Self::word_count(packed) > MOST_WORDS {
+        if packed.word_count() > MOST_WORDS {
             return None;
         }
         let index = packed.index;
@@ -306,7 +340,7 @@ impl<'p> Lowering<'_, 'p> {
         let has_stray = self.has_stray(packed);
         self.bail_if(has_stray);
         let mut is_equal = self.word_of_case(move |case| Some(words(case)?.is_some().into())).within(Interval::TRUTH);
-        for place in 0..Self::word_count(packed) {
+        for place in 0..packed.word_count() {
             let wanted = self.word_of_case(move |case| {
                 Some(words(case)?.and_then(|words| words.get(place as usize).copied()).unwrap_or(0) as i64)
             });
@@ -352,72 +386,5 @@ impl<'p> Lowering<'_, 'p> {
         let found = self.item_of(&packed, &operands[0]);
         self.bail_unless(found.is_inside);
         self.set_item(&packed, found.index, &operands[1]);
-    }
-
-    /// Packs the items into the next edge's words as they come, while they still read the words of the state itself.
-    fn refill(&mut self, packed: &Packed, words: Range<usize>, items: &'p Expr) {
-        let (shared, row) = (self.read(Slot::Row), self.own_row());
-        let table = self.code.word_address(row, (words.start as i64).into());
-        self.each_number_below(items, (words.len() as i64).into(), 4, &mut |this, place| {
-            this.code.store(table, place, Width::Word, 0.into())
-        });
-        self.frame.insert(Slot::Row, shared);
-        self.frame.insert(Slot::IsRowShared, Sym::truth(Num::TRUE));
-        let count = self.accumulate(Sym::int(0.into()), |this, slot| {
-            this.each(items, 20, &mut |this, value| {
-                let (item, found) = (this.read_number_in(slot), this.encoded(&packed.codes, &value));
-                let has_room = this.code.is_index(item, packed.items);
-                this.bail_unless(has_room);
-                this.bail_unless(found.is_inside);
-                let item = item.within(Interval::SIZES);
-                let (place, bit) = this.item_place(packed, item);
-                let code = this.code.shift_left(found.index, bit);
-                let word = this.code.load(table, place, Width::Word, Memory::Mutable, Interval::ALL);
-                let word = this.code.or(word, code);
-                this.code.store(table, place, Width::Word, word);
-                let next = this.code.add(item, 1.into());
-                this.frame.insert(slot, Sym::int(next));
-            });
-        });
-        let count = self.scalar(count, Scalar::Int);
-        let is_whole = self.code.eq(count, packed.items);
-        self.bail_unless(is_whole);
-        self.frame.insert(Slot::Row, Sym::int(row));
-        self.frame.insert(Slot::IsRowShared, Sym::truth(Num::FALSE));
-    }
-
-    fn replace_packed(&mut self, packed: &Packed, expr: &'p Expr) {
-        if let (Shape::List, Storage::Words { first, count, .. }, Kind::Fold(_)) =
-            (&packed.shape, packed.storage, &expr.kind)
-            && self.read_number_in(Slot::IsRowShared) == Num::TRUE
-        {
-            return self.refill(packed, first..first + count, expr);
-        }
-        let whole = self.value(expr);
-        let whole = self.unboxed(whole, &expr.ty);
-        let whole: Sym = self.present(whole).into();
-        if let Shape::Subset = packed.shape {
-            self.each_number_below(expr, Self::word_count(packed).into(), 100, &mut |this, place| {
-                this.set_packed_word(packed, place, 0.into())
-            });
-            return self.each_of(whole, expr, 100, &mut |this, member| this.set_member(packed, &member, true));
-        }
-        let size = self.size_of(whole.clone());
-        let is_whole = self.code.eq(size, packed.items);
-        self.bail_unless(is_whole);
-        self.each_number_below(expr, packed.items, 60, &mut |this, item| {
-            let key = match &packed.shape {
-                Shape::Map(keys) => this.decoded(keys, item),
-                _ => Sym::int(item),
-            };
-            let operands = vec![whole.clone(), key.clone()];
-            let value =
-                this.look_up(&whole, &key).unwrap_or_else(|| this.interpreted(Op::Index, operands, &packed.codes.ty));
-            // A missing key would read as `none` too.
-            if let Shape::Map(_) = packed.shape {
-                this.bail_if(value.is_none);
-            }
-            this.set_item(packed, item, &value);
-        });
     }
 }

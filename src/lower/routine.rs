@@ -108,6 +108,8 @@ pub enum Input {
     /// A value that the routine was compiled for.
     Known(Value, Repr),
     Constant(ConstId, Repr),
+    /// The address of so many words of 0, in which the routine keeps what it has worked out for this search.
+    Blank(usize),
 }
 
 /// What a constant must be for a routine to fit a case.
@@ -186,4 +188,5 @@ pub struct Routine {
     pub is_general: bool,
     /// It has loops that would be unrolled for a long search.
     pub could_unroll_more: bool,
+    pub has_loops: bool,
 }

@@ -4,6 +4,7 @@ use super::Lowering;
 use super::expr::weight;
 use super::flow::{MOST_SPECULATED_WEIGHT, Slot};
 use super::interval::Interval;
+use super::loops::Rounds;
 use super::symbol::Sym;
 use crate::ir::{Expr, Kind, Local, Op, Place, Stmt, each_stmt};
 use crate::limits::LOOP_STEPS;
@@ -98,10 +99,7 @@ impl<'p> Lowering<'_, 'p> {
                 }
             }
             Stmt::While(condition, body) => self.while_loop(condition, body),
-            Stmt::Require(condition, _) => {
-                let holds = self.truth(condition);
-                self.require(holds);
-            }
+            Stmt::Require(condition, _) => self.insist_on(condition, true, &mut Self::require),
             Stmt::Visit(from, _) => self.visit(from),
             Stmt::Takes(duration) => {
                 let duration = self.int(duration);
@@ -122,16 +120,17 @@ impl<'p> Lowering<'_, 'p> {
     fn while_loop(&mut self, condition: &'p Expr, body: &'p [Stmt]) {
         // A search runs out of fuel long before the limit.
         let rounds = self.case.search.is_none().then(|| self.code.var_from(0.into()));
-        self.repeat(condition, &mut |this, exit| {
+        self.repeat(condition, Rounds::Any, &mut |this, exit| {
             if let Some(rounds) = rounds {
                 let so_far = this.code.get(rounds, Interval::SMALL);
                 let so_far = this.confined(so_far, Interval::new(0, LOOP_STEPS as i64 - 1));
                 let next = this.code.add(so_far, 1.into());
                 this.code.set(rounds, next);
             }
-            let holds = this.truth(condition);
-            let is_over = this.code.not(holds);
-            this.arrive_if(is_over, exit, Sym::UNREACHED);
+            this.insist_on_each_part(condition, true, &mut |this, holds| {
+                let is_over = this.code.not(holds);
+                this.arrive_if(is_over, exit, Sym::UNREACHED);
+            });
             this.block(body);
         });
     }

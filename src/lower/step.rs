@@ -185,10 +185,11 @@ impl<'p> Lowering<'_, 'p> {
 
     pub(super) fn require(&mut self, holds: Num) {
         let Some(attempt) = &mut self.attempt else { return drop(self.give_up()) };
-        self.code.branch(holds, false, attempt.refused);
-        if attempt.nesting == self.nesting && holds.known().is_none() {
-            attempt.checks.push((self.code.len() - 1, holds));
+        if attempt.nesting != self.nesting {
+            return self.code.branch(holds, false, attempt.refused);
         }
+        let position = self.code.revocable_branch(holds, false, attempt.refused);
+        attempt.checks.extend(position.map(|position| (position, holds)));
     }
 
     pub(super) fn move_to(&mut self, target: &'p Expr) {

@@ -168,6 +168,8 @@ impl<'p> Lowering<'_, 'p> {
         self.frame.insert(Slot::Row, Sym::int(address));
         self.frame.insert(Slot::IsRowShared, Sym::truth(Num::TRUE));
         let pos = self.program.rules.start.is_some().then(|| self.unpack_pos(address));
+        // What dominance compares is laid out last.
+        self.is_layout_known &= self.program.hints.ranks.is_empty();
         let clocks = Clock::ALL.map(|clock| self.unpack_clock(clock, address, cost[0]));
         let variables =
             (0..self.program.rules.variables.len()).map(|index| self.unpack_variable(index, address)).collect();
@@ -185,14 +187,29 @@ impl<'p> Lowering<'_, 'p> {
         }
     }
 
+    /// A number of the layout, which is compiled in if it is likely to be the same in every case.
+    pub(super) fn of_layout(
+        &mut self,
+        is_known: bool,
+        of: impl Fn(&Layout) -> i64 + Copy + Send + Sync + 'static,
+    ) -> Num {
+        match is_known {
+            true => self.assumed_of_search(move |search| of(search.layout)).into(),
+            false => self.given_of_search(move |search| of(search.layout)),
+        }
+    }
+
+    /// The parts of a state must be taken in the order in which they are laid out.
     pub(super) fn bits(
         &mut self,
         address: Num,
+        is_size_known: bool,
         of: impl Fn(&Layout) -> layout::Slot + Copy + Send + Sync + 'static,
     ) -> Bits {
         let word = self.assumed_of_search(move |search| of(search.layout).word as i64);
-        let shift = self.given_of_search(move |search| of(search.layout).shift.into());
-        let mask = self.given_of_search(move |search| of(search.layout).mask() as i64);
+        let shift = self.of_layout(self.is_layout_known, move |layout| of(layout).shift.into());
+        let mask = self.of_layout(is_size_known, move |layout| of(layout).mask() as i64);
+        self.is_layout_known &= is_size_known;
         let whole = self.code.load(address, word.into(), Width::Word, Memory::Constant, Interval::ALL);
         let shifted = self.code.shift_right(whole, shift);
         Bits { word: word as usize, shift, code: self.code.and(shifted, mask) }
@@ -202,8 +219,9 @@ impl<'p> Lowering<'_, 'p> {
     fn unpack_pos(&mut self, address: Num) -> [Bits; 3] {
         let nothing = Bits { word: 0, shift: 0.into(), code: 0.into() };
         let mut pos = [nothing; 3];
-        for axis in self.axes() {
-            pos[axis] = self.bits(address, move |layout| layout.pos[axis]);
+        for axis in self.axes().rev() {
+            let is_size_known = self.sides()[axis].known().is_some();
+            pos[axis] = self.bits(address, is_size_known, move |layout| layout.pos[axis]);
             let is_inside = self.is_inside(pos[axis].code, axis);
             self.bail_unless(is_inside);
         }
@@ -221,7 +239,7 @@ impl<'p> Lowering<'_, 'p> {
         if is_dropped {
             return None;
         }
-        let bits = self.bits(address, move |layout| layout.clocks[clock as usize]);
+        let bits = self.bits(address, false, move |layout| layout.clocks[clock as usize]);
         if !is_carried {
             self.clocks[clock as usize] = bits.code;
         }
@@ -240,7 +258,8 @@ impl<'p> Lowering<'_, 'p> {
         if !matches!(declared.form, VariableForm::Single) {
             return Variable::Packed(Rc::new(self.unpack_packed(index, address, codes)));
         }
-        let bits = self.bits(address, move |layout| layout.variables[index].chunks[0]);
+        let bits =
+            self.bits(address, self.known(&codes.set).is_some(), move |layout| layout.variables[index].chunks[0]);
         let value = self.decoded(&codes, bits.code);
         self.frame.insert(Slot::Variable(index), value.clone());
         Variable::Single(Rc::new(Single { bits, codes, value }))

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::heap::Heap;
+use super::heap::{Heap, address};
 use super::jit::MachineCode;
 use super::objects::Maker;
 use super::services::{Run, Runtime, holds};
@@ -79,6 +79,7 @@ impl Ready {
             ready.environment[*slot] = match input {
                 Input::Known(..) => continue,
                 Input::Number(given) => given(case, &ready.environment)?,
+                Input::Blank(words) => address(ready.runtime.lasting.filled(*words, 0, &case.instance.budget)?),
                 Input::Constant(id, repr) => ready.constant(*id, repr, case.instance)?,
             };
         }

@@ -168,6 +168,7 @@ impl Translation<'_> {
                 match op {
                     Unary::CountOnes => self.builder.ins().popcnt(word),
                     Unary::TrailingZeros => self.builder.ins().ctz(word),
+                    Unary::LeadingZeros => self.builder.ins().clz(word),
                 }
             }
             Operation::Select(condition, then, otherwise) => {

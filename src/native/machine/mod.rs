@@ -100,7 +100,9 @@ impl Stage {
         self.states_left = match self.ready.as_ref().map(|ready| &ready.compiled.routine) {
             None => STATES_PER_FIRST_COMPILATION,
             Some(routine) if routine.could_unroll_more => STATES_PER_COMPILATION / 4,
-            Some(routine) if routine.is_general && !matches!(task, Task::Probe(_)) => 2 * STATES_PER_COMPILATION,
+            Some(routine) if routine.is_general && (routine.has_loops || !matches!(task, Task::Probe(_))) => {
+                2 * STATES_PER_COMPILATION
+            }
             Some(_) => usize::MAX,
         };
     }

@@ -1,0 +1,183 @@
+//! A set or a table in the state that is given a whole new value.
+
+use std::ops::Range;
+
+use super::Lowering;
+use super::code::Width;
+use super::expr::weight;
+use super::flow::Slot;
+use super::interval::Interval;
+use super::numbers::{Memory, Num};
+use super::packed::{Packed, Shape, Storage};
+use super::symbol::{Data, Sym};
+use crate::ir::{Expr, Fold, FoldKind, Kind, Op};
+use crate::value::Scalar;
+
+/// A comprehension with one member for each item of a table.
+#[derive(Clone, Copy)]
+struct Recipe<'p> {
+    fold: &'p Fold,
+    /// For a list, the first member of the range.
+    first: Option<(Scalar, Num)>,
+}
+
+impl<'p> Lowering<'_, 'p> {
+    fn recipe(&mut self, packed: &Packed, expr: &'p Expr) -> Option<Recipe<'p>> {
+        let Kind::Fold(fold) = &expr.kind else { return None };
+        let Kind::Const(id) = fold.over.kind else { return None };
+        match (&packed.shape, fold.kind, &fold.filter, self.constant(id, &fold.over.ty)) {
+            (Shape::Map(_), FoldKind::Map, None, _) if packed.keys_constant == Some(id) => {
+                Some(Recipe { fold, first: None })
+            }
+            (Shape::List, FoldKind::List, None, range @ Sym { data: Data::Range(kind, low, _), .. }) => {
+                let size = self.size_of(range);
+                let is_whole = self.code.eq(size, packed.items);
+                self.bail_unless(is_whole);
+                Some(Recipe { fold, first: Some((kind, low)) })
+            }
+            _ => None,
+        }
+    }
+
+    /// The word with so many items from the first on.
+    fn word_of_items(&mut self, packed: &Packed, recipe: Recipe<'p>, first: Num, count: Num) -> Num {
+        let Recipe { fold, .. } = recipe;
+        let word = self.accumulate(Sym::int(0.into()), |this, slot| {
+            this.each_number_below(&fold.body, count, weight(&fold.body) + 4, &mut |this, lane| {
+                let item = this.code.add(first, lane).within(Interval::new(0, (packed.items.bounds.high - 1).max(0)));
+                let member = match (&packed.shape, recipe.first) {
+                    (_, Some((kind, low))) => Data::Scalar(kind, this.code.add(low, item)).into(),
+                    (Shape::Map(keys), _) => this.decoded(keys, item),
+                    _ => this.give_up(),
+                };
+                this.bind(fold.local, member);
+                let value = this.value(&fold.body);
+                let found = this.encoded(&packed.codes, &value);
+                this.bail_unless(found.is_inside);
+                let bit = this.code.mul(lane, packed.item_bits);
+                let code = this.code.shift_left(found.index, bit);
+                let word = this.code.or(this.read_number_in(slot), code);
+                this.frame.insert(slot, Sym::int(word));
+            });
+        });
+        self.scalar(word, Scalar::Int)
+    }
+
+    /// Makes each word in a register. `per_word` items fill one.
+    fn refill_by_words(&mut self, packed: &Packed, recipe: Recipe<'p>, table: Num, per_word: i64) {
+        let fill = |this: &mut Self, place: Num, count: Num| {
+            let first = this.code.mul(place, per_word.into());
+            let word = this.word_of_items(packed, recipe, first, count);
+            this.code.store(table, place, Width::Word, word);
+        };
+        let (full, site) = (packed.word_count() - 1, &recipe.fold.over);
+        // Unrolling the words pays only where that makes every index known.
+        if packed.items.known().is_some() {
+            let heaviness = per_word as usize * (weight(&recipe.fold.body) + 4);
+            self.each_number_below(site, full.into(), heaviness, &mut |this, place| fill(this, place, per_word.into()));
+        } else {
+            self.each_below(site, full.into(), &mut |this, place| fill(this, place, per_word.into()));
+        }
+        let rest = self.code.sub(packed.items, (full * per_word).into());
+        fill(self, full.into(), rest.within(Interval::new(1, per_word)));
+    }
+
+    /// `fill` writes some words of the next edge, whose address it is given, while code still reads the state's own.
+    fn with_next_words(&mut self, words: Range<usize>, fill: impl FnOnce(&mut Self, Num)) {
+        let shared = self.read(Slot::Row);
+        let row = match (&self.attempt, &self.origin) {
+            (Some(attempt), Some(origin)) if origin.words == words.len() => self.next_row(attempt.output, origin.words),
+            _ => self.own_row(),
+        };
+        let table = self.code.word_address(row, (words.start as i64).into());
+        self.frame.insert(Slot::Row, shared);
+        self.frame.insert(Slot::IsRowShared, Sym::truth(Num::TRUE));
+        fill(self, table);
+        self.frame.insert(Slot::Row, Sym::int(row));
+        self.frame.insert(Slot::IsRowShared, Sym::truth(Num::FALSE));
+    }
+
+    /// Packs the items of a list as they come.
+    fn refill_by_items(&mut self, packed: &Packed, table: Num, items: &'p Expr) {
+        self.each_number_below(items, packed.word_count().into(), 4, &mut |this, place| {
+            this.code.store(table, place, Width::Word, 0.into())
+        });
+        let count = self.accumulate(Sym::int(0.into()), |this, slot| {
+            this.each(items, 20, &mut |this, value| {
+                let (item, found) = (this.read_number_in(slot), this.encoded(&packed.codes, &value));
+                let has_room = this.code.is_index(item, packed.items);
+                this.bail_unless(has_room);
+                this.bail_unless(found.is_inside);
+                let item = item.within(Interval::SIZES);
+                let (place, bit) = this.item_place(packed, item);
+                let code = this.code.shift_left(found.index, bit);
+                let word = this.code.load(table, place, Width::Word, Memory::Mutable, Interval::ALL);
+                let word = this.code.or(word, code);
+                this.code.store(table, place, Width::Word, word);
+                let next = this.code.add(item, 1.into());
+                this.frame.insert(slot, Sym::int(next));
+            });
+        });
+        let count = self.scalar(count, Scalar::Int);
+        let is_whole = self.code.eq(count, packed.items);
+        self.bail_unless(is_whole);
+    }
+
+    /// Returns false if the new value must be built first.
+    fn refill(&mut self, packed: &Packed, expr: &'p Expr) -> bool {
+        if self.has_stray(packed) != Num::FALSE {
+            return false;
+        }
+        let is_shared = self.read_number_in(Slot::IsRowShared) == Num::TRUE;
+        match (packed.storage, self.recipe(packed, expr)) {
+            (Storage::Register(_), Some(recipe)) => {
+                let word = self.word_of_items(packed, recipe, 0.into(), packed.items);
+                self.set_packed_word(packed, 0.into(), word);
+            }
+            (Storage::Words { first, count, item_bits }, Some(recipe)) if is_shared => {
+                self.with_next_words(first..first + count, |this, table| {
+                    this.refill_by_words(packed, recipe, table, 64 / item_bits)
+                });
+            }
+            (Storage::Words { first, count, .. }, None)
+                if is_shared && matches!((&packed.shape, &expr.kind), (Shape::List, Kind::Fold(_))) =>
+            {
+                self.with_next_words(first..first + count, |this, table| this.refill_by_items(packed, table, expr));
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    pub(super) fn replace_packed(&mut self, packed: &Packed, expr: &'p Expr) {
+        if self.refill(packed, expr) {
+            return;
+        }
+        let whole = self.value(expr);
+        let whole = self.unboxed(whole, &expr.ty);
+        let whole: Sym = self.present(whole).into();
+        if let Shape::Subset = packed.shape {
+            self.each_number_below(expr, packed.word_count().into(), 100, &mut |this, place| {
+                this.set_packed_word(packed, place, 0.into())
+            });
+            return self.each_of(whole, expr, 100, &mut |this, member| this.set_member(packed, &member, true));
+        }
+        let size = self.size_of(whole.clone());
+        let is_whole = self.code.eq(size, packed.items);
+        self.bail_unless(is_whole);
+        self.each_number_below(expr, packed.items, 60, &mut |this, item| {
+            let key = match &packed.shape {
+                Shape::Map(keys) => this.decoded(keys, item),
+                _ => Sym::int(item),
+            };
+            let operands = vec![whole.clone(), key.clone()];
+            let value =
+                this.look_up(&whole, &key).unwrap_or_else(|| this.interpreted(Op::Index, operands, &packed.codes.ty));
+            // A missing key would read as `none` too.
+            if let Shape::Map(_) = packed.shape {
+                this.bail_if(value.is_none);
+            }
+            this.set_item(packed, item, &value);
+        });
+    }
+}
