@@ -3,8 +3,6 @@
 //! It finds a least-cost route if the estimates are never too high. It skips states that are already on the route, so
 //! it stops on any finite graph. Memory grows only with the route's length, past a table of fixed size.
 
-use std::cmp::Reverse;
-
 use super::{Abilities, Engine};
 use crate::budget::Stop;
 use crate::graph::{Cost, Edges, Meter, StateGraph, States, Visited};
@@ -14,6 +12,8 @@ use crate::search::{Aim, BATCH, Proof, cheapest_goal, lesser, settle_ties};
 const REMEMBERED: usize = 1 << 14;
 /// Past that, whole routes are searched for repeats only at every so many levels, which still ends every cycle.
 const CHECKED_EVERY: usize = 16;
+/// Where every step has a cost, the bound ends a cycle soon enough.
+const CHECKED_EVERY_UNDER_COSTS: usize = 128;
 
 /// Searches depth first, again and again, each time a little further.
 #[derive(Clone, Copy, Debug, Default)]
@@ -103,12 +103,18 @@ fn is_on_route(levels: &[Level], state: &[u64], parent: usize) -> bool {
 /// Drops the edges that stay where they are, or undo the step before.
 fn drop_steps_back(levels: &[Level], edges: &mut Edges, parents_at: usize) {
     let [.., grandparents, parents] = levels else { return };
-    let (parent_states, grandparent_states) = (parents.edges.targets(), grandparents.edges.targets());
-    edges.retain(0, |targets, index, source| {
-        let (state, parent) = (targets.state(index), parents_at + source);
-        let grandparent = parents.parents_at + parents.edges.source(parent);
-        !(are_same(state, parent_states.state(parent)) | are_same(state, grandparent_states.state(grandparent)))
-    });
+    let (parent_words, grandparent_words) = (parents.edges.targets().data, grandparents.edges.targets().data);
+    let (grandparents_at, parent_sources) = (parents.parents_at, &parents.edges.from[..]);
+    edges.retain(
+        0,
+        #[inline(always)]
+        |targets, index, source| {
+            let (state, parent) = (targets.state(index), parents_at + source);
+            let grandparent = grandparents_at + parent_sources[parent] as usize;
+            let is_at = |words: &[u64], place: usize| are_same(state, &words[place * state.len()..][..state.len()]);
+            !(is_at(parent_words, parent) | is_at(grandparent_words, grandparent))
+        },
+    );
 }
 
 impl Round {
@@ -165,16 +171,24 @@ impl Round {
         }
         estimates.clear();
         graph.estimates(edges.targets(), estimates)?;
-        let is_checked = !is_remembering && levels.len().is_multiple_of(CHECKED_EVERY);
+        let interval =
+            if graph.profile().best_routes_have_equal_lengths() { CHECKED_EVERY_UNDER_COSTS } else { CHECKED_EVERY };
+        let is_checked = !is_remembering && levels.len().is_multiple_of(interval);
         if !is_checked && graph.profile().cost_items == 1 {
-            let (bound, mut least_past) = (bound.number(), None);
-            edges.retain_targets(0, |targets, index| {
-                let promise = targets.costs[index].saturating_add(estimates[index].max(0));
-                let past = (promise > bound).then_some(Reverse(promise));
-                least_past = least_past.max(past);
-                past.is_none()
-            });
-            *beyond = lesser(*beyond, least_past.map(|Reverse(promise)| promise.into()));
+            let (bound, estimates) = (bound.number(), &estimates[..]);
+            // A promise that is within the bound wraps round to more than any that is past it.
+            let mut least_excess = u64::MAX;
+            edges.retain_targets(
+                0,
+                #[inline(always)]
+                |targets, index| {
+                    let promise = targets.costs[index].saturating_add(estimates[index].max(0));
+                    least_excess = least_excess.min((promise - bound).wrapping_sub(1) as u64);
+                    promise <= bound
+                },
+            );
+            let least_past = i64::try_from(least_excess).ok().map(|excess| bound + excess + 1);
+            *beyond = lesser(*beyond, least_past.map(Cost::from));
             return Ok(());
         }
         edges.retain(0, |targets, index, source| {

@@ -1,5 +1,6 @@
 //! A buffer of edges.
 
+use super::states::copy_row;
 use super::{Batch, Cost, Profile, StateGraph, States};
 use crate::budget::Stop;
 
@@ -26,7 +27,9 @@ impl Edges {
     /// Adds an edge to each state, from no source in particular.
     pub(crate) fn append_targets(&mut self, targets: Batch) {
         self.to.append(targets);
-        self.from.resize(self.to.len(), 0);
+        if self.from.len() < self.to.len() {
+            self.from.resize(self.to.len(), 0);
+        }
     }
 
     /// An edge to each start of `graph`, so that the starts can be treated as any other states that were reached.
@@ -106,20 +109,37 @@ impl Edges {
     /// Keeps the edges, from `first` on, that pass the test. It is given the targets, an edge's index and its source;
     /// only the targets from that index on are still in place.
     #[inline(always)]
-    pub(crate) fn retain(&mut self, first: usize, mut keeps: impl FnMut(Batch, usize, usize) -> bool) {
+    pub(crate) fn retain(&mut self, first: usize, keeps: impl FnMut(Batch, usize, usize) -> bool) {
+        // The usual sizes are spelt out, so that their loops are unrolled.
+        match self.to.sizes() {
+            (1, 1) => self.retain_as((1, 1), first, keeps),
+            (2, 1) => self.retain_as((2, 1), first, keeps),
+            sizes => self.retain_as(sizes, first, keeps),
+        }
+    }
+
+    #[inline(always)]
+    fn retain_as(
+        &mut self,
+        (words, items): (usize, usize),
+        first: usize,
+        mut keeps: impl FnMut(Batch, usize, usize) -> bool,
+    ) {
         let end = self.to.len();
+        let ((data, costs), sources) = (self.to.first_parts_mut(end), &mut self.from[..end]);
         let mut kept = first;
         // 64 tests are gathered into a mask before any edge is moved, so that no slow one waits for the one before it.
         for start in (first..end).step_by(64) {
-            let targets = self.to.batch();
+            let targets = Batch::of(data, costs, (words, items), end);
             let mut mask = 0u64;
-            for (index, &source) in (start..end.min(start + 64)).zip(&self.from[start..]) {
+            for (index, &source) in (start..end.min(start + 64)).zip(&sources[start..]) {
                 mask |= u64::from(keeps(targets, index, source as usize)) << (index - start);
             }
             while mask != 0 {
                 let index = start + mask.trailing_zeros() as usize;
-                self.to.copy(index, kept);
-                self.from[kept] = self.from[index];
+                copy_row(data, words, index, kept);
+                copy_row(costs, items, index, kept);
+                sources[kept] = sources[index];
                 kept += 1;
                 mask &= mask - 1;
             }
@@ -129,13 +149,22 @@ impl Edges {
 
     #[inline(always)]
     pub(crate) fn retain_targets(&mut self, first: usize, mut keeps: impl FnMut(Batch, usize) -> bool) {
-        self.retain(first, |targets, index, _| keeps(targets, index));
+        self.retain(
+            first,
+            #[inline(always)]
+            |targets, index, _| keeps(targets, index),
+        );
     }
 
-    /// As `retain`, for states of one word and costs of one item. The test is given the states, an index and its cost.
+    /// As `retain`, for states of so many words and costs of one item. The test is given the states, an index and its cost.
     #[inline(always)]
-    pub(crate) fn retain_narrow(&mut self, first: usize, mut keeps: impl FnMut(&[u64], usize, i64) -> bool) {
+    pub(crate) fn retain_sized<const WORDS: usize>(
+        &mut self,
+        first: usize,
+        mut keeps: impl FnMut(&[[u64; WORDS]], usize, i64) -> bool,
+    ) {
         let (states, costs) = self.to.first_parts_mut(self.to.len());
+        let states = states.as_chunks_mut::<WORDS>().0;
         let mut kept = first;
         for start in (first..states.len()).step_by(64) {
             let end = states.len().min(start + 64);

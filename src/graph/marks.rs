@@ -46,14 +46,25 @@ impl MarkTable {
         budget.reserve(capacity * (self.key_words + 1) * size_of::<u64>())?;
         let mut larger = Self::with_capacity(self.key_words, capacity);
         let mut room = larger.open();
-        for (count, (key, mark)) in self.entries().enumerate() {
-            room.raise(key, mark);
-            if count % (1 << 16) == 0xffff {
-                budget.check()?;
+        for part in self.slots.chunks((self.key_words + 1) << 16) {
+            match self.key_words {
+                1 => room.take_over::<2>(part),
+                2 => room.take_over::<3>(part),
+                _ => room.take_over::<{ MOST_KEY_WORDS + 1 }>(part),
             }
+            budget.check()?;
         }
         *self = larger;
         Ok(())
+    }
+
+    /// Keeps its memory, unless that is far more than it held.
+    pub fn clear(&mut self) {
+        if self.len * 16 < self.capacity {
+            *self = Self::new(self.key_words);
+        }
+        self.slots.fill(0);
+        self.len = 0;
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (&[u64], u64)> {
@@ -97,6 +108,21 @@ impl Opened<'_> {
         mark[0] = before.max(offer);
         *self.len += usize::from(before == 0);
         before
+    }
+
+    /// Inserts what the slots of another table hold. That is gathered first, to spare a branch on each slot.
+    fn take_over<const SLOT_WORDS: usize>(&mut self, slots: &[u64]) {
+        let mut held = [[0; SLOT_WORDS]; 64];
+        for part in slots.as_chunks::<SLOT_WORDS>().0.chunks(64) {
+            let mut count = 0;
+            for slot in part {
+                held[count % 64] = *slot;
+                count += usize::from(slot[SLOT_WORDS - 1] != 0);
+            }
+            for slot in &held[..count] {
+                self.raise(&slot[..SLOT_WORDS - 1], slot[SLOT_WORDS - 1]);
+            }
+        }
     }
 }
 

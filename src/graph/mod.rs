@@ -6,6 +6,7 @@ mod density;
 mod edges;
 mod facts;
 mod fifo;
+mod flat;
 mod fronts;
 mod keys;
 mod links;

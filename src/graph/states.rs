@@ -80,6 +80,11 @@ impl<'a> Batch<'a> {
         Batch { words: state.len(), cost_items: cost.len(), len: 1, data: state, costs: cost }
     }
 
+    #[inline(always)]
+    pub(super) fn of(data: &'a [u64], costs: &'a [i64], (words, cost_items): (usize, usize), len: usize) -> Self {
+        Batch { words, cost_items, len, data, costs }
+    }
+
     /// The number of states.
     #[inline]
     pub fn len(&self) -> usize {
@@ -292,8 +297,8 @@ impl States {
             mask &= u64::MAX.unbounded_shl(in_place);
             while mask != 0 {
                 let index = start + mask.trailing_zeros() as usize;
-                (0..words).for_each(|word| data[kept * words + word] = data[index * words + word]);
-                (0..items).for_each(|item| costs[kept * items + item] = costs[index * items + item]);
+                copy_row(data, words, index, kept);
+                copy_row(costs, items, index, kept);
                 kept += 1;
                 mask &= mask - 1;
             }
@@ -305,25 +310,6 @@ impl States {
     #[inline]
     pub(super) fn first_parts_mut(&mut self, count: usize) -> (&mut [u64], &mut [i64]) {
         (&mut self.data[..count * self.words], &mut self.costs[..count * self.cost_items])
-    }
-
-    /// Overwrites one state, and its cost, with another.
-    #[inline(always)]
-    pub(super) fn copy(&mut self, from: usize, to: usize) {
-        let (words, items) = (self.words, self.cost_items);
-        // The usual widths are spelt out, so that they need no call.
-        match words {
-            1 => self.data[to] = self.data[from],
-            2 => self.data.copy_within(2 * from..2 * from + 2, 2 * to),
-            3 => self.data.copy_within(3 * from..3 * from + 3, 3 * to),
-            4 => self.data.copy_within(4 * from..4 * from + 4, 4 * to),
-            _ => self.data.copy_within(from * words..(from + 1) * words, to * words),
-        }
-        match items {
-            1 => self.costs[to] = self.costs[from],
-            2 => self.costs.copy_within(2 * from..2 * from + 2, 2 * to),
-            _ => self.costs.copy_within(from * items..(from + 1) * items, to * items),
-        }
     }
 
     #[inline]
@@ -340,10 +326,23 @@ impl States {
     pub(crate) fn retain_from(&mut self, first: usize, mut keeps: impl FnMut(usize) -> bool) {
         let mut kept = first;
         for index in first..self.len {
-            self.copy(index, kept);
+            copy_row(&mut self.data, self.words, index, kept);
+            copy_row(&mut self.costs, self.cost_items, index, kept);
             kept += usize::from(keeps(index));
         }
         self.len = kept;
+    }
+}
+
+/// Overwrites one row of a table with another. The usual widths are spelt out, so that they need no call.
+#[inline(always)]
+pub(super) fn copy_row<T: Copy>(table: &mut [T], width: usize, from: usize, to: usize) {
+    match width {
+        1 => table[to] = table[from],
+        2 => table.copy_within(2 * from..2 * from + 2, 2 * to),
+        3 => table.copy_within(3 * from..3 * from + 3, 3 * to),
+        4 => table.copy_within(4 * from..4 * from + 4, 4 * to),
+        _ => table.copy_within(from * width..(from + 1) * width, to * width),
     }
 }
 

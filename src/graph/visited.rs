@@ -4,6 +4,7 @@
 
 use std::cmp::Ordering;
 
+use super::flat::Flat;
 use super::fronts::Fronts;
 use super::marks::{MOST_KEY_WORDS, MarkTable};
 use super::slots::Slots;
@@ -17,6 +18,8 @@ pub struct Visited {
     order: Order,
     /// The marks stand for costs, and all so far fit `SmallCosts`.
     has_small_costs: bool,
+    /// How many states it held before it was last emptied. They too help to pay for a flat table.
+    forgotten: usize,
 }
 
 /// What a search promises about the costs at which it offers states.
@@ -36,8 +39,8 @@ enum Table {
     Keys(KeySet),
     States(StateTable),
     /// It is widened when a cost no longer fits: the narrower, the more of it stays in the cache.
-    SmallCosts(Slots<u16>),
-    Marks(Slots),
+    SmallCosts(Flat<u16>),
+    Marks(Flat<u64>),
     /// A mark for each item of a cost that is a list.
     Lists(Slots),
     Hashed(MarkTable),
@@ -65,7 +68,6 @@ pub enum Marks<'v> {
 }
 
 pub const MOST_SMALL_COST: i64 = i16::MAX as i64;
-const CACHE_BYTES: usize = 2 << 20;
 /// How many states ahead a hash table's slot is fetched.
 const PREFETCHED: usize = 24;
 
@@ -87,17 +89,17 @@ impl Visited {
                 Table::Lists(Slots::zeroed(slots * profile.cost_items))
             }
             _ if profile.cost_items > 1 => Table::Fronts(Fronts::new(profile)),
-            (0, Order::Any) if let Some(slots) = flat(16) => Table::SmallCosts(Slots::zeroed(slots)),
+            (0, Order::Any) if let Some(slots) = flat(16) => Table::SmallCosts(Flat::new(slots)),
             (0, Order::Any) if is_short => Table::Hashed(MarkTable::new(profile.key_words)),
             (_, Order::Any) => Table::Fronts(Fronts::new(profile)),
             (0, _) if let Some(slots) = flat(1) => Table::Bits(Slots::zeroed(slots.div_ceil(64))),
             (0, _) if profile.words == 1 => Table::Keys(KeySet::new()),
             (0, _) => Table::States(StateTable::new(profile.words)),
-            (1, _) if let Some(slots) = flat(64) => Table::Marks(Slots::zeroed(slots)),
+            (1, _) if let Some(slots) = flat(64) => Table::Marks(Flat::new(slots)),
             (1, _) if is_short => Table::Hashed(MarkTable::new(profile.key_words)),
             _ => Table::Fronts(Fronts::new(profile)),
         };
-        Visited { table, profile, order, has_small_costs: profile.ranks == 0 }
+        Visited { table, profile, order, has_small_costs: profile.ranks == 0, forgotten: 0 }
     }
 
     #[inline]
@@ -108,11 +110,9 @@ impl Visited {
         }
         match &mut self.table {
             Table::Bits(bits) => Some(Marks::Bits(bits)),
-            Table::SmallCosts(marks) if is_cached(marks) => Some(Marks::SmallCosts(marks)),
+            Table::SmallCosts(marks) => marks.cached().map(Marks::SmallCosts),
             Table::Lists(marks) => Some(Marks::Lists(marks, self.profile.cost_items)),
-            Table::Marks(marks) if is_cached(marks) => {
-                Some(if has_rank { Marks::Ranks(marks) } else { Marks::Costs(marks) })
-            }
+            Table::Marks(marks) => marks.cached().map(if has_rank { Marks::Ranks } else { Marks::Costs }),
             _ => None,
         }
     }
@@ -127,10 +127,10 @@ impl Visited {
             Table::Bits(bits) => return Ok(set_bit(bits, state[0])),
             Table::Keys(keys) => return Ok(keys.reserve(1, &meter.budget)?.insert(state[0])),
             Table::States(states) => return Ok(states.intern(state).1),
-            Table::SmallCosts(marks) => return Ok(raise(&mut marks[state[0] as usize], offer as u16) < offer as u16),
+            Table::SmallCosts(marks) => return Ok(marks.open().raise(state[0], offer as u16) < offer as u16),
             Table::Lists(marks) => return Ok(raise_list(marks, state, cost)),
             Table::Fronts(fronts) => return Ok(fronts.offer(state, cost, &mut meter.dominated)),
-            Table::Marks(marks) => raise(&mut marks[state[0] as usize], offer),
+            Table::Marks(marks) => marks.open().raise(state[0], offer),
             Table::Hashed(marks) => marks.open().raise(&state[..profile.key_words], offer),
         };
         meter.dominated += u64::from(profile.ranks > 0 && before > offer);
@@ -150,35 +150,45 @@ impl Visited {
         match &mut self.table {
             Table::Bits(bits) => {
                 let bits = &mut bits[..];
-                edges.retain_narrow(first, |states, at, _| set_bit(bits, states[at]))
+                edges.retain_sized::<1>(first, |states, at, _| set_bit(bits, states[at][0]))
             }
             Table::Keys(keys) => {
                 let mut keys = keys.reserve(offered.len(), &meter.budget)?;
                 offered.data.iter().take(PREFETCHED).for_each(|&state| keys.prefetch(state));
-                edges.retain_narrow(first, |states, at, _| {
-                    if let Some(&later) = states.get(at + PREFETCHED) {
+                edges.retain_sized::<1>(first, |states, at, _| {
+                    if let Some(&[later]) = states.get(at + PREFETCHED) {
                         keys.prefetch(later);
                     }
-                    keys.insert(states[at])
+                    keys.insert(states[at][0])
                 });
             }
             Table::States(states) => {
+                offered.data.chunks_exact(profile.words).for_each(|state| states.prefetch(state));
                 edges.retain_targets(first, |targets, index| states.intern(targets.state(index)).1)
             }
             Table::SmallCosts(marks) => improve(marks, edges, first, |cost| !(cost as u16)),
             Table::Marks(marks) if offered.is_narrow() => improve(marks, edges, first, |cost| !(cost as u64)),
-            Table::Marks(marks) => edges.retain_targets(first, |targets, index| {
-                let state = targets.state(index);
-                let offer = mark_of(profile, state, targets.costs[index]);
-                let before = raise(&mut marks[state[0] as usize], offer);
-                dominated += u64::from(before > offer);
-                before < offer
-            }),
+            Table::Marks(marks) => {
+                dominated = match profile.words {
+                    2 => sift_ranked::<2>(marks, edges, first),
+                    3 => sift_ranked::<3>(marks, edges, first),
+                    _ => sift_wide(profile, edges, first, |key, offer| marks.open().raise(key[0], offer)),
+                }
+            }
             Table::Hashed(marks) => {
-                dominated = match profile.key_words {
-                    1 => sift_hashed::<1>(marks, profile, edges, first),
-                    2 => sift_hashed::<2>(marks, profile, edges, first),
-                    _ => sift_hashed::<MOST_KEY_WORDS>(marks, profile, edges, first),
+                dominated = match (profile.key_words, profile.words) {
+                    (1, 1) => sift_hashed::<1, 1>(marks, profile, edges, first),
+                    (1, 2) => sift_hashed::<1, 2>(marks, profile, edges, first),
+                    (1, 3) => sift_hashed::<1, 3>(marks, profile, edges, first),
+                    (2, 2) => sift_hashed::<2, 2>(marks, profile, edges, first),
+                    (3, 3) => sift_hashed::<3, 3>(marks, profile, edges, first),
+                    _ => {
+                        offered
+                            .data
+                            .chunks_exact(profile.words)
+                            .for_each(|state| marks.prefetch(&state[..profile.key_words]));
+                        sift_wide(profile, edges, first, |key, offer| marks.open().raise(key, offer))
+                    }
                 }
             }
             Table::Lists(marks) => edges.retain_targets(first, |targets, index| {
@@ -201,18 +211,22 @@ impl Visited {
         }
         self.has_small_costs = self.has_small_costs && are_small(offered.costs);
         self.flatten_if_due(meter)?;
-        let is_unmarkable = |index| mark_of(profile, offered.state(index), offered.spent(index)) == 0;
+        let has_the_worst_rank = || {
+            offered.data.iter().fold(false, |any, &word| any | (word == i64::MAX as u64))
+                && offered.data.chunks_exact(profile.words).any(|state| rank_mark(state) == 0)
+        };
         match &mut self.table {
             Table::SmallCosts(small) if !self.has_small_costs => {
                 budget.reserve(small.len() * size_of::<u64>())?;
-                let mut wide = Slots::zeroed(small.len());
-                for (mark, wide) in small.iter().zip(wide.iter_mut()).filter(|(mark, _)| **mark != 0) {
-                    *wide = !u64::from(!mark);
+                let mut wide = Flat::new(small.len());
+                let (from, mut to) = (small.read(), wide.open());
+                for key in (0..small.len() as u64).filter(|&key| from.mark(key) != 0) {
+                    to.set(key, !u64::from(!from.mark(key)));
                 }
                 self.table = Table::Marks(wide);
             }
             // The worst of all ranks has no mark. To forget what was seen costs only time.
-            Table::Marks(_) | Table::Hashed(_) if profile.ranks > 0 && (0..offered.len()).any(is_unmarkable) => {
+            Table::Marks(_) | Table::Hashed(_) if profile.ranks > 0 && has_the_worst_rank() => {
                 self.table = Table::Fronts(Fronts::new(profile));
             }
             _ => {}
@@ -228,7 +242,7 @@ impl Visited {
     fn flatten_if_due(&mut self, meter: &Meter) -> Result<(), Stop> {
         let density = self.profile.density;
         match &self.table {
-            Table::Keys(keys) if let Some(slots) = density.flat_slots(1, keys.len()) => {
+            Table::Keys(keys) if let Some(slots) = density.flat_slots(1, self.forgotten + keys.len()) => {
                 meter.budget.reserve(slots / 8)?;
                 let mut bits = Slots::zeroed(slots.div_ceil(64));
                 for key in keys.iter() {
@@ -238,16 +252,31 @@ impl Visited {
             }
             Table::Hashed(hashed)
                 if self.has_small_costs
-                    && let Some(slots) = density.flat_slots(16, hashed.len()) =>
+                    && let Some(slots) = density.flat_slots(16, self.forgotten + hashed.len()) =>
             {
                 self.table = Table::SmallCosts(flattened(hashed, slots, |mark| mark as u16, meter)?);
             }
-            Table::Hashed(hashed) if let Some(slots) = density.flat_slots(64, hashed.len()) => {
+            Table::Hashed(hashed) if let Some(slots) = density.flat_slots(64, self.forgotten + hashed.len()) => {
                 self.table = Table::Marks(flattened(hashed, slots, |mark| mark, meter)?);
             }
             _ => {}
         }
         Ok(())
+    }
+
+    /// Empties the table, given all the states that it has admitted.
+    pub(crate) fn forget(&mut self, admitted: Batch) {
+        self.forgotten += admitted.len();
+        let keys = admitted.data.iter().step_by(self.profile.words);
+        match &mut self.table {
+            Table::Bits(bits) => keys.for_each(|&key| bits[key as usize / 64] = 0),
+            Table::Marks(marks) => {
+                let mut marks = marks.open();
+                keys.for_each(|&key| marks.set(key, 0));
+            }
+            Table::Hashed(marks) => marks.clear(),
+            _ => self.table = Self::shaped(self.profile, self.order).table,
+        }
     }
 
     /// Makes every least cost one more, so that a second search lets each state through once, at its least cost.
@@ -257,8 +286,8 @@ impl Visited {
             return false;
         }
         match &mut self.table {
-            Table::SmallCosts(marks) => marks.iter_mut().for_each(|mark| *mark = mark.saturating_sub(1)),
-            Table::Marks(marks) => marks.iter_mut().for_each(|mark| *mark = mark.saturating_sub(1)),
+            Table::SmallCosts(marks) => marks.marks_mut().iter_mut().for_each(|mark| *mark = mark.saturating_sub(1)),
+            Table::Marks(marks) => marks.marks_mut().iter_mut().for_each(|mark| *mark = mark.saturating_sub(1)),
             Table::Hashed(marks) => marks.marks_mut().for_each(|mark| *mark = mark.saturating_sub(1)),
             _ => return false,
         }
@@ -280,8 +309,10 @@ impl Visited {
             Table::Bits(bits) => seen(bits[key / 64] >> (key % 64) & 1 == 1),
             Table::Keys(keys) => seen(keys.contains(state[0])),
             Table::States(states) => seen(states.find(state).is_some()),
-            Table::SmallCosts(marks) => (!(cost.number().min(MOST_SMALL_COST + 1) as u16)).cmp(&marks[key]),
-            Table::Marks(marks) => offer().cmp(&marks[key]),
+            Table::SmallCosts(marks) => {
+                (!(cost.number().min(MOST_SMALL_COST + 1) as u16)).cmp(&marks.read().mark(state[0]))
+            }
+            Table::Marks(marks) => offer().cmp(&marks.read().mark(state[0])),
             Table::Hashed(marks) => offer().cmp(&marks.mark(&state[..self.profile.key_words])),
             Table::Lists(marks) => list_order(marks, state, &cost.0[..self.profile.cost_items]),
             Table::Fronts(fronts) => return fronts.standing(state, &cost.0[..self.profile.cost_items]),
@@ -299,12 +330,12 @@ impl Visited {
         let is_narrow = (self.profile.words, self.profile.cost_items) == (1, 1);
         match &self.table {
             Table::SmallCosts(marks) if is_narrow => {
-                let marks = &marks[..];
-                states.retain_sized(1, 1, |state, cost| marks[state[0] as usize] == !(cost[0] as u16))
+                let marks = marks.read();
+                states.retain_sized(1, 1, |state, cost| marks.mark(state[0]) == !(cost[0] as u16))
             }
             Table::Marks(marks) if is_narrow => {
-                let marks = &marks[..];
-                states.retain_sized(1, 1, |state, cost| marks[state[0] as usize] == !(cost[0] as u64))
+                let marks = marks.read();
+                states.retain_sized(1, 1, |state, cost| marks.mark(state[0]) == !(cost[0] as u64))
             }
             _ => self.drop_bettered_of_any_width(states),
         }
@@ -318,9 +349,8 @@ impl Visited {
             // A better rank may have come at a greater cost.
             Table::Marks(_) | Table::Hashed(_) if profile.ranks > 0 && self.order == Order::Rising => {}
             Table::Marks(marks) => {
-                let marks = &marks[..];
-                states
-                    .retain_sized(words, 1, |state, cost| marks[state[0] as usize] <= mark_of(profile, state, cost[0]))
+                let marks = marks.read();
+                states.retain_sized(words, 1, |state, cost| marks.mark(state[0]) <= mark_of(profile, state, cost[0]))
             }
             Table::Lists(marks) if (words, cost_items) == (1, 2) => {
                 let marks = marks.as_chunks::<2>().0;
@@ -328,7 +358,6 @@ impl Visited {
                     .retain_sized(1, 2, |state, cost| marks[state[0] as usize] == [0, 1].map(|at| list_mark(cost, at)))
             }
             Table::Hashed(marks) => {
-                states.batch().data.chunks_exact(words).for_each(|state| marks.prefetch(&state[..key_words]));
                 let is_best =
                     |key: &[u64], state: &[u64], cost: &[i64]| marks.mark(key) <= mark_of(profile, state, cost[0]);
                 match words {
@@ -341,6 +370,17 @@ impl Visited {
             }
         }
     }
+}
+
+#[inline(always)]
+fn keep_best_hashed(marks: &MarkTable, profile: Profile, (key_words, words): (usize, usize), states: &mut States) {
+    states.batch().data.chunks_exact(words).for_each(|state| marks.prefetch(&state[..key_words]));
+    states.retain_sized(
+        words,
+        1,
+        #[inline(always)]
+        |state, cost| marks.mark(&state[..key_words]) <= mark_of(profile, state, cost[0]),
+    );
 }
 
 /// The marks of a list are compared from the left, as its items are.
@@ -366,61 +406,97 @@ fn raise_list(marks: &mut [u64], state: &[u64], cost: &[i64]) -> bool {
 
 #[inline(always)]
 fn mark_of(profile: Profile, state: &[u64], cost: i64) -> u64 {
-    if profile.ranks == 0 { !(cost as u64) } else { state[state.len() - 1] ^ i64::MAX as u64 }
+    if profile.ranks == 0 { !(cost as u64) } else { rank_mark(state) }
 }
 
-/// Compiled code waits for each look-up in turn, while `sift` lets those that miss the cache overlap.
-fn is_cached<T>(marks: &[T]) -> bool {
-    size_of_val(marks) <= CACHE_BYTES
+#[inline(always)]
+fn rank_mark(state: &[u64]) -> u64 {
+    state[state.len() - 1] ^ i64::MAX as u64
 }
 
 fn are_small(costs: &[i64]) -> bool {
     (0..=MOST_SMALL_COST).contains(&costs.iter().fold(0, |all, cost| all | cost))
 }
 
-fn flattened<T: bytemuck::Pod + Default>(
+fn flattened<T: bytemuck::Pod + Default + Ord>(
     hashed: &MarkTable,
     slots: usize,
     narrow: fn(u64) -> T,
     meter: &Meter,
-) -> Result<Slots<T>, Stop> {
+) -> Result<Flat<T>, Stop> {
     meter.budget.reserve(slots * size_of::<T>())?;
-    let mut marks = Slots::zeroed(slots);
-    hashed.entries().for_each(|(key, mark)| marks[key[0] as usize] = narrow(mark));
-    Ok(marks)
+    let mut flat = Flat::new(slots);
+    let mut marks = flat.open();
+    hashed.entries().for_each(|(key, mark)| marks.set(key[0], narrow(mark)));
+    Ok(flat)
 }
 
-/// Returns how many offers were worse than the mark.
-fn sift_hashed<const KEY_WORDS: usize>(
+// These three return how many offers were worse than the mark.
+
+fn sift_hashed<const KEY_WORDS: usize, const WORDS: usize>(
     marks: &mut MarkTable,
     profile: Profile,
     edges: &mut Edges,
     first: usize,
 ) -> u64 {
     let (mut marks, mut worse) = (marks.open(), 0);
-    let targets = edges.targets();
-    (first..targets.len()).take(PREFETCHED).for_each(|index| marks.prefetch(&targets.state(index)[..KEY_WORDS]));
-    edges.retain_targets(first, |targets, index| {
-        if index + PREFETCHED < targets.len() {
-            marks.prefetch(&targets.state(index + PREFETCHED)[..KEY_WORDS]);
+    let offered = &edges.targets().data.as_chunks::<WORDS>().0[first..];
+    offered.iter().take(PREFETCHED).for_each(|state| marks.prefetch(&state[..KEY_WORDS]));
+    edges.retain_sized::<WORDS>(first, |states, at, cost| {
+        if let Some(later) = states.get(at + PREFETCHED) {
+            marks.prefetch(&later[..KEY_WORDS]);
         }
-        let state = targets.state(index);
-        let offer = mark_of(profile, state, targets.costs[index]);
-        let before = marks.raise(&state[..KEY_WORDS], offer);
+        let offer = mark_of(profile, &states[at], cost);
+        let before = marks.raise(&states[at][..KEY_WORDS], offer);
         worse += u64::from(before > offer);
         before < offer
     });
     worse
 }
 
-/// Keeps the offers that raise their state's mark. Most do not, so a first pass only reads.
+fn sift_ranked<const WORDS: usize>(marks: &mut Flat<u64>, edges: &mut Edges, first: usize) -> u64 {
+    let (mut marks, mut worse) = (marks.open(), 0);
+    edges.retain_sized::<WORDS>(first, |states, at, _| {
+        let offer = rank_mark(&states[at]);
+        let before = marks.raise(states[at][0], offer);
+        worse += u64::from(before > offer);
+        before < offer
+    });
+    worse
+}
+
+fn sift_wide(profile: Profile, edges: &mut Edges, first: usize, mut raise: impl FnMut(&[u64], u64) -> u64) -> u64 {
+    let mut worse = 0;
+    edges.retain_targets(first, |targets, index| {
+        let state = targets.state(index);
+        let offer = mark_of(profile, state, targets.costs[index]);
+        let before = raise(&state[..profile.key_words], offer);
+        worse += u64::from(before > offer);
+        before < offer
+    });
+    worse
+}
+
+/// Keeps the offers that raise their state's mark.
 #[inline(always)]
-fn improve<T: Ord + Copy>(marks: &mut [T], edges: &mut Edges, first: usize, mark_of: impl Fn(i64) -> T) {
+fn improve<T: bytemuck::Pod + Default + Ord>(
+    marks: &mut Flat<T>,
+    edges: &mut Edges,
+    first: usize,
+    mark_of: impl Fn(i64) -> T,
+) {
+    let mut marks = marks.open();
+    edges.targets().data[first..].iter().take(PREFETCHED).for_each(|&state| marks.prefetch(state));
+    // Most do not, so a first pass only reads.
     if edges.to.len() - first > 64 {
-        edges.retain_narrow(first, |states, at, cost| marks[states[at] as usize] < mark_of(cost));
+        edges.retain_sized::<1>(first, |states, at, cost| {
+            if let Some(&[later]) = states.get(at + PREFETCHED) {
+                marks.prefetch(later);
+            }
+            marks.mark(states[at][0]) < mark_of(cost)
+        });
     }
-    edges
-        .retain_narrow(first, |states, at, cost| raise(&mut marks[states[at] as usize], mark_of(cost)) < mark_of(cost));
+    edges.retain_sized::<1>(first, |states, at, cost| marks.raise(states[at][0], mark_of(cost)) < mark_of(cost));
 }
 
 /// Returns whether the bit was clear.
@@ -428,10 +504,4 @@ fn improve<T: Ord + Copy>(marks: &mut [T], edges: &mut Edges, first: usize, mark
 fn set_bit(bits: &mut [u64], index: u64) -> bool {
     let (word, bit) = (&mut bits[(index / 64) as usize], 1 << (index % 64));
     std::mem::replace(word, *word | bit) & bit == 0
-}
-
-/// Returns the mark as it was.
-#[inline(always)]
-fn raise<T: Ord + Copy>(mark: &mut T, offer: T) -> T {
-    std::mem::replace(mark, offer.max(*mark))
 }

@@ -110,7 +110,7 @@ impl BestRoutes {
                 .edges
                 .extend(edges.from.iter().zip(&*numbers).map(|(&source, &target)| (sources[source as usize], target)));
             let (first, recorded) = (count, &mut graph.edges[..]);
-            edges.retain_narrow(0, |_, index, offer| {
+            edges.retain_sized::<1>(0, |_, index, offer| {
                 let edge = recorded[first + index];
                 let (held, offer) = (costs[edge.1 as usize] as u64, offer as u64);
                 let since = &mut improved_at[edge.1 as usize];

@@ -11,11 +11,17 @@ use crate::graph::{Batch, Cost, Edges, Meter, Order, Profile, StateGraph, States
 struct Tick {
     visited: Visited,
     arrivals: Edges,
+    /// Where the arrivals begin that `visited` has not seen, if there are any.
+    unsifted: Option<usize>,
 }
 
 struct Calendar {
     profile: Profile,
     ticks: BTreeMap<i64, Tick>,
+    /// Past ticks, emptied, whose tables have grown to the size that this search needs.
+    spare: Vec<Tick>,
+    /// The times that have unsifted arrivals.
+    added_to: Vec<i64>,
 }
 
 /// The coming ticks, each with how far off it is and the words of its states in order.
@@ -23,32 +29,39 @@ type Snapshot = Vec<(i64, Vec<u64>)>;
 
 impl Calendar {
     fn tick(&mut self, time: i64) -> &mut Tick {
-        let profile = self.profile;
-        let new_tick = || Tick { visited: Visited::shaped(profile, Order::Equal), arrivals: Edges::shaped(profile) };
-        self.ticks.entry(time).or_insert_with(new_tick)
+        let (profile, spare) = (self.profile, &mut self.spare);
+        self.ticks.entry(time).or_insert_with(|| {
+            spare.pop().unwrap_or_else(|| Tick {
+                visited: Visited::shaped(profile, Order::Equal),
+                arrivals: Edges::shaped(profile),
+                unsifted: None,
+            })
+        })
     }
 
     fn add(&mut self, batch: Batch, meter: &mut Meter) -> Result<(), Stop> {
-        if batch.costs.is_sorted() {
-            return self.add_sorted(batch, meter);
-        }
-        let mut places: Vec<u32> = (0..batch.len() as u32).collect();
-        places.sort_by_key(|&place| batch.costs[place as usize]);
-        let mut sorted = batch.alike();
-        sorted.pick(batch, &places);
-        self.add_sorted(sorted.batch(), meter)
-    }
-
-    fn add_sorted(&mut self, batch: Batch, meter: &mut Meter) -> Result<(), Stop> {
         let mut start = 0;
         for run in batch.costs.chunk_by(|a, b| a == b) {
             let tick = self.tick(run[0]);
-            let first = tick.arrivals.to.len();
+            let is_first_run = tick.unsifted.is_none();
+            tick.unsifted.get_or_insert(tick.arrivals.to.len());
             tick.arrivals.append_targets(batch.slice(start..start + run.len()));
-            tick.visited.sift_from(&mut tick.arrivals, first, meter)?;
+            self.added_to.extend(is_first_run.then_some(run[0]));
             start += run.len();
         }
+        while let Some(time) = self.added_to.pop() {
+            let Tick { visited, arrivals, unsifted } = self.tick(time);
+            visited.sift_from(arrivals, unsifted.take().unwrap_or_default(), meter)?;
+        }
         Ok(())
+    }
+
+    fn pass(&mut self, time: i64) {
+        if let Some(mut tick) = self.ticks.remove(&time) {
+            tick.visited.forget(tick.arrivals.targets());
+            tick.arrivals.clear();
+            self.spare.push(tick);
+        }
     }
 
     fn sizes(&self, now: i64) -> impl Iterator<Item = (i64, usize)> {
@@ -95,7 +108,7 @@ pub fn states_at<G: StateGraph>(
     visit: &mut super::Visit<G>,
 ) -> Result<(), Stop> {
     let profile = graph.profile();
-    let mut calendar = Calendar { profile, ticks: BTreeMap::new() };
+    let mut calendar = Calendar { profile, ticks: BTreeMap::new(), spare: vec![], added_to: vec![] };
     let (mut batch, mut edges, mut marks) = (States::new(graph), Edges::new(graph), Vec::new());
     graph.starts(&mut batch)?;
     calendar.add(batch.batch(), meter)?;
@@ -132,7 +145,7 @@ pub fn states_at<G: StateGraph>(
             if let Some(arrival) =
                 profile.uniform_cost.and_then(|duration| now.checked_add(duration)).filter(|&time| time <= end)
             {
-                let Tick { visited, arrivals } = calendar.tick(arrival);
+                let Tick { visited, arrivals, .. } = calendar.tick(arrival);
                 graph.expand_unseen(batch.batch(), visited, arrivals, meter)?;
                 continue;
             }
@@ -140,7 +153,7 @@ pub fn states_at<G: StateGraph>(
             graph.expand(batch.batch(), &mut edges)?;
             calendar.add(edges.targets(), meter)?;
         }
-        calendar.ticks.remove(&now);
+        calendar.pass(now);
     }
     Ok(())
 }

@@ -1,0 +1,72 @@
+//! A table with a mark for every possible key.
+
+use bytemuck::Pod;
+
+use super::slots::Slots;
+
+const CACHE_BYTES: usize = 2 << 20;
+
+pub struct Flat<T> {
+    marks: Slots<T>,
+}
+
+/// The table's marks, borrowed for many look-ups.
+pub struct Opened<M> {
+    marks: M,
+}
+
+impl<T: Pod + Default + Ord> Flat<T> {
+    pub fn new(keys: usize) -> Self {
+        Flat { marks: Slots::zeroed(keys) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.marks.len()
+    }
+
+    /// The marks by key, if they fit the cache. Compiled code waits for each look-up in turn, so it is given no others.
+    #[inline]
+    pub fn cached(&mut self) -> Option<&mut [T]> {
+        (size_of_val(&self.marks[..]) <= CACHE_BYTES).then_some(&mut self.marks)
+    }
+
+    pub fn marks_mut(&mut self) -> &mut [T] {
+        &mut self.marks
+    }
+
+    #[inline(always)]
+    pub fn read(&self) -> Opened<&[T]> {
+        Opened { marks: &self.marks }
+    }
+
+    #[inline(always)]
+    pub fn open(&mut self) -> Opened<&mut [T]> {
+        Opened { marks: &mut self.marks }
+    }
+}
+
+impl<T: Copy, M: std::ops::Deref<Target = [T]>> Opened<M> {
+    #[inline(always)]
+    pub fn mark(&self, key: u64) -> T {
+        self.marks[key as usize]
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, key: u64) {
+        crate::simd::prefetch(&self.marks[key as usize]);
+    }
+}
+
+impl<T: Ord + Copy> Opened<&mut [T]> {
+    #[inline(always)]
+    pub fn set(&mut self, key: u64, mark: T) {
+        self.marks[key as usize] = mark;
+    }
+
+    /// Gives the key the greater of its mark and `offer`. Returns the mark that it had.
+    #[inline(always)]
+    pub fn raise(&mut self, key: u64, offer: T) -> T {
+        let mark = &mut self.marks[key as usize];
+        std::mem::replace(mark, offer.max(*mark))
+    }
+}
