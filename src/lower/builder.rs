@@ -76,7 +76,10 @@ pub struct Builder {
     /// The loops around the end of the code, outermost first. The one over states is not among them.
     loops: Vec<Loop>,
     is_cold: Vec<bool>,
+    /// The present code is seldom run, so its labels are cold and nothing is hoisted out of it.
+    is_seldom_run: bool,
     vars: u32,
+    lasting_vars: Vec<Var>,
     is_reached: bool,
 }
 
@@ -104,7 +107,9 @@ impl Builder {
             awaited: vec![],
             loops: vec![],
             is_cold: vec![],
+            is_seldom_run: false,
             vars: 0,
+            lasting_vars: vec![],
             is_reached: true,
         }
     }
@@ -114,6 +119,8 @@ impl Builder {
         let mut inserted: Vec<_> = self.for_each_state.into_iter().map(|inst| (state_position, inst)).collect();
         inserted.extend(self.inserted);
         inserted.sort_by_key(|&(position, _)| position);
+        let invariants = self.on_entry.iter().filter_map(|inst| inst.result());
+        let lasting_regs = invariants.filter(|_| self.state_position.is_some()).collect();
         let (mut insts, mut inserted) = (self.on_entry, inserted.into_iter().peekable());
         for (position, inst) in self.insts.into_iter().enumerate() {
             while let Some((_, earlier)) = inserted.next_if(|next| next.0 == position) {
@@ -121,7 +128,14 @@ impl Builder {
             }
             insts.push(inst);
         }
-        let mut code = Code { insts, regs: self.regs.len(), vars: self.vars as usize, is_cold: self.is_cold };
+        let mut code = Code {
+            insts,
+            regs: self.regs.len(),
+            vars: self.vars as usize,
+            is_cold: self.is_cold,
+            lasting_regs,
+            lasting_vars: self.lasting_vars,
+        };
         code.tidy();
         code
     }
@@ -246,7 +260,9 @@ impl Builder {
         let earliest = if is_safe_anywhere { latest } else { Level::Here };
         let earlier = self.result_of(operation);
         // If a second path needs it too, it is worth working out for all.
-        let is_for_each_state = earlier.is_some() && earliest == Level::State && self.state_position.is_some();
+        let may_move = is_safe_anywhere && !self.is_seldom_run;
+        let is_for_each_state =
+            may_move && earlier.is_some() && earliest == Level::State && self.state_position.is_some();
         if let Some(reg) = earlier {
             let register = &mut self.regs[reg.0 as usize];
             if register.level < Level::Here || register.is_in_scope {
@@ -264,7 +280,7 @@ impl Builder {
         let reg = self.reg();
         let (inst, name) = (Inst::Compute(reg, operation), self.name(earlier.unwrap_or(reg)));
         self.known.insert(operation.with_regs(|reg| self.name(reg)), reg);
-        let depth = if is_safe_anywhere { self.loops_that_change(operation.regs()) } else { self.loops.len() };
+        let depth = if may_move { self.loops_that_change(operation.regs()) } else { self.loops.len() };
         let (is_truth, zeros) = (self.gives_a_truth(operation), self.zeros_after(operation));
         let register = &mut self.regs[reg.0 as usize];
         *register = Register { operation: Some(operation), name, is_truth, zeros, is_in_scope: true, ..*register };
@@ -306,8 +322,22 @@ impl Builder {
         Var(self.vars - 1)
     }
 
+    /// Notes that a variable is needed until the routine returns.
+    pub fn make_lasting(&mut self, var: Var) {
+        self.lasting_vars.push(var);
+    }
+
+    /// Says whether the code from here on is seldom run, and returns whether that before it was.
+    pub fn set_seldom_run(&mut self, is_seldom_run: bool) -> bool {
+        std::mem::replace(&mut self.is_seldom_run, is_seldom_run)
+    }
+
+    pub fn is_seldom_run(&self) -> bool {
+        self.is_seldom_run
+    }
+
     pub fn label(&mut self) -> Label {
-        self.is_cold.push(false);
+        self.is_cold.push(self.is_seldom_run);
         Label(self.is_cold.len() as u32 - 1)
     }
 

@@ -105,6 +105,9 @@ pub struct Code {
     pub vars: usize,
     /// For each label, whether it is seldom reached.
     pub is_cold: Vec<bool>,
+    /// These last as long as the routine, and are better kept on the stack than left to crowd out the others.
+    pub lasting_regs: Vec<Reg>,
+    pub lasting_vars: Vec<Var>,
 }
 
 impl Operand {
@@ -168,6 +171,13 @@ impl Inst {
             Inst::Set(_, only) | Inst::Branch(only, ..) | Inst::Return(only) => [Some(only), None, None],
             Inst::Call(_, _, arguments) => arguments.map(Some),
             Inst::Nothing | Inst::Get(..) | Inst::Place(_) | Inst::Jump(_) => [None; 3],
+        }
+    }
+
+    pub fn result(self) -> Option<Reg> {
+        match self {
+            Inst::Compute(reg, _) | Inst::Checked(reg, ..) | Inst::Get(reg, _) | Inst::Call(reg, ..) => Some(reg),
+            _ => None,
         }
     }
 

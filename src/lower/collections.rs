@@ -62,7 +62,7 @@ impl<'p> Lowering<'_, 'p> {
         Sym::temporary(address, repr.form)
     }
 
-    fn push_word(&mut self, word: Num) {
+    pub(super) fn push_word(&mut self, word: Num) {
         let count = self.read_slot(slot::STACK_COUNT, Memory::Mutable, Interval::SIZES);
         let capacity = self.read_slot(slot::STACK_CAPACITY, Memory::Mutable, Interval::SIZES);
         let has_room = self.code.lt(count, capacity);

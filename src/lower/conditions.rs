@@ -4,9 +4,9 @@ use super::Lowering;
 use super::expr::weight;
 use super::flow::MOST_SPECULATED_WEIGHT;
 use super::numbers::Num;
-use super::symbol::{Data, Sym};
-use crate::ir::{Expr, Kind, Op, Type};
-use crate::value::{Scalar, Value};
+use super::symbol::Data;
+use crate::ir::{ConstId, Expr, Kind, Op, Type};
+use crate::value::{Set, Value};
 
 /// Lowers a branch away from here, which is taken unless a truth holds.
 type Insist<'v, L> = &'v mut dyn FnMut(&mut L, Num);
@@ -45,16 +45,21 @@ impl<'p> Lowering<'_, 'p> {
         if let Some(parts) = conjuncts(condition, wanted) {
             return parts.into_iter().for_each(|(part, wanted)| self.insist_on_each_part(part, wanted, insist));
         }
-        let holds = match condition.op() {
-            Some((Op::Not, [inner])) => return self.insist_on_each_part(inner, !wanted, insist),
-            Some((Op::In, [member, within])) if member.ty == Type::Cell && self.is_set_on_grid(within) => {
+        match condition.op() {
+            Some((Op::Not, [inner])) => self.insist_on_each_part(inner, !wanted, insist),
+            Some((Op::In, [member, within]))
+                if member.ty == Type::Cell
+                    && let Some(set) = self.set_on_grid(within) =>
+            {
                 let member = self.value(member);
                 let cell = self.cell(member);
-                self.is_on_grid_and_in(cell, within, wanted, insist)
+                self.insist_on_cell(cell, (within, set), wanted, insist);
             }
-            _ => self.is_as_wanted(condition, wanted),
-        };
-        insist(self, holds);
+            _ => {
+                let holds = self.is_as_wanted(condition, wanted);
+                insist(self, holds);
+            }
+        }
     }
 
     pub(super) fn is_as_wanted(&mut self, condition: &'p Expr, wanted: bool) -> Num {
@@ -62,32 +67,49 @@ impl<'p> Lowering<'_, 'p> {
         if wanted { holds } else { self.code.not(holds) }
     }
 
-    fn is_set_on_grid(&mut self, set: &'p Expr) -> bool {
-        let Kind::Const(id) = set.kind else { return false };
+    /// The constant, if it is a set of cells that is held as bits.
+    fn set_on_grid(&mut self, set: &'p Expr) -> Option<ConstId> {
+        let Kind::Const(id) = set.kind else { return None };
         let set = self.constant(id, &set.ty);
-        self.cells_of(&set).is_some()
+        self.cells_of(&set).map(|_| id)
     }
 
-    /// Whether the cell's being in a set on the grid is as `wanted`, with the grid's edges tested by branches.
-    fn is_on_grid_and_in(&mut self, cell: [Num; 3], within: &'p Expr, wanted: bool, insist: Insist<Self>) -> Num {
-        let member: Sym = Data::Cell(cell).into();
-        if wanted {
-            for axis in self.axes() {
-                let is_inside = self.is_inside(cell[axis], axis);
-                insist(self, is_inside);
-            }
-            return self.holds(&member, within);
+    /// Insists that the cell's being in a set on the grid is as `wanted`, and tests the grid's edges by branches.
+    fn insist_on_cell(
+        &mut self,
+        cell: [Num; 3],
+        (within, set): (&'p Expr, ConstId),
+        wanted: bool,
+        insist: Insist<Self>,
+    ) {
+        if !wanted && self.origin.is_some() && !self.fences.contains_key(&set) {
+            let is_fence = self.assumed(move |case| case.instance.available(set).is_some_and(is_fence).into()) == 1;
+            self.fences.insert(set, is_fence);
         }
-        let is_absent = self.joining(|this, end| {
-            for axis in this.axes() {
-                let is_inside = this.is_inside(cell[axis], axis);
-                let is_outside = this.code.not(is_inside);
-                this.arrive_if(is_outside, end, Sym::truth(Num::TRUE));
+        // A loop that stops at a fence hardly ever gets past it.
+        let is_fence = self.fences.get(&set) == Some(&true);
+        let absent = self.code.label();
+        for axis in self.axes() {
+            let is_inside = self.is_inside(cell[axis], axis);
+            match wanted {
+                true => insist(self, is_inside),
+                false => self.code.branch(is_inside, false, if is_fence { self.bail } else { absent }),
             }
-            let is_there = this.holds(&member, within);
-            let is_absent = this.code.not(is_there);
-            this.arrive(end, Sym::truth(is_absent));
-        });
-        self.scalar(is_absent, Scalar::Bool)
+        }
+        let is_there = self.holds(&Data::Cell(cell).into(), within);
+        let holds = if wanted { is_there } else { self.code.not(is_there) };
+        insist(self, holds);
+        self.code.place(absent);
     }
+}
+
+/// Whether it is a set of cells that has the whole border of a flat grid.
+fn is_fence(set: &Value) -> bool {
+    let Some(Set::Cells(cells)) = set.set() else { return false };
+    let [layers, rows, cols] = cells.shape().sides().map(|side| side as usize);
+    let has_both = |first: usize, apart: usize| cells.has(first) & cells.has(first + apart);
+    layers == 1
+        && rows * cols > 0
+        && (0..cols).all(|col| has_both(col, (rows - 1) * cols))
+        && (0..rows).all(|row| has_both(row * cols, cols - 1))
 }

@@ -47,6 +47,15 @@ impl Builder {
 
     /// The same number, with the bounds that it has here.
     pub fn narrowed(&self, number: Num) -> Num {
+        if let Some(Operation::Select(Operand::Reg(condition), then, otherwise)) =
+            number.reg.and_then(|reg| self.definition(reg))
+            && let Some(holds) = self.narrowed(Num::of(condition, Interval::ALL)).known()
+        {
+            return match if holds != 0 { then } else { otherwise } {
+                Operand::Reg(reg) => Num { reg: Some(reg), ..number },
+                Operand::Number(constant) => Num { axis: number.axis, ..constant.wrapping_add(number.offset).into() },
+            };
+        }
         let fact = number.reg.and_then(|reg| self.fact(reg).or_else(|| self.fact_by_opposite(reg)));
         fact.and_then(|bounds| bounds.plus(Interval::exactly(number.offset))).map_or(number, |it| number.within(it))
     }

@@ -121,7 +121,9 @@ impl<'p> Lowering<'_, 'p> {
         let parts = whole.and_then(|(filter, _)| conjuncts(filter, true));
         let first = parts.map(|parts| parts[0]).or(whole);
         let selection = first.and_then(|(test, wanted)| self.selection(fold, test, wanted));
-        let filter = if selection.is_some() { parts.map(|parts| parts[1]) } else { whole };
+        let grouping =
+            first.filter(|first| first.1 && selection.is_none()).and_then(|(test, _)| self.grouping(fold, test));
+        let filter = if selection.is_some() || grouping.is_some() { parts.map(|parts| parts[1]) } else { whole };
         let round = &mut |this: &mut Self, member: Sym| {
             this.bind(fold.local, member.clone());
             let is_kept = filter.map_or(Num::TRUE, |(filter, wanted)| this.is_as_wanted(filter, wanted));
@@ -132,9 +134,10 @@ impl<'p> Lowering<'_, 'p> {
                 this.when(is_kept, work);
             }
         };
-        match &selection {
-            Some(selection) => self.each_selected(selection, &fold.over, round),
-            None => self.each(&fold.over, heaviness, round),
+        match (&selection, &grouping) {
+            (Some(selection), _) => self.each_selected(selection, &fold.over, round),
+            (_, Some(grouping)) => self.each_in_group(fold, grouping, round),
+            _ => self.each(&fold.over, heaviness, round),
         }
     }
 

@@ -17,6 +17,7 @@ mod expr;
 mod facts;
 mod flow;
 mod folds;
+mod groups;
 mod inputs;
 mod interval;
 mod lanes;
@@ -55,7 +56,7 @@ use routine::{Case, Exit, FUEL, Filter, Routine, Service, slot};
 use rustc_hash::{FxHashMap, FxHashSet};
 use symbol::Sym;
 
-use crate::ir::{Clock, Expr, Local, Program};
+use crate::ir::{Clock, ConstId, Expr, Local, Program};
 pub use crate::layout::Probe;
 
 /// Past this many instructions, the rest of a routine is left to the interpreter.
@@ -114,6 +115,8 @@ struct Lowering<'a, 'p> {
     reuse: reuse::Reuse,
     tables: tables::Tables<'p>,
     numbering: domains::Numbering,
+    /// For the sets that stop a loop, whether they go all round the grid.
+    fences: FxHashMap<ConstId, bool>,
     /// All the parts of the state that have been unpacked so far have the same bits in every case.
     is_layout_known: bool,
     /// How many copies of the present code unrolling makes.
@@ -158,6 +161,7 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
         reuse: Default::default(),
         tables: Default::default(),
         numbering: Default::default(),
+        fences: FxHashMap::default(),
         is_layout_known: true,
         copies: 1,
         nesting: 0,
@@ -182,8 +186,10 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
         Task::Constant(expr) => result = lowering.whole_constant(expr),
     }
     let inputs::Inputs { slots, filled, premises, is_general, .. } = lowering.inputs;
+    let code = lowering.code.finish();
     Routine {
-        code: lowering.code.finish(),
+        effort: code.effort(),
+        code,
         slots,
         inputs: filled,
         premises,

@@ -108,6 +108,7 @@ impl Builder {
     // These three wrap.
 
     pub fn add(&mut self, a: Num, b: Num) -> Num {
+        let (a, b) = (self.narrowed(a), self.narrowed(b));
         if b.known() == Some(0) {
             return a;
         }
@@ -120,6 +121,7 @@ impl Builder {
     }
 
     pub fn sub(&mut self, a: Num, b: Num) -> Num {
+        let (a, b) = (self.narrowed(a), self.narrowed(b));
         if b.known() == Some(0) {
             return a;
         }
@@ -132,6 +134,7 @@ impl Builder {
     }
 
     pub fn mul(&mut self, a: Num, b: Num) -> Num {
+        let (a, b) = (self.narrowed(a), self.narrowed(b));
         let bounds = a.bounds.times(b.bounds);
         let (number, factor) = match (a.known(), b.known()) {
             (_, Some(factor)) => (a, factor),
@@ -269,6 +272,12 @@ impl Builder {
             _ if b.known() == Some(1) && Interval::TRUTH.covers(a.bounds) => a,
             _ if b.known() == Some(0) && Interval::TRUTH.covers(a.bounds) => self.not(a),
             _ if a.known().is_some() => self.eq(b, a),
+            _ if let Some(Operation::Unary(Unary::CountOnes, Operand::Reg(word))) =
+                a.reg.and_then(|reg| self.definition(reg))
+                && b.known() == Some(a.offset) =>
+            {
+                self.eq(Num::of(word, Interval::ALL), 0.into())
+            }
             _ => {
                 let other = Num { offset: b.offset.wrapping_sub(a.offset), ..b };
                 self.raw(Binary::Eq, a.base(), other, Interval::TRUTH)
@@ -323,7 +332,15 @@ impl Builder {
 
     pub fn is_between(&mut self, number: Num, low: Num, high: Num) -> Num {
         let (is_above, is_below) = (self.le(low, number), self.le(number, high));
-        self.and(is_above, is_below)
+        let has_two_tests = is_above.known().is_none() && is_below.known().is_none();
+        match high.bounds.minus(low.bounds).and_then(|span| span.plus(Interval::exactly(1))) {
+            Some(count) if has_two_tests && count.low >= 0 => {
+                let (distance, span) = (self.sub(number, low), self.sub(high, low));
+                let count = self.add(span, 1.into());
+                self.is_index(distance, count)
+            }
+            _ => self.and(is_above, is_below),
+        }
     }
 
     pub fn select(&mut self, condition: Num, then: Num, otherwise: Num) -> Num {

@@ -31,6 +31,11 @@ pub const FIELD_VALUES: i64 = 0;
 pub const FIELD_KEYS: i64 = 1;
 pub const FIELD_SIDES: i64 = 2;
 
+/// Groups have a set of keys, a list of where each key's members end that begins with two zeros, and a list of members.
+pub const GROUP_KEYS: i64 = 0;
+pub const GROUP_ENDS: i64 = 1;
+pub const GROUP_MEMBERS: i64 = 2;
+
 /// A longer range is not listed.
 const MOST_LISTED: usize = 1 << 20;
 

@@ -57,6 +57,7 @@ impl<'p> Lowering<'_, 'p> {
         let depth = self.code.loop_depth();
         let is_candidate = (depth > 0 || self.copies > 1)
             && self.reuse.covered_at != Some(depth)
+            && !self.code.is_seldom_run()
             && !self.reuse.light.contains(&std::ptr::from_ref(expr));
         let Some(inputs) = is_candidate.then(|| self.inputs_of(expr)).flatten() else { return self.tabled(expr) };
         let changing = self.code.loops_that_change(inputs.iter().filter_map(|input| input.reg));

@@ -139,6 +139,8 @@ pub enum Service {
     GrowStack,
     /// Makes a list, a set or a map of the stack from a height on. A map's keys and values come in turn.
     Collect(Repr),
+    /// Makes lasting groups of the stack from a height on, where keys and members come in turn.
+    Group,
     /// Leaves an operation to the interpreter.
     Apply(Op, Operands, Repr),
     Ask(usize, Operands, Repr),
@@ -189,4 +191,6 @@ pub struct Routine {
     /// It has loops that would be unrolled for a long search.
     pub could_unroll_more: bool,
     pub has_loops: bool,
+    /// About how many instructions it runs for a state.
+    pub effort: usize,
 }

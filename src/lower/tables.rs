@@ -54,8 +54,6 @@ pub struct Tables<'p> {
     kinds: Vec<Entry>,
     light: FxHashSet<Site>,
     entries: i64,
-    /// The present code runs only to fill an entry in.
-    is_filling: bool,
 }
 
 impl<'p> Arguments<'p> {
@@ -104,7 +102,7 @@ impl<'p> Lowering<'_, 'p> {
 
     /// Only in a loop of a search is an entry likely to be needed again soon.
     pub(super) fn may_table(&self) -> bool {
-        self.origin.is_some() && !self.tables.is_filling && (self.code.loop_depth() > 0 || self.is_tailored())
+        self.origin.is_some() && !self.code.is_seldom_run() && (self.code.loop_depth() > 0 || self.is_tailored())
     }
 
     /// What `work` gives, which must depend on the arguments alone. `None`, and no code, if a table does not pay.
@@ -122,6 +120,7 @@ impl<'p> Lowering<'_, 'p> {
         if value.is_none() {
             self.cut_back(mark);
         }
+        self.code.set_seldom_run(false);
         self.frame = frame;
         value
     }
@@ -210,9 +209,8 @@ impl<'p> Lowering<'_, 'p> {
 
         self.code.place(miss);
         let start = self.code.len();
-        self.tables.is_filling = true;
+        self.code.set_seldom_run(true);
         let value = work(self);
-        self.tables.is_filling = false;
         let is_heavy =
             self.code.is_reached() && self.is_heavy_since(start, LEAST_TABLED_INSTRUCTIONS + 2 * digits.len());
         let Some((word, entry)) = is_heavy.then(|| self.as_entry(value)).flatten() else {
@@ -227,6 +225,7 @@ impl<'p> Lowering<'_, 'p> {
         let table = self.code.operand(table);
         self.code.replace(address_position, Inst::Set(address, table));
 
+        self.code.set_seldom_run(false);
         self.code.place(have);
         let stored = self.code.get(result, Interval::ALL);
         let word = self.code.sub(stored, 1.into());

@@ -2,6 +2,8 @@
 
 use super::code::{Code, Inst, Label, Operand, Var};
 
+const MOST_LASTING_IN_REGISTERS: usize = 5;
+
 /// A label at which code does nothing but branch on a variable.
 #[derive(Clone, Copy)]
 struct Fork {
@@ -12,10 +14,36 @@ struct Fork {
 }
 
 impl Code {
+    /// About how many instructions a state takes, if each loop makes a few rounds.
+    pub fn effort(&self) -> usize {
+        const USUAL_ROUNDS: usize = 4;
+        let (mut efforts, mut is_cold) = (vec![None; self.is_cold.len()], false);
+        let (mut effort, mut last_round) = (0usize, 0);
+        for &inst in &self.insts {
+            match inst {
+                Inst::Place(label) => {
+                    (efforts[label.0 as usize], is_cold) = (Some(effort), self.is_cold[label.0 as usize])
+                }
+                Inst::Jump(label) if let Some(before) = efforts[label.0 as usize] => {
+                    last_round = effort - before;
+                    effort = before.saturating_add(last_round.saturating_mul(USUAL_ROUNDS));
+                }
+                _ => effort = effort.saturating_add(usize::from(inst.is_work() && !is_cold)),
+            }
+        }
+        last_round
+    }
+
     pub fn tidy(&mut self) {
         self.drop_unneeded();
         if self.thread_jumps() {
             self.drop_unneeded();
+        }
+        let mut is_set = vec![false; self.regs];
+        self.insts.iter().filter_map(|inst| inst.result()).for_each(|reg| is_set[reg.0 as usize] = true);
+        self.lasting_regs.retain(|reg| is_set[reg.0 as usize]);
+        if self.lasting_regs.len() <= MOST_LASTING_IN_REGISTERS {
+            self.lasting_regs.clear();
         }
     }
 
@@ -59,7 +87,7 @@ impl Code {
                 && is_jumped_to[label.0 as usize]
             {
                 let onward = Label(self.is_cold.len() as u32);
-                self.is_cold.push(false);
+                self.is_cold.push(self.is_cold[label.0 as usize]);
                 forks[label.0 as usize] = Some(Fork { var, when, taken, onward });
                 insts.push(Inst::Place(onward));
             }

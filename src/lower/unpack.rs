@@ -92,6 +92,9 @@ impl<'p> Lowering<'_, 'p> {
     pub(super) fn each_state(&mut self, traversal: Traversal, body: impl FnOnce(&mut Self)) {
         let Traversal { source, exits, results } = traversal;
         let next = self.var_from_slot(slot::NEXT);
+        for var in results.iter().map(|result| result.1).chain([next, self.fuel]) {
+            self.code.make_lasting(var);
+        }
         let count = self.read_slot(slot::COUNT, Memory::Header, Interval::SMALL);
         let (head, done) = (self.code.label(), self.code.label());
         self.code.place(head);
@@ -119,6 +122,7 @@ impl<'p> Lowering<'_, 'p> {
             body(this);
             true
         });
+        let number = self.code.get(next, Interval::SMALL);
         let following = self.code.add(number, 1.into());
         self.code.set(next, following);
         self.code.repeat(head);

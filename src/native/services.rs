@@ -139,6 +139,7 @@ impl Run<'_> {
             }
             Service::GrowStack => return self.grow_stack(),
             Service::Collect(repr) => self.collect(a as usize, &repr.form)?,
+            Service::Group => self.group(a as usize)?,
             Service::Apply(op, operands, result) => return self.apply(*op, operands, result),
             Service::Ask(question, operands, result) => {
                 let arguments = self.operands(operands);
@@ -247,6 +248,23 @@ impl Run<'_> {
             }
             _ => None,
         }
+    }
+
+    fn group(&mut self, bottom: usize) -> Option<Object> {
+        let top = std::mem::replace(&mut self.slots(slot::STACK_COUNT, 1)[0], bottom as i64) as usize;
+        let Runtime { lasting, stack, .. } = self.runtime;
+        let (pairs, _) = stack[bottom..top].as_chunks_mut::<2>();
+        pairs.sort_by_key(|&[key, _]| key);
+        let (mut keys, mut ends) = (Vec::new(), vec![0, 0]);
+        for group in pairs.chunk_by(|a, b| a[0] == b[0]) {
+            keys.push(group[0][0]);
+            ends.push(ends[ends.len() - 1] + group.len() as i64);
+        }
+        let members: Vec<i64> = pairs.iter().map(|&[_, member]| member).collect();
+        let mut maker = Maker { heap: lasting, budget: &self.instance.budget, geometry: self.geometry };
+        let parts =
+            [maker.set(&keys, keys.len())?, maker.list(&ends, ends.len())?, maker.list(&members, members.len())?];
+        maker.copy_of(&parts.map(Object::address))
     }
 
     fn merge(&mut self, op: Op, a: &[i64], b: &[i64]) -> Option<Object> {

@@ -2,7 +2,10 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I16, I32, I64};
-use cranelift_codegen::ir::{AbiParam, Block, Function, InstBuilder, MemFlagsData, SigRef, Signature, Value};
+use cranelift_codegen::ir::{
+    AbiParam, Block, Function, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind,
+    Value,
+};
 use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 
@@ -20,11 +23,16 @@ struct Translation<'f> {
     /// The result of a comparison stays a byte until a word is needed, so that a branch can use the flags.
     regs: Vec<Option<Value>>,
     vars: Vec<Option<Variable>>,
+    /// Where the lasting registers and variables lie in `stack`.
+    stacked_regs: Vec<Option<i32>>,
+    stacked_vars: Vec<Option<i32>>,
+    stack: StackSlot,
     blocks: Vec<Option<Block>>,
     /// That of every function of the run-time library: the environment and four more words.
     library: SigRef,
     /// The present block has no jump at its end yet.
     is_open: bool,
+    is_cold: bool,
 }
 
 fn signature(parameters: usize, target: TargetFrontendConfig) -> Signature {
@@ -45,7 +53,15 @@ pub fn translate(routine: &Routine, function: &mut Function, target: TargetFront
     let code = &routine.code;
     let mut regs = vec![None; code.regs];
     regs[ENVIRONMENT.0 as usize] = Some(builder.block_params(entry)[0]);
+    let (mut stacked_regs, mut stacked_vars) = (vec![None; code.regs], vec![None; code.vars]);
+    let mut offsets = (0..).step_by(size_of::<i64>());
+    code.lasting_regs.iter().for_each(|reg| stacked_regs[reg.0 as usize] = offsets.next());
+    code.lasting_vars.iter().for_each(|var| stacked_vars[var.0 as usize] = offsets.next());
+    let bytes = offsets.next().unwrap_or(0) as u32;
     let mut translation = Translation {
+        stack: builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, bytes, 3)),
+        stacked_regs,
+        stacked_vars,
         library: builder.import_signature(signature(5, target)),
         builder,
         routine,
@@ -53,6 +69,7 @@ pub fn translate(routine: &Routine, function: &mut Function, target: TargetFront
         vars: vec![None; code.vars],
         blocks: vec![None; code.is_cold.len()],
         is_open: true,
+        is_cold: false,
     };
     for &inst in &code.insts {
         translation.inst(inst);
@@ -65,7 +82,20 @@ impl Translation<'_> {
     fn inst(&mut self, inst: Inst) {
         match inst {
             Inst::Nothing => {}
-            Inst::Compute(reg, operation) => self.regs[reg.0 as usize] = Some(self.operation(operation)),
+            Inst::Compute(reg, operation) => {
+                let value = self.operation(operation);
+                match self.stacked_regs[reg.0 as usize] {
+                    Some(offset) => self.put_on_stack(value, offset),
+                    None => self.regs[reg.0 as usize] = Some(value),
+                }
+            }
+            Inst::Get(reg, var) if let Some(offset) = self.stacked_vars[var.0 as usize] => {
+                self.regs[reg.0 as usize] = Some(self.on_stack(offset));
+            }
+            Inst::Set(var, value) if let Some(offset) = self.stacked_vars[var.0 as usize] => {
+                let value = self.value(value);
+                self.put_on_stack(value, offset);
+            }
             Inst::Checked(reg, op, a, b, label) => {
                 let (a, b) = (self.word(a), self.word(b));
                 let (result, overflows) = match op {
@@ -92,6 +122,7 @@ impl Translation<'_> {
                     self.builder.ins().jump(block, &[]);
                 }
                 self.builder.switch_to_block(block);
+                self.is_cold = self.routine.code.is_cold[label.0 as usize];
             }
             Inst::Jump(label) => {
                 let block = self.block(label);
@@ -114,6 +145,16 @@ impl Translation<'_> {
         self.is_open = !matches!(inst, Inst::Jump(_) | Inst::Return(_));
     }
 
+    fn on_stack(&mut self, offset: i32) -> Value {
+        let address = self.builder.ins().stack_addr(I64, self.stack, offset);
+        self.builder.ins().load(I64, MemFlagsData::trusted(), address, 0)
+    }
+
+    fn put_on_stack(&mut self, value: Value, offset: i32) {
+        let (word, address) = (self.widened(value), self.builder.ins().stack_addr(I64, self.stack, offset));
+        self.builder.ins().store(MemFlagsData::trusted(), word, address, 0);
+    }
+
     fn variable(&mut self, var: u32) -> Variable {
         *self.vars[var as usize].get_or_insert_with(|| self.builder.declare_var(I64))
     }
@@ -130,6 +171,9 @@ impl Translation<'_> {
 
     fn branch(&mut self, condition: Value, when: bool, target: Block) {
         let onward = self.builder.create_block();
+        if self.is_cold {
+            self.builder.set_cold_block(onward);
+        }
         let (then, otherwise) = if when { (target, onward) } else { (onward, target) };
         self.builder.ins().brif(condition, then, &[], otherwise, &[]);
         self.builder.switch_to_block(onward);
@@ -146,6 +190,7 @@ impl Translation<'_> {
     fn value(&mut self, operand: Operand) -> Value {
         match operand {
             Operand::Number(number) => self.builder.ins().iconst(I64, number),
+            Operand::Reg(reg) if let Some(offset) = self.stacked_regs[reg.0 as usize] => self.on_stack(offset),
             Operand::Reg(reg) => self.regs[reg.0 as usize].expect("a register is set before it is read"),
         }
     }
@@ -157,7 +202,11 @@ impl Translation<'_> {
 
     fn word(&mut self, operand: Operand) -> Value {
         let value = self.value(operand);
-        if self.is_byte(operand) { self.builder.ins().uextend(I64, value) } else { value }
+        self.widened(value)
+    }
+
+    fn widened(&mut self, value: Value) -> Value {
+        if self.builder.func.dfg.value_type(value) == I8 { self.builder.ins().uextend(I64, value) } else { value }
     }
 
     fn operation(&mut self, operation: Operation) -> Value {
@@ -189,6 +238,10 @@ impl Translation<'_> {
     }
 
     fn binary(&mut self, op: Binary, a: Operand, b: Operand) -> Value {
+        if (op, b) == (Binary::Xor, Operand::Number(1)) && self.is_byte(a) {
+            let (truth, one) = (self.value(a), self.builder.ins().iconst(I8, 1));
+            return self.builder.ins().bxor(truth, one);
+        }
         let stays_a_byte = matches!(op, Binary::And | Binary::Or) && self.is_byte(a) && self.is_byte(b);
         let [mut a, mut b] = [a, b].map(|side| if stays_a_byte { self.value(side) } else { self.word(side) });
         if op == Binary::DivSmall {

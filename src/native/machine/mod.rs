@@ -23,6 +23,8 @@ const USUAL_SEARCH_ROOM: usize = 1 << 11;
 const ROOM_PER_STATE: usize = 4;
 /// So many states pay for a routine where the interpreter has been standing in.
 const STATES_PER_FIRST_COMPILATION: usize = 500;
+/// A state that takes more instructions than this counts as several.
+const USUAL_EFFORT: usize = 1000;
 
 /// Replaying so many steps of routes takes about as long as compiling. The crate's own tests compile for every one.
 const STEPS_PER_COMPILATION: usize = if cfg!(test) { 0 } else { 500 };
@@ -91,7 +93,10 @@ impl Stage {
     #[cold]
     fn advance<'p>(&mut self, task: Task<'p>, search: Searched<'_, 'p>, cache: &Cache) {
         let case = Case { instance: &search.query.instance, shape: search.layout.shape, search: Some(search) };
-        if std::mem::replace(&mut self.has_been_fetched, true) {
+        // A search that outgrows its routine earns the unrolled one for all the cases.
+        if self.ready.as_ref().is_some_and(|ready| ready.compiled.routine.could_unroll_more) {
+            cache.count_states(STATES_PER_COMPILATION);
+        } else if std::mem::replace(&mut self.has_been_fetched, true) {
             self.ready = tailored(task, &case).map(Box::new).or(self.ready.take());
             self.states_left = usize::MAX;
             return;
@@ -99,7 +104,9 @@ impl Stage {
         self.ready = cache.shared(task, &case).map(Box::new);
         self.states_left = match self.ready.as_ref().map(|ready| &ready.compiled.routine) {
             None => STATES_PER_FIRST_COMPILATION,
-            Some(routine) if routine.could_unroll_more => STATES_PER_COMPILATION / 4,
+            Some(routine) if routine.could_unroll_more => {
+                STATES_PER_COMPILATION / 4 / (1 + routine.effort / USUAL_EFFORT)
+            }
             Some(routine) if routine.is_general && (routine.has_loops || !matches!(task, Task::Probe(_))) => {
                 2 * STATES_PER_COMPILATION
             }
