@@ -90,15 +90,19 @@ impl<'p> Query<'p> {
 
     /// The first thing that makes the moves or the goal depend on more than the walker's cell.
     pub fn beyond_the_cell(&self) -> Option<Span> {
-        let rules = self.rules();
-        let mut carried_on = None;
-        each_stmt(&rules.arrival, &mut |stmt| {
+        let variable = self.rules().variables.first().map(|variable| variable.span);
+        variable.or(self.carried_on()).or_else(|| self.first_reading(Needs::CLOCKS))
+    }
+
+    /// The first rule of arrival that moves the walker.
+    pub fn carried_on(&self) -> Option<Span> {
+        let mut first = None;
+        each_stmt(&self.rules().arrival, &mut |stmt| {
             if let Stmt::Assign(Place::Pos, _, span) = stmt {
-                carried_on.get_or_insert(*span);
+                first.get_or_insert(*span);
             }
         });
-        let variable = rules.variables.first().map(|variable| variable.span);
-        variable.or(carried_on).or_else(|| self.first_reading(Needs::CLOCKS))
+        first
     }
 
     /// Whether the moves and the goal depend on nothing but the walker's cell.

@@ -9,14 +9,19 @@ use rustc_hash::FxHashMap;
 use super::regions::{PlaneCompiler, Regions};
 use super::{Query, initial_values};
 use crate::diagnostic::Span;
-use crate::eval::Eval;
-use crate::ir::{Kind, Local, Move, Needs, Place, Stmt, VariableForm};
-use crate::kernel::{Halt, Hop, Landing, Planes};
+use crate::eval::{Eval, Flow};
+use crate::ir::{Clock, Expr, Kind, Local, Move, Needs, Place, Program, Stmt, VariableForm};
+use crate::kernel::{Halt, Hop, Jump, Landing, Landings, Planes};
 use crate::value::{Cell, CellSet, Shift, Value};
 
 /// With more modes, planes are mostly empty.
 const MOST_MODES: usize = 1 << 12;
 const MOST_BRANCHES: usize = 256;
+/// Times stay far from overflowing.
+const LONGEST_MOVE: i64 = 1 << 24;
+/// The interpreter works out where walkers are carried on to, from a few cells and from one in so many more.
+const FEW_JUMPS: usize = 16;
+const CELLS_PER_JUMP: usize = 128;
 
 /// The walkers on `cells` that have taken the same way through the statements so far.
 #[derive(Clone)]
@@ -27,11 +32,17 @@ struct Branch {
     variables: Vec<Value>,
     locals: Vec<(Local, Value)>,
     anchors: Vec<(Local, Cell)>,
+    takes: i64,
+    costs: Option<i64>,
 }
 
 pub struct PlaneRules<'a> {
     query: &'a Query<'a>,
     regions: Regions<'a>,
+    /// The clock that gives a move its weight.
+    measure: Clock,
+    /// While the rules of arrival run: the cells from which they may carry a walker on.
+    carried: Option<Vec<usize>>,
     domains: Vec<Value>,
     modes: Vec<Vec<Value>>,
     mode_numbers: FxHashMap<Vec<Value>, usize>,
@@ -39,7 +50,7 @@ pub struct PlaneRules<'a> {
     needs: [Needs; 3],
     /// Planes that do not depend on the time, by mode.
     hops: FxHashMap<usize, Rc<Vec<Hop>>>,
-    landings: FxHashMap<usize, Rc<Vec<Landing>>>,
+    landings: FxHashMap<usize, Rc<Landings>>,
     goals: FxHashMap<usize, Rc<CellSet>>,
     /// The rule that was worked on last, which is the one to blame if the rules turn out not to fit.
     pub last_rule: Option<Span>,
@@ -63,8 +74,8 @@ fn is_jump(step: &Move) -> bool {
 }
 
 impl<'a> PlaneRules<'a> {
-    /// Every move must take one tick, and no rule may read another clock than the time.
-    pub fn new(query: &'a Query<'a>, compiler: Option<PlaneCompiler>) -> Result<Self, Halt> {
+    /// No rule may read another clock than the time.
+    pub fn new(query: &'a Query<'a>, measure: Clock, compiler: Option<PlaneCompiler>) -> Result<Self, Halt> {
         let (instance, rules, shape) = (&*query.instance, query.rules(), query.instance.shape()?);
         let (mut domains, mut modes) = (Vec::new(), 1usize);
         for variable in &rules.variables {
@@ -92,6 +103,8 @@ impl<'a> PlaneRules<'a> {
         let mut planes = PlaneRules {
             query,
             regions: Regions::new(instance, shape, compiler),
+            measure,
+            carried: None,
             domains,
             modes: vec![],
             mode_numbers,
@@ -144,12 +157,20 @@ impl<'a> PlaneRules<'a> {
             }
         }
         offsets.sort_unstable();
-        offsets.dedup();
+        // Two moves by one offset make two routes.
+        if offsets.windows(2).any(|pair| pair[0] == pair[1]) {
+            return Ok(None);
+        }
         let waits = offsets.contains(&Some(Cell::default()));
         let is_near = |offset: &Option<Cell>| {
             offset.is_some_and(|offset| offset.layer == 0 && offset.manhattan(Cell::default()) <= 1)
         };
         Ok((offsets.len() == 4 + usize::from(waits) && offsets.iter().all(is_near)).then_some(waits))
+    }
+
+    /// The mode of these variables, if a plane has led to it.
+    pub fn known_mode(&self, variables: &[Value]) -> Option<usize> {
+        self.mode_numbers.get(variables).copied()
     }
 
     fn mode(&mut self, variables: Vec<Value>) -> Result<usize, Halt> {
@@ -188,7 +209,8 @@ impl<'a> PlaneRules<'a> {
 
     fn begin_on(&mut self, cells: CellSet, mode: usize, time: i64) -> Branch {
         self.regions.frame.state.clocks = [time; 3];
-        Branch { cells, offset: Cell::default(), variables: self.modes[mode].clone(), locals: vec![], anchors: vec![] }
+        let variables = self.modes[mode].clone();
+        Branch { cells, offset: Cell::default(), variables, locals: vec![], anchors: vec![], takes: 1, costs: None }
     }
 
     fn load(&mut self, branch: &Branch) {
@@ -210,7 +232,7 @@ impl<'a> PlaneRules<'a> {
     /// One branch for each value that the expression has.
     fn split(
         &mut self,
-        expr: &crate::ir::Expr,
+        expr: &Expr,
         mut branch: Branch,
     ) -> Result<impl Iterator<Item = (Value, Branch)> + use<>, Halt> {
         let cells = std::mem::replace(&mut branch.cells, CellSet::empty(Default::default()));
@@ -239,6 +261,9 @@ impl<'a> PlaneRules<'a> {
                     branch.variables[*index] = value;
                     branch
                 }))
+            }
+            Stmt::Assign(Place::Pos, ..) | Stmt::While(..) if let Some(carried) = &mut self.carried => {
+                carried.extend(branch.cells.indices().take(most_jumps(self.regions.shape.size()) + 1));
             }
             Stmt::Assign(Place::Pos, value, _) => {
                 let (offset, wraps) =
@@ -282,15 +307,19 @@ impl<'a> PlaneRules<'a> {
             Stmt::Require(condition, _) => {
                 after.push(Branch { cells: self.regions.holds(condition, branch.cells)?, ..branch })
             }
-            Stmt::Costs(cost)
-                if !matches!(
-                    self.regions.is_uniform(cost).then(|| self.regions.value(cost)),
-                    Some(Ok(Value::Int(0..)))
-                ) =>
-            {
-                return Err(Halt::Unfit);
+            Stmt::Takes(duration) => {
+                for (value, branch) in self.split(duration, branch)? {
+                    let Value::Int(takes @ 0..=LONGEST_MOVE) = value else { return Err(Halt::Unfit) };
+                    after.push(Branch { takes, ..branch });
+                }
             }
-            Stmt::Visit(..) | Stmt::Takes(_) | Stmt::Costs(_) => after.push(branch),
+            Stmt::Costs(cost) => {
+                for (value, branch) in self.split(cost, branch)? {
+                    let Value::Int(costs @ 0..) = value else { return Err(Halt::Unfit) };
+                    after.push(Branch { costs: Some(costs), ..branch });
+                }
+            }
+            Stmt::Visit(..) => after.push(branch),
             Stmt::For(..) | Stmt::While(..) | Stmt::Return(_) => return Err(Halt::Unfit),
         }
         Ok(())
@@ -316,13 +345,14 @@ impl<'a> PlaneRules<'a> {
     }
 
     fn find_hops(&mut self, mode: usize, departure: i64) -> Result<Vec<Hop>, Halt> {
-        let (start, shape, mut hops) =
-            (self.begin(mode, departure), self.regions.shape, Vec::<(usize, Vec<Shift>)>::new());
+        let (start, shape, mut hops) = (self.begin(mode, departure), self.regions.shape, Vec::<Hop>::new());
         for step in &self.query.rules().moves {
             for branch in self.moved(step, &start)? {
+                let (duration, weight) = (branch.takes, branch.weight(self.measure));
                 let mode = self.mode(branch.variables)?;
-                let at = hops.iter().position(|hop| hop.0 == mode).unwrap_or_else(|| {
-                    hops.push((mode, vec![]));
+                let is_alike = |hop: &Hop| (hop.mode, hop.duration, hop.weight) == (mode, duration, weight);
+                let at = hops.iter().position(is_alike).unwrap_or_else(|| {
+                    hops.push(Hop { mode, duration, weight, shifts: Rc::default() });
                     hops.len() - 1
                 });
                 let pieces = match self.query.instance.program.wraps() {
@@ -332,19 +362,66 @@ impl<'a> PlaneRules<'a> {
                         .collect(),
                     false => vec![Shift { offset: branch.offset, onto: branch.cells }],
                 };
+                let shifts = Rc::make_mut(&mut hops[at].shifts);
                 for piece in pieces {
-                    match hops[at].1.iter_mut().find(|shift| shift.offset == piece.offset) {
+                    match shifts.iter_mut().find(|shift| shift.offset == piece.offset && !shift.onto.meets(&piece.onto))
+                    {
                         Some(shift) => shift.onto.absorb(&piece.onto),
-                        None => hops[at].1.push(piece),
+                        None => shifts.push(piece),
                     }
                 }
             }
         }
-        Ok(hops.into_iter().map(|(mode, shifts)| Hop { mode, shifts: Rc::new(shifts) }).collect())
+        Ok(hops)
+    }
+
+    fn find_landings(&mut self, mode: usize, arrival: i64) -> Result<Landings, Halt> {
+        let (start, mut landings) = (self.begin(mode, arrival), Landings::default());
+        self.carried = Some(vec![]);
+        let branches = self.run(&self.query.rules().arrival, vec![start]);
+        let carried = self.carried.take().unwrap_or_default();
+        for branch in branches? {
+            let mode = if branch.variables == self.modes[mode] { mode } else { self.mode(branch.variables)? };
+            match landings.areas.iter_mut().find(|landing| landing.mode == mode) {
+                Some(landing) => Rc::make_mut(&mut landing.cells).absorb(&branch.cells),
+                None => landings.areas.push(Landing { mode, cells: Rc::new(branch.cells) }),
+            }
+        }
+        if carried.len() > most_jumps(self.regions.shape.size()) {
+            self.last_rule = self.query.carried_on();
+            return Err(Halt::Unfit);
+        }
+        for from in carried {
+            landings.jumps.extend(self.jump(from, mode)?);
+        }
+        Ok(landings)
+    }
+
+    /// Interprets the rules of arrival for one cell, at the time in the frame.
+    fn jump(&mut self, from: usize, mode: usize) -> Result<Option<Jump>, Halt> {
+        let Regions { instance, shape, frame, .. } = &mut self.regions;
+        frame.state.pos = shape.cell(from);
+        frame.state.variables.clone_from(&self.modes[mode]);
+        frame.locals[Program::ORIGIN] = Value::Cell(frame.state.pos);
+        let Flow::Next = Eval::new(instance, frame).run(&self.query.rules().arrival)? else { return Ok(None) };
+        let (to, variables) = (shape.delta(frame.state.pos) as usize, frame.state.variables.clone());
+        Ok(Some(Jump { from, to, mode: self.mode(variables)? }))
     }
 }
 
+fn most_jumps(cells: usize) -> usize {
+    FEW_JUMPS + cells / CELLS_PER_JUMP
+}
+
 impl Branch {
+    fn weight(&self, measure: Clock) -> i64 {
+        match measure {
+            Clock::Time => self.takes,
+            Clock::Cost => self.costs.unwrap_or(self.takes),
+            Clock::Moves => 1,
+        }
+    }
+
     fn with_local(mut self, local: Local, value: Value) -> Branch {
         self.locals.retain(|bound| bound.0 != local);
         self.locals.push((local, value));
@@ -358,7 +435,7 @@ impl Planes for PlaneRules<'_> {
             return Ok(hops.clone());
         }
         let hops = match self.hops.get(&0).filter(|_| !self.needs[0].any_of(Needs::VARIABLES)) {
-            Some(first) => Rc::new(first.iter().map(|hop| Hop { mode, shifts: hop.shifts.clone() }).collect()),
+            Some(first) => Rc::new(first.iter().map(|hop| Hop { mode, ..hop.clone() }).collect()),
             None => Rc::new(self.find_hops(mode, departure)?),
         };
         if !self.needs[0].any_of(Needs::CLOCKS) {
@@ -367,22 +444,11 @@ impl Planes for PlaneRules<'_> {
         Ok(hops)
     }
 
-    fn landings(&mut self, mode: usize, arrival: i64) -> Result<Rc<Vec<Landing>>, Halt> {
+    fn landings(&mut self, mode: usize, arrival: i64) -> Result<Rc<Landings>, Halt> {
         if let Some(landings) = self.landings.get(&mode) {
             return Ok(landings.clone());
         }
-        let (start, mut landings) = (self.begin(mode, arrival), Vec::<Landing>::new());
-        for branch in self.run(&self.query.rules().arrival, vec![start])? {
-            if branch.offset != Cell::default() {
-                return Err(Halt::Unfit);
-            }
-            let mode = if branch.variables == self.modes[mode] { mode } else { self.mode(branch.variables)? };
-            match landings.iter_mut().find(|landing| landing.mode == mode) {
-                Some(landing) => Rc::make_mut(&mut landing.cells).absorb(&branch.cells),
-                None => landings.push(Landing { mode, cells: Rc::new(branch.cells) }),
-            }
-        }
-        let landings = Rc::new(landings);
+        let landings = Rc::new(self.find_landings(mode, arrival)?);
         if !self.needs[1].any_of(Needs::CLOCKS) && self.modes.len() <= 64 {
             self.landings.insert(mode, landings.clone());
         }

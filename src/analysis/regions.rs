@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::classes::{Classes, MOST_CLASSES, classify, has_quick_classes, reads_only_pos};
 use crate::budget::Stop;
 use crate::eval::{Eval, Frame, Instance};
-use crate::ir::{Clock, Expr, FoldKind, Kind, Local, Needs, Op};
+use crate::ir::{Clock, Expr, FoldKind, Kind, Local, Needs, Op, Type};
 use crate::kernel::Halt;
 use crate::value::{Cell, CellSet, Set, Shape, Shift, Value};
 
@@ -153,6 +153,12 @@ impl<'a> Regions<'a> {
                 return Ok(if fold.kind == FoldKind::Any { care.without(&open) } else { open });
             }
             _ if let Some(cells) = self.tested_cells(condition)? => return Ok(care.and(&cells)),
+            (_, Some((op @ (Op::Eq | Op::Ne), [a, b])))
+                if let (Some(a), Some(b)) = (self.offset(a)?, self.offset(b)?)
+                    && a == b =>
+            {
+                return Ok(if op == Op::Eq { care } else { CellSet::empty(self.shape) });
+            }
             (_, Some((op @ (Op::Eq | Op::Ne), [a, b]))) if self.is_uniform(a) != self.is_uniform(b) => {
                 let (moving, fixed) = if self.is_uniform(a) { (b, a) } else { (a, b) };
                 if let Some(offset) = self.offset(moving)? {
@@ -280,6 +286,17 @@ impl<'a> Regions<'a> {
             return Ok(vec![(self.value(expr)?, care)]);
         }
         let (mut parts, shape) = (Vec::<(Value, CellSet)>::new(), self.shape);
+        if let Kind::If(choice) = &expr.kind
+            && expr.ty == Type::Int
+        {
+            let taken = self.holds(&choice[0], care.clone())?;
+            for (value, cells) in [(&choice[2], care.without(&taken)), (&choice[1], taken)] {
+                if !cells.is_empty() {
+                    parts.extend(self.split(value, cells)?);
+                }
+            }
+            return Ok(parts);
+        }
         self.each_value(expr, &care, &mut |value, cells| {
             let at = parts.iter().position(|part| part.0 == value).unwrap_or_else(|| {
                 parts.push((value, CellSet::empty(shape)));

@@ -76,15 +76,15 @@ impl<'a, 'p> Search<'a, 'p> {
             Ok(found) => Ok(Some(found)),
         };
         if self.purpose == Purpose::Answer {
-            self.report.note_engine(&self.query, &self.plan, Some(shortcut.engine()));
+            self.report.note_engine(&self.query, &self.plan, Some(shortcut.engine(&self.plan)));
         }
         let stats = &mut self.report.stats;
-        stats.ran(engines::get(shortcut.engine()).name(), shortcut.backend().name(), task.meter.states());
+        stats.ran(engines::get(shortcut.engine(&self.plan)).name(), shortcut.backend().name(), task.meter.states());
         stats.kernels.extend(task.meter.kernel);
         task.cuts.iter().for_each(|(rule, count)| stats.cut(rule, *count));
         self.report.shortcut = Some(shortcut.backend());
         if found.is_err() {
-            let bound = task.meter.bound.map(|time| (Clock::Time, time));
+            let bound = task.meter.bound.map(|least| (self.plan.model.measure.unwrap_or(Clock::Time), least));
             self.report.note_progress(&self.query, bound, task.reached.as_ref());
         }
         found
@@ -137,8 +137,12 @@ impl<'a, 'p> Search<'a, 'p> {
     }
 
     pub fn best_route(&mut self) -> Result<Option<Route>, Stop> {
-        if let Some(Found::Route(waypoints)) = self.shortcut()? {
-            return waypoints.map(|waypoints| route::through_cells(&self.query, &waypoints)).transpose();
+        match self.shortcut()? {
+            Some(Found::Route(cells)) => {
+                return cells.map(|cells| route::through_cells(&self.query, &cells)).transpose();
+            }
+            Some(Found::Stages(stages)) => return Ok(stages.map(|stages| route::of_stages(&self.query, stages))),
+            _ => {}
         }
         let engine = self.plan.engine.engine;
         self.on_graph(|graph, meter| match engine.route(graph, Aim::Least, meter)? {

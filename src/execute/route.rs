@@ -13,6 +13,7 @@ use crate::ir::{Clock, Kind, Op, Program};
 use crate::layout::{Keep, Model};
 use crate::search::route_to;
 use crate::search::walk::Waypoint;
+use crate::shortcuts::Stage;
 use crate::value::{Cell, CellSet};
 
 /// A route from a start to a goal.
@@ -167,6 +168,11 @@ pub fn through_cells(query: &Query, waypoints: &[Waypoint]) -> Result<Route, Sto
     };
     let replayed = replay(&mut reference, waypoints.len(), &[], &matches)?;
     ending_at_goal(&mut reference, replayed)
+}
+
+pub fn of_stages(query: &Query, stages: Vec<Stage>) -> Route {
+    let step = |stage: Stage| RouteStep::new(stage.name, query.instance.program, &stage.state, stage.cost);
+    Route { steps: stages.into_iter().map(step).collect() }
 }
 
 /// Notes on how the search came to the state in which a rule failed.

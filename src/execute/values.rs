@@ -106,6 +106,6 @@ impl Search<'_, '_> {
     }
 
     fn goal_cells_by_shortcut(&mut self) -> Result<Option<CellSet>, Stop> {
-        Ok(if let Some(Found::GoalCells(cells)) = self.shortcut()? { Some(cells) } else { None })
+        Ok(if let Some(Found::Cells(cells)) = self.shortcut()? { Some(cells) } else { None })
     }
 }

@@ -1,8 +1,11 @@
 //! Bit-parallel searches over plain data: offsets, planes of cells and a clock. They know nothing of the language.
 //!
-//! Every move takes one tick. A *mode* is a number for the values of a walker's variables.
+//! A *mode* is a number for the values of a walker's variables. A move's *weight* is what it adds to the clock that a
+//! question wants least of.
 
 mod bitboard;
+mod counts;
+mod digits;
 mod profile;
 mod ticks;
 mod tiles;
@@ -11,6 +14,8 @@ mod vectors;
 use std::rc::Rc;
 
 pub use bitboard::{BoardRules, PathProblem};
+pub use counts::count_routes;
+pub use tiles::{BestStates, Tiles};
 
 use crate::budget::Stop;
 use crate::graph::Meter;
@@ -37,17 +42,35 @@ impl Period {
     }
 }
 
-/// The moves from one mode that end in `mode`, before the rules of arrival.
+/// The moves from one mode that end in `mode`, before the rules of arrival, and are alike in duration and weight.
+#[derive(Clone)]
 pub struct Hop {
     pub mode: usize,
-    /// No two have the same offset.
+    pub duration: i64,
+    pub weight: i64,
+    /// Each move is in just one. Two have the same offset only if some cell has two moves by it.
     pub shifts: Rc<Vec<Shift>>,
 }
 
-/// The cells on which a walker may land, and so end up in `mode`.
+/// What the rules of arrival do. No cell is listed twice, and a walker cannot land on one that is not listed.
+#[derive(Default)]
+pub struct Landings {
+    /// No two have the same mode.
+    pub areas: Vec<Landing>,
+    pub jumps: Vec<Jump>,
+}
+
+/// The cells on which a walker may land and stay, and so end up in `mode`.
 pub struct Landing {
     pub mode: usize,
     pub cells: Rc<CellSet>,
+}
+
+/// A walker that lands on the cell `from` is carried on to `to`, and ends up in `mode`.
+pub struct Jump {
+    pub from: usize,
+    pub to: usize,
+    pub mode: usize,
 }
 
 /// Why a kernel gives no answer.
@@ -70,7 +93,7 @@ impl From<Stop> for Halt {
 /// A spec's rules, a plane at a time. Times are folded, and the walker starts in mode 0.
 pub trait Planes {
     fn hops(&mut self, mode: usize, departure: i64) -> Result<Rc<Vec<Hop>>, Halt>;
-    fn landings(&mut self, mode: usize, arrival: i64) -> Result<Rc<Vec<Landing>>, Halt>;
+    fn landings(&mut self, mode: usize, arrival: i64) -> Result<Rc<Landings>, Halt>;
     /// Must be called for every mode that a walker lands in, since it is what finds a variable outside its domain.
     fn goals(&mut self, mode: usize, time: i64) -> Result<Rc<CellSet>, Halt>;
 }
@@ -80,17 +103,22 @@ pub struct Flood {
     /// `None` if the rules never repeat.
     pub period: Option<Period>,
     pub has_one_mode: bool,
-    /// If the moves are just the four side steps on a flat grid, with no condition: whether there is a wait as well.
+    /// Every move takes one tick, and weighs 1.
+    pub is_plain: bool,
+    /// If the moves are plain, and just the four free side steps on a flat grid: whether there is a wait as well.
     pub free_sides: Option<bool>,
+    /// If there is a deadline, the weight is the time.
     pub latest: i64,
     pub is_exact: bool,
+    /// A search whose sets of cells are too thin to pay is to leave the question to another back end.
+    pub may_give_up: bool,
 }
 
 /// With more phases than this, a plane for each is no longer worth keeping.
 pub const MOST_PHASES: i64 = 256;
 
 impl Flood {
-    /// The cells on which routes end. The arrival must be exact.
+    /// The cells on which routes end. The moves must be plain, and the arrival exact.
     pub fn ends(
         &self,
         planes: &mut dyn Planes,
@@ -102,13 +130,16 @@ impl Flood {
         Ok(arrival.map_or_else(|| CellSet::empty(self.starts.shape()), |(_, ends)| ends))
     }
 
-    /// The time of the earliest arrival. `reached` is left holding the front, if the search is stopped.
+    /// The least weight of a route. `reached` is left holding the front, if the search is stopped.
     pub fn run(
         &self,
         planes: &mut dyn Planes,
         meter: &mut Meter,
         reached: &mut Option<CellSet>,
     ) -> Result<Option<i64>, Halt> {
+        if !self.is_plain {
+            return Tiles::new(self, planes, meter, reached)?.least();
+        }
         let Some(period) = self.period.filter(|period| period.phases() <= MOST_PHASES && !self.is_exact) else {
             meter.kernel = Some("ticks");
             return Ok(ticks::run(self, planes, meter, reached)?.map(|(time, _)| time));
@@ -116,10 +147,7 @@ impl Flood {
         match vectors::run(self, period, planes, meter, reached) {
             Ok(arrival) => Ok(arrival),
             Err(vectors::Failure::Halted(halt)) => Err(halt),
-            Err(vectors::Failure::Unsuited) => {
-                meter.kernel = Some("tiles");
-                tiles::run(self, period, planes, meter, reached)
-            }
+            Err(vectors::Failure::Unsuited) => Tiles::new(self, planes, meter, reached)?.least(),
         }
     }
 }

@@ -21,7 +21,13 @@ fn advance(front: &Front, departure: i64, arrival: i64, planes: &mut dyn Planes)
         planes.hops(*mode, departure)?.iter().for_each(|hop| add(&mut moved, hop.mode, cells.spread(&hop.shifts)));
     }
     for (mode, cells) in moved {
-        if let Some((last, others)) = planes.landings(mode, arrival)?.split_last() {
+        let landings = planes.landings(mode, arrival)?;
+        for jump in landings.jumps.iter().filter(|jump| cells.has(jump.from)) {
+            let mut target = CellSet::empty(cells.shape());
+            target.insert(jump.to);
+            add(&mut next, jump.mode, target);
+        }
+        if let Some((last, others)) = landings.areas.split_last() {
             others.iter().for_each(|landing| add(&mut next, landing.mode, cells.clone().and(&landing.cells)));
             add(&mut next, last.mode, cells.and(&last.cells));
         }

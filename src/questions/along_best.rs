@@ -6,6 +6,7 @@ use crate::execute::{Search, Views};
 use crate::graph::States;
 use crate::ir::{Demand, Sound, Type, Wanted};
 use crate::search::BestRoutes;
+use crate::shortcuts::Found;
 use crate::value::{Set, Value};
 
 pub static ALONG_BEST: QuestionKind = QuestionKind {
@@ -21,6 +22,9 @@ pub static ALONG_BEST: QuestionKind = QuestionKind {
 
 fn answer(search: &mut Search) -> Result<Value, Stop> {
     let Some(subject) = &search.query.question.subject else { return Ok(Value::None) };
+    if let Some(Found::Cells(cells)) = search.shortcut()? {
+        return Ok(Set::Items(cells.cells().map(Value::Cell).collect()).into());
+    }
     search.on_graph(|graph, meter| {
         let mut states = States::new(graph);
         let best = BestRoutes::find(graph, meter)?;

@@ -41,6 +41,9 @@ fn routes(search: &mut Search) -> Result<Value, Stop> {
 }
 
 fn best_routes(search: &mut Search) -> Result<Value, Stop> {
+    if let Some(Found::Count(count)) = search.shortcut()? {
+        return Ok(count.into());
+    }
     search.on_graph(|graph, meter| {
         let best = BestRoutes::find(graph, meter)?;
         count(graph, &best.graph, meter, "give those moves a cost")

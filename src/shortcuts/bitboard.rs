@@ -5,7 +5,7 @@ use crate::analysis::PlaneRules;
 use crate::budget::Stop;
 use crate::engines::DFS;
 use crate::graph::Meter;
-use crate::ir::{EngineId, Wanted};
+use crate::ir::{Clock, EngineId, Wanted};
 use crate::kernel::{BoardRules, Halt, PathProblem, Planes};
 use crate::options::Backend;
 use crate::plan::Plan;
@@ -27,7 +27,7 @@ impl Shortcut for Bitboard {
         Backend::Bitboard
     }
 
-    fn engine(&self) -> EngineId {
+    fn engine(&self, _: &Plan) -> EngineId {
         DFS
     }
 
@@ -41,7 +41,7 @@ impl Shortcut for Bitboard {
 
     fn run(&self, task: &mut Task) -> Result<Found, Declined> {
         check(task)?;
-        let mut planes = PlaneRules::new(task.query, None).map_err(|halt| halted(halt, None))?;
+        let mut planes = PlaneRules::new(task.query, Clock::Time, None).map_err(|halt| halted(halt, None))?;
         let Some(board) = side_steps(&mut planes).map_err(|halt| halted(halt, planes.last_rule))? else {
             let first_move = task.query.rules().moves.first().map(|step| step.span);
             return unfit("the moves must be just the side steps between open cells", first_move);
@@ -79,7 +79,7 @@ fn side_steps(planes: &mut PlaneRules) -> Result<Option<Board>, Halt> {
     let goals = (*planes.goals(0, 0)?).clone();
     let nowhere = CellSet::empty(starts.shape());
     let landings = planes.landings(0, 0)?;
-    let passable = landings.first().map_or(&nowhere, |landing| &landing.cells);
+    let passable = landings.areas.first().map_or(&nowhere, |landing| &landing.cells);
     if planes.free_sides()? == Some(false) {
         return Ok(Some(Board { starts, open: passable.clone(), goals }));
     }

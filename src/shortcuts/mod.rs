@@ -9,6 +9,7 @@ use num_bigint::BigUint;
 use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::diagnostic::Span;
+use crate::eval::State;
 use crate::graph::{Cost, Meter};
 use crate::ir::{Clock, EngineId};
 use crate::kernel::Halt;
@@ -24,7 +25,7 @@ pub trait Shortcut: Sync {
     fn backend(&self) -> Backend;
 
     /// The search that it does.
-    fn engine(&self) -> EngineId;
+    fn engine(&self, plan: &Plan) -> EngineId;
 
     /// When it is the faster back end, as the end of a sentence that begins with "because".
     fn reason(&self) -> &'static str;
@@ -57,8 +58,18 @@ pub enum Found {
     Cost(Option<Cost>),
     Count(BigUint),
     Route(Option<Vec<Waypoint>>),
-    /// Where routes end.
-    GoalCells(CellSet),
+    /// A route that the reference rules have been through.
+    Stages(Option<Vec<Stage>>),
+    /// The values of `pos` that the question asks for.
+    Cells(CellSet),
+}
+
+/// The start of a route, or a move and the state that it leads to.
+pub struct Stage {
+    pub name: String,
+    pub state: State,
+    /// So far.
+    pub cost: Cost,
 }
 
 /// What rules a back end out, and where the spec says so.

@@ -21,7 +21,7 @@ impl Shortcut for Walk {
         Backend::Walk
     }
 
-    fn engine(&self) -> EngineId {
+    fn engine(&self, _: &Plan) -> EngineId {
         DFS
     }
 

@@ -7,7 +7,7 @@ use crate::execute::Stats;
 
 const GRAMMAR: &str = include_str!("../../grammar/maze.pest");
 const BACK_ENDS: [&str; 5] = ["reference", "batch", "bitplane", "bitboard", "walk"];
-const KERNELS: [&str; 6] = ["rows", "stencil", "patches", "tiles", "ticks", "profile"];
+const KERNELS: [&str; 9] = ["rows", "stencil", "patches", "tiles", "layers", "dive", "counts", "ticks", "profile"];
 
 #[derive(Default)]
 pub struct Coverage(BTreeMap<String, usize>);

@@ -15,6 +15,18 @@ pub struct Tiling {
 }
 
 pub type Plane = Rc<[u64]>;
+/// A tile, and some of its cells.
+pub type Patch = (u32, u64);
+
+/// The places of the bits that are set.
+#[inline(always)]
+pub fn each_bit(mut bits: u64) -> impl Iterator<Item = usize> {
+    (0..bits.count_ones()).map(move |_| {
+        let lowest = bits.trailing_zeros() as usize;
+        bits &= bits - 1;
+        lowest
+    })
+}
 
 impl Tiling {
     pub fn new(shape: Shape) -> Self {
@@ -46,19 +58,30 @@ impl Tiling {
         tiles
     }
 
+    /// The tiles that hold any of the cells.
+    pub fn patches(&self, cells: &CellSet) -> Vec<Patch> {
+        let mut indices = cells.indices();
+        match (indices.next(), indices.next()) {
+            (Some(only), None) => vec![self.locate(only)],
+            _ => (0..).zip(self.tile(cells)).filter(|&(_, bits)| bits != 0).collect(),
+        }
+    }
+
     /// The tile that holds a cell, and its bit there.
-    pub fn locate(&self, index: usize) -> (u32, u64) {
+    pub fn locate(&self, index: usize) -> Patch {
         let (line, col) = (index / self.shape.cols as usize, index % self.shape.cols as usize);
         (((line / 8 + 1) * self.stride + col / 8) as u32, 1 << (line % 8 * 8 + col % 8))
     }
 
-    pub fn add_cells(&self, (tile, mut bits): (u32, u64), cells: &mut CellSet) {
-        while bits != 0 {
-            let (tile, bit) = (tile as usize, bits.trailing_zeros() as usize);
-            cells.insert(
-                ((tile / self.stride - 1) * 8 + bit / 8) * self.shape.cols as usize + tile % self.stride * 8 + bit % 8,
-            );
-            bits &= bits - 1;
-        }
+    /// The index of a tile's first cell.
+    #[inline(always)]
+    pub fn corner(&self, tile: u32) -> usize {
+        let (band, across) = (tile / self.stride as u32 - 1, tile % self.stride as u32);
+        8 * (band as usize * self.shape.cols as usize + across as usize)
+    }
+
+    pub fn add_cells(&self, (tile, bits): Patch, cells: &mut CellSet) {
+        let (corner, cols) = (self.corner(tile), self.shape.cols as usize);
+        each_bit(bits).for_each(|bit| cells.insert(corner + bit / 8 * cols + bit % 8));
     }
 }

@@ -91,7 +91,7 @@ impl Lattice {
         64 * self.start_of((row + col) % 2) + 256 * self.strip_height() * (col / 32) + 16 * row + col % 32 / 2
     }
 
-    fn locate(&self, index: usize) -> Spot {
+    pub fn locate(&self, index: usize) -> Spot {
         let cols = self.shape.cols as usize;
         let bit = match self.order {
             Order::Reading => 64 * self.margin + index,

@@ -185,6 +185,9 @@ impl<'a, F: Front> Search<'a, F> {
                 for &(exit, other) in &phase.exits {
                     self.leavers.extend(self.front.take(exit).map(|spot| (time, spot, other)));
                 }
+                if !phase.jumps.is_empty() {
+                    self.jump(number, time, &phase.jumps);
+                }
                 if time > last {
                     entries.extend(self.front.spots().map(|spot| (time, spot)));
                     return Ok(None);
@@ -192,6 +195,18 @@ impl<'a, F: Front> Search<'a, F> {
             }
         }
         Ok(None)
+    }
+
+    /// Carries on the walkers of the mode at work that have just landed on jumps. One jump does not lead to another.
+    #[inline(always)]
+    fn jump(&mut self, mode: usize, time: i64, jumps: &[(Spot, Spot, usize)]) {
+        let first = self.leavers.len();
+        for &(from, to, other) in jumps {
+            self.leavers.extend(self.front.take(from).map(|_| (time, to, other)));
+        }
+        for (_, to, _) in self.leavers.extract_if(first.., |leaver| leaver.2 == mode) {
+            self.front.add(to);
+        }
     }
 
     #[inline(always)]

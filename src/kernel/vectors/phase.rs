@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Failure;
 use super::front::{Front, Stencil};
 use super::lattice::{Lattice, Order, Spot};
-use crate::kernel::{Flood, Planes};
+use crate::kernel::{Flood, Jump, Planes};
 use crate::value::{CellSet, Shift};
 
 /// Every exit is looked at in every tick.
@@ -19,6 +19,8 @@ pub struct Phase {
     pub open: usize,
     /// The cells that lead to another mode, and that mode.
     pub exits: Vec<(Spot, usize)>,
+    /// The cells that lead to another cell, that cell, and the mode there.
+    pub jumps: Vec<(Spot, Spot, usize)>,
     pub goals: Rc<Goals>,
     pub stencil: Rc<Stencil>,
 }
@@ -84,21 +86,24 @@ impl<'a> PhaseBuilder<'a> {
             },
         };
         let (mut exits, mut own) = (Vec::new(), None);
-        for landing in self.planes.landings(mode, time)?.iter() {
+        let landings = self.planes.landings(mode, time)?;
+        for landing in &landings.areas {
             if landing.mode == mode {
                 own = Some(self.opens.get(&landing.cells, Rc::eq, |cells| (lattice.lay(cells), cells.len())));
             } else {
                 exits.extend(lattice.spots(&landing.cells).into_iter().map(|spot| (spot, landing.mode)));
             }
         }
-        if exits.len() > MOST_EXITS {
+        let locate = |jump: &Jump| (lattice.locate(jump.from), lattice.locate(jump.to), jump.mode);
+        let jumps: Vec<_> = landings.jumps.iter().map(locate).collect();
+        if exits.len() + jumps.len() > MOST_EXITS {
             return Err(Failure::Unsuited);
         }
         let (mut unseen, mut open) = own.map_or_else(|| (lattice.blank(), 0), |own| (*own).clone());
-        for (spot, _) in &exits {
+        for spot in exits.iter().map(|exit| exit.0).chain(jumps.iter().map(|jump| jump.0)) {
             unseen[spot.word] |= spot.bits;
             open += spot.bits.count_ones() as usize;
         }
-        Ok(Phase { unseen, open, exits, goals, stencil })
+        Ok(Phase { unseen, open, exits, jumps, goals, stencil })
     }
 }
