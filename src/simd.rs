@@ -69,6 +69,26 @@ pub fn mark_numbers_between(numbers: &[i64], low: i64, high: i64, bits: &mut [u6
     );
 }
 
+/// Has bit `i` set wherever `low <= bytes[i] <= high`. It needs no call, so it suits a few words.
+#[inline]
+pub fn bytes_between(bytes: &[u8; 64], low: u8, high: u8) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    let marks = |quarter: &[u8; 16]| {
+        use std::arch::x86_64::*;
+        // SAFETY: SSE2 is part of x86-64, and the load needs no alignment.
+        unsafe {
+            let above = _mm_sub_epi8(_mm_loadu_si128(quarter.as_ptr().cast()), _mm_set1_epi8(low as i8));
+            let width = _mm_set1_epi8(high.wrapping_sub(low) as i8);
+            _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_min_epu8(above, width), above)) as u64
+        }
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    let marks = |quarter: &[u8; 16]| {
+        quarter.iter().rev().fold(0, |all, byte| all << 1 | u64::from((low..=high).contains(byte)))
+    };
+    bytes.as_chunks::<16>().0.iter().rev().fold(0, |all, quarter| all << 16 | marks(quarter))
+}
+
 /// Sets bit `i` of `bits` wherever `low <= bytes[i] <= high`.
 pub fn mark_bytes_between(bytes: &[u8], low: u8, high: u8, bits: &mut [u64]) {
     #[cfg(target_arch = "x86_64")]

@@ -6,17 +6,19 @@ mod classes;
 mod clock;
 mod planes;
 mod regions;
+mod steps;
 
 use std::sync::Arc;
 
 pub use cells::cell_graph;
-pub use clock::{ClockUse, clock_use};
+pub use clock::{ClockUse, Readers, clock_use};
 pub use planes::PlaneRules;
+pub use steps::uniform_step;
 
 use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::eval::Instance;
-use crate::ir::{Clock, Expr, Needs, Place, Question, Rules, Stmt, VariableForm, each_stmt};
+use crate::ir::{Expr, Needs, Place, Question, Rules, Stmt, VariableForm, each_stmt};
 use crate::value::{Cell, Map, Set, Value};
 
 /// One question, asked of one case.
@@ -43,27 +45,18 @@ impl<'p> Query<'p> {
             Arc::new(case.with_settings(&question.settings, arguments))
         };
         let rules = &instance.program.rules;
-        let (exactly_at, deadlines) = instance.with_eval(|eval| {
-            let exactly_at = rules.arrive_exactly.as_ref().map(|time| eval.int(time)).transpose()?;
-            Ok::<_, Stop>((
-                exactly_at,
-                rules.arrive_by.iter().map(|time| eval.int(time)).collect::<Result<Vec<_>, _>>()?,
-            ))
-        })?;
+        let exactly_at = rules.arrive_exactly.as_ref().map(|time| instance.fixed_int(time)).transpose()?;
+        let mut latest = exactly_at;
+        for deadline in &rules.arrive_by {
+            latest = Some(instance.fixed_int(deadline)?.min(latest.unwrap_or(i64::MAX)));
+        }
         let starts = match (&rules.start, arguments.last().filter(|_| question.has_start)) {
-            (None, _) => vec![],
+            (None, _) => Arc::default(),
             (Some(_), Some(own)) => start_cells(&instance, own, question.span)?,
-            (Some(start), None) => start_cells(&instance, &instance.fixed(start)?, start.span)?,
+            (Some(start), None) => start_cells(&instance, &*instance.borrowed(start)?, start.span)?,
         };
-        let latest = deadlines.into_iter().chain(exactly_at).min();
-        Ok(Query {
-            goal: question.goal.as_ref().or(rules.goal.as_ref()),
-            instance,
-            question,
-            starts: starts.into(),
-            latest,
-            exactly_at,
-        })
+        let goal = question.goal.as_ref().or(rules.goal.as_ref());
+        Ok(Query { goal, instance, question, starts, latest, exactly_at })
     }
 
     pub fn rules(&self) -> &'p Rules {
@@ -111,9 +104,10 @@ impl<'p> Query<'p> {
     }
 }
 
-fn start_cells(instance: &Instance, cells: &Value, span: Span) -> Result<Vec<Cell>, Stop> {
+fn start_cells(instance: &Instance, cells: &Value, span: Span) -> Result<Arc<[Cell]>, Stop> {
     let shape = instance.shape()?;
-    instance.budget.reserve(cells.size().saturating_mul(size_of::<Cell>()))?;
+    let count = cells.size();
+    instance.budget.reserve(count.saturating_mul(size_of::<Cell>()))?;
     let place = |member: Value| {
         member.cell().and_then(|cell| shape.place(cell, instance.program.wraps())).ok_or_else(|| {
             let diagnostic =
@@ -126,61 +120,17 @@ fn start_cells(instance: &Instance, cells: &Value, span: Span) -> Result<Vec<Cel
         })
     };
     let mut starts = match cells.set() {
-        Some(Set::Cells(cells)) if cells.shape() == shape => return Ok(cells.cells().collect()),
+        Some(Set::Cells(cells)) if cells.shape() == shape => {
+            // An iterator of a known length is collected in one allocation.
+            let mut members = cells.cells();
+            return Ok((0..count).map(|_| members.next().unwrap_or_default()).collect());
+        }
         Some(set) => set.iter().map(place).collect::<Result<Vec<_>, _>>()?,
         None => vec![place(cells.clone())?],
     };
     starts.sort_unstable();
     starts.dedup();
-    Ok(starts)
-}
-
-/// What every move adds to a clock, if that is the same for all. Fails if the budget runs out before that is known.
-pub fn uniform_step(instance: &Instance, clock: Clock) -> Result<Option<i64>, Stop> {
-    let rules = &instance.program.rules;
-    if clock == Clock::Cost && rules.cost_items.is_some() {
-        return Ok(None);
-    }
-    let mut amounts = Vec::new();
-    for step in &rules.moves {
-        let mut is_always_set = false;
-        if clock == Clock::Cost {
-            is_always_set = amounts_set(&step.body, |stmt| matches!(stmt, Stmt::Costs(_)), &mut amounts);
-        }
-        if clock != Clock::Moves && !is_always_set {
-            is_always_set = amounts_set(&step.body, |stmt| matches!(stmt, Stmt::Takes(_)), &mut amounts);
-        }
-        if !is_always_set {
-            amounts.push(None);
-        }
-    }
-    let mut common = None;
-    for amount in amounts {
-        let number = match amount {
-            None => 1,
-            Some(amount) if !amount.is_fixed() => return Ok(None),
-            Some(amount) => match instance.fixed(amount) {
-                Ok(Value::Int(number)) => number,
-                Err(limit @ Stop::Limit(_)) => return Err(limit),
-                // The fault is reported if a search makes the move.
-                _ => return Ok(None),
-            },
-        };
-        if *common.get_or_insert(number) != number {
-            return Ok(None);
-        }
-    }
-    Ok(common.or(Some(1)))
-}
-
-/// Adds the amount of each `takes` or `costs` in a move's body. Returns whether the move is sure to meet one.
-fn amounts_set<'p>(body: &'p [Stmt], is_setter: fn(&Stmt) -> bool, amounts: &mut Vec<Option<&'p Expr>>) -> bool {
-    each_stmt(body, &mut |stmt| {
-        if is_setter(stmt) {
-            amounts.push(Some(stmt.expr()));
-        }
-    });
-    body.iter().any(is_setter)
+    Ok(starts.into())
 }
 
 /// The variables' first values. A table given one value holds it at every key.
@@ -210,8 +160,8 @@ pub enum TableKeys {
 }
 
 pub fn table_keys(instance: &Instance, keys: &Expr) -> Result<TableKeys, Stop> {
-    let value = instance.fixed(keys)?;
-    match (value.number().map_or(Ok(value.size()), usize::try_from), &value) {
+    let value = instance.borrowed(keys)?;
+    match (value.number().map_or(Ok(value.size()), usize::try_from), &*value) {
         (Ok(count @ ..=crate::limits::STATE_BITS), Value::Int(_)) => Ok(TableKeys::Count(count)),
         (Ok(..=crate::limits::STATE_BITS), Value::Set(_)) => Ok(TableKeys::Listed(value.members().collect())),
         _ => {

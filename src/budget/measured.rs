@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Asking the system costs some tens of microseconds. The default limit leaves room enough to ask seldom.
 const READ_MICROS: u64 = 1000;
@@ -25,6 +25,10 @@ impl Gauge {
         }
         self.read_at.store(micros, Relaxed);
         true
+    }
+
+    pub fn last_reading(&self) -> Duration {
+        Duration::from_micros(self.read_at.load(Relaxed))
     }
 }
 

@@ -136,6 +136,12 @@ impl Budget {
         self.shared.states.load(Relaxed)
     }
 
+    /// A clock that costs nothing to read. Any long work moves it on, by looking at the budget.
+    #[cfg(feature = "cli")]
+    pub(crate) fn rough_time(&self) -> Duration {
+        self.shared.gauge.last_reading()
+    }
+
     /// Cheap enough to call every few microseconds.
     pub(crate) fn check(&self) -> Result<(), Stop> {
         if self.is_interrupted() {
@@ -153,6 +159,7 @@ impl Budget {
     }
 
     /// Call before filling a large block, which would otherwise pass the limit between two checks.
+    #[inline]
     pub(crate) fn reserve(&self, bytes: usize) -> Result<(), Stop> {
         if bytes < 1 << 20 { Ok(()) } else { self.fits(bytes) }
     }

@@ -35,7 +35,9 @@ pub fn hoist(program: &mut Program) {
     ]);
     blocks.flatten().for_each(|stmt: &mut Stmt| stmt.each_expr_mut(&mut lift));
     rules.start.iter_mut().chain(&mut rules.goal).chain(&mut rules.arrive_when).for_each(&mut lift);
-    rules.variables.iter_mut().flat_map(|variable| variable.domain.iter_mut()).for_each(&mut lift);
+    for variable in &mut rules.variables {
+        variable.domain.iter_mut().chain([&mut variable.initial]).for_each(&mut lift);
+    }
     hints
         .prune_when
         .iter_mut()

@@ -61,6 +61,7 @@ pub fn check(source: &Arc<Source>, settings: &[(String, String)]) -> Checked {
             examples: vec![],
             compiled: Default::default(),
             clock_uses: Default::default(),
+            uniform_steps: Default::default(),
         },
         diagnostics,
         mentions: vec![],

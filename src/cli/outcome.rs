@@ -18,10 +18,12 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn of(case: Result<Case, Stop>, adviser: &Adviser) -> Outcome {
+    /// Unless it `shows_stats`, they only count the states.
+    pub fn of(case: Result<Case, Stop>, adviser: &Adviser, shows_stats: bool) -> Outcome {
         match case {
             Ok(case) => {
                 let solver = Solver::new(case.instance, case.options);
+                solver.report.borrow_mut().only_counts_states = !shows_stats;
                 let lines = solver.lines().map_err(|stop| solver.located(stop));
                 let Report { stats, progress, remarks, .. } = solver.report.take();
                 Outcome { lines, stats, progress, warnings: remarks, advice: adviser.advise(&solver.case) }

@@ -10,7 +10,7 @@ use super::files::{Input, SpecText};
 use super::outcome::{Outcome, stats_text};
 use super::progress::ProgressLine;
 use super::sweep::Sweep;
-use crate::budget::Stop;
+use crate::budget::{Budget, Stop};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::execute::Stats;
 use crate::ir::{CaseCount, Program};
@@ -26,14 +26,18 @@ const MOST_SHARED: usize = 32;
 const LONGEST_SHARE: Duration = Duration::from_millis(3);
 const FLUSHED_EVERY: Duration = Duration::from_millis(50);
 
+/// The warnings that reading a case gave, and its outcome; `None` for the end of the input.
+type Solved = (Vec<Diagnostic>, Option<Outcome>);
+
 /// The outcomes that are waiting for their turn.
 struct Sink {
     printed: usize,
-    /// `None` for the end of the input, which may still bring warnings.
-    waiting: BTreeMap<usize, (Vec<Diagnostic>, Option<Outcome>)>,
+    /// Runs of cases, each by the number of its first.
+    waiting: BTreeMap<usize, Vec<Solved>>,
     totals: Stats,
     warned: Vec<&'static str>,
-    flushed_at: Instant,
+    /// By the budget's rough clock.
+    flushed_at: Duration,
     progress: Option<ProgressLine>,
     ended: Option<Ended>,
 }
@@ -41,6 +45,7 @@ struct Sink {
 struct Run<'a> {
     program: &'a Program,
     adviser: Adviser<'a>,
+    budget: &'a Budget,
     args: &'a SearchArgs,
     console: &'a Console,
     /// With how many have been taken; `None` after the last.
@@ -71,7 +76,7 @@ pub fn run(args: &RunArgs, console: &Console) -> Ended {
         waiting: BTreeMap::new(),
         totals: Stats::default(),
         warned: vec![],
-        flushed_at: Instant::now(),
+        flushed_at: Duration::ZERO,
         progress,
         ended: None,
     };
@@ -79,6 +84,7 @@ pub fn run(args: &RunArgs, console: &Console) -> Ended {
     let run = Run {
         program: &spec.program,
         adviser: Adviser::new(&spec.program),
+        budget: &options.budget,
         args: &args.search,
         console,
         cases: Mutex::new(Some((cases, 0))),
@@ -88,12 +94,12 @@ pub fn run(args: &RunArgs, console: &Console) -> Ended {
     };
     let has_many = spec.program.input.as_ref().is_some_and(|input| !matches!(input.count, CaseCount::One));
     if !has_many || args.search.threads == Some(1) {
-        run.work(false);
+        run.work_alone();
     } else {
         std::thread::scope(|scope| {
             // If no thread can be had, this one does all the work.
             let _ = std::thread::Builder::new().spawn_scoped(scope, || run.help());
-            run.work(true);
+            run.work();
         });
     }
     lock(&run.sink).ended.unwrap_or(Ok(()))
@@ -124,62 +130,83 @@ impl Run<'_> {
         if let Some(helpers @ 1..) = (!is_over).then(|| threads() - 1)
             && let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(helpers).stack_size(THREAD_STACK).build()
         {
-            pool.broadcast(|_| self.work(true));
+            pool.broadcast(|_| self.work());
         }
     }
 
-    fn work(&self, has_company: bool) {
+    fn solve(&self, case: Result<Case, Stop>) -> Outcome {
+        Outcome::of(case, &self.adviser, self.args.stats || self.console.is_json)
+    }
+
+    fn work_alone(&self) {
+        let (mut reading, mut sink) = (lock(&self.cases), lock(&self.sink));
+        while sink.ended.is_none()
+            && let Some((_, warnings, case)) = next_case(&mut reading)
+        {
+            self.print_next(&warnings, case.map(|case| self.solve(case)).as_ref(), &mut sink);
+        }
+    }
+
+    fn work(&self) {
         let mut share = 1;
         loop {
             let taken: Vec<Taken> = {
                 let mut reading = lock(&self.cases);
                 std::iter::from_fn(|| next_case(&mut reading)).take(share).collect()
             };
-            let (Some(number), began) = (taken.last().map(|taken| taken.0), Instant::now()) else { return };
-            let solved: Vec<_> = taken
-                .into_iter()
-                .map(|(number, warnings, case)| (number, (warnings, case.map(|case| Outcome::of(case, &self.adviser)))))
-                .collect();
-            if has_company && !self.flushes_each {
+            let (Some(first), began) = (taken.first().map(|taken| taken.0), Instant::now()) else { return };
+            let solved = taken.into_iter().map(|(_, warnings, case)| (warnings, case.map(|case| self.solve(case))));
+            let solved: Vec<Solved> = solved.collect();
+            let last = first + solved.len() - 1;
+            if !self.flushes_each {
                 share = if began.elapsed() < LONGEST_SHARE { MOST_SHARED.min(2 * share) } else { 1 };
             }
             let mut sink = lock(&self.sink);
-            sink.waiting.extend(solved);
+            sink.waiting.insert(first, solved);
             self.print_due(&mut sink);
+            self.turn.notify_all();
             match sink.ended {
                 // The others may be deep in a search, or waiting for input that will never come.
-                Some(Err(exit)) if has_company => std::process::exit(exit as i32),
-                Some(_) => return self.turn.notify_all(),
-                None if has_company => {
-                    self.turn.notify_all();
-                    drop(self.turn.wait_while(sink, |sink| sink.ended.is_none() && number > sink.printed + MOST_AHEAD));
+                Some(Err(exit)) => std::process::exit(exit as i32),
+                Some(Ok(())) => return,
+                None => {
+                    drop(self.turn.wait_while(sink, |sink| sink.ended.is_none() && last > sink.printed + MOST_AHEAD))
                 }
-                None => {}
             }
         }
     }
 
     fn print_due(&self, sink: &mut Sink) {
-        while let Some((warnings, outcome)) = sink.waiting.remove(&(sink.printed + 1)).filter(|_| sink.ended.is_none())
-        {
-            sink.printed += 1;
-            let progress =
-                sink.progress.take().filter(|_| outcome.as_ref().is_some_and(|outcome| outcome.lines.is_ok()));
-            let mut print = || {
-                warnings.iter().for_each(|warning| self.console.report(warning));
-                outcome.as_ref().map(|outcome| self.print(outcome, sink))
-            };
-            let printed =
-                progress.as_ref().map_or_else(|| None, |line| Some(line.with_case(&mut print))).unwrap_or_else(print);
-            if printed == Some(Ok(())) {
-                sink.progress = progress;
-                continue;
+        while let Some(due) = sink.waiting.remove(&(sink.printed + 1)) {
+            for (warnings, outcome) in &due {
+                if sink.ended.is_some() {
+                    return;
+                }
+                self.print_next(warnings, outcome.as_ref(), sink);
             }
-            drop(progress);
-            sink.ended = Some(printed.unwrap_or(Ok(())).and(self.console.flush()));
-            if self.args.stats {
-                self.console.note(&stats_text(&sink.totals));
-            }
+        }
+    }
+
+    /// `outcome` is `None` at the end of the input.
+    fn print_next(&self, warnings: &[Diagnostic], outcome: Option<&Outcome>, sink: &mut Sink) {
+        sink.printed += 1;
+        let progress = sink.progress.take().filter(|_| outcome.is_some_and(|outcome| outcome.lines.is_ok()));
+        let mut print = || {
+            warnings.iter().for_each(|warning| self.console.report(warning));
+            outcome.map(|outcome| self.print(outcome, sink))
+        };
+        let printed = match &progress {
+            Some(line) => line.with_case(print),
+            None => print(),
+        };
+        if printed == Some(Ok(())) {
+            sink.progress = progress;
+            return;
+        }
+        drop(progress);
+        sink.ended = Some(printed.unwrap_or(Ok(())).and(self.console.flush()));
+        if self.args.stats {
+            self.console.note(&stats_text(&sink.totals));
         }
     }
 
@@ -203,8 +230,9 @@ impl Run<'_> {
             Ok(_) if self.console.is_json => self.console.json(&outcome.to_json(sink.printed))?,
             Ok(lines) => lines.iter().try_for_each(|line| self.console.line(line))?,
         }
-        if self.flushes_each || sink.flushed_at.elapsed() > FLUSHED_EVERY {
-            sink.flushed_at = Instant::now();
+        let now = self.budget.rough_time();
+        if self.flushes_each || now > sink.flushed_at + FLUSHED_EVERY {
+            sink.flushed_at = now;
             self.console.flush()?;
         }
         Ok(())

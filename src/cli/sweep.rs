@@ -126,7 +126,7 @@ impl Sweep {
                 if index == 0 {
                     cases.take_remarks().iter().for_each(|remark| console.report(remark));
                 }
-                let outcome = Outcome::of(case, &adviser);
+                let outcome = Outcome::of(case, &adviser, true);
                 if index == 0 {
                     outcome.advice.iter().for_each(|advice| console.report(advice));
                 }

@@ -9,7 +9,8 @@ use touched::Touched;
 use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::graph::{
-    Advance, Batch, Cuts, Edges, Fifo, Frontier, Marks, Meter, Profile, Reach, StateGraph, StateView, States, Visited,
+    Advance, Batch, Cost, Cuts, Edges, Fifo, Frontier, Marks, Meter, Profile, Reach, StateGraph, StateView, States,
+    Visited,
 };
 use crate::ir::Clock;
 use crate::layout::{Model, Probe};
@@ -38,6 +39,7 @@ pub struct SpecGraph<'p> {
 }
 
 impl<'p> SpecGraph<'p> {
+    #[inline]
     pub fn new(query: Query<'p>, model: Model<'p>, may_compile: bool) -> Result<Self, Stop> {
         let is_limited = query.instance.budget.state_limit() < u64::MAX;
         let reference = Reference::new(query, model)?;
@@ -130,10 +132,11 @@ impl<'p> SpecGraph<'p> {
 
     /// Drops the edges from `first` on that a pruning rule cuts.
     fn apply_rules(&mut self, edges: &mut Edges, first: usize) {
-        let layout = &self.reference.layout;
+        let (layout, variables) = (&self.reference.layout, &self.reference.query.rules().variables);
         edges.retain_targets(first, |targets, index| {
             let state = targets.state(index);
-            let variable = |name: &str| layout.variable_number(state, name);
+            let variable =
+                |name: &str| layout.variable_number(state, variables.iter().position(|own| own.name == name)?);
             let view = StateView {
                 cell: layout.cell(state),
                 time: layout.true_time(state, targets.spent(index)),
@@ -240,8 +243,12 @@ impl StateGraph for SpecGraph<'_> {
 
     fn starts(&mut self, out: &mut States) -> Result<(), Stop> {
         self.machine.iter_mut().for_each(Machine::restart);
+        let model = &self.reference.model;
+        if model.ranks.is_empty() && !model.prunes_when && self.cuts.is_empty() {
+            return self.reference.start_states(&mut |_, packed| out.push(packed, Cost::default()));
+        }
         let mut edges = Edges::new(self);
-        self.reference.starts(&mut edges)?;
+        self.reference.start_states(&mut |_, packed| edges.push(0, packed, Cost::default()))?;
         self.apply_hints(&mut edges, 0)?;
         if !self.cuts.is_empty() {
             self.apply_rules(&mut edges, 0);

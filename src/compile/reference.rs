@@ -31,11 +31,12 @@ pub struct Reference<'p> {
 }
 
 impl<'p> Reference<'p> {
+    #[inline]
     pub fn new(query: Query<'p>, model: Model<'p>) -> Result<Self, Stop> {
         let (layout, frame) = (Layout::new(&query, &model)?, Frame::new(query.instance.program));
         Ok(Reference {
             packed: vec![0; layout.words],
-            origin: frame.state.clone(),
+            origin: State::default(),
             query,
             model,
             layout,
@@ -52,17 +53,20 @@ impl<'p> Reference<'p> {
 
     /// The states in which a route may begin.
     pub fn start_states(&mut self, visit: &mut dyn FnMut(&State, &[u64])) -> Result<(), Stop> {
-        let (rules, instance) = (self.query.rules(), self.query.instance.clone());
-        let variables = initial_values(&instance)?;
+        let (rules, instance) = (self.query.rules(), &self.query.instance);
+        // `avoid` changes no variable, so these serve every start.
+        self.frame.state.variables = initial_values(instance)?;
         let cells = if self.layout.has_walker { &self.query.starts[..] } else { &[Default::default()] };
         for (count, &pos) in cells.iter().enumerate().filter(|_| self.query.latest.is_none_or(|latest| latest >= 0)) {
             if count % 1024 == 1023 || self.layout.words > 64 {
                 instance.budget.check()?;
             }
-            let mut trail = self.model.has_trail.then(|| CellSet::empty(self.layout.shape));
-            trail.iter_mut().for_each(|trail| trail.insert(self.layout.shape.delta(pos) as usize));
-            self.frame.state = State { pos, clocks: [0; 3], variables: variables.clone(), trail };
-            if matches!(Eval::new(&instance, &mut self.frame).run(&rules.avoid)?, Flow::Next) {
+            let state = &mut self.frame.state;
+            (state.pos, state.clocks, state.trail) = (pos, [0; 3], None);
+            if self.model.has_trail {
+                state.trail.insert(CellSet::empty(self.layout.shape)).insert(self.layout.shape.delta(pos) as usize);
+            }
+            if matches!(Eval::new(instance, &mut self.frame).run(&rules.avoid)?, Flow::Next) {
                 self.layout
                     .pack(&self.frame.state, &mut self.packed)
                     .map_err(|index| self.outside_domain(index, None))?;
@@ -70,10 +74,6 @@ impl<'p> Reference<'p> {
             }
         }
         Ok(())
-    }
-
-    pub(super) fn starts(&mut self, out: &mut Edges) -> Result<(), Stop> {
-        self.start_states(&mut |_, packed| out.push(0, packed, Cost::default()))
     }
 
     /// The moves that may be tried from a state.
@@ -124,6 +124,7 @@ impl<'p> Reference<'p> {
 
     pub(super) fn expand(&mut self, batch: Batch, index: usize, out: &mut Edges) -> Result<(), Stop> {
         let mut origin = std::mem::take(&mut self.origin);
+        origin.variables.resize(self.layout.variables.len(), Value::None);
         self.layout.unpack(batch.state(index), batch.spent(index), &mut origin);
         let mut failed_at = None;
         let expanded = self.choices(&origin).and_then(|choices| {

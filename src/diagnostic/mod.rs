@@ -9,7 +9,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use code::Code;
-pub(crate) use source::{Excerpt, Source, Span};
+pub(crate) use source::{Excerpt, Quotation, Source, Span};
 
 /// Whether a diagnostic stops a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -82,9 +82,6 @@ impl Excerpt {
         const CONTEXT: usize = 120;
         let start = text.floor_char_boundary(marked.start);
         let end = text.ceil_char_boundary(marked.end.clamp(start, start + CONTEXT));
-        if text.len() <= CONTEXT && text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
-            return Excerpt { file: file.clone(), line, column: start + 1, text: text.into(), marked: start..end };
-        }
         let (from, to) =
             (text.floor_char_boundary(start.saturating_sub(CONTEXT)), text.ceil_char_boundary(end + CONTEXT));
         let mut shown = String::from(if from > 0 { "…" } else { "" }) + &super::words::printable(&text[from..start]);
@@ -94,5 +91,28 @@ impl Excerpt {
         shown += &super::words::printable(&text[end..to]);
         shown += if to < text.len() { "…" } else { "" };
         Excerpt { file: file.clone(), line, column: text[..start].chars().count() + 1, text: shown, marked }
+    }
+}
+
+/// The raw bytes of which an excerpt can be made, should a message need one.
+pub struct Quotation<'t> {
+    pub line: usize,
+    /// How many bytes of the line come before these.
+    pub skipped: usize,
+    /// They may go on past the end of the line.
+    pub bytes: &'t [u8],
+    pub marked: Range<usize>,
+}
+
+impl Quotation<'_> {
+    pub fn excerpt(&self, file: &Arc<str>) -> Excerpt {
+        let Quotation { bytes, marked, .. } = self;
+        let rest = bytes[marked.end..].split(|byte| matches!(byte, b'\n' | b'\r')).next().unwrap_or_default();
+        let [before, marked, after] =
+            [&bytes[..marked.start], &bytes[marked.clone()], rest].map(String::from_utf8_lossy);
+        let before = before.trim_start_matches('\u{feff}');
+        let text = [before, &marked, &after].concat();
+        let excerpt = Excerpt::new(file, self.line, &text, before.len()..before.len() + marked.len());
+        Excerpt { column: excerpt.column + self.skipped, ..excerpt }
     }
 }

@@ -68,12 +68,11 @@ impl Eval<'_> {
             .label(expr.span, if named.is_empty() { "here".to_string() } else { named.join(" and ") })
             .advise(help);
         let suspect = if code == Code::DivisionByZero { operands.last().unwrap_or(expr) } else { expr };
-        for (id, excerpt) in &self.instance.origins {
-            if program.reaches(suspect, &mut |part| matches!(part.kind, Kind::Const(used) if used == *id))
+        for (id, excerpt) in self.instance.origins.excerpts() {
+            if program.reaches(suspect, &mut |part| matches!(part.kind, Kind::Const(used) if used == id))
                 && diagnostic.labels().len() < 3
             {
-                diagnostic =
-                    diagnostic.label(excerpt.clone(), format!("`{}` was read here", program.constants[*id].name));
+                diagnostic = diagnostic.label(excerpt, format!("`{}` was read here", program.constants[id].name));
             }
         }
         diagnostic.into()

@@ -1,15 +1,22 @@
 //! A program with one case's constants.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
-use super::{Eval, Frame, Oracle};
+use super::{Eval, Frame, Oracle, Origins};
 use crate::budget::{Budget, Stop};
-use crate::diagnostic::Excerpt;
 use crate::ir::{Attachment, ConstId, Expr, Kind, Needs, Op, Program};
 use crate::value::{Field, Map, Set, Shape, Value};
 
-type Slots = Arc<[OnceLock<Value>]>;
+/// Where a constant is kept.
+pub(super) enum Slot {
+    /// It was read before any other thread could see the case, which spares the lock.
+    Read(Value),
+    Awaited(OnceLock<Value>),
+}
+
+type Slots = Arc<[Slot]>;
 
 /// Works out a loop that reads no state but these clocks, or gives `None` to leave it to the interpreter.
 pub type Compiler = fn(&Expr, [i64; 3], &Instance, Option<&dyn Oracle>) -> Result<Option<Value>, Stop>;
@@ -21,48 +28,77 @@ pub struct Instance<'p> {
     pub budget: Budget,
     /// Counts from 1; 0 before the first case.
     pub case: usize,
-    /// Where in the input some of the values were read.
-    pub origins: Vec<(ConstId, Excerpt)>,
+    pub origins: Origins,
     pub compiler: Option<Compiler>,
     /// What the compiler keeps for all the searches of this case.
     pub of_the_case: Arc<Attachment>,
     for_the_run: Slots,
     for_the_case: Slots,
-    for_the_params: Slots,
+    /// `None` until a parameter is replaced: those of the case serve.
+    for_the_params: Option<Slots>,
+}
+
+impl Slot {
+    const fn empty() -> Self {
+        Slot::Awaited(OnceLock::new())
+    }
+
+    #[inline]
+    pub(super) fn get(&self) -> Option<&Value> {
+        match self {
+            Slot::Read(value) => Some(value),
+            Slot::Awaited(value) => value.get(),
+        }
+    }
+
+    /// Gives the value that was there first.
+    pub(super) fn fill(&self, value: Value) -> &Value {
+        match self {
+            Slot::Read(first) => first,
+            Slot::Awaited(first) => first.get_or_init(|| value),
+        }
+    }
 }
 
 fn empty_slots(program: &Program) -> Slots {
-    program.constants.iter().map(|_| OnceLock::new()).collect()
+    program.constants.iter().map(|_| Slot::empty()).collect()
 }
 
 impl<'p> Instance<'p> {
     pub fn new(program: &'p Program, budget: Budget) -> Self {
-        let slots = empty_slots(program);
         Instance {
             program,
             budget,
             case: 0,
-            origins: vec![],
+            origins: Origins::default(),
             compiler: None,
             of_the_case: Arc::default(),
             for_the_run: empty_slots(program),
-            for_the_case: slots.clone(),
-            for_the_params: slots,
+            for_the_case: empty_slots(program),
+            for_the_params: None,
         }
     }
 
     /// A fresh case that shares what was read before the cases.
     pub fn begin_case(&self, number: usize) -> Self {
-        let slots = empty_slots(self.program);
-        let case = Instance {
-            case: number,
-            of_the_case: Arc::default(),
-            for_the_case: slots.clone(),
-            for_the_params: slots,
-            ..self.clone()
-        };
-        case.supply(Program::CASE, Value::Int(number as i64));
+        let mut case = self.clone();
+        case.turn_to_case(number);
         case
+    }
+
+    /// Forgets all that belongs to one case, and keeps the memory if nobody shares it.
+    pub fn turn_to_case(&mut self, number: usize) {
+        match Arc::get_mut(&mut self.for_the_case) {
+            Some(slots) => slots.iter_mut().filter(|slot| slot.get().is_some()).for_each(|slot| *slot = Slot::empty()),
+            None => self.for_the_case = empty_slots(self.program),
+        }
+        match Arc::get_mut(&mut self.of_the_case) {
+            Some(attachment) => *attachment = Attachment::default(),
+            None => self.of_the_case = Arc::default(),
+        }
+        self.origins.forget_the_case();
+        (self.case, self.for_the_params) = (number, None);
+        self.keep(Program::CASE, Value::Int(number as i64));
     }
 
     pub fn with_budget(&self, budget: Budget) -> Self {
@@ -87,7 +123,7 @@ impl<'p> Instance<'p> {
 
     /// The same case, having forgotten all that depends on parameters or on answers.
     pub fn with_fresh_params(&self) -> Self {
-        Instance { for_the_params: empty_slots(self.program), ..self.clone() }
+        Instance { for_the_params: Some(empty_slots(self.program)), ..self.clone() }
     }
 
     /// The same case with some parameters replaced.
@@ -98,26 +134,38 @@ impl<'p> Instance<'p> {
     }
 
     #[inline]
-    pub(super) fn slot(&self, id: ConstId) -> &OnceLock<Value> {
-        match self.program.constants[id].needs {
-            needs if needs.any_of(Needs::PARAM) => &self.for_the_params[id],
-            needs if needs.any_of(Needs::CASE) => &self.for_the_case[id],
+    pub(super) fn slot(&self, id: ConstId) -> &Slot {
+        match (self.program.constants[id].needs, &self.for_the_params) {
+            (needs, Some(slots)) if needs.any_of(Needs::PARAM) => &slots[id],
+            (needs, _) if needs.any_of(Needs::CASE | Needs::PARAM) => &self.for_the_case[id],
             _ => &self.for_the_run[id],
         }
     }
 
     /// Gives a constant that has no definition its value.
     pub fn supply(&self, id: ConstId, value: Value) {
-        self.slot(id).get_or_init(|| value);
+        self.slot(id).fill(value);
     }
 
-    pub fn constant(&self, id: ConstId) -> Result<&Value, Stop> {
-        let slot = self.slot(id);
-        if let Some(value) = slot.get() {
-            return Ok(value);
+    /// As `supply`, and sooner, for a value that has just been read.
+    #[inline]
+    pub fn keep(&mut self, id: ConstId, value: Value) {
+        let needs = self.program.constants[id].needs;
+        let is_of_the_case = needs.any_of(Needs::CASE) && !needs.any_of(Needs::PARAM);
+        match Arc::get_mut(&mut self.for_the_case) {
+            Some(slots) if is_of_the_case => slots[id] = Slot::Read(value),
+            _ => self.supply(id, value),
         }
-        let value = Eval::new(self, &mut Frame::new(self.program)).constant(id)?.clone();
-        Ok(slot.get_or_init(|| value))
+    }
+
+    #[inline]
+    pub fn constant(&self, id: ConstId) -> Result<&Value, Stop> {
+        self.slot(id).get().map_or_else(|| self.work_out(id), Ok)
+    }
+
+    #[inline(never)]
+    fn work_out(&self, id: ConstId) -> Result<&Value, Stop> {
+        Eval::new(self, &mut Frame::default()).work_out(id).map(|value| self.slot(id).fill(value))
     }
 
     /// A constant's value, unless working it out fails or would take a search.
@@ -142,12 +190,20 @@ impl<'p> Instance<'p> {
     }
 
     pub fn fixed(&self, expr: &Expr) -> Result<Value, Stop> {
-        match self.known(expr) {
-            Some(value) => Ok(value.clone()),
-            None => self.with_eval(|eval| eval.value(expr)),
+        self.borrowed(expr).map(Cow::into_owned)
+    }
+
+    /// As `fixed`, with no copy of a value that is kept.
+    #[inline]
+    pub fn borrowed<'e>(&'e self, expr: &'e Expr) -> Result<Cow<'e, Value>, Stop> {
+        match &expr.kind {
+            Kind::Lit(value) => Ok(Cow::Borrowed(value)),
+            Kind::Const(id) => self.constant(*id).map(Cow::Borrowed),
+            _ => self.with_eval(|eval| eval.value(expr)).map(Cow::Owned),
         }
     }
 
+    #[inline]
     pub fn fixed_int(&self, expr: &Expr) -> Result<i64, Stop> {
         match self.known(expr) {
             Some(&Value::Int(number)) => Ok(number),
@@ -165,17 +221,19 @@ impl<'p> Instance<'p> {
         }
     }
 
-    /// The numbers of a range whose ends take no working out.
+    /// The numbers of a range. `None` for any other set, and for one that fails.
     #[inline]
-    pub fn known_range(&self, expr: &Expr) -> Option<RangeInclusive<i64>> {
+    pub fn range(&self, expr: &Expr) -> Option<RangeInclusive<i64>> {
+        let number = |end: &Expr| self.borrowed(end).ok()?.number();
         if let Some((Op::Range, [low, high])) = expr.op() {
-            return Some(self.known(low)?.number()?..=self.known(high)?.number()?);
+            return Some(number(low)?..=number(high)?);
         }
         let &Set::Range(_, low, high) = self.known(expr)?.set()? else { return None };
         Some(low..=high)
     }
 
     /// The size of the grid; no cells at all if there is none.
+    #[inline]
     pub fn shape(&self) -> Result<Shape, Stop> {
         let Some(grid) = &self.program.grid else { return Ok(Shape::default()) };
         Ok(if let Some(Set::Cells(cells)) = self.constant(grid.cells)?.set() {

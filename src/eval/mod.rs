@@ -4,14 +4,18 @@ mod changes;
 mod collections;
 mod fault;
 mod instance;
+mod locals;
 mod ops;
+mod origins;
 mod step;
 mod wrapping;
 
 use std::borrow::Cow;
 
 pub use instance::{Compiler, Instance};
+use locals::Locals;
 pub use ops::{apply, floor_div, floor_mod};
+pub use origins::Origins;
 pub use step::{Attempt, Choice, Flow, Step};
 
 use crate::budget::Stop;
@@ -40,16 +44,17 @@ pub struct State {
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
     pub state: State,
-    pub locals: Vec<Value>,
+    pub locals: Locals,
     takes: i64,
     costs: Option<Value>,
     work: u32,
 }
 
 impl Frame {
+    #[inline]
     pub fn new(program: &Program) -> Self {
-        let state = State { variables: vec![Value::None; program.rules.variables.len()], ..State::default() };
-        Frame { state, locals: vec![Value::None; program.local_count], ..Frame::default() }
+        let variables = program.rules.variables.iter().map(|_| Value::None).collect();
+        Frame { state: State { variables, ..State::default() }, ..Frame::default() }
     }
 }
 
@@ -161,12 +166,16 @@ impl<'a> Eval<'a> {
         if let Some(value) = slot.get() {
             return Ok(value);
         }
+        self.work_out(id).map(|value| slot.fill(value))
+    }
+
+    #[inline(never)]
+    fn work_out(&mut self, id: ConstId) -> Result<Value, Stop> {
         let constant = &self.instance.program.constants[id];
-        let value = match &constant.definition {
-            Some(definition) => self.value(definition)?,
-            None => return Err(fault::not_read_yet(constant)),
-        };
-        Ok(slot.get_or_init(|| value))
+        match &constant.definition {
+            Some(definition) => self.value(definition),
+            None => Err(fault::not_read_yet(constant)),
+        }
     }
 
     /// A loop's value, if compiled code gives it.

@@ -105,14 +105,22 @@ pub fn printed(values: &[&Value], instance: &Instance) -> Result<String, Fault> 
 fn printed_bytes(value: &Value, most: usize) -> Option<usize> {
     let bytes = match value {
         Value::Text(text) => text.len(),
-        Value::Set(set) if !matches!(**set, Set::Items(_)) => set.len().checked_mul(4)?,
-        Value::Set(_) | Value::List(_) => {
-            value.members().try_fold(1, |sum: usize, item| Some(sum + printed_bytes(&item, most.checked_sub(sum)?)?))?
-        }
+        Value::Set(set) => match &**set {
+            Set::Items(items) => bytes_of_items(items, most)?,
+            _ => set.len().checked_mul(4)?,
+        },
+        Value::List(items) => bytes_of_items(items, most)?,
         Value::Map(map) => map.pairs().try_fold(1, |sum: usize, (key, item)| {
             Some(sum + printed_bytes(&key, most.checked_sub(sum)?)? + printed_bytes(&item, most - sum)?)
         })?,
         _ => 2,
     };
     (bytes <= most).then_some(bytes)
+}
+
+fn bytes_of_items(items: &[Value], most: usize) -> Option<usize> {
+    items.iter().try_fold(1, |sum: usize, item| match item {
+        Value::Int(_) => Some(sum + 2),
+        _ => Some(sum + printed_bytes(item, most.checked_sub(sum)?)?),
+    })
 }

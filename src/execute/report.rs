@@ -15,6 +15,8 @@ use crate::value::{Cell, CellSet};
 #[derive(Default)]
 pub struct Report {
     pub stats: Stats,
+    /// Nobody will ask for the names in the statistics.
+    pub only_counts_states: bool,
     pub progress: Progress,
     /// Warnings and advice, at most one of each kind.
     pub remarks: Vec<Diagnostic>,
@@ -48,28 +50,32 @@ impl Report {
 
     /// Notes what the user should know about a plan that is about to be followed.
     pub fn remark_on(&mut self, query: &Query, plan: &Plan) {
-        self.remark(query, unforeseen_endlessness(query, plan));
+        if let Some(warning) = unforeseen_endlessness(query, plan) {
+            self.remark(query, warning);
+        }
     }
 
     /// Tells the user if another search runs than the one that they named.
     pub fn note_engine(&mut self, query: &Query, plan: &Plan, running: Option<EngineId>) {
         let why = plan.engine.objection.unwrap_or("the back end that was asked for does a search of its own");
-        let passed_over = plan.engine.named.filter(|named| named.id != running);
-        self.remark(query, passed_over.map(|named| named.advice(why, query.question)));
+        if let Some(passed_over) = plan.engine.named.filter(|named| named.id != running) {
+            self.remark(query, passed_over.advice(why, query.question));
+        }
     }
 
-    fn remark(&mut self, query: &Query, remark: Option<Diagnostic>) {
+    fn remark(&mut self, query: &Query, remark: Diagnostic) {
         let source = &query.instance.program.source;
-        if let Some(remark) = remark
-            && !remark.is_silenced(source)
-            && !self.remarks.iter().any(|known| known.code() == remark.code())
-        {
+        if !remark.is_silenced(source) && !self.remarks.iter().any(|known| known.code() == remark.code()) {
             self.remarks.push(remark.in_spec(source));
         }
     }
 
     /// Moves what the graph and the meter have counted since the last call into the statistics.
     pub fn count(&mut self, graph: &mut SpecGraph, engine: &str, meter: &mut Meter) {
+        if self.only_counts_states {
+            self.stats.states += meter.take_uncounted();
+            return;
+        }
         self.stats.ran(engine, backend_of(graph).name(), meter.take_uncounted());
         graph.cuts.take_counts().for_each(|(rule, count)| self.stats.cut(rule, count));
         if graph.reference.model.prunes_when {

@@ -1,7 +1,7 @@
 //! A buffer of edges.
 
 use super::states::copy_row;
-use super::{Batch, Cost, Profile, StateGraph, States};
+use super::{Batch, Cost, Profile, StateGraph, States, spare};
 use crate::budget::Stop;
 
 const NO_SOURCE: u32 = u32::MAX;
@@ -14,6 +14,13 @@ pub struct Edges {
     pub(crate) from: Vec<u32>,
 }
 
+impl Drop for Edges {
+    fn drop(&mut self) {
+        let (data, costs) = self.to.take_memory();
+        spare::put((data, costs, std::mem::take(&mut self.from)));
+    }
+}
+
 impl Edges {
     /// An empty list for the edges of `graph`.
     pub fn new(graph: &dyn StateGraph) -> Self {
@@ -21,22 +28,30 @@ impl Edges {
     }
 
     pub(crate) fn shaped(profile: Profile) -> Self {
-        Edges { to: States::shaped(profile), from: vec![] }
+        let (data, costs, from) = spare::take();
+        Edges { to: States::in_memory(profile, data, costs), from }
     }
 
     /// Adds an edge to each state, from no source in particular.
     pub(crate) fn append_targets(&mut self, targets: Batch) {
+        let first = self.to.len();
         self.to.append(targets);
-        if self.from.len() < self.to.len() {
-            self.from.resize(self.to.len(), 0);
-        }
+        self.set_sources(first, 0);
+    }
+
+    /// Gives the edges from `first` on this source.
+    fn set_sources(&mut self, first: usize, source: u32) {
+        let end = self.to.len();
+        self.from.resize(self.from.len().max(end), 0);
+        self.from[first..end].fill(source);
     }
 
     /// An edge to each start of `graph`, so that the starts can be treated as any other states that were reached.
     pub fn of_starts(graph: &mut dyn StateGraph) -> Result<Self, Stop> {
-        let mut to = States::new(graph);
-        graph.starts(&mut to)?;
-        Ok(Edges { from: vec![0; to.len()], to })
+        let mut starts = Edges::new(graph);
+        graph.starts(&mut starts.to)?;
+        starts.set_sources(0, 0);
+        Ok(starts)
     }
 
     /// Adds an edge from the batch's state number `from`. `total` is the cost of the route with this edge, and is
@@ -67,7 +82,7 @@ impl Edges {
 
     /// Begins a list in which the source of an edge is the place of an earlier one.
     pub(crate) fn into_roots(mut self) -> Self {
-        self.from.fill(NO_SOURCE);
+        self.set_sources(0, NO_SOURCE);
         self
     }
 

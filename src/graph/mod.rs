@@ -15,6 +15,7 @@ mod meter;
 mod queue;
 mod reach;
 mod slots;
+mod spare;
 mod states;
 mod table;
 mod visited;

@@ -153,6 +153,23 @@ impl States {
         States { words: profile.words, cost_items: profile.cost_items, len: 0, data: vec![], costs: vec![] }
     }
 
+    /// An empty list in vectors of any lengths.
+    pub(super) fn in_memory(profile: Profile, mut data: Vec<u64>, mut costs: Vec<i64>) -> Self {
+        let Profile { words, cost_items, .. } = profile;
+        if (words, cost_items) != (1, 1) || data.len() != costs.len() {
+            let room = (data.len() / words.max(1)).min(costs.len() / cost_items);
+            data.truncate(room * words);
+            costs.truncate(room * cost_items);
+        }
+        States { words, cost_items, len: 0, data, costs }
+    }
+
+    /// Leaves it empty.
+    pub(super) fn take_memory(&mut self) -> (Vec<u64>, Vec<i64>) {
+        self.len = 0;
+        (std::mem::take(&mut self.data), std::mem::take(&mut self.costs))
+    }
+
     /// Adds a state.
     ///
     /// # Panics

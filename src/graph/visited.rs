@@ -357,14 +357,13 @@ impl Visited {
                 states
                     .retain_sized(1, 2, |state, cost| marks[state[0] as usize] == [0, 1].map(|at| list_mark(cost, at)))
             }
-            Table::Hashed(marks) => {
-                let is_best =
-                    |key: &[u64], state: &[u64], cost: &[i64]| marks.mark(key) <= mark_of(profile, state, cost[0]);
-                match words {
-                    1 => states.retain_sized(1, 1, |state, cost| is_best(state, state, cost)),
-                    _ => states.retain_sized(words, 1, |state, cost| is_best(&state[..key_words], state, cost)),
-                }
-            }
+            // The usual widths are spelt out, so that their loops are unrolled.
+            Table::Hashed(marks) => match (key_words, words) {
+                (1, 1) => keep_best_hashed(marks, profile, (1, 1), states),
+                (1, 3) => keep_best_hashed(marks, profile, (1, 3), states),
+                (2, 2) => keep_best_hashed(marks, profile, (2, 2), states),
+                widths => keep_best_hashed(marks, profile, widths, states),
+            },
             _ => {
                 states.retain_sized(words, cost_items, |state, cost| self.is_still_best(state, Cost::from_items(cost)))
             }

@@ -39,10 +39,12 @@ pub fn begins_with_text(form: &Form) -> bool {
 impl<'p> Reader<'p> {
     pub(super) fn top_field(&mut self, id: ConstId, field: &Field, case: &mut Instance<'p>) -> Result<(), Stop> {
         let value = self.form(&field.form, &Wanted { name: &field.name, span: field.span }, case)?;
-        if matches!(field.form, Form::Single(..)) {
-            case.origins.extend(self.last.and_then(|piece| Some((id, self.scanner.excerpt(piece)?))));
+        if let (Form::Single(..), Some(piece)) = (&field.form, self.last)
+            && let Some(quotation) = self.scanner.quotation(piece)
+        {
+            case.origins.add(id, quotation);
         }
-        case.supply(id, value);
+        case.keep(id, value);
         Ok(())
     }
 
@@ -92,7 +94,7 @@ impl<'p> Reader<'p> {
     #[inline]
     fn int_within(&mut self, range: Option<&Expr>, wanted: &Wanted, case: &Instance) -> Result<i64, Stop> {
         let (number, piece) = self.int(wanted, case)?;
-        let is_surely_inside = |range| case.known_range(range).is_some_and(|range| range.contains(&number));
+        let is_surely_inside = |range| case.range(range).is_some_and(|range| range.contains(&number));
         if let Some(range) = range.filter(|&range| !is_surely_inside(range)) {
             self.check_range(&Value::Int(number), range, wanted, Some(piece), case)?;
         }
@@ -259,7 +261,7 @@ impl<'p> Reader<'p> {
         let help = match () {
             _ if is_counted
                 && case.case == 1
-                && count.is_some_and(|count| case.origins.iter().any(|(_, first)| first.line == count.line)) =>
+                && count.is_some_and(|count| case.origins.excerpts().any(|(_, first)| first.line == count.line)) =>
             {
                 "the input must begin with the number of cases; is that count missing? If so, put `1` on a line before it"
             }

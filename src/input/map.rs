@@ -7,19 +7,21 @@ use super::{Once, Reader, place_name, table};
 use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic, Excerpt};
 use crate::eval::Instance;
-use crate::ir::{MapRead, Token, check_tiles};
+use crate::ir::{MapRead, Token, check_tiles, keeps_to_tiles};
 use crate::limits;
-use crate::value::{Field, FieldData, Map, Scalar, Set, Shape, is_glyph_modifier};
+use crate::value::{CellSet, Field, FieldData, Map, Scalar, Set, Shape, is_glyph_modifier};
 
 impl<'p> Reader<'p> {
     /// `is_last`: nothing in the input can follow this map.
-    pub(super) fn map(&mut self, map: &MapRead, case: &Instance<'p>, is_last: bool) -> Result<(), Stop> {
+    pub(super) fn map(&mut self, map: &MapRead, case: &mut Instance<'p>, is_last: bool) -> Result<(), Stop> {
         let shape = self.stated_shape(map, case)?;
         let is_by_line = map.is_grid && map.token == Token::Glyph && self.is_glyph(' ');
         let data = FieldData::Narrow(Vec::with_capacity(shape.map_or(0, |shape| shape.size().min(1 << 24))));
-        let places = Vec::with_capacity(shape.map_or(0, |shape| (shape.rows as usize).min(1 << 12)));
+        let mut places = std::mem::take(&mut self.row_places);
+        places.clear();
         let mut rows = Rows { map, data, places, shape, is_by_line, sheet: None, packed: None };
         let read = self.checked_map(&mut rows, case, is_last);
+        self.row_places = rows.places;
         let Some(packed) = rows.packed else { return read };
         let help = "if each digit is a cell, read the grid `of digit`; otherwise put spaces between the numbers";
         if let Err(Stop::Error(error)) = read {
@@ -33,7 +35,7 @@ impl<'p> Reader<'p> {
         read
     }
 
-    fn checked_map(&mut self, rows: &mut Rows, case: &Instance<'p>, is_last: bool) -> Result<(), Stop> {
+    fn checked_map(&mut self, rows: &mut Rows, case: &mut Instance<'p>, is_last: bool) -> Result<(), Stop> {
         let map = rows.map;
         let shape = match rows.shape {
             Some(shape) => self.sized_rows(rows, shape, case).map(|()| shape)?,
@@ -45,7 +47,7 @@ impl<'p> Reader<'p> {
             self.take_digits(&mut field, rows)?;
         }
         if let Some(range) = &map.range {
-            let allowed = case.fixed(range)?;
+            let allowed = case.borrowed(range)?;
             let stray = match allowed.set() {
                 Some(&Set::Range(_, low, high)) => field.first_outside(low, high),
                 allowed => (0..shape.size())
@@ -65,7 +67,7 @@ impl<'p> Reader<'p> {
         if map.is_grid {
             self.find_tiles(&mut field, rows, case).map_err(|stop| self.with_likely_cause(stop, rows))?;
         }
-        case.supply(map.target, Map::Field(field).into());
+        case.keep(map.target, Map::Field(field).into());
         Ok(())
     }
 
@@ -93,12 +95,15 @@ impl<'p> Reader<'p> {
     }
 
     fn stated_shape(&self, map: &MapRead, case: &Instance) -> Result<Option<Shape>, Stop> {
-        let sides = map.size.iter().map(|side| case.fixed_int(side)).collect::<Result<Vec<i64>, Stop>>()?;
-        let shape = match sides[..] {
-            [rows, cols] => Shape::new(1, rows, cols),
-            [layers, rows, cols] => Shape::new(layers, rows, cols),
-            _ => return Ok(None),
-        };
+        if !matches!(map.size.len(), 2 | 3) {
+            return Ok(None);
+        }
+        let mut all = [1; 3];
+        let unstated = all.len() - map.size.len();
+        for (side, stated) in all[unstated..].iter_mut().zip(&map.size) {
+            *side = case.fixed_int(stated)?;
+        }
+        let (shape, sides) = (Shape::new(all[0], all[1], all[2]), &all[unstated..]);
         shape.map(Some).ok_or_else(|| {
             let size = sides.iter().map(i64::to_string).collect::<Vec<_>>().join(" by ");
             let message = match sides.iter().any(|&side| side < 0) {
@@ -132,7 +137,25 @@ impl<'p> Reader<'p> {
         Ok(())
     }
 
-    fn find_tiles(&mut self, field: &mut Field, rows: &Rows, case: &Instance) -> Result<(), Stop> {
+    /// Gives the case the cells of each tile, if the grid keeps to the tiles.
+    fn find_tiles(&mut self, field: &mut Field, rows: &Rows, case: &mut Instance) -> Result<(), Stop> {
+        let (tiles, sieve) = (&self.program.tiles, field.sieve());
+        let mut sets = std::mem::take(&mut self.tile_sets);
+        sets.extend(tiles.iter().map(|tile| sieve.cells_in(&tile.ranges)));
+        if !keeps_to_tiles(tiles, &sets) {
+            sets = self.mend_tiles(field, rows, case)?;
+        }
+        tiles.iter().zip(sets.drain(..)).for_each(|(tile, cells)| case.keep(tile.cells, cells.into()));
+        self.tile_sets = sets;
+        if let Some(grid) = &self.program.grid {
+            case.keep(grid.cells, CellSet::full(field.shape).into());
+        }
+        Ok(())
+    }
+
+    /// The cells of each tile once the letters are in the spec's case, or else what is wrong with the grid.
+    #[cold]
+    fn mend_tiles(&mut self, field: &mut Field, rows: &Rows, case: &Instance) -> Result<Vec<CellSet>, Stop> {
         let (tiles, shape) = (&self.program.tiles, field.shape);
         let excerpt =
             |this: &Self, index: usize| -> Option<Excerpt> { this.scanner.excerpt(this.locate(rows, shape, index)?) };
@@ -153,8 +176,7 @@ impl<'p> Reader<'p> {
                 }
             }
         }
-        tiles.iter().zip(sets?).for_each(|(tile, cells)| case.supply(tile.cells, cells.into()));
-        Ok(())
+        Ok(sets?)
     }
 
     /// Where a cell stands in the input.

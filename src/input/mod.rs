@@ -13,6 +13,7 @@ mod title;
 
 use std::cell::OnceCell;
 use std::io::Read;
+use std::sync::Arc;
 
 use decode::TextStream;
 pub use decode::{Decoded, guess_warning};
@@ -21,8 +22,9 @@ use scanner::{Piece, Scanner};
 use crate::budget::{Budget, Stop};
 use crate::diagnostic::words::counted;
 use crate::diagnostic::{Code, Diagnostic, Excerpt, Severity, Span};
-use crate::eval::{Compiler, Instance};
+use crate::eval::{Compiler, Instance, Origins};
 use crate::ir::{CaseCount, FoldKind, Input, Item, Kind, Program};
+use crate::value::CellSet;
 
 /// How closely the input is held to the spec.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,8 +65,11 @@ pub struct Reader<'p> {
     pub is_typed: bool,
     /// For the loops in the constants of each case.
     pub compiler: Option<Compiler>,
-    /// What was read before the cases; `None` until it has been.
-    header: Option<Instance<'p>>,
+    /// The last case, or what was read before the cases. The next takes over its memory, if nobody still holds it.
+    instance: Option<Arc<Instance<'p>>>,
+    /// Where the rows of the last map were. It is kept for its memory, and so is the next.
+    row_places: Vec<Piece>,
+    tile_sets: Vec<CellSet>,
     budget: Budget,
     cases_read: usize,
     /// How many cases were announced, and where.
@@ -94,7 +99,9 @@ impl<'p> Reader<'p> {
             rigour,
             is_typed: false,
             compiler: None,
-            header: None,
+            instance: None,
+            row_places: vec![],
+            tile_sets: vec![],
             budget,
             cases_read: 0,
             announced: None,
@@ -107,7 +114,7 @@ impl<'p> Reader<'p> {
         }
     }
 
-    pub fn next_case(&mut self) -> Result<Option<Instance<'p>>, Stop> {
+    pub fn next_case(&mut self) -> Result<Option<Arc<Instance<'p>>>, Stop> {
         if self.is_done {
             return Ok(None);
         }
@@ -116,7 +123,7 @@ impl<'p> Reader<'p> {
                 let case = self.read_case(input);
                 self.with_guessed_encoding(case)
             }
-            None => Ok((self.cases_read == 0).then(|| self.blank_instance().begin_case(1))),
+            None => Ok((self.cases_read == 0).then(|| Arc::new(self.blank_instance().begin_case(1)))),
         };
         self.cases_read += 1;
         self.is_done = !matches!(case, Ok(Some(_)));
@@ -126,22 +133,23 @@ impl<'p> Reader<'p> {
     fn blank_instance(&self) -> Instance<'p> {
         let mut instance = Instance::new(self.program, self.budget.clone());
         instance.compiler = self.compiler;
+        instance.origins = Origins::in_file(self.scanner.name.clone());
         instance
     }
 
-    fn read_case(&mut self, input: &'p Input) -> Result<Option<Instance<'p>>, Stop> {
+    fn read_case(&mut self, input: &'p Input) -> Result<Option<Arc<Instance<'p>>>, Stop> {
         self.scanner.forget_history();
-        let header = match self.header.take() {
-            Some(header) => header,
-            None => self.read_header(input)?,
+        let mut instance = match self.instance.take() {
+            Some(last) => last,
+            None => Arc::new(self.read_header(input)?),
         };
-        let mut case = header.begin_case(self.cases_read + 1);
-        self.header = Some(header);
         if !self.has_another_case(input)? {
             return Ok(None);
         }
+        let case = Arc::make_mut(&mut instance);
+        case.turn_to_case(self.cases_read + 1);
         let before = self.scanner.cursor;
-        self.items(&input.case, &mut case, matches!(input.count, CaseCount::One))?;
+        self.items(&input.case, case, matches!(input.count, CaseCount::One))?;
         if matches!(input.count, CaseCount::UntilEnd | CaseCount::Until(_)) && self.scanner.cursor.is_at(before) {
             let diagnostic =
                 Diagnostic::error(Code::InputMismatch, "a case reads nothing, so the cases would never end");
@@ -153,7 +161,8 @@ impl<'p> Reader<'p> {
         if matches!(input.count, CaseCount::One) {
             self.expect_end(input)?;
         }
-        Ok(Some(case))
+        self.instance = Some(instance.clone());
+        Ok(Some(instance))
     }
 
     /// Names a guessed encoding. A wrong guess may be the cause of an error, so the error names it too.
@@ -189,6 +198,7 @@ impl<'p> Reader<'p> {
             self.skip_title(if is_counted { None } else { Some(first) })?;
         }
         self.items(&input.header, &mut header, false)?;
+        header.origins.end_the_header();
         self.announced = match &input.count {
             CaseCount::Counted => {
                 let (count, piece) =
@@ -212,16 +222,16 @@ impl<'p> Reader<'p> {
 
     fn has_another_case(&mut self, input: &Input) -> Result<bool, Stop> {
         let start = self.scanner.cursor;
-        match (&input.count, self.announced.clone()) {
+        match (&input.count, self.announced.as_ref().map(|&(count, _)| count)) {
             (CaseCount::One, _) => return Ok(self.cases_read == 0),
-            (_, Some((count, _))) if self.cases_read as i64 == count => return self.expect_end(input).map(|()| false),
+            (_, Some(count)) if self.cases_read as i64 == count => return self.expect_end(input).map(|()| false),
             (_, Some(_)) if input.case.iter().all(|item| matches!(item, Item::Require(_))) => return Ok(true),
             _ if self.has_more()? => {}
-            (_, Some((count, place))) => {
+            (_, Some(count)) => {
                 let message =
                     format!("the count says {}, and the input ends after {}", counted(count, "case"), self.cases_read);
                 let diagnostic = Diagnostic::error(Code::InputEnded, message)
-                    .label_if(place, "the count")
+                    .label_if(self.place_of_count(), "the count")
                     .label(input.count_span, "read here");
                 return Err(diagnostic
                     .advise(format!("add the missing cases, or change the count to {}", self.cases_read))
@@ -284,6 +294,9 @@ impl<'p> Reader<'p> {
         if !self.scanner.skip_space(true)? {
             return Ok(false);
         }
+        if !self.scanner.is_at_any(b"`") {
+            return Ok(true);
+        }
         let start = self.scanner.cursor;
         let is_fence =
             self.scanner.plain_word(3)?.is_some_and(|word| self.scanner.bytes(word) == b"```") && !self.is_glyph('`');
@@ -316,10 +329,14 @@ impl<'p> Reader<'p> {
         let diagnostic =
             Diagnostic::error(Code::InputLeftOver, message).label_if(self.scanner.excerpt(extra), "left over");
         Err(diagnostic
-            .label_if(self.announced.clone().and_then(|(_, place)| place), "the count")
+            .label_if(self.place_of_count(), "the count")
             .label(input.count_span, "as read here")
             .advise(help)
             .into())
+    }
+
+    fn place_of_count(&self) -> Option<Excerpt> {
+        self.announced.as_ref().and_then(|(_, place)| place.clone())
     }
 
     fn is_glyph(&self, glyph: char) -> bool {
@@ -397,7 +414,7 @@ impl<'p> Reader<'p> {
     fn origin_of(&self, expr: &crate::ir::Expr, case: &Instance) -> Option<Excerpt> {
         let is_used =
             |id: usize| self.program.reaches(expr, &mut |part| matches!(part.kind, Kind::Const(used) if used == id));
-        case.origins.iter().find(|(id, _)| is_used(*id)).map(|(_, excerpt)| excerpt.clone())
+        case.origins.excerpts().find(|(id, _)| is_used(*id)).map(|(_, excerpt)| excerpt)
     }
 
     fn ended(&self, message: String, read: Span) -> Stop {

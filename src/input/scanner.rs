@@ -9,7 +9,7 @@ use encoding_rs::Encoding;
 use super::decode::TextStream;
 use super::digits;
 use crate::budget::{Budget, Stop};
-use crate::diagnostic::{Code, Diagnostic, Excerpt};
+use crate::diagnostic::{Code, Diagnostic, Excerpt, Quotation};
 use crate::limits;
 
 const CHUNK: usize = 64 << 10;
@@ -399,30 +399,21 @@ impl<'r> Scanner<'r> {
 
     /// The piece in its line, if that is still at hand.
     pub fn excerpt(&self, piece: Piece) -> Option<Excerpt> {
+        self.quotation(piece).map(|quotation| quotation.excerpt(&self.name))
+    }
+
+    #[inline]
+    pub fn quotation(&self, piece: Piece) -> Option<Quotation<'_>> {
         const REACH: usize = 400;
         let at = piece.start.offset.checked_sub(self.base)?;
         let from = piece.start.line_start.saturating_sub(self.base).max(at.saturating_sub(REACH));
         let marked_end = at + piece.length.min(REACH);
-        let after = self.buffer[marked_end..self.filled]
-            .iter()
-            .take(REACH)
-            .take_while(|byte| !matches!(byte, b'\n' | b'\r'))
-            .count();
-        let skipped = (from + self.base).saturating_sub(piece.start.line_start);
-        // Every field of every case is quoted in advance, so the usual line takes a short way.
-        if let Ok(line) = std::str::from_utf8(&self.buffer[from..marked_end + after])
-            && line.is_ascii()
-        {
-            let excerpt = Excerpt::new(&self.name, piece.start.line, line, at - from..marked_end - from);
-            return Some(Excerpt { column: excerpt.column + skipped, ..excerpt });
-        }
-        let part = |from: usize, to: usize| String::from_utf8_lossy(&self.buffer[from..to]);
-        let (before, marked) = (part(from, at), part(at, marked_end));
-        let before = before.trim_start_matches('\u{feff}');
-        let line = [before, &marked, &part(marked_end, marked_end + after)].concat();
-        let mut excerpt = Excerpt::new(&self.name, piece.start.line, &line, before.len()..before.len() + marked.len());
-        excerpt.column += skipped;
-        Some(excerpt)
+        Some(Quotation {
+            line: piece.start.line,
+            skipped: (from + self.base).saturating_sub(piece.start.line_start),
+            bytes: &self.buffer[from..self.filled.min(marked_end + REACH)],
+            marked: at - from..marked_end - from,
+        })
     }
 }
 

@@ -17,4 +17,10 @@ impl Attachment {
     pub fn get<T: Any + Default + Send + Sync>(&self) -> Option<Arc<T>> {
         self.0.get_or_init(|| Arc::new(T::default())).clone().downcast().ok()
     }
+
+    /// As `get`, borrowed.
+    #[inline]
+    pub fn peek<T: Any + Default + Send + Sync>(&self) -> Option<&T> {
+        self.0.get_or_init(|| Arc::new(T::default())).downcast_ref()
+    }
 }

@@ -38,6 +38,20 @@ fn drawn(kind: Scalar, value: i64) -> String {
     }
 }
 
+/// Whether `check_tiles` would find no fault, given the cells of each tile.
+pub fn keeps_to_tiles(tiles: &[Tile], sets: &[CellSet]) -> bool {
+    let Some(first) = sets.first() else { return true };
+    let has_its_count = |(tile, cells): (&Tile, &CellSet)| match (tile.at_least_once, tile.at_most_once) {
+        (false, false) => true,
+        (at_least_once, at_most_once) => match cells.len() {
+            0 => !at_least_once,
+            count => count == 1 || !at_most_once,
+        },
+    };
+    let strays = sets.iter().fold(CellSet::full(first.shape()), CellSet::without);
+    strays.is_empty() && tiles.iter().zip(sets).all(has_its_count)
+}
+
 /// The cells of each tile, if the grid keeps to the tiles. `locate` finds a cell in the text that it came from.
 pub fn check_tiles(
     tiles: &[Tile],

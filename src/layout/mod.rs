@@ -45,26 +45,53 @@ pub struct Layout {
 /// Hands out slots, none of which straddles two words.
 #[derive(Default)]
 struct Packer {
-    /// The bits used in each word that is still open, which are those from `first_open` on.
-    used: Vec<u32>,
+    words: usize,
+    /// The bits used in each of the last few words, at the word's number modulo their count.
+    used: [u32; Packer::RECENT],
+    /// The words before this take no more slots.
     first_open: usize,
+    used_of_first: u32,
 }
 
 impl Packer {
+    const RECENT: usize = 4;
+
+    #[inline]
     fn slot(&mut self, bits: u32) -> Slot {
         if bits == 0 {
             return Slot::default();
         }
-        let recent = self.first_open.max(self.used.len().saturating_sub(4));
-        let word = (recent..self.used.len()).find(|&word| self.used[word] + bits <= 64).unwrap_or(self.used.len());
-        self.used.resize(self.used.len().max(word + 1), 0);
-        self.used[word] += bits;
-        Slot { word, shift: self.used[word] - bits, bits }
+        let recent = self.first_open.max(self.words.saturating_sub(Self::RECENT));
+        let roomy = (recent..self.words).find(|word| self.used[word % Self::RECENT] + bits <= 64);
+        let word = roomy.unwrap_or_else(|| self.new_word());
+        let shift = self.used[word % Self::RECENT];
+        self.used[word % Self::RECENT] = shift + bits;
+        if word == 0 {
+            self.used_of_first = shift + bits;
+        }
+        Slot { word, shift, bits }
+    }
+
+    fn new_word(&mut self) -> usize {
+        self.used[self.words % Self::RECENT] = 0;
+        self.words += 1;
+        self.words - 1
     }
 
     fn whole_word(&mut self) -> Slot {
-        self.used.push(64);
-        Slot { word: self.used.len() - 1, shift: 0, bits: 64 }
+        let word = self.new_word();
+        self.used[word % Self::RECENT] = 64;
+        if word == 0 {
+            self.used_of_first = 64;
+        }
+        Slot { word, shift: 0, bits: 64 }
+    }
+
+    /// Closes every word so far, and then takes so many more.
+    fn close_with(&mut self, count: usize) -> Range<usize> {
+        self.words += count;
+        self.first_open = self.words;
+        self.words - count..self.words
     }
 }
 
@@ -75,18 +102,20 @@ fn bits_for(greatest: i64) -> u32 {
 impl Layout {
     pub fn new(query: &Query, model: &Model) -> Result<Self, Stop> {
         let (rules, shape) = (query.rules(), query.instance.shape()?);
-        let (mut packer, has_walker) = (Packer { used: vec![0], first_open: 0 }, rules.start.is_some());
+        let (mut packer, has_walker) = (Packer { words: 1, ..Packer::default() }, rules.start.is_some());
         let mut pos = [Slot::default(); 3];
         (0..3)
             .rev()
             .filter(|_| has_walker)
             .for_each(|axis| pos[axis] = packer.slot(bits_for((shape.sides()[axis] - 1).into())));
-        let mut variables =
-            rules.variables.iter().map(|variable| packing::packing(query, variable)).collect::<Result<Vec<_>, _>>()?;
+        let mut variables = Vec::with_capacity(rules.variables.len());
+        for variable in &rules.variables {
+            variables.push(packing::packing(query, variable)?);
+        }
         let keeps_no_clock = model.clocks.iter().all(|keep| keep.period == Some(Period::NONE));
         let are_all_long = !variables.is_empty() && variables.iter().all(Packing::is_long);
         if !has_walker && keeps_no_clock && are_all_long && model.ranks.is_empty() {
-            packer.used.clear();
+            packer.words = 0;
         }
         let compared = model.ranks.iter().fold(Needs::NOTHING, |needs, rank| needs | rank.measure.needs);
         let (mut clocks, mut trail, mut key_words) = ([Slot::default(); 3], 0..0, 0);
@@ -101,17 +130,17 @@ impl Layout {
                 .enumerate()
                 .filter(|(index, _)| compared.any_of(Needs::variable(*index)) == is_compared)
             {
-                let sizes = (0..packing.items)
-                    .step_by(packing.per_chunk())
-                    .map(|first| (packing.items - first).min(packing.per_chunk()) as u32 * packing.item_bits);
-                packing.chunks =
-                    sizes.map(|bits| if packing.is_long() { packer.whole_word() } else { packer.slot(bits) }).collect();
+                let (mut left, per_chunk) = (packing.items, packing.per_chunk());
+                while left > 0 {
+                    let items = left.min(per_chunk);
+                    let bits = items as u32 * packing.item_bits;
+                    packing.chunks.push(if packing.is_long() { packer.whole_word() } else { packer.slot(bits) });
+                    left -= items;
+                }
             }
             if !is_compared {
-                trail =
-                    packer.used.len()..packer.used.len() + if model.has_trail { shape.size().div_ceil(64) } else { 0 };
-                packer.used.resize(trail.end, 64);
-                (key_words, packer.first_open) = (trail.end, trail.end);
+                trail = packer.close_with(if model.has_trail { shape.size().div_ceil(64) } else { 0 });
+                key_words = trail.end;
             }
         }
         Ok(Layout {
@@ -123,8 +152,8 @@ impl Layout {
             variables,
             trail,
             key_words,
-            words: packer.used.len() + model.ranks.len(),
-            key_bits: packer.used[0],
+            words: packer.words + model.ranks.len(),
+            key_bits: packer.used_of_first,
         })
     }
 
@@ -209,9 +238,8 @@ impl Layout {
             .or(keep.period.is_none().then(|| self.clocks[Clock::Time as usize].get(packed) as i64))
     }
 
-    pub fn variable_number(&self, packed: &[u64], name: &str) -> Option<i64> {
-        let packing =
-            self.variables.iter().find(|packing| packing.name == name && matches!(packing.form, Form::Single))?;
+    pub fn variable_number(&self, packed: &[u64], index: usize) -> Option<i64> {
+        let packing = self.variables.get(index).filter(|packing| matches!(packing.form, Form::Single))?;
         packing.domain.member(packing.chunks[0].get(packed)).number()
     }
 

@@ -88,7 +88,6 @@ pub enum Form {
 /// A variable is a run of equally wide items, in chunks of at most one word.
 #[derive(Clone, Debug)]
 pub struct Packing {
-    pub name: String,
     pub form: Form,
     pub domain: Domain,
     pub items: usize,
@@ -172,8 +171,8 @@ pub(super) fn packing(query: &Query, variable: &Variable) -> Result<Packing, Sto
         );
         Stop::from(diagnostic.label(variable.span, "this variable").advise("narrow its domain"))
     };
-    let members = variable.domain.as_ref().map(|domain| query.instance.fixed(domain)).transpose()?;
-    let domain = match members.as_ref().map(Value::set) {
+    let members = variable.domain.as_ref().map(|domain| query.instance.borrowed(domain)).transpose()?;
+    let domain = match members.as_deref().map(Value::set) {
         None => Domain::Numbers(Scalar::Int, i64::MIN, i64::MAX),
         Some(Some(&Set::Range(kind, low, high))) if low <= high => Domain::Numbers(kind, low, high),
         Some(Some(Set::Cells(cells))) if cells.len() == cells.shape().size() => Domain::Grid(cells.shape()),
@@ -195,5 +194,5 @@ pub(super) fn packing(query: &Query, variable: &Variable) -> Result<Packing, Sto
     }
     // Compiled code finds an item of a long table by a shift.
     let item_bits = if items * item_bits as usize > 64 { item_bits.next_power_of_two() } else { item_bits };
-    Ok(Packing { name: variable.name.clone(), form, domain, items, item_bits, chunks: vec![] })
+    Ok(Packing { form, domain, items, item_bits, chunks: vec![] })
 }

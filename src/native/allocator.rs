@@ -11,18 +11,17 @@ use std::cell::Cell;
 const SMALLEST: usize = 16;
 const LARGEST: usize = 1 << 20;
 const SIZES: usize = (LARGEST / SMALLEST).ilog2() as usize + 1;
-/// A shelf takes no more blocks once it has this many bytes, or this many blocks.
-const MOST_KEPT_BYTES: usize = 1 << 20;
-const MOST_KEPT: usize = 128;
+/// A shelf takes no more blocks once it has this many bytes.
+const MOST_KEPT: usize = 1 << 20;
 
 /// Free blocks of one size. Each begins with the address of the next.
 struct Shelf {
     first: Cell<*mut u8>,
-    count: Cell<usize>,
+    bytes: Cell<usize>,
 }
 
 thread_local! {
-    static SHELVES: [Shelf; SIZES] = const { [const { Shelf { first: Cell::new(std::ptr::null_mut()), count: Cell::new(0) } }; SIZES] };
+    static SHELVES: [Shelf; SIZES] = const { [const { Shelf { first: Cell::new(std::ptr::null_mut()), bytes: Cell::new(0) } }; SIZES] };
 }
 
 pub struct Recycling;
@@ -46,11 +45,11 @@ unsafe impl GlobalAlloc for Recycling {
         unsafe {
             let Some((shelf, block_layout)) = shelf_for(layout) else { return System.alloc(layout) };
             SHELVES.with(|shelves| {
-                let Shelf { first, count } = &shelves[shelf];
-                if count.get() == 0 {
+                let Shelf { first, bytes } = &shelves[shelf];
+                if bytes.get() == 0 {
                     return System.alloc(block_layout);
                 }
-                count.set(count.get() - 1);
+                bytes.set(bytes.get() - block_layout.size());
                 first.replace(first.get().cast::<*mut u8>().read())
             })
         }
@@ -62,11 +61,11 @@ unsafe impl GlobalAlloc for Recycling {
         unsafe {
             let Some((shelf, block_layout)) = shelf_for(layout) else { return System.dealloc(block, layout) };
             SHELVES.with(|shelves| {
-                let Shelf { first, count } = &shelves[shelf];
-                if count.get() == MOST_KEPT || count.get() * block_layout.size() >= MOST_KEPT_BYTES {
+                let Shelf { first, bytes } = &shelves[shelf];
+                if bytes.get() >= MOST_KEPT {
                     return System.dealloc(block, block_layout);
                 }
-                count.set(count.get() + 1);
+                bytes.set(bytes.get() + block_layout.size());
                 block.cast::<*mut u8>().write(first.replace(block));
             });
         }
@@ -77,7 +76,7 @@ unsafe impl GlobalAlloc for Recycling {
         // SAFETY: as for `alloc`, which gives a block from the shelf of at least this size.
         unsafe {
             let Some((shelf, block_layout)) = shelf_for(layout) else { return System.alloc_zeroed(layout) };
-            if SHELVES.with(|shelves| shelves[shelf].count.get() == 0) {
+            if SHELVES.with(|shelves| shelves[shelf].bytes.get() == 0) {
                 return System.alloc_zeroed(block_layout);
             }
             let block = self.alloc(layout);

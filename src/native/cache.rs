@@ -1,10 +1,12 @@
 //! The routines of a program. One is compiled for all of its cases, or else a few that each fit many.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
 use super::ready::{Compiled, Ready};
+use super::spare;
 use crate::ir::{CaseCount, ConstId, Program};
 use crate::lower::repr::Repr;
 use crate::lower::routine::{Case, Filter};
@@ -44,13 +46,30 @@ struct Shelves {
     seen: FxHashMap<ConstId, Repr>,
     /// For each loop that reads no state, about how many instructions it has been asked to run.
     work: FxHashMap<usize, usize>,
-    /// How many states all searches have expanded.
-    states: usize,
 }
 
-/// It is never locked while a constant is worked out, since that may need a routine too.
-#[derive(Default)]
-pub struct Cache(Mutex<Shelves>);
+pub struct Cache {
+    /// It is never locked while a constant is worked out, since that may need a routine too.
+    shelves: Mutex<Shelves>,
+    /// How many states all searches have expanded.
+    states: AtomicUsize,
+    /// No other cache has it. An address would not do, since a later program may get the same.
+    number: usize,
+}
+
+impl Default for Cache {
+    fn default() -> Self {
+        static CACHES: AtomicUsize = AtomicUsize::new(0);
+        Cache { shelves: Mutex::default(), states: AtomicUsize::new(0), number: CACHES.fetch_add(1, Relaxed) }
+    }
+}
+
+/// What a routine is for, among those of all programs.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Label {
+    cache: usize,
+    key: Key,
+}
 
 fn key(task: Task, case: &Case) -> Key {
     let question = case.search.map_or(0, |search| std::ptr::from_ref(search.query.question) as usize);
@@ -65,17 +84,24 @@ fn key(task: Task, case: &Case) -> Key {
     }
 }
 
+fn is_worthy(compiled: &Compiled, is_large: bool) -> bool {
+    !(is_large && compiled.routine.could_unroll_more)
+}
+
 fn has_many_cases(program: &Program) -> bool {
     program.input.as_ref().is_some_and(|input| !matches!(input.count, CaseCount::One))
 }
 
 impl Cache {
     fn lock(&self) -> MutexGuard<'_, Shelves> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.shelves.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn count_states(&self, states: usize) {
-        self.lock().states += states;
+        // Past the threshold the count no longer matters, and threads need not fight over it.
+        if self.states.load(Relaxed) < STATES_PER_COMPILATION {
+            self.states.fetch_add(states, Relaxed);
+        }
     }
 
     /// Adds to the work of a loop, and gives the total.
@@ -86,18 +112,25 @@ impl Cache {
         *total
     }
 
-    /// A routine that other cases share.
-    pub fn shared<'p>(&self, task: Task<'p>, case: &Case<'_, 'p>) -> Option<Ready> {
-        let key = key(task, case);
-        let (known, is_large) = {
+    /// A routine that other cases share. Give it to `set_aside` afterwards.
+    pub fn shared<'p>(&self, task: Task<'p>, case: &Case<'_, 'p>) -> Option<Box<Ready>> {
+        let label = Label { cache: self.number, key: key(task, case) };
+        let is_large = case.search.is_some() && self.states.load(Relaxed) >= STATES_PER_COMPILATION;
+        spare::take(label, case, |ready| is_worthy(&ready.compiled, is_large))
+            .or_else(|| self.fetch(task, case, label, is_large))
+    }
+
+    #[inline(never)]
+    fn fetch<'p>(&self, task: Task<'p>, case: &Case<'_, 'p>, label: Label, is_large: bool) -> Option<Box<Ready>> {
+        let key = label.key;
+        let known = {
             let mut shelves = self.lock();
-            let is_large = case.search.is_some() && shelves.states >= STATES_PER_COMPILATION;
             let variants = shelves.variants.entry(key).or_default();
             variants.uses += 1;
-            (variants.clone(), is_large)
+            variants.clone()
         };
-        let mut worthy = known.compiled.iter().filter(|compiled| !(is_large && compiled.routine.could_unroll_more));
-        if let Some(ready) = worthy.find_map(|compiled| Ready::new(compiled, case)) {
+        let mut worthy = known.compiled.iter().filter(|compiled| is_worthy(compiled, is_large));
+        if let Some(ready) = worthy.find_map(|compiled| Ready::new(compiled, case, Some(label))) {
             return Some(ready);
         }
         if known.compilations >= MOST_VARIANTS + known.uses / USES_PER_COMPILATION {
@@ -122,15 +155,15 @@ impl Cache {
             variants.compilations += 1;
             variants.compiled = compiled.iter().chain(variants.compiled.iter()).take(MOST_VARIANTS).cloned().collect();
         }
-        Ready::new(&compiled?, case)
+        Ready::new(&compiled?, case, Some(label))
     }
 }
 
 /// A routine for this search alone, with all of its constants compiled in.
-pub fn tailored<'p>(task: Task<'p>, case: &Case<'_, 'p>) -> Option<Ready> {
+pub fn tailored<'p>(task: Task<'p>, case: &Case<'_, 'p>) -> Option<Box<Ready>> {
     let seen = &mut FxHashMap::default();
     let specialisation =
         Specialisation { input_varies: false, case_varies: false, params_vary: false, is_large: true, seen };
     let compiled = Compiled::new(lower(task, *case, specialisation), case)?;
-    Ready::new(&Arc::new(compiled), case)
+    Ready::new(&Arc::new(compiled), case, None)
 }

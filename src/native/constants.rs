@@ -2,6 +2,7 @@
 
 use super::cache::Cache;
 use super::read::value_of;
+use super::spare::set_aside;
 use crate::budget::Stop;
 use crate::eval::{Instance, Oracle};
 use crate::ir::{Expr, Kind, Op, Stmt};
@@ -24,7 +25,7 @@ pub fn evaluate(
     instance: &Instance,
     oracle: Option<&dyn Oracle>,
 ) -> Result<Option<Value>, Stop> {
-    let Some(cache) = instance.program.compiled.get::<Cache>() else { return Ok(None) };
+    let Some(cache) = instance.program.compiled.peek::<Cache>() else { return Ok(None) };
     let work = work(expr, instance);
     let is_worth_it = || (WORK_PER_COMPILATION..).contains(&cache.count_work(std::ptr::from_ref(expr) as usize, work));
     if !(WORK_PER_RUN..).contains(&work) || !is_worth_it() {
@@ -40,7 +41,9 @@ pub fn evaluate(
         return Ok(None);
     }
     // SAFETY: the routine has left its result there, and its heap is still alive.
-    Ok(Some(unsafe { value_of(ready.environment[slot::OUT_COUNT], &ready.compiled.routine.result, ready.geometry) }))
+    let value = unsafe { value_of(ready.environment[slot::OUT_COUNT], &ready.compiled.routine.result, ready.geometry) };
+    set_aside(ready);
+    Ok(Some(value))
 }
 
 /// About how many nodes the interpreter would visit.

@@ -14,6 +14,7 @@ mod plane;
 mod read;
 mod ready;
 mod services;
+mod spare;
 mod translate;
 mod write;
 

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::cache::Label;
 use super::heap::{Heap, address};
 use super::jit::MachineCode;
 use super::objects::Maker;
@@ -35,6 +36,8 @@ pub struct Ready {
     pub runtime: Runtime,
     pub geometry: Geometry,
     laid_out: Option<Arc<Mutex<LaidOut>>>,
+    /// `None` unless other cases share the routine.
+    pub label: Option<Label>,
 }
 
 fn geometry(case: &Case) -> Geometry {
@@ -59,7 +62,21 @@ impl Compiled {
 
 impl Ready {
     /// `None` if the routine does not fit the case.
-    pub fn new(compiled: &Arc<Compiled>, case: &Case) -> Option<Self> {
+    pub fn new(compiled: &Arc<Compiled>, case: &Case, label: Option<Label>) -> Option<Box<Self>> {
+        let mut ready = Box::new(Ready {
+            compiled: compiled.clone(),
+            environment: compiled.environment.clone(),
+            runtime: Runtime::default(),
+            geometry: geometry(case),
+            laid_out: None,
+            label,
+        });
+        ready.load(case).map(|()| ready)
+    }
+
+    /// Gives it the inputs of a case; `None` if the routine does not fit that. It must be new, or unloaded.
+    pub fn load(&mut self, case: &Case) -> Option<()> {
+        let Ready { compiled, environment, runtime, geometry: own_geometry, laid_out, .. } = self;
         let is_met = |(id, premise): &(ConstId, Premise)| match (premise, case.instance.available(*id)) {
             (Premise::Is(wanted), Some(value)) => value.is_same_object(wanted) || value == wanted,
             (Premise::Unavailable, None) => true,
@@ -68,40 +85,24 @@ impl Ready {
         if !compiled.routine.premises.iter().all(is_met) {
             return None;
         }
-        let mut ready = Ready {
-            compiled: compiled.clone(),
-            environment: compiled.environment.clone(),
-            runtime: Runtime::default(),
-            geometry: geometry(case),
-            laid_out: None,
-        };
+        *own_geometry = geometry(case);
+        environment.copy_from_slice(&compiled.environment);
+        let mut maker = Maker { heap: &mut runtime.lasting, budget: &case.instance.budget, geometry: *own_geometry };
         for (slot, input) in &compiled.routine.inputs {
-            ready.environment[*slot] = match input {
+            environment[*slot] = match input {
                 Input::Known(..) => continue,
-                Input::Number(given) => given(case, &ready.environment)?,
-                Input::Blank(words) => address(ready.runtime.lasting.filled(*words, 0, &case.instance.budget)?),
-                Input::Constant(id, repr) => ready.constant(*id, repr, case.instance)?,
+                Input::Number(given) => given(case, environment)?,
+                Input::Blank(words) => address(maker.heap.filled(*words, 0, maker.budget)?),
+                Input::Constant(id, repr) => constant(*id, repr, case.instance, &mut maker, laid_out)?,
             };
         }
-        Some(ready)
+        Some(())
     }
 
-    fn constant(&mut self, id: ConstId, repr: &Repr, instance: &Instance) -> Option<i64> {
-        let (value, budget, geometry) = (instance.available(id)?, &instance.budget, self.geometry);
-        let is_quick = repr.is_plain() || matches!(repr.form, Form::Cells | Form::Field { is_narrow: true, .. });
-        if is_quick || instance.program.constants[id].needs.any_of(Needs::PARAM) {
-            return Maker { heap: &mut self.runtime.lasting, budget, geometry }.word(value, repr);
-        }
-        let shared = self.laid_out.insert(instance.of_the_case.get::<Mutex<LaidOut>>()?);
-        let LaidOut { heap, words } = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
-        let cells = instance.program.grid.as_ref().map(|grid| instance.program.constants[grid.cells].needs);
-        let is_one_grid = cells.is_none_or(|needs| !needs.any_of(Needs::PARAM));
-        if let Some(known) = words.iter().find(|known| is_one_grid && known.0 == id && known.1 == *repr) {
-            return Some(known.2);
-        }
-        let word = Maker { heap, budget, geometry }.word(value, repr)?;
-        words.push((id, repr.clone(), word));
-        Some(word)
+    /// Lets go of all that belongs to one case.
+    pub fn unload(&mut self) {
+        self.runtime.clear();
+        self.laid_out = None;
     }
 
     /// `is_buffer` says whether some bytes lie in the buffers.
@@ -115,7 +116,7 @@ impl Ready {
         oracle: Option<&dyn Oracle>,
         is_buffer: &dyn Fn(i64, i64) -> bool,
     ) -> Result<Exit, Stop> {
-        let Ready { compiled, environment, runtime, geometry, laid_out } = self;
+        let Ready { compiled, environment, runtime, geometry, laid_out, .. } = self;
         let whole: *mut [i64] = environment.as_mut_slice();
         let is_lent = |first, end| {
             let is_shared =
@@ -156,4 +157,30 @@ impl Ready {
         self.runtime.temporaries.release(0);
         self.environment[slot::STACK_COUNT] = 0;
     }
+}
+
+/// The word of a constant. One that is slow to lay out goes where the case's other searches find it.
+#[inline]
+fn constant(
+    id: ConstId,
+    repr: &Repr,
+    instance: &Instance,
+    maker: &mut Maker,
+    laid_out: &mut Option<Arc<Mutex<LaidOut>>>,
+) -> Option<i64> {
+    let value = instance.available(id)?;
+    let is_quick = repr.is_plain() || matches!(repr.form, Form::Cells | Form::Field { is_narrow: true, .. });
+    if is_quick || instance.program.constants[id].needs.any_of(Needs::PARAM) {
+        return maker.word(value, repr);
+    }
+    let shared = laid_out.insert(instance.of_the_case.get::<Mutex<LaidOut>>()?);
+    let LaidOut { heap, words } = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
+    let cells = instance.program.grid.as_ref().map(|grid| instance.program.constants[grid.cells].needs);
+    let is_one_grid = cells.is_none_or(|needs| !needs.any_of(Needs::PARAM));
+    if let Some(known) = words.iter().find(|known| is_one_grid && known.0 == id && known.1 == *repr) {
+        return Some(known.2);
+    }
+    let word = Maker { heap, budget: maker.budget, geometry: maker.geometry }.word(value, repr)?;
+    words.push((id, repr.clone(), word));
+    Some(word)
 }

@@ -37,6 +37,28 @@ pub struct Runtime {
     polled_at: usize,
 }
 
+impl Runtime {
+    /// Makes it as new, but for its memory.
+    pub fn clear(&mut self) {
+        let Runtime { temporaries, lasting, stack, operands, jumps, remembered, polled_at } = self;
+        for heap in [temporaries, lasting] {
+            heap.release(0);
+            heap.turnover = 0;
+        }
+        stack.clear();
+        operands.clear();
+        jumps.clear();
+        remembered.clear();
+        *polled_at = 0;
+    }
+
+    /// About how many words it holds, at most.
+    pub fn size(&self) -> usize {
+        let tables = self.stack.capacity() + self.jumps.capacity() + self.remembered.capacity();
+        self.temporaries.turnover + self.lasting.turnover + tables
+    }
+}
+
 /// One run of a routine.
 pub struct Run<'r> {
     pub runtime: &'r mut Runtime,

@@ -102,6 +102,10 @@ impl Maker<'_> {
         if let Set::Cells(cells) = set
             && cells.shape() == shape
         {
+            // A few words are copied sooner than their owner is kept alive.
+            if cells.words().len() <= 16 {
+                return self.copy_of(bytemuck::cast_slice(cells.words())).map(Object::address);
+            }
             return self.heap.lend(whole, cells.words(), self.budget);
         }
         let (object, bits) = self.no_cells()?;

@@ -1,13 +1,14 @@
 //! Which clock is the cost of an edge, and what a state keeps of each.
 
 use super::{Method, Purpose, Request};
-use crate::analysis::{ClockUse, clock_use};
+use crate::analysis::{ClockUse, Readers, clock_use};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::eval::Instance;
 use crate::ir::{Clock, Expr, Question, Rank, Wanted};
 use crate::layout::Keep;
 
 /// How the rules and the question use a clock.
+#[inline]
 pub fn use_of<'p>(
     instance: &'p Instance<'p>,
     question: &'p Question,
@@ -20,10 +21,7 @@ pub fn use_of<'p>(
         return ClockUse::UNUSED;
     }
     let goal = own_goal.or(question.goal.as_ref()).or(program.rules.goal.as_ref());
-    let goals: Vec<&Expr> = goal.into_iter().chain(&program.rules.arrive_when).collect();
-    let cuts: Vec<&Expr> = if prunes_when { program.hints.prune_when.iter().collect() } else { vec![] };
-    let values: Vec<&Expr> = evaluated_subject(question).into_iter().chain(&program.hints.estimate).collect();
-    clock_use(instance, clock, &goals, &cuts, &values)
+    clock_use(instance, clock, Readers { goal, subject: evaluated_subject(question), prunes_when })
 }
 
 /// The subject, unless it is a clock that the search counts as its cost.

@@ -66,7 +66,8 @@ impl<'p> Adviser<'p> {
         let program = case.program;
         let start = if asking.question.has_start { asking.arguments.last() } else { program.rules.start.as_ref() };
         let goal = asking.question.goal.as_ref().or(program.rules.goal.as_ref());
-        let mut frame = Frame::new(program);
+        // The checks read no variable.
+        let mut frame = Frame::default();
         let mut search = Search { eval: Eval::new(case, &mut frame), shape, start, goal };
         for (check, earliest) in CHECKS.iter().zip(&self.earliest) {
             if earliest.load(Ordering::Relaxed) <= case.case {
@@ -154,7 +155,7 @@ fn cell_off_grid(search: &mut Search, condition: &Expr) -> Option<Cell> {
         return None;
     }
     let is_off = |value: &Value| value.cell().is_some_and(|cell| search.shape.index(cell).is_none());
-    let target = search.eval.value(target).ok()?;
+    let target = search.eval.instance.borrowed(target).ok()?;
     match target.set() {
         Some(Set::Items(cells)) if cells.iter().all(is_off) => cells.first()?.cell(),
         None if is_off(&target) => target.cell(),
@@ -165,11 +166,13 @@ fn cell_off_grid(search: &mut Search, condition: &Expr) -> Option<Cell> {
 fn impassable_start(search: &mut Search) -> Option<Diagnostic> {
     let program = search.eval.instance.program;
     // Under `no revisits`, an impassable start is how a spec says that the first tile sinks.
-    if program.rules.passable.is_empty() || program.rules.no_revisits.is_some() {
+    if !program.rules.passable.iter().any(|rule| lasting_condition(rule).is_some())
+        || program.rules.no_revisits.is_some()
+    {
         return None;
     }
     let start = search.start?;
-    let starts = search.eval.value(start).ok()?;
+    let starts = search.eval.instance.borrowed(start).ok()?;
     let mut check = |start_value: Value| {
         let cell = search.shape.place(start_value.cell()?, program.wraps())?;
         let rule = refusing_rule(search, &program.rules.passable, cell)?;
@@ -183,15 +186,24 @@ fn impassable_start(search: &mut Search) -> Option<Diagnostic> {
         let help = "check the start's row and column; to allow no route from such a cell, say `avoid pos in …`";
         Some(advice.label(rule, "this holds only for cells that a move enters").advise(help))
     };
-    if starts.set().is_some() { starts.members().take(MOST_CELLS).find_map(check) } else { check(starts) }
+    match starts.set() {
+        Some(cells) => cells.iter().take(MOST_CELLS).find_map(check),
+        None => check(starts.into_owned()),
+    }
 }
 
 /// The rule that keeps the walker off a cell, whatever the time and the variables.
 fn refusing_rule(search: &mut Search, rules: &[Stmt], cell: Cell) -> Option<Span> {
     search.eval.frame.state.pos = cell;
     rules.iter().find_map(|rule| {
-        let Stmt::Require(condition, span) = rule else { return None };
-        let is_lasting = condition.free.is_empty() && !condition.needs.any_of(Needs::CLOCKS | Needs::VARIABLES);
-        (is_lasting && matches!(search.eval.truth(condition), Ok(false))).then_some(*span)
+        let (condition, span) = lasting_condition(rule)?;
+        matches!(search.eval.truth(condition), Ok(false)).then_some(span)
     })
+}
+
+/// The condition of a rule that reads nothing but the cell.
+fn lasting_condition(rule: &Stmt) -> Option<(&Expr, Span)> {
+    let Stmt::Require(condition, span) = rule else { return None };
+    let is_lasting = condition.free.is_empty() && !condition.needs.any_of(Needs::CLOCKS | Needs::VARIABLES);
+    is_lasting.then_some((condition, *span))
 }

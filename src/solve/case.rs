@@ -53,8 +53,8 @@ impl Answer {
 }
 
 impl<'s> Case<'s> {
-    pub(super) fn new(program: &'s Arc<Program>, instance: Instance<'s>, options: &'s Options) -> Self {
-        Case { instance: Arc::new(instance), options, program, remarks: Remarks::default() }
+    pub(super) fn new(program: &'s Arc<Program>, instance: Arc<Instance<'s>>, options: &'s Options) -> Self {
+        Case { instance, options, program, remarks: Remarks::default() }
     }
 
     /// Its place in the input, from 1.

@@ -145,10 +145,10 @@ fn parts(query: &Query, plan: &Plan, layout: &Layout) -> Vec<Part> {
         };
         parts.push(Part { name: clock.name().to_string(), bits: layout.clocks[clock as usize].bits as usize, values });
     }
-    for packing in &layout.variables {
+    for (packing, variable) in layout.variables.iter().zip(&query.rules().variables) {
         let each = if matches!(packing.form, Form::Subset) { 2.0 } else { packing.domain.last_code() as f64 + 1.0 };
         let bits = packing.items * packing.item_bits as usize;
-        parts.push(Part { name: packing.name.clone(), bits, values: each.powf(packing.items as f64) });
+        parts.push(Part { name: variable.name.clone(), bits, values: each.powf(packing.items as f64) });
     }
     if plan.model.has_trail {
         parts.push(Part { name: "the cells visited".to_string(), bits: cells, values: 2f64.powf(cells as f64) });

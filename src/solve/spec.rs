@@ -117,6 +117,9 @@ impl Cases<'_> {
 
     /// The warnings and then the advice.
     pub(crate) fn take_remarks(&mut self) -> Vec<Diagnostic> {
+        if self.reader.warnings.is_empty() && self.reader.advice.is_empty() {
+            return vec![];
+        }
         let mut remarks = self.take_warnings();
         remarks.extend(self.take_advice());
         remarks

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::words::Words;
 use super::{Area, Cell, Shape};
 use crate::simd::{count_ones, wide};
 
@@ -10,7 +11,7 @@ use crate::simd::{count_ones, wide};
 pub struct CellSet {
     shape: Shape,
     /// Bits past the last cell are always clear.
-    words: Vec<u64>,
+    words: Words,
     bounds: OnceLock<Option<Area>>,
 }
 
@@ -31,7 +32,7 @@ impl Shift {
 
 impl PartialEq for CellSet {
     fn eq(&self, other: &Self) -> bool {
-        self.shape == other.shape && self.words == other.words
+        self.shape == other.shape && self.words() == other.words()
     }
 }
 
@@ -39,15 +40,17 @@ impl Eq for CellSet {}
 
 impl std::hash::Hash for CellSet {
     fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
-        self.words.hash(hasher);
+        self.words().hash(hasher);
     }
 }
 
 impl CellSet {
+    #[inline]
     pub fn empty(shape: Shape) -> Self {
-        CellSet { shape, words: vec![0; shape.size().div_ceil(64)], bounds: OnceLock::new() }
+        CellSet { shape, words: Words::zeroed(shape.size().div_ceil(64)), bounds: OnceLock::new() }
     }
 
+    #[inline]
     pub fn full(shape: Shape) -> Self {
         let mut set = Self::empty(shape);
         set.fill(0, shape.size());
@@ -123,7 +126,10 @@ impl CellSet {
     }
 
     pub fn len(&self) -> usize {
-        count_ones(&self.words)
+        match self.words() {
+            [word] => word.count_ones() as usize,
+            words => count_ones(words),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -133,13 +139,13 @@ impl CellSet {
     pub fn meets(&self, other: &CellSet) -> bool {
         wide(
             #[inline(always)]
-            || self.words.iter().zip(&other.words).fold(0, |any, (a, b)| any | a & b) != 0,
+            || self.words.iter().zip(other.words()).fold(0, |any, (a, b)| any | a & b) != 0,
         )
     }
 
     /// The first member that `other` has too.
     pub fn first_in(&self, other: &CellSet) -> Option<usize> {
-        let mut common = self.words.iter().zip(&other.words).map(|(a, b)| a & b).enumerate();
+        let mut common = self.words.iter().zip(other.words()).map(|(a, b)| a & b).enumerate();
         self.meets(other).then(|| {
             common.find(|&(_, bits)| bits != 0).map(|(word, bits)| word * 64 + bits.trailing_zeros() as usize)
         })?
@@ -154,31 +160,38 @@ impl CellSet {
     }
 
     #[inline(always)]
-    fn combine(mut self, other: &CellSet, combine: impl Fn(u64, u64) -> u64) -> Self {
-        let words = self.words_mut();
-        wide(
-            #[inline(always)]
-            || words.iter_mut().zip(&other.words).for_each(|(a, &b)| *a = combine(*a, b)),
-        );
+    fn combine(&mut self, other: &CellSet, combine: impl Fn(u64, u64) -> u64) {
+        match (self.words_mut(), other.words()) {
+            ([word], [other]) => *word = combine(*word, *other),
+            (words, others) => wide(
+                #[inline(always)]
+                || words.iter_mut().zip(others).for_each(|(a, &b)| *a = combine(*a, b)),
+            ),
+        }
+    }
+
+    #[inline]
+    pub fn or(mut self, other: &CellSet) -> Self {
+        self.absorb(other);
         self
     }
 
-    pub fn or(self, other: &CellSet) -> Self {
-        self.combine(other, |a, b| a | b)
+    #[inline]
+    pub fn and(mut self, other: &CellSet) -> Self {
+        self.combine(other, |a, b| a & b);
+        self
     }
 
-    pub fn and(self, other: &CellSet) -> Self {
-        self.combine(other, |a, b| a & b)
-    }
-
-    pub fn without(self, other: &CellSet) -> Self {
-        self.combine(other, |a, b| a & !b)
+    #[inline]
+    pub fn without(mut self, other: &CellSet) -> Self {
+        self.combine(other, |a, b| a & !b);
+        self
     }
 
     /// Adds every member of `other`, in place.
+    #[inline]
     pub fn absorb(&mut self, other: &CellSet) {
-        let taken = CellSet { shape: self.shape, words: std::mem::take(&mut self.words), bounds: OnceLock::new() };
-        *self = taken.or(other);
+        self.combine(other, |a, b| a | b);
     }
 
     /// The first and the last member in the first row, from the index `from` on, that has any.

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
 use super::{CellSet, Scalar, Shape, Value};
+use crate::simd;
 
 #[derive(Clone, Debug)]
 pub enum Map {
@@ -93,21 +94,25 @@ impl FromIterator<i64> for FieldData {
 impl Field {
     /// The cells whose value lies in one of the ranges.
     pub fn cells_in(&self, ranges: &[(i64, i64)]) -> CellSet {
-        let mut cells = CellSet::empty(self.shape);
-        for &(low, high) in ranges {
-            match &self.data {
-                FieldData::Narrow(_) if low.max(0) > high.min(255) => {}
-                FieldData::Narrow(bytes) => {
-                    crate::simd::mark_bytes_between(bytes, low.max(0) as u8, high.min(255) as u8, cells.words_mut())
-                }
-                FieldData::Wide(numbers) => crate::simd::mark_numbers_between(numbers, low, high, cells.words_mut()),
-            }
+        self.sieve().cells_in(ranges)
+    }
+
+    #[inline]
+    pub fn sieve(&self) -> Sieve<'_> {
+        let mut last = [0; 64];
+        if let FieldData::Narrow(bytes) = &self.data {
+            let tail = bytes.as_chunks::<64>().1;
+            last[..tail.len()].copy_from_slice(tail);
         }
-        cells
+        Sieve { field: self, last }
     }
 
     pub fn first_outside(&self, low: i64, high: i64) -> Option<usize> {
-        CellSet::full(self.shape).without(&self.cells_in(&[(low, high)])).indices().next()
+        let (least, greatest) = self.extent();
+        if low <= least && greatest <= high {
+            return None;
+        }
+        (0..self.data.len()).find(|&index| !(low..=high).contains(&self.data.get(index)))
     }
 
     /// The least and the greatest value.
@@ -116,7 +121,7 @@ impl Field {
             FieldData::Narrow(bytes) => {
                 bytes.iter().copied().min().map(i64::from).zip(bytes.iter().copied().max().map(i64::from))
             }
-            FieldData::Wide(numbers) => crate::simd::wide(
+            FieldData::Wide(numbers) => simd::wide(
                 #[inline(always)]
                 || {
                     let widen = |(low, high): (i64, i64), &number: &i64| (low.min(number), high.max(number));
@@ -125,6 +130,43 @@ impl Field {
             ),
         };
         ends.unwrap_or((0, 0))
+    }
+}
+
+/// A field, ready to have its cells sorted by value.
+pub struct Sieve<'f> {
+    field: &'f Field,
+    /// The bytes that do not fill a word's worth of cells.
+    last: [u8; 64],
+}
+
+impl Sieve<'_> {
+    /// The cells whose value lies in one of the ranges.
+    #[inline]
+    pub fn cells_in(&self, ranges: &[(i64, i64)]) -> CellSet {
+        let mut cells = CellSet::empty(self.field.shape);
+        let words = cells.words_mut();
+        for &(low, high) in ranges {
+            match &self.field.data {
+                FieldData::Narrow(_) if low.max(0) > high.min(255) => {}
+                FieldData::Narrow(bytes) => self.mark(bytes, low.max(0) as u8, high.min(255) as u8, words),
+                FieldData::Wide(numbers) => simd::mark_numbers_between(numbers, low, high, words),
+            }
+        }
+        cells
+    }
+
+    #[inline]
+    fn mark(&self, bytes: &[u8], low: u8, high: u8, words: &mut [u64]) {
+        const FEW_WORDS: usize = 4;
+        if words.len() > FEW_WORDS {
+            return simd::mark_bytes_between(bytes, low, high, words);
+        }
+        let (chunks, tail) = bytes.as_chunks::<64>();
+        chunks.iter().zip(&mut *words).for_each(|(chunk, word)| *word |= simd::bytes_between(chunk, low, high));
+        if let Some(word) = words.get_mut(chunks.len()) {
+            *word |= simd::bytes_between(&self.last, low, high) & !(!0 << tail.len());
+        }
     }
 }
 

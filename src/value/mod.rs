@@ -4,7 +4,9 @@ mod cell;
 mod cell_set;
 mod map;
 mod set;
+mod words;
 
+use std::borrow::Borrow;
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -152,21 +154,15 @@ impl Value {
     pub fn print(&self, layered: bool, out: &mut String) -> Option<()> {
         match self {
             Value::None => return None,
-            Value::Int(number) => write!(out, "{number}").ok()?,
+            Value::Int(number) => out.push_str(itoa::Buffer::new().format(*number)),
             Value::Big(count) => write!(out, "{count}").ok()?,
             Value::Bool(truth) => write!(out, "{truth}").ok()?,
             Value::Glyph(glyph) => out.push(*glyph),
             Value::Cell(cell) => out.push_str(&cell.show(layered)),
             Value::Text(text) => out.push_str(text),
             Value::Map(_) => out.push_str(&self.literal(layered, usize::MAX)),
-            Value::Set(_) | Value::List(_) => {
-                for (index, item) in self.members().enumerate() {
-                    if index > 0 {
-                        out.push(if matches!(item, Value::List(_) | Value::Set(_)) { '\n' } else { ' ' });
-                    }
-                    item.print(layered, out)?;
-                }
-            }
+            Value::Set(set) => print_each(set.iter(), layered, out)?,
+            Value::List(items) => print_each(items.iter(), layered, out)?,
         }
         Some(())
     }
@@ -205,4 +201,21 @@ impl Value {
             }
         }
     }
+}
+
+fn print_each(items: impl Iterator<Item = impl Borrow<Value>>, layered: bool, out: &mut String) -> Option<()> {
+    for (index, item) in items.enumerate() {
+        let item = item.borrow();
+        if index > 0 {
+            out.push(if matches!(item, Value::List(_) | Value::Set(_)) { '\n' } else { ' ' });
+        }
+        match item {
+            // A number is too short to be worth a call to copy it.
+            Value::Int(number) => {
+                itoa::Buffer::new().format(*number).bytes().for_each(|digit| out.push((digit & 0x7f).into()))
+            }
+            _ => item.print(layered, out)?,
+        }
+    }
+    Some(())
 }

@@ -150,7 +150,9 @@ fn cases<'s>(spec: &'s Spec, input: &'s str, options: &'s Options) -> Result<Vec
 
 fn outcomes(spec: &Spec, input: &str, options: &Options, coverage: &mut Coverage) -> Result<Vec<Outcome>, Failure> {
     let mut outcomes = Vec::new();
-    for case in cases(spec, input, options)? {
+    // Each case is dropped before the next is read, so that its memory is used again.
+    for case in spec.cases("input", input.as_bytes(), options) {
+        let case = case.map_err(|stop| format!("the input is refused: {stop}"))?;
         let answer = case.answer().inspect(|answer| coverage.count_search(&answer.stats));
         outcomes.push(outcome(answer.map(|answer| answer.lines)));
     }

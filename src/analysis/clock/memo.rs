@@ -1,10 +1,10 @@
 //! The uses of clocks that earlier cases had, each with all that it was worked out from.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::OnceLock;
 
-use super::ClockUse;
+use super::{ClockUse, Readers};
 use crate::eval::Instance;
-use crate::ir::ConstId;
+use crate::ir::{Clock, ConstId, Expr, Needs, Rules};
 use crate::value::{Set, Shape, Value};
 
 /// Past this many, cases are taken to differ too much for more to be of use.
@@ -24,7 +24,10 @@ impl Fact {
     fn holds(&self, instance: &Instance) -> bool {
         match self {
             Fact::Shape(shape) => instance.shape().ok() == *shape,
-            Fact::Value(id, value) => instance.available(*id) == Some(value),
+            Fact::Value(id, value) => match (instance.available(*id), value) {
+                (Some(Value::Int(number)), Value::Int(wanted)) => number == wanted,
+                (found, _) => found.is_some_and(|found| found.is_same_object(value) || found == value),
+            },
             Fact::IsOnGrid(id, was) => instance.available(*id).is_some_and(|set| is_on_grid(set) == *was),
             Fact::Unrepeatable => false,
         }
@@ -35,25 +38,56 @@ pub fn is_on_grid(set: &Value) -> bool {
     matches!(set.set(), Some(Set::Cells(_)))
 }
 
-/// The clock, and the addresses of the expressions that were looked at.
-pub type Key = Vec<usize>;
+/// The clock, and what was looked at, with expressions by their addresses.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Key {
+    clock: Clock,
+    goal: usize,
+    subject: usize,
+    prunes_when: bool,
+}
+
+impl Key {
+    pub fn new(clock: Clock, Readers { goal, subject, prunes_when }: Readers) -> Self {
+        let address = |expr: Option<&Expr>| expr.map_or(0, |expr| std::ptr::from_ref(expr) as usize);
+        Key { clock, goal: address(goal), subject: address(subject), prunes_when }
+    }
+}
+
+struct Entry {
+    key: Key,
+    facts: Vec<Fact>,
+    used: ClockUse,
+}
 
 #[derive(Default)]
-pub struct Memo(Mutex<Vec<(Key, Vec<Fact>, ClockUse)>>);
+pub struct Memo {
+    step_needs: OnceLock<Needs>,
+    /// They are filled from the first on and never change, so they are read with no lock.
+    entries: [OnceLock<Entry>; MOST_KEPT],
+}
 
 impl Memo {
-    pub fn recall(&self, key: &Key, instance: &Instance) -> Option<ClockUse> {
-        let entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut fitting = entries
-            .iter()
-            .filter(|(own, facts, _)| own.iter().eq(key) && facts.iter().all(|fact| fact.holds(instance)));
-        fitting.next().map(|(.., used)| used.clone())
+    pub fn step_needs(&self, rules: &Rules) -> Needs {
+        *self.step_needs.get_or_init(|| rules.needs())
     }
 
-    pub fn remember(&self, key: Key, facts: Vec<Fact>, used: &ClockUse) {
-        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if entries.len() < MOST_KEPT && !facts.contains(&Fact::Unrepeatable) {
-            entries.push((key, facts, used.clone()));
+    pub fn recall(&self, key: Key, instance: &Instance) -> Option<&ClockUse> {
+        let fits = |entry: &&Entry| entry.key == key && entry.facts.iter().all(|fact| fact.holds(instance));
+        self.entries.iter().map_while(OnceLock::get).find(fits).map(|entry| &entry.used)
+    }
+
+    pub fn remember(&self, key: Key, all: Vec<Fact>, used: &ClockUse) {
+        let Some(free) = self.entries.iter().find(|entry| entry.get().is_none()) else { return };
+        if all.contains(&Fact::Unrepeatable) {
+            return;
         }
+        let mut facts = Vec::new();
+        for fact in all {
+            if !facts.contains(&fact) {
+                facts.push(fact);
+            }
+        }
+        free.get_or_init(|| Entry { key, facts, used: used.clone() });
     }
 }

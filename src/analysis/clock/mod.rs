@@ -8,13 +8,13 @@ mod arithmetic;
 mod memo;
 
 use arithmetic::{is_arithmetic, join};
-use memo::{Fact, Memo, is_on_grid};
+use memo::{Fact, Key, Memo, is_on_grid};
 use rustc_hash::FxHashMap;
 
 use super::bounds::{Bounds, FAR, Line, Range, lcm};
 use crate::diagnostic::Span;
 use crate::eval::{Instance, apply};
-use crate::ir::{Clock, Expr, FoldKind, Kind, Local, Op, Place, Stmt, Type, VariableForm, each_stmt};
+use crate::ir::{Clock, Expr, FoldKind, Kind, Local, Op, Place, Program, Stmt, Type, VariableForm, each_stmt};
 use crate::kernel::Period;
 use crate::value::{Shape, Value};
 
@@ -105,24 +105,30 @@ struct Analysis<'p> {
     facts: Vec<Fact>,
 }
 
-/// The use of `clock` in a step, in `goals` (which must hold), in `cuts` (which must not) and in `values`.
-pub fn clock_use<'p>(
-    instance: &'p Instance<'p>,
-    clock: Clock,
-    goals: &[&'p Expr],
-    cuts: &[&'p Expr],
-    values: &[&'p Expr],
-) -> ClockUse {
-    let rules = &instance.program.rules;
-    let is_read_by_moves = rules.clocks.contains(&clock) && rules.needs().any_of(clock.needs());
-    if !is_read_by_moves && !goals.iter().chain(cuts).chain(values).any(|expr| expr.needs.any_of(clock.needs())) {
+/// What may read a clock, besides the step and what the spec says of every question.
+#[derive(Clone, Copy)]
+pub struct Readers<'p> {
+    pub goal: Option<&'p Expr>,
+    pub subject: Option<&'p Expr>,
+    pub prunes_when: bool,
+}
+
+/// The use of `clock` in a step, in the goal, in the hints and in the subject.
+pub fn clock_use<'p>(instance: &'p Instance<'p>, clock: Clock, readers: Readers<'p>) -> ClockUse {
+    let Program { rules, hints, clock_uses, .. } = instance.program;
+    let memo = clock_uses.peek::<Memo>();
+    let goals = readers.goal.into_iter().chain(&rules.arrive_when).map(|goal| (goal, Sense::Helps));
+    let cuts = hints.prune_when.iter().filter(|_| readers.prunes_when).map(|cut| (cut, Sense::Harms));
+    let values = readers.subject.into_iter().chain(&hints.estimate).map(|value| (value, Sense::Either));
+    let others = goals.chain(cuts).chain(values);
+    let step_needs = memo.map_or_else(|| rules.needs(), |memo| memo.step_needs(rules));
+    let is_read_by_moves = step_needs.any_of(clock.needs());
+    if !is_read_by_moves && !others.clone().any(|(expr, _)| expr.needs.any_of(clock.needs())) {
         return ClockUse::UNUSED;
     }
-    let addresses = goals.iter().chain(cuts).chain(values).map(|&expr| std::ptr::from_ref(expr) as usize);
-    let key = [clock as usize, goals.len(), cuts.len()].into_iter().chain(addresses).collect();
-    let memo = instance.program.clock_uses.get::<Memo>();
-    if let Some(used) = memo.as_ref().and_then(|memo| memo.recall(&key, instance)) {
-        return used;
+    let key = Key::new(clock, readers);
+    if let Some(used) = memo.and_then(|memo| memo.recall(key, instance)) {
+        return used.clone();
     }
     let mut analysis = Analysis {
         instance,
@@ -146,9 +152,7 @@ pub fn clock_use<'p>(
         analysis.body(&rules.arrival);
         analysis.unsettled = 0;
     }
-    for (exprs, sense) in [(goals, Sense::Helps), (cuts, Sense::Harms), (values, Sense::Either)] {
-        exprs.iter().for_each(|expr| analysis.scan(expr, sense));
-    }
+    others.for_each(|(expr, sense)| analysis.scan(expr, sense));
     if let Some(memo) = memo {
         memo.remember(key, analysis.facts, &analysis.found);
     }

@@ -8,6 +8,7 @@ use super::cache::{Cache, STATES_PER_COMPILATION, tailored};
 use super::jit::is_available;
 use super::ready::Ready;
 use super::services::holds;
+use super::spare::set_aside;
 use crate::budget::Stop;
 use crate::graph::{Advance, Batch, Edges, Fifo, Marks};
 use crate::layout::{Probe, Searched};
@@ -74,6 +75,15 @@ pub struct Machine {
     states: usize,
 }
 
+impl Drop for Stage {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(ready) = self.ready.take() {
+            set_aside(ready);
+        }
+    }
+}
+
 impl Stage {
     #[inline]
     fn ready<'p>(
@@ -97,11 +107,11 @@ impl Stage {
         if self.ready.as_ref().is_some_and(|ready| ready.compiled.routine.could_unroll_more) {
             cache.count_states(STATES_PER_COMPILATION);
         } else if std::mem::replace(&mut self.has_been_fetched, true) {
-            self.ready = tailored(task, &case).map(Box::new).or(self.ready.take());
+            self.ready = tailored(task, &case).or(self.ready.take());
             self.states_left = usize::MAX;
             return;
         }
-        self.ready = cache.shared(task, &case).map(Box::new);
+        self.ready = cache.shared(task, &case);
         self.states_left = match self.ready.as_ref().map(|ready| &ready.compiled.routine) {
             None => STATES_PER_FIRST_COMPILATION,
             Some(routine) if routine.could_unroll_more => {
