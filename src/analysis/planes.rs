@@ -131,10 +131,18 @@ impl<'a> PlaneRules<'a> {
 
     /// See `Flood::free_sides`. Knowing it spares working out a plane for each move.
     pub fn free_sides(&mut self) -> Result<Option<bool>, Halt> {
-        if self.needs[0].any_of(Needs::CLOCKS | Needs::VARIABLES)
-            || self.query.instance.program.wraps()
-            || self.regions.shape.layers != 1
-        {
+        let Some(mut offsets) = self.free_steps()?.filter(|_| self.regions.shape.layers == 1) else { return Ok(None) };
+        offsets.sort_unstable();
+        // Two moves by one offset make two routes.
+        let are_distinct = offsets.windows(2).all(|pair| pair[0] != pair[1]);
+        let are_near = offsets.iter().all(|offset| offset.layer == 0 && offset.manhattan(Cell::default()) <= 1);
+        let waits = offsets.contains(&Cell::default());
+        Ok((are_distinct && are_near && offsets.len() == 4 + usize::from(waits)).then_some(waits))
+    }
+
+    /// If every move just steps by an offset, on a grid with edges: those offsets, in the order declared.
+    pub fn free_steps(&mut self) -> Result<Option<Vec<Cell>>, Halt> {
+        if self.needs[0].any_of(Needs::CLOCKS | Needs::VARIABLES) || self.query.instance.program.wraps() {
             return Ok(None);
         }
         let mut offsets = Vec::new();
@@ -156,16 +164,7 @@ impl<'a> PlaneRules<'a> {
                 _ => return Ok(None),
             }
         }
-        offsets.sort_unstable();
-        // Two moves by one offset make two routes.
-        if offsets.windows(2).any(|pair| pair[0] == pair[1]) {
-            return Ok(None);
-        }
-        let waits = offsets.contains(&Some(Cell::default()));
-        let is_near = |offset: &Option<Cell>| {
-            offset.is_some_and(|offset| offset.layer == 0 && offset.manhattan(Cell::default()) <= 1)
-        };
-        Ok((offsets.len() == 4 + usize::from(waits) && offsets.iter().all(is_near)).then_some(waits))
+        Ok(offsets.into_iter().collect())
     }
 
     /// The mode of these variables, if a plane has led to it.

@@ -1,5 +1,6 @@
 //! The only tree interpreter: constants, outputs, and the steps that define what a spec means.
 
+mod cell_costs;
 mod changes;
 mod collections;
 mod fault;
@@ -12,6 +13,7 @@ mod wrapping;
 
 use std::borrow::Cow;
 
+pub use cell_costs::CellCosts;
 pub use instance::{Compiler, Instance};
 use locals::Locals;
 pub use ops::{apply, floor_div, floor_mod};
@@ -27,6 +29,16 @@ use crate::value::{Cell, CellSet, Map, Set, Value};
 /// Answers the questions in an output.
 pub trait Oracle {
     fn ask(&self, question: usize, arguments: &[Value]) -> Result<Value, Stop>;
+
+    /// The answers for every cell as the argument at `varying`, if the askings so far share a search.
+    fn costs_by_cell(
+        &self,
+        _question: usize,
+        _arguments: &[Value],
+        _varying: usize,
+    ) -> Option<std::sync::Arc<CellCosts>> {
+        None
+    }
 }
 
 /// A state, unpacked.

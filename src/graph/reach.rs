@@ -14,10 +14,28 @@ struct Shift {
     sources: u128,
 }
 
+/// Up to four shifts on a grid that fits a word, which stay in registers.
+#[derive(Clone, Copy)]
+struct FewShifts([(u32, u64); 4]);
+
+impl FewShifts {
+    fn of(shifts: &[Shift], cells: usize) -> Option<Self> {
+        let narrow = |at: usize| shifts.get(at).map_or((0, 0), |shift| (shift.by, shift.sources as u64));
+        (shifts.len() <= 4 && cells <= 64).then(|| FewShifts(std::array::from_fn(narrow)))
+    }
+
+    #[inline(always)]
+    fn images(self, cells: u64) -> [u64; 4] {
+        self.0.map(|(by, sources)| (cells & sources).rotate_left(by))
+    }
+}
+
 pub struct Reach {
     links: Vec<Shift>,
     /// The links together with their reverses.
     neighbours: Vec<Shift>,
+    /// Both of those again, if they are few.
+    few: Option<(FewShifts, FewShifts)>,
     pub goals: u128,
 }
 
@@ -34,12 +52,14 @@ impl Reach {
         if cells.shape.size() > u128::BITS as usize {
             return None;
         }
-        let mut reach = Reach { links: vec![], neighbours: vec![], goals: Self::cells(cells.goals.words()) };
+        let mut reach = Reach { links: vec![], neighbours: vec![], few: None, goals: Self::cells(cells.goals.words()) };
         for (from, link) in cells.all_links().filter(|&(from, link)| link.to as usize != from) {
             add(&mut reach.links, from as u32, link.to);
             add(&mut reach.neighbours, from as u32, link.to);
             add(&mut reach.neighbours, link.to, from as u32);
         }
+        let size = cells.shape.size();
+        reach.few = FewShifts::of(&reach.links, size).zip(FewShifts::of(&reach.neighbours, size));
         (reach.links.len() <= MOST_SHIFTS).then_some(reach)
     }
 
@@ -50,7 +70,20 @@ impl Reach {
     }
 
     /// The cells off the trail that can be entered from `here`.
+    #[inline(always)]
     pub fn region(&self, here: usize, trail: &[u64]) -> u128 {
+        if let (Some((links, _)), &[trail]) = (self.few, trail) {
+            let widened = |region: u64| region | links.images(region).iter().fold(0, |all, image| all | image) & !trail;
+            let mut region = 1 << here;
+            // When it stops cannot be foreseen, so that is tested only now and then.
+            loop {
+                let wider = widened(widened(widened(region)));
+                region = widened(wider);
+                if region == wider {
+                    return (region & !trail).into();
+                }
+            }
+        }
         match *trail {
             [trail] => self
                 .flood(1 << here, !trail, |cells: u64, shift| (cells & shift.sources as u64).rotate_left(shift.by))
@@ -76,7 +109,12 @@ impl Reach {
     }
 
     /// The cells of a region that a route can use: to pass through one, it needs two neighbours.
+    #[inline(always)]
     pub fn without_dead_ends(&self, here: usize, region: u128) -> u128 {
+        if let Some((_, neighbours)) = self.few {
+            let [a, b, c, d] = neighbours.images(region as u64 | 1 << here);
+            return region & (u128::from(a & b | c & d | (a | b) & (c | d)) | self.goals);
+        }
         let open = region | 1 << here;
         let (mut has_one, mut has_two) = (0, 0);
         for shift in &self.neighbours {

@@ -79,6 +79,14 @@ impl PathProblem {
         }
     }
 
+    /// How many routes there are of just so many steps, or else of at most so many. It saturates.
+    pub fn count(&self, is_exact: bool, meter: &mut Meter) -> Result<u128, Stop> {
+        if self.from == self.to || self.steps <= 0 {
+            return Ok((self.from == self.to && (self.steps == 0 || self.steps > 0 && !is_exact)).into());
+        }
+        profile::count_paths(self, if is_exact { self.steps } else { 0 }, meter)
+    }
+
     fn take_turns<const N: usize>(&self, rules: &mut BoardRules, meter: &mut Meter) -> Result<bool, Stop> {
         let mut dice = fastrand::Rng::with_seed(1);
         let mut allowance = if rules.room.is_some() { 4 * self.open.len() as u64 } else { u64::MAX };

@@ -91,13 +91,7 @@ impl<'p> Lowering<'_, 'p> {
                 this.returns.pop();
                 this.arrive(join, Sym::NONE);
             }),
-            Kind::Ask(question, arguments) => {
-                let arguments = arguments.iter().map(|argument| self.value(argument)).collect();
-                let result = Repr::of_type(&expr.ty, self.geometry);
-                let operands = self.operands(arguments);
-                let word = self.call(Service::Ask(*question, operands, result.clone()), &[]);
-                self.unpacked(word, &result, false)
-            }
+            Kind::Ask(question, arguments) => self.ask(*question, arguments, &expr.ty),
         }
     }
 
@@ -146,7 +140,7 @@ impl<'p> Lowering<'_, 'p> {
         self.unpacked(word, &result, false)
     }
 
-    fn operands(&mut self, operands: Vec<Sym>) -> Operands {
+    pub(super) fn operands(&mut self, operands: Vec<Sym>) -> Operands {
         let first = self.inputs.reserve(operands.len());
         let mut reprs = Vec::new();
         for (slot, operand) in (first..).zip(operands) {

@@ -29,6 +29,7 @@ mod operators;
 mod packed;
 mod plane;
 mod probes;
+mod questions;
 mod refill;
 pub mod repr;
 mod reuse;

@@ -119,6 +119,20 @@ pub enum Premise {
     Unavailable,
 }
 
+pub struct Asking {
+    pub question: usize,
+    pub operands: Operands,
+    pub result: Repr,
+    pub lending: Option<Lending>,
+}
+
+/// The routine would like the `CellCosts` for the argument at `varying`, with the address of their entries in `slot`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lending {
+    pub varying: usize,
+    pub slot: usize,
+}
+
 /// The operands of a service, which lie in the environment from the word `first` on.
 pub struct Operands {
     pub first: usize,
@@ -143,7 +157,7 @@ pub enum Service {
     Group,
     /// Leaves an operation to the interpreter.
     Apply(Op, Operands, Repr),
-    Ask(usize, Operands, Repr),
+    Ask(Asking),
     Convert(Repr, Repr),
     /// The place of a plain word in a set, or -1.
     Find,

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -10,10 +11,10 @@ use super::objects::{Maker, Object, remove};
 use super::read::{cells, value_of};
 use crate::budget::Stop;
 use crate::builtins::Fault;
-use crate::eval::{Instance, Oracle, apply};
+use crate::eval::{CellCosts, Instance, Oracle, apply};
 use crate::ir::Op;
 use crate::lower::repr::*;
-use crate::lower::routine::{Operands, Service, slot};
+use crate::lower::routine::{Asking, Lending, Operands, Service, slot};
 use crate::value::Value;
 
 /// The budget gets a look each time that this many words have been allocated.
@@ -35,12 +36,14 @@ pub struct Runtime {
     pub jumps: FxHashMap<(i64, i64), i64>,
     remembered: FxHashMap<(i64, i64), i64>,
     polled_at: usize,
+    /// The tables of shared searches that the routine reads.
+    answers: Vec<Arc<CellCosts>>,
 }
 
 impl Runtime {
     /// Makes it as new, but for its memory.
     pub fn clear(&mut self) {
-        let Runtime { temporaries, lasting, stack, operands, jumps, remembered, polled_at } = self;
+        let Runtime { temporaries, lasting, stack, operands, jumps, remembered, polled_at, answers } = self;
         for heap in [temporaries, lasting] {
             heap.release(0);
             heap.turnover = 0;
@@ -49,6 +52,7 @@ impl Runtime {
         operands.clear();
         jumps.clear();
         remembered.clear();
+        answers.clear();
         *polled_at = 0;
     }
 
@@ -105,6 +109,7 @@ pub unsafe extern "C" fn is_in_a_table(environment: *mut i64, pointer: i64, offs
     let (end, runtime) = (first.wrapping_add(bytes), &run.runtime);
     let is_owned = runtime.temporaries.holds(first, end)
         || runtime.lasting.holds(first, end)
+        || runtime.answers.iter().any(|costs| holds(&*costs.entries, first, end))
         || holds(runtime.stack.as_slice(), first, end);
     i64::from(is_owned || (run.is_lent)(first, end))
 }
@@ -163,13 +168,7 @@ impl Run<'_> {
             Service::Collect(repr) => self.collect(a as usize, &repr.form)?,
             Service::Group => self.group(a as usize)?,
             Service::Apply(op, operands, result) => return self.apply(*op, operands, result),
-            Service::Ask(question, operands, result) => {
-                let arguments = self.operands(operands);
-                let answer = self.oracle?.ask(*question, &arguments);
-                self.runtime.operands = arguments;
-                let answer = answer.map_err(|stop| self.stop = Some(stop)).ok()?;
-                return self.maker().word(&answer, result);
-            }
+            Service::Ask(asking) => return self.ask(asking),
             Service::Convert(from, to) => {
                 let value = self.value(a, from);
                 self.runtime.temporaries.turnover += value.size().min(WORDS_PER_POLL);
@@ -206,6 +205,21 @@ impl Run<'_> {
             Service::Remember(repr) => return self.remember((a, b), c, repr),
         };
         Some(object.address())
+    }
+
+    fn ask(&mut self, asking: &Asking) -> Option<i64> {
+        let (oracle, arguments) = (self.oracle?, self.operands(&asking.operands));
+        let answer = oracle.ask(asking.question, &arguments).map_err(|stop| self.stop = Some(stop)).ok()?;
+        if let Some(Lending { varying, slot }) = asking.lending
+            && self.slots(slot, 1)[0] == 0
+            && let Some(costs) = oracle.costs_by_cell(asking.question, &arguments, varying)
+            && costs.shape == self.geometry.shape
+        {
+            self.slots(slot, 1)[0] = costs.entries.as_ptr() as i64;
+            self.runtime.answers.push(costs);
+        }
+        self.runtime.operands = arguments;
+        self.maker().word(&answer, &asking.result)
     }
 
     fn grow_stack(&mut self) -> Option<i64> {

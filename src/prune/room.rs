@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Lack, Prune, Rule, cuts_nothing, time_left};
 use crate::diagnostic::Diagnostic;
 use crate::graph::{CellGraph, Cut, Facts, Reach};
+use crate::simd::wide;
 
 pub static RULE: Rule = Rule {
     prune: &Room,
@@ -47,10 +48,19 @@ impl Prune for Room {
                 return false;
             };
             let here = cells.shape.delta(cell) as usize;
-            let Some([others, alike]) = survey.usable_cells(cells, here, trail) else { return true };
             let left = time_left(&facts, state).unwrap_or(0);
-            let cannot_fill = longest.is_some_and(|longest| (others + alike).saturating_mul(longest) < left);
-            cannot_fill || alternates && (others < left - left / 2 || alike < left / 2)
+            let is_cramped = |[others, alike]: [i64; 2]| {
+                let cannot_fill = longest.is_some_and(|longest| (others + alike).saturating_mul(longest) < left);
+                cannot_fill || alternates && (others < left - left / 2 || alike < left / 2)
+            };
+            wide(
+                #[inline(always)]
+                || {
+                    // Dead ends are far quicker to find than cells that are cut off, and settle most cuts.
+                    longest.is_some() && survey.passable_cells(here, trail).is_some_and(is_cramped)
+                        || survey.usable_cells(cells, here, trail).is_none_or(is_cramped)
+                },
+            )
         }))
     }
 }
@@ -70,7 +80,16 @@ impl Survey {
         Survey { colours, reach, seen: vec![], pending: vec![] }
     }
 
+    /// As `usable_cells`, but with those that are cut off. `None` unless the grid is small.
+    #[inline(always)]
+    fn passable_cells(&self, here: usize, trail: &[u64]) -> Option<[i64; 2]> {
+        let (reach, coloured) = self.reach.as_ref()?;
+        let passable = reach.without_dead_ends(here, !Reach::cells(trail));
+        Some(by_colour(passable, coloured[usize::from(self.colours[here])]))
+    }
+
     /// At most how many cells a route can still enter: of the other colour, and of this one. `None` if no goal is left.
+    #[inline(always)]
     fn usable_cells(&mut self, cells: &CellGraph, here: usize, trail: &[u64]) -> Option<[i64; 2]> {
         let Survey { colours, reach, seen, pending } = self;
         let mut meets_goal = cells.goals.has(here);
@@ -78,7 +97,7 @@ impl Survey {
             let usable = reach.without_dead_ends(here, reach.region(here, trail));
             let alike = coloured[usize::from(colours[here])];
             meets_goal |= usable & reach.goals != 0;
-            return meets_goal.then(|| [usable & !alike, usable & alike].map(|cells| cells.count_ones().into()));
+            return meets_goal.then_some(by_colour(usable, alike));
         }
         seen.clear();
         seen.extend_from_slice(trail);
@@ -96,4 +115,10 @@ impl Survey {
         }
         meets_goal.then_some(counts)
     }
+}
+
+/// How many of the cells are not `alike`, and how many are.
+#[inline(always)]
+fn by_colour(cells: u128, alike: u128) -> [i64; 2] {
+    [(cells & !alike).count_ones().into(), (cells & alike).count_ones().into()]
 }

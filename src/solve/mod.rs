@@ -1,6 +1,7 @@
 //! Answers a case's outputs. This is the library's front door; it does no I/O of its own.
 
 mod advice;
+mod backward;
 mod case;
 #[cfg(feature = "cli")]
 mod explain;

@@ -4,24 +4,24 @@ use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
 
+use super::backward::costs_from_cells;
 use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::compile::SpecGraph;
-use crate::eval::Instance;
+use crate::eval::{CellCosts, Instance};
 use crate::execute::{self, Report, clock_value};
 use crate::graph::{Meter, StateGraph};
 use crate::ir::{Expr, Kind, Needs, Type, Wanted};
 use crate::layout::{Keep, Probe};
 use crate::options::{Backend, Options};
 use crate::plan::{Method, Plan, Purpose, plan};
-use crate::search::{BestFirst, Recorded};
+use crate::search::BestFirst;
 use crate::value::{Shape, Value};
 
 /// A search holds its tables, so only this many are kept for one question.
 const MOST_KEPT: usize = 64;
 /// Recording the graph from every start pays after this many searches, if states are more than cells.
 const ASKS_BEFORE_RECORDING: usize = 32;
-const UNREACHED: i64 = -1;
 
 static ANYWHERE: LazyLock<Expr> =
     LazyLock::new(|| Expr::new(Kind::Lit(Value::Bool(true)), Type::Bool, Default::default()));
@@ -53,15 +53,16 @@ struct Forward<'p> {
     search: BestFirst,
     meter: Meter,
     /// The least cost of each cell, if the keys are cells.
-    cells: Vec<i64>,
+    cells: Arc<CellCosts>,
     others: FxHashMap<i64, i64>,
 }
 
 /// The least cost from each cell as the start.
 struct Backward<'p> {
     query: Query<'p>,
-    shape: Shape,
-    costs: Vec<i64>,
+    costs: Arc<CellCosts>,
+    /// Those that are too large for it.
+    others: FxHashMap<usize, i64>,
 }
 
 /// The entry for `arguments` less the one at `varying`.
@@ -131,6 +132,20 @@ impl<'p> SharedSearches<'p> {
         }
     }
 
+    /// See `Oracle::costs_by_cell`.
+    pub fn costs_by_cell(&mut self, id: usize, arguments: &[Value], varying: usize) -> Option<Arc<CellCosts>> {
+        let question = &self.asker.case.program.questions[id];
+        if question.goal_key.is_some() && varying + 1 == question.settings.len() {
+            let Entry::Shared(forward) = entry(&mut self.by_goal, id, arguments, varying) else { return None };
+            return Some(forward.cells.clone());
+        }
+        if question.has_start && varying + 1 == arguments.len() {
+            let Entry::Shared(backward) = entry(&mut self.by_start, id, arguments, varying) else { return None };
+            return Some(backward.costs.clone());
+        }
+        None
+    }
+
     fn ask_by_goal(&mut self, id: usize, arguments: &[Value], report: &mut Report) -> Result<Option<Value>, Stop> {
         let question = &self.asker.case.program.questions[id];
         let Some(key) = question.goal_key.as_ref().filter(|key| !key.needs.any_of(Needs::CLOCKS)) else {
@@ -163,8 +178,11 @@ impl<'p> SharedSearches<'p> {
         };
         let mut least = None;
         for start in starts.iter() {
-            let Some(index) = start.cell().and_then(|cell| backward.shape.index(cell)) else { return Ok(None) };
-            least = least.into_iter().chain(Some(backward.costs[index]).filter(|&cost| cost != UNREACHED)).min();
+            let Some(index) = start.cell().and_then(|cell| backward.costs.shape.index(cell)) else { return Ok(None) };
+            least = least
+                .into_iter()
+                .chain(backward.costs.get(index).unwrap_or_else(|| backward.others.get(&index).copied()))
+                .min();
         }
         // A search of its own reports the overflow.
         Ok((least != Some(i64::MAX)).then(|| value_of(&backward.query, least)))
@@ -192,7 +210,8 @@ impl<'p> Asker<'p> {
         let mut graph = execute::graph(&Query { goal: Some(&ANYWHERE), ..query }, &plan, self.options)?;
         let mut meter = Meter::new(self.case.budget.clone());
         let search = BestFirst::new(&mut graph, false, &mut meter)?;
-        let cells = if key.ty == Type::Cell { vec![UNREACHED; graph.reference.layout.shape.size()] } else { vec![] };
+        let keys = if key.ty == Type::Cell { graph.reference.layout.shape } else { Shape::default() };
+        let cells = Arc::new(CellCosts::unknown(keys));
         Ok(Some(Forward {
             engine: plan.engine.engine.name(),
             graph,
@@ -218,32 +237,30 @@ impl<'p> Asker<'p> {
         }
         plan.model.wants_least_only = false;
         self.case.budget.reserve(shape.size() * 64)?;
-        let query = Query { starts: (0..shape.size()).map(|index| shape.cell(index)).collect(), ..query };
         let mut graph = execute::graph(&query, &plan, self.options)?;
         let mut meter = Meter::new(self.case.budget.clone());
-        let recorded = match Recorded::whole(&mut graph, &mut meter) {
-            // The fault may lie beyond a start that nobody asks about.
-            Err(Stop::Error(_)) => return Ok(None),
-            recorded => recorded,
-        };
+        let (costs, mut others) = (Arc::new(CellCosts::unknown(shape)), FxHashMap::default());
+        (0..shape.size()).for_each(|cell| _ = costs.set(cell, None));
+        let searched = costs_from_cells(&mut graph, &mut meter, &mut |cell, cost| {
+            if !costs.set(cell, Some(cost)) {
+                costs.forget(cell);
+                others.insert(cell, cost);
+            }
+        });
+        // The fault may lie beyond a start that nobody asks about.
+        if let Err(Stop::Error(_)) = searched {
+            return Ok(None);
+        }
         report.remark_on(&query, &plan);
         report.note_engine(&query, &plan, plan.engine.id);
         report.count(&mut graph, plan.engine.engine.name(), &mut meter);
-        let recorded = recorded?;
-        let to_goal = recorded.costs_to_goal();
-        let mut costs = vec![UNREACHED; shape.size()];
-        for &start in &recorded.starts {
-            let cell = graph.reference.layout.cell_index(recorded.states.state(start as usize)[0]);
-            costs[cell] = to_goal[start as usize].unwrap_or(UNREACHED);
-        }
-        Ok(Some(Backward { query: Query { starts: Arc::default(), ..query }, shape, costs }))
+        searched.map(|()| Some(Backward { query, costs, others }))
     }
 }
 
 impl Forward<'_> {
     fn known(&self, key: i64) -> Option<i64> {
-        let cost = self.cells.get(key as usize).or_else(|| self.others.get(&key));
-        cost.copied().filter(|&cost| cost != UNREACHED)
+        self.cells.get(key as usize).unwrap_or_else(|| self.others.get(&key).copied())
     }
 
     /// Searches on until the least cost of a key is known.
@@ -257,6 +274,10 @@ impl Forward<'_> {
         }
         report.count(&mut self.graph, self.engine, &mut self.meter);
         advanced.map_err(|stop| report.with_context(stop, &self.graph, &self.meter))?;
+        if self.search.is_finished() {
+            let unreached = (0..self.cells.shape.size()).filter(|&cell| self.known(cell as i64).is_none());
+            unreached.for_each(|cell| _ = self.cells.set(cell, None));
+        }
         Ok(self.known(key))
     }
 
@@ -274,9 +295,9 @@ impl Forward<'_> {
             batch = ends.batch();
         }
         for (index, &key) in self.graph.probe(Probe::GoalKey, batch)?.iter().enumerate() {
-            let least = self.cells.get_mut(key as usize).unwrap_or_else(|| self.others.entry(key).or_insert(UNREACHED));
-            if *least == UNREACHED {
-                *least = batch.spent(index);
+            let cost = batch.spent(index);
+            if self.cells.get(key as usize).is_none() && !self.cells.set(key as usize, Some(cost)) {
+                self.others.entry(key).or_insert(cost);
             }
         }
         Ok(())

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::shared::SharedSearches;
 use crate::analysis::Query;
 use crate::budget::Stop;
-use crate::eval::{Eval, Frame, Instance, Oracle};
+use crate::eval::{CellCosts, Eval, Frame, Instance, Oracle};
 use crate::execute::{Report, Route, Search};
 use crate::ir::Program;
 use crate::options::Options;
@@ -39,6 +39,10 @@ impl Oracle for Solver<'_> {
         let query = self.query(question, arguments)?;
         let answer = questions::get(query.question.kind).answer;
         answer(&mut Search::new(query, self.options, Purpose::Answer, report)?)
+    }
+
+    fn costs_by_cell(&self, question: usize, arguments: &[Value], varying: usize) -> Option<Arc<CellCosts>> {
+        self.shared.borrow_mut().costs_by_cell(question, arguments, varying)
     }
 }
 

@@ -131,6 +131,20 @@ impl BestStates {
         patches.iter().any(|patch| patch.0 == tile && patch.1 & bit != 0)
     }
 
+    /// The place of the first cell on which some best route is, after so many moves of so much weight.
+    pub fn first_among(
+        &self,
+        mut cells: impl Iterator<Item = Option<usize>>,
+        (weight, moves): (i64, i64),
+    ) -> Option<usize> {
+        let distance = self.metric.distance(weight, moves)?;
+        let nearer = &self.layers.all[self.layers.all.partition_point(|layer| layer.distance > distance)..];
+        let last = nearer.iter().take_while(|layer| layer.distance == distance).last()?;
+        let patches = &self.layers.patches[nearer[0].patches.start..last.patches.end];
+        let is_there = |(tile, bit): Patch| patches.iter().any(|patch| patch.0 == tile && patch.1 & bit != 0);
+        cells.position(|cell| cell.is_some_and(|cell| is_there(self.tiling.locate(cell))))
+    }
+
     /// Whether a best route ends after so many moves of so much weight.
     pub fn ends_at(&self, (weight, moves): (i64, i64)) -> bool {
         self.metric.distance(weight, moves) == Some(self.distance)

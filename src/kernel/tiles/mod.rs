@@ -51,6 +51,23 @@ impl<'a> Tiles<'a> {
         Dive::new(self.nodes).run(&self.flood.starts, self.meter, self.reached)
     }
 
+    /// The cells of all states that can be reached, or of the goals among them.
+    pub fn explore(self, wants_goals: bool) -> Result<CellSet, Halt> {
+        let mut rounds = Rounds::new(self.flood, self.nodes, Metric::Weight);
+        rounds.passes_goals = true;
+        rounds.run(self.meter, self.reached)?;
+        let tiling = rounds.nodes.tiling;
+        let (mut tiles, mut cells) = (vec![0; tiling.count], CellSet::empty(tiling.shape));
+        for node in &rounds.nodes.all {
+            self.meter.poll()?;
+            for (patch, all) in (0..).zip(node.seen.iter().copied()).zip(&mut tiles) {
+                *all |= if wants_goals { node.goals.among(patch) } else { patch.1 };
+            }
+        }
+        (0..).zip(tiles).filter(|patch| patch.1 != 0).for_each(|patch| tiling.add_cells(patch, &mut cells));
+        Ok(cells)
+    }
+
     /// The states on the routes of least weight.
     pub fn lightest(self) -> Result<Option<BestStates>, Halt> {
         self.with_best(Metric::Weight, |best, _, _| Ok(best))

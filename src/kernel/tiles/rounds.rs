@@ -19,9 +19,9 @@ use crate::value::CellSet;
 const MOST_WEIGHTS: usize = 16;
 /// A step of a front costs as much as so many patches, besides its own.
 const PATCHES_PER_STEP: u64 = 6;
-/// A search of single states takes as long for each as this takes for so many patches.
-const PATCHES_PER_STATE: u64 = 3;
-/// Every front is thin at first.
+/// Working out the planes of a node costs as much as so many.
+const PATCHES_PER_NODE: u64 = 256;
+/// A patch costs about what a state does in a search of single states. Every front is thin at first, though.
 const PATCHES_ON_TRUST: u64 = 1 << 14;
 
 /// How the weights of a route's moves make up its distance.
@@ -83,6 +83,8 @@ pub struct Rounds<'a> {
     pub metric: Metric,
     /// If present, every layer is added.
     pub layers: Option<Layers>,
+    /// Routes end at their goals, and the search goes on.
+    pub passes_goals: bool,
     flood: &'a Flood,
     /// For each node, the states of the present round. A tile may be listed twice.
     fronts: Vec<Vec<Patch>>,
@@ -101,6 +103,7 @@ impl<'a> Rounds<'a> {
             nodes,
             metric,
             layers: None,
+            passes_goals: false,
             flood,
             fronts: vec![],
             active: vec![],
@@ -131,7 +134,7 @@ impl<'a> Rounds<'a> {
         let mut distance = 0;
         while self.metric.weight(distance) <= self.flood.latest {
             self.keep_layers(distance, meter)?;
-            if self.active.iter().any(|&node| self.has_goal(node)) {
+            if !self.passes_goals && self.active.iter().any(|&node| self.has_goal(node)) {
                 return Ok(Some(distance));
             }
             meter.bound = Some(self.metric.weight(distance));
@@ -140,7 +143,8 @@ impl<'a> Rounds<'a> {
                 size += self.fronts[node].iter().map(|patch| patch.1.count_ones() as usize).sum::<usize>();
             }
             meter.visit(size)?;
-            if self.flood.may_give_up && self.effort > PATCHES_ON_TRUST + PATCHES_PER_STATE * meter.states() {
+            let effort = self.effort + PATCHES_PER_NODE * self.nodes.all.len() as u64;
+            if self.flood.may_give_up && effort > PATCHES_ON_TRUST + meter.states() {
                 return Err(Halt::Unfit);
             }
             while let Some(node) = self.active.pop() {
@@ -185,6 +189,10 @@ impl<'a> Rounds<'a> {
     /// Moves a node's front to the queues.
     #[inline(always)]
     fn queue_steps(&mut self, node: usize, distance: i64) -> Result<(), Halt> {
+        if self.passes_goals {
+            let goals = &self.nodes.all[node].goals;
+            self.fronts[node].iter_mut().for_each(|patch| patch.1 ^= goals.among(*patch));
+        }
         for (exit, Exit { weight, steps, .. }) in self.nodes.exits(node)?.iter().enumerate() {
             let at = self.queues.iter().position(|queue| queue.weight == *weight).unwrap_or(self.queues.len());
             if at == self.queues.len() {

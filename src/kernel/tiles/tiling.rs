@@ -69,8 +69,8 @@ impl Tiling {
 
     /// The tile that holds a cell, and its bit there.
     pub fn locate(&self, index: usize) -> Patch {
-        let (line, col) = (index / self.shape.cols as usize, index % self.shape.cols as usize);
-        (((line / 8 + 1) * self.stride + col / 8) as u32, 1 << (line % 8 * 8 + col % 8))
+        let (line, col) = (index as u32 / self.shape.cols as u32, index as u32 % self.shape.cols as u32);
+        ((line / 8 + 1) * self.stride as u32 + col / 8, 1 << (line % 8 * 8 + col % 8))
     }
 
     /// The index of a tile's first cell.

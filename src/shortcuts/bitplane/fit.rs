@@ -9,6 +9,9 @@ use crate::kernel::MOST_PHASES;
 use crate::options::Backend;
 use crate::shortcuts::{Declined, Shortcut, Task, unfit};
 
+/// Moves of several weights make more planes, and thinner fronts.
+const LEAST_CELLS_WITH_WEIGHTS: usize = 2048;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Aim {
     /// The least weight of a route.
@@ -17,6 +20,9 @@ pub enum Aim {
     Dive,
     /// The cells on which routes end at an exact time.
     EndCells,
+    /// The cells on which routes end at any time.
+    GoalCells,
+    AllCells,
     /// How many routes arrive in time.
     Count,
     /// How many routes have the least weight.
@@ -57,7 +63,8 @@ pub fn job_of(task: &Task) -> Result<Job, Declined> {
         if let Some(span) = first_amount(task, |amount| !has_few_values(amount)) {
             return unfit("a move's duration and cost must be a choice among a few numbers", Some(span));
         }
-        if !Bitplane.pays(query) {
+        let is_weighed = !job.is_plain && aim != Aim::Count;
+        if !Bitplane.pays(query) || is_weighed && query.instance.shape()?.size() < LEAST_CELLS_WITH_WEIGHTS {
             return unfit("the grid is too small to pay for setting up its planes", None);
         }
     }
@@ -74,6 +81,8 @@ fn aim_of(Task { query, plan, .. }: &Task) -> Option<Aim> {
         (Wanted::AnyRoute, _) if plan.engine.id == Some(DFS) && query.latest.is_none() => Some(Aim::Dive),
         (Wanted::AnyRoute | Wanted::Least(_), _) => Some(Aim::Least),
         (Wanted::GoalStates, Some(true)) if query.is_exact() => Some(Aim::EndCells),
+        (Wanted::GoalStates, Some(true)) => Some(Aim::GoalCells),
+        (Wanted::AllStates, Some(true)) => Some(Aim::AllCells),
         (Wanted::AllRoutes, _) if query.latest.is_some() => Some(Aim::Count),
         (Wanted::BestRoutes, None) => Some(Aim::BestCount),
         (Wanted::BestRoutes, Some(true)) => Some(Aim::BestCells),

@@ -8,7 +8,7 @@ use fit::{Aim, Job, job_of};
 use super::{Declined, Found, Shortcut, Task, halted, unfit};
 use crate::analysis::{PlaneRules, Query};
 use crate::engines::BFS;
-use crate::ir::EngineId;
+use crate::ir::{EngineId, Wanted};
 use crate::kernel::{Flood, Halt, Tiles, count_routes};
 use crate::native;
 use crate::options::Backend;
@@ -17,7 +17,7 @@ use crate::value::CellSet;
 
 /// Compiled code goes through a smaller grid in the time that planes take to set up.
 const LEAST_CELLS: usize = 512;
-/// Under an exact arrival, the grid is gone through once more for each so many ticks.
+/// Under an exact arrival, and for a count, the grid is gone through once more for each so many ticks.
 const TICKS_PER_PASS: i64 = 16;
 
 pub struct Bitplane;
@@ -40,7 +40,9 @@ impl Shortcut for Bitplane {
     }
 
     fn pays(&self, query: &Query) -> bool {
-        let passes = (query.exactly_at.unwrap_or(0) / TICKS_PER_PASS).clamp(1, 16) as usize;
+        let counts_routes = query.question.demand.wanted == Wanted::AllRoutes;
+        let ticks = if counts_routes { query.latest } else { query.exactly_at };
+        let passes = (ticks.unwrap_or(0) / TICKS_PER_PASS).clamp(1, 16) as usize;
         query.instance.shape().is_ok_and(|shape| shape.size() * passes >= LEAST_CELLS) || !native::is_available()
     }
 
@@ -75,6 +77,9 @@ fn flood(task: &mut Task, job: &Job, planes: &mut PlaneRules) -> Result<Found, H
         Aim::Least => Found::Cost(flood.run(planes, meter, reached)?.map(Into::into)),
         Aim::Dive => Found::Cost(Tiles::new(&flood, planes, meter, reached)?.dive()?.then(Default::default)),
         Aim::EndCells => Found::Cells(flood.ends(planes, meter, reached)?),
+        Aim::GoalCells | Aim::AllCells => {
+            Found::Cells(Tiles::new(&flood, planes, meter, reached)?.explore(job.aim == Aim::GoalCells)?)
+        }
         Aim::Count => Found::Count(count_routes(&flood, planes, meter)?),
         Aim::BestCount => Found::Count(Tiles::new(&flood, planes, meter, reached)?.count_lightest()?),
         Aim::BestCells => {

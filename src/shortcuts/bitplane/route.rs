@@ -8,8 +8,9 @@ use crate::kernel::{BestStates, Halt};
 use crate::shortcuts::Stage;
 
 /// Ties go to the first start, then the first move that stays among the best states.
-pub fn first(query: &Query, planes: &PlaneRules, best: &BestStates, measure: Clock) -> Result<Vec<Stage>, Halt> {
+pub fn first(query: &Query, planes: &mut PlaneRules, best: &BestStates, measure: Clock) -> Result<Vec<Stage>, Halt> {
     let (instance, shape) = (&*query.instance, query.instance.shape()?);
+    let offsets = planes.free_steps()?.filter(|_| query.carried_on().is_none());
     let progress = |state: &State| (state.clocks[measure as usize], state.clocks[Clock::Moves as usize]);
     let is_best = |state: &State| {
         let (cell, time, (weight, moves)) =
@@ -34,7 +35,12 @@ pub fn first(query: &Query, planes: &PlaneRules, best: &BestStates, measure: Clo
             eval.enter(&last.state);
             choices = eval.choices()?.into_iter().map(|choice| (choice, None)).collect();
         }
-        for (choice, name) in &mut choices {
+        let (weight, moves) = progress(&last.state);
+        let unlikely = offsets.as_ref().and_then(|offsets| {
+            let targets = offsets.iter().map(|&offset| shape.index(last.state.pos.plus(offset)?));
+            best.first_among(targets, (weight + 1, moves + 1))
+        });
+        for (choice, name) in choices.iter_mut().skip(unlikely.unwrap_or(0)) {
             eval.enter(&last.state);
             if let Attempt::Made(step) = eval.attempt(choice, query.latest.unwrap_or(i64::MAX))?
                 && is_best(&eval.frame.state)
