@@ -78,8 +78,15 @@ fn first_search(case: &Case, report: Report) -> (Report, bool) {
 fn page(scene: &Scene, case: &Case) -> String {
     let (Report { stats, events, .. }, is_whole) =
         first_search(case, Report { events: Some(vec![]), ..Report::default() });
-    let caption =
-        format!("{}, {}{}", stats.engine, if is_whole { "" } else { "its first " }, counted(stats.states, "state"));
+    let watched = counted(stats.states, "state");
+    // A back end that moves whole sets of cells tells of no single state, and may go through more or fewer.
+    let usual = is_whole.then(|| first_search(case, Report::default())).filter(|(_, is_whole)| *is_whole);
+    let caption = match usual.map(|(report, _)| report.stats) {
+        Some(usual) if usual.states != stats.states => {
+            format!("{}, {} ({watched} when taken one by one, as here)", usual.engine, counted(usual.states, "state"))
+        }
+        _ => format!("{}, {}{watched}", stats.engine, if is_whole { "" } else { "its first " }),
+    };
     html::html(scene, &events.unwrap_or_default(), &caption)
 }
 

@@ -105,7 +105,7 @@ pub struct Code {
     pub vars: usize,
     /// For each label, whether it is seldom reached.
     pub is_cold: Vec<bool>,
-    /// These last as long as the routine, and are better kept on the stack than left to crowd out the others.
+    /// These last as long as the routine.
     pub lasting_regs: Vec<Reg>,
     pub lasting_vars: Vec<Var>,
 }
@@ -134,6 +134,12 @@ impl Operation {
 
     pub fn regs(self) -> impl Iterator<Item = Reg> {
         self.operands().into_iter().filter_map(|operand| operand?.reg())
+    }
+
+    /// The word of the environment that it loads, if that is all that it does.
+    pub fn slot_read(self) -> Option<usize> {
+        let Operation::Load(Address { base, index: None, offset, width: Width::Word }) = self else { return None };
+        usize::try_from(offset).ok().filter(|_| base == Operand::Reg(ENVIRONMENT))
     }
 
     /// The same operation on other registers.

@@ -18,6 +18,7 @@ mod facts;
 mod flow;
 mod folds;
 mod groups;
+pub mod homes;
 mod inputs;
 mod interval;
 mod lanes;
@@ -186,11 +187,13 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
         Task::Plane(condition) => lowering.plane(condition),
         Task::Constant(expr) => result = lowering.whole_constant(expr),
     }
-    let inputs::Inputs { slots, filled, premises, is_general, .. } = lowering.inputs;
     let code = lowering.code.finish();
+    let homes = homes::Homes::of(&code, || lowering.inputs.reserve(1));
+    let inputs::Inputs { slots, filled, premises, is_general, .. } = lowering.inputs;
     Routine {
         effort: code.effort(),
         code,
+        homes,
         slots,
         inputs: filled,
         premises,

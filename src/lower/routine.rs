@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::code::Code;
+use super::homes::Homes;
 use super::repr::Repr;
 use crate::eval::Instance;
 use crate::ir::{ConstId, Op};
@@ -193,6 +194,7 @@ impl Service {
 
 pub struct Routine {
     pub code: Code,
+    pub homes: Homes,
     /// How many words its environment has.
     pub slots: usize,
     pub inputs: Vec<(usize, Input)>,

@@ -2,16 +2,14 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I16, I32, I64};
-use cranelift_codegen::ir::{
-    AbiParam, Block, Function, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind,
-    Value,
-};
+use cranelift_codegen::ir::{AbiParam, Block, Function, InstBuilder, MemFlagsData, SigRef, Signature, Value};
 use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 
 use super::CHECKS_ACCESSES;
 use super::services::{is_in_a_table, serve};
 use crate::lower::code::{Address, Binary, ENVIRONMENT, Inst, Label, Operand, Operation, Unary, Width};
+use crate::lower::homes::Homes;
 use crate::lower::routine::Routine;
 
 /// What a routine returns if an access is refused.
@@ -23,10 +21,7 @@ struct Translation<'f> {
     /// The result of a comparison stays a byte until a word is needed, so that a branch can use the flags.
     regs: Vec<Option<Value>>,
     vars: Vec<Option<Variable>>,
-    /// Where the lasting registers and variables lie in `stack`.
-    stacked_regs: Vec<Option<i32>>,
-    stacked_vars: Vec<Option<i32>>,
-    stack: StackSlot,
+    homes: &'f Homes,
     blocks: Vec<Option<Block>>,
     /// That of every function of the run-time library: the environment and four more words.
     library: SigRef,
@@ -53,15 +48,8 @@ pub fn translate(routine: &Routine, function: &mut Function, target: TargetFront
     let code = &routine.code;
     let mut regs = vec![None; code.regs];
     regs[ENVIRONMENT.0 as usize] = Some(builder.block_params(entry)[0]);
-    let (mut stacked_regs, mut stacked_vars) = (vec![None; code.regs], vec![None; code.vars]);
-    let mut offsets = (0..).step_by(size_of::<i64>());
-    code.lasting_regs.iter().for_each(|reg| stacked_regs[reg.0 as usize] = offsets.next());
-    code.lasting_vars.iter().for_each(|var| stacked_vars[var.0 as usize] = offsets.next());
-    let bytes = offsets.next().unwrap_or(0) as u32;
     let mut translation = Translation {
-        stack: builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, bytes, 3)),
-        stacked_regs,
-        stacked_vars,
+        homes: &routine.homes,
         library: builder.import_signature(signature(5, target)),
         builder,
         routine,
@@ -82,19 +70,20 @@ impl Translation<'_> {
     fn inst(&mut self, inst: Inst) {
         match inst {
             Inst::Nothing => {}
-            Inst::Compute(reg, operation) => {
-                let value = self.operation(operation);
-                match self.stacked_regs[reg.0 as usize] {
-                    Some(offset) => self.put_on_stack(value, offset),
-                    None => self.regs[reg.0 as usize] = Some(value),
+            Inst::Compute(reg, operation) => match self.homes.regs[reg.0 as usize] {
+                Some(slot) if operation.slot_read() == Some(slot) => {}
+                Some(slot) => {
+                    let value = self.operation(operation);
+                    self.put_in_slot(value, slot);
                 }
+                None => self.regs[reg.0 as usize] = Some(self.operation(operation)),
+            },
+            Inst::Get(reg, var) if let Some(slot) = self.homes.vars[var.0 as usize] => {
+                self.regs[reg.0 as usize] = Some(self.in_slot(slot));
             }
-            Inst::Get(reg, var) if let Some(offset) = self.stacked_vars[var.0 as usize] => {
-                self.regs[reg.0 as usize] = Some(self.on_stack(offset));
-            }
-            Inst::Set(var, value) if let Some(offset) = self.stacked_vars[var.0 as usize] => {
+            Inst::Set(var, value) if let Some(slot) = self.homes.vars[var.0 as usize] => {
                 let value = self.value(value);
-                self.put_on_stack(value, offset);
+                self.put_in_slot(value, slot);
             }
             Inst::Checked(reg, op, a, b, label) => {
                 let (a, b) = (self.word(a), self.word(b));
@@ -145,14 +134,14 @@ impl Translation<'_> {
         self.is_open = !matches!(inst, Inst::Jump(_) | Inst::Return(_));
     }
 
-    fn on_stack(&mut self, offset: i32) -> Value {
-        let address = self.builder.ins().stack_addr(I64, self.stack, offset);
-        self.builder.ins().load(I64, MemFlagsData::trusted(), address, 0)
+    fn in_slot(&mut self, slot: usize) -> Value {
+        let environment = self.word(Operand::Reg(ENVIRONMENT));
+        self.builder.ins().load(I64, MemFlagsData::trusted(), environment, (slot * size_of::<i64>()) as i32)
     }
 
-    fn put_on_stack(&mut self, value: Value, offset: i32) {
-        let (word, address) = (self.widened(value), self.builder.ins().stack_addr(I64, self.stack, offset));
-        self.builder.ins().store(MemFlagsData::trusted(), word, address, 0);
+    fn put_in_slot(&mut self, value: Value, slot: usize) {
+        let (word, environment) = (self.widened(value), self.word(Operand::Reg(ENVIRONMENT)));
+        self.builder.ins().store(MemFlagsData::trusted(), word, environment, (slot * size_of::<i64>()) as i32);
     }
 
     fn variable(&mut self, var: u32) -> Variable {
@@ -190,7 +179,7 @@ impl Translation<'_> {
     fn value(&mut self, operand: Operand) -> Value {
         match operand {
             Operand::Number(number) => self.builder.ins().iconst(I64, number),
-            Operand::Reg(reg) if let Some(offset) = self.stacked_regs[reg.0 as usize] => self.on_stack(offset),
+            Operand::Reg(reg) if let Some(slot) = self.homes.regs[reg.0 as usize] => self.in_slot(slot),
             Operand::Reg(reg) => self.regs[reg.0 as usize].expect("a register is set before it is read"),
         }
     }

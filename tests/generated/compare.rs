@@ -152,7 +152,12 @@ fn outcomes(spec: &Spec, input: &str, options: &Options, coverage: &mut Coverage
     let mut outcomes = Vec::new();
     // Each case is dropped before the next is read, so that its memory is used again.
     for case in spec.cases("input", input.as_bytes(), options) {
-        let case = case.map_err(|stop| format!("the input is refused: {stop}"))?;
+        let case = match case {
+            Ok(case) => case,
+            // An earlier case has used up the budget.
+            Err(Stop::Limit(_)) => break,
+            Err(stop) => return Err(format!("the input is refused: {stop}")),
+        };
         let answer = case.answer().inspect(|answer| coverage.count_search(&answer.stats));
         outcomes.push(outcome(answer.map(|answer| answer.lines)));
     }
