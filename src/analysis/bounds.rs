@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use crate::value::{Map, Scalar, Set, Value};
+use crate::value::{Field, FieldData, Map, Scalar, Set, Value};
 
 /// Stands for "no bound". Arithmetic on bounds saturates here.
 pub const FAR: i128 = 1 << 62;
@@ -180,6 +180,12 @@ impl Bounds {
         Bounds::among(collections.iter().flat_map(Value::members))
     }
 
+    fn of_bytes(kind: Scalar, bytes: &[u8]) -> Bounds {
+        let mut is_there = [false; 256];
+        bytes.iter().for_each(|&byte| is_there[usize::from(byte)] = true);
+        Bounds::Among((0..).zip(is_there).filter(|found| found.1).map(|(number, _)| kind.value(number)).collect())
+    }
+
     /// Listed if they are few, however often each occurs.
     fn of_numbers(kind: Scalar, numbers: impl Iterator<Item = i64> + Clone) -> Bounds {
         const MOST_LISTED: usize = 4096;
@@ -213,8 +219,11 @@ impl Bounds {
         };
         if let [Value::Map(map)] = &collections[..] {
             match &**map {
-                Map::Field(field) => {
-                    return Bounds::of_numbers(field.kind, (0..field.data.len()).map(|index| field.data.get(index)));
+                Map::Field(Field { kind, data: FieldData::Narrow(bytes), .. }) => {
+                    return Bounds::of_bytes(*kind, bytes);
+                }
+                Map::Field(Field { kind, data: FieldData::Wide(numbers), .. }) => {
+                    return Bounds::of_numbers(*kind, numbers.iter().copied());
                 }
                 Map::Cells(_, values) if values.iter().any(|value| matches!(value, Value::Int(_))) => {
                     return Bounds::of_numbers(Scalar::Int, values.iter().filter_map(Value::number));

@@ -9,8 +9,7 @@ use touched::Touched;
 use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::graph::{
-    Advance, Batch, Cost, Cuts, Edges, Fifo, Frontier, Marks, Meter, Profile, Reach, StateGraph, StateView, States,
-    Visited,
+    Advance, Batch, Cost, Cuts, Edges, Fifo, Frontier, Meter, Profile, Reach, StateGraph, StateView, States, Visited,
 };
 use crate::ir::Clock;
 use crate::layout::{Model, Probe};
@@ -39,11 +38,12 @@ pub struct SpecGraph<'p> {
 }
 
 impl<'p> SpecGraph<'p> {
-    #[inline]
-    pub fn new(query: Query<'p>, model: Model<'p>, may_compile: bool) -> Result<Self, Stop> {
+    /// It is boxed since it is large, and a small case would spend much of its time in moving it.
+    #[inline(always)]
+    pub fn new(query: Query<'p>, model: Model<'p>, may_compile: bool) -> Result<Box<Self>, Stop> {
         let is_limited = query.instance.budget.state_limit() < u64::MAX;
         let reference = Reference::new(query, model)?;
-        Ok(SpecGraph {
+        Ok(Box::new(SpecGraph {
             machine: if may_compile { Machine::new(reference.searched()) } else { None },
             touched: Touched::new(reference.layout.shape, is_limited),
             reference,
@@ -53,7 +53,7 @@ impl<'p> SpecGraph<'p> {
             events: None,
             numbers: vec![],
             work: 0,
-        })
+        }))
     }
 
     pub fn is_compiled(&self) -> bool {
@@ -283,22 +283,22 @@ impl StateGraph for SpecGraph<'_> {
 
     fn run_queue(&mut self, queue: &mut Fifo, visited: &mut Visited) -> Result<Advance, Stop> {
         let is_watched = self.is_watched();
-        let (Some(machine), Some(Marks::Bits(bits)), false) = (&mut self.machine, visited.marks(), is_watched) else {
+        let (Some(machine), Some(marks), false) = (&mut self.machine, visited.marks(), is_watched) else {
             return Ok(Advance::Stuck);
         };
         let first = queue.next;
-        let advance = machine.run_queue(self.reference.searched(), queue, bits)?;
+        let advance = machine.run_queue(self.reference.searched(), queue, marks)?;
         self.note_expanded(queue.reached.targets().slice(first..queue.next));
         Ok(advance)
     }
 
     fn run_stack(&mut self, stack: &mut Edges, visited: &mut Visited) -> Result<(Advance, usize), Stop> {
         let is_watched = self.is_watched();
-        let (Some(machine), Some(Marks::Bits(bits)), false) = (&mut self.machine, visited.marks(), is_watched) else {
+        let (Some(machine), Some(marks), false) = (&mut self.machine, visited.marks(), is_watched) else {
             return Ok((Advance::Stuck, 0));
         };
         let height = stack.to.len();
-        let advance = machine.run_stack(self.reference.searched(), stack, bits)?;
+        let advance = machine.run_stack(self.reference.searched(), stack, marks)?;
         self.note_expanded(stack.targets().slice(height.min(stack.to.len())..stack.to.len()));
         Ok(advance)
     }

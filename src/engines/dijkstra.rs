@@ -21,7 +21,7 @@ impl Engine for Dijkstra {
     }
 
     fn search(&self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<Cost>, Stop> {
-        BestFirst::new(graph, false, meter)?.find(graph, aim, meter)
+        BestFirst::for_a_cost(graph, meter)?.find(graph, aim, meter)
     }
 
     fn route(&self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<States>, Stop> {

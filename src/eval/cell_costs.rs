@@ -28,7 +28,15 @@ impl CellCosts {
     }
 
     pub fn forget(&self, cell: usize) {
-        self.entries[cell].store(Self::UNKNOWN, Relaxed);
+        if let Some(entry) = self.entries.get(cell) {
+            entry.store(Self::UNKNOWN, Relaxed);
+        }
+    }
+
+    /// The cells that are still unknown have no route, but for those whose costs are too large.
+    pub fn close(&self, too_large: impl Iterator<Item = usize>) {
+        self.entries.iter().for_each(|entry| entry.store(entry.load(Relaxed).max(Self::NO_ROUTE), Relaxed));
+        too_large.for_each(|cell| self.forget(cell));
     }
 
     /// Returns whether there is an entry that can hold the cost.

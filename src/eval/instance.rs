@@ -224,12 +224,19 @@ impl<'p> Instance<'p> {
     /// The numbers of a range. `None` for any other set, and for one that fails.
     #[inline]
     pub fn range(&self, expr: &Expr) -> Option<RangeInclusive<i64>> {
-        let number = |end: &Expr| self.borrowed(end).ok()?.number();
         if let Some((Op::Range, [low, high])) = expr.op() {
-            return Some(number(low)?..=number(high)?);
+            return Some(self.number(low)?..=self.number(high)?);
         }
         let &Set::Range(_, low, high) = self.known(expr)?.set()? else { return None };
         Some(low..=high)
+    }
+
+    #[inline(always)]
+    fn number(&self, expr: &Expr) -> Option<i64> {
+        match self.known(expr) {
+            Some(&Value::Int(number)) => Some(number),
+            _ => self.fixed(expr).ok()?.number(),
+        }
     }
 
     /// The size of the grid; no cells at all if there is none.

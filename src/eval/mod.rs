@@ -118,10 +118,24 @@ impl<'a> Eval<'a> {
 
     #[inline]
     pub fn truth(&mut self, expr: &Expr) -> Result<bool, Stop> {
+        if let Some(truth) = self.is_on_tile(expr) {
+            return Ok(truth);
+        }
         match self.value(expr)? {
             Value::Bool(truth) => Ok(truth),
             other => Err(self.unusable(expr, &other)),
         }
+    }
+
+    /// The value of `pos in S` or of its opposite, if the set is at hand. Most conditions are of this kind.
+    #[inline]
+    fn is_on_tile(&self, condition: &Expr) -> Option<bool> {
+        let (test, wanted) = if let (Op::Not, [inner]) = condition.op()? { (inner, false) } else { (condition, true) };
+        let (Op::In, [Expr { kind: Kind::Pos, .. }, Expr { kind: Kind::Const(id), .. }]) = test.op()? else {
+            return None;
+        };
+        let Set::Cells(cells) = self.instance.slot(*id).get()?.set()? else { return None };
+        Some(cells.contains(self.frame.state.pos) == wanted)
     }
 
     pub fn int(&mut self, expr: &Expr) -> Result<i64, Stop> {

@@ -33,9 +33,15 @@ impl Origins {
 
     #[inline]
     pub fn add(&mut self, id: ConstId, Quotation { line, skipped, bytes, marked }: Quotation) {
-        let first = self.bytes.len();
-        self.bytes.extend_from_slice(bytes);
-        self.places.push(Origin { id, line, skipped, bytes: first..self.bytes.len(), marked });
+        const FOLLOWING: usize = 300;
+        // The numbers of one line share its bytes.
+        let covers =
+            |last: &&Origin| (last.line, last.skipped) == (line, skipped) && marked.end + FOLLOWING <= last.bytes.len();
+        let bytes = self.places.last().filter(covers).map(|last| last.bytes.clone()).unwrap_or_else(|| {
+            self.bytes.extend_from_slice(bytes);
+            self.bytes.len() - bytes.len()..self.bytes.len()
+        });
+        self.places.push(Origin { id, line, skipped, bytes, marked });
     }
 
     /// Those so far hold for every case.

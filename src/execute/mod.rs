@@ -35,8 +35,10 @@ pub struct Search<'a, 'p> {
 }
 
 impl<'a, 'p> Search<'a, 'p> {
+    #[inline]
     pub fn new(query: Query<'p>, options: &'p Options, purpose: Purpose, report: &'a mut Report) -> Result<Self, Stop> {
-        let plan = plan::plan(&query, options, purpose)?;
+        let mut plan = plan::plan(&query, options, purpose)?;
+        plan.model.counts_cuts = !report.only_counts_states;
         if purpose == Purpose::Answer {
             report.remark_on(&query, &plan);
         }
@@ -168,7 +170,7 @@ impl<'a, 'p> Search<'a, 'p> {
 }
 
 /// The question's graph on the general back end, with the plan's rules.
-pub fn graph<'p>(query: &Query<'p>, plan: &Plan<'p>, options: &Options) -> Result<SpecGraph<'p>, Stop> {
+pub fn graph<'p>(query: &Query<'p>, plan: &Plan<'p>, options: &Options) -> Result<Box<SpecGraph<'p>>, Stop> {
     let mut graph = SpecGraph::new(query.clone(), plan.model.clone(), options.backend != Backend::Reference)?;
     if !plan.rules.is_empty() || plan.has_custom_rules {
         let facts = plan::facts(query, plan)?;

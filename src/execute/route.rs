@@ -90,6 +90,7 @@ pub fn plain_reference<'p>(query: &Query<'p>) -> Result<Reference<'p>, Stop> {
         prunes_when: false,
         has_estimate: false,
         wants_least_only: false,
+        counts_cuts: false,
     };
     Reference::new(query.clone(), model)
 }
@@ -184,7 +185,7 @@ pub fn to_failure(failed: &Reference) -> Vec<String> {
             SpecGraph::new(failed.query.clone(), Model { wants_least_only: false, ..failed.model.clone() }, true)
                 .ok()?;
         let states = route_to(
-            &mut graph,
+            &mut *graph,
             &failure.state,
             &mut Meter::new(Budget::clone(&failed.query.instance.budget).states(MOST_STATES)),
         )

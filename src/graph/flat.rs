@@ -4,7 +4,7 @@ use bytemuck::Pod;
 
 use super::slots::Slots;
 
-const CACHE_BYTES: usize = 2 << 20;
+const CACHE_BYTES: usize = 8 << 20;
 
 pub struct Flat<T> {
     marks: Slots<T>,

@@ -124,6 +124,12 @@ impl Profile {
         Profile { words, key_words: words, ranks: 0, density: Density::default(), cost_items: 1, uniform_cost: None }
     }
 
+    /// The bits of a state, if it is one word with no rank, and its cost one item.
+    #[inline]
+    pub(crate) fn plain_key_bits(&self) -> Option<u32> {
+        self.density.key_bits.filter(|_| (self.words, self.cost_items) == (1, 1))
+    }
+
     /// A table that numbers whole states.
     pub(crate) fn state_table(&self) -> StateTable {
         StateTable::with_density(self.words, if self.words == 1 { self.density } else { Density::default() })

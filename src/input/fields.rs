@@ -2,6 +2,7 @@
 
 use std::num::IntErrorKind;
 
+use super::plain::Plain;
 use super::scanner::Piece;
 use super::{Once, Reader, place_name, table};
 use crate::budget::Stop;
@@ -38,7 +39,11 @@ pub fn begins_with_text(form: &Form) -> bool {
 
 impl<'p> Reader<'p> {
     pub(super) fn top_field(&mut self, id: ConstId, field: &Field, case: &mut Instance<'p>) -> Result<(), Stop> {
-        let value = self.form(&field.form, &Wanted { name: &field.name, span: field.span }, case)?;
+        let wanted = Wanted { name: &field.name, span: field.span };
+        let value = match &field.form {
+            Form::Single(Token::Int, range) => Value::Int(self.int_within(range.as_ref(), &wanted, case)?),
+            form => self.form(form, &wanted, case)?,
+        };
         if let (Form::Single(..), Some(piece)) = (&field.form, self.last)
             && let Some(quotation) = self.scanner.quotation(piece)
         {
@@ -63,35 +68,40 @@ impl<'p> Reader<'p> {
                 }
                 Ok(values.into())
             }
-            Form::Repeated(count, item) => {
-                let length = case.fixed_int(count)?;
-                if !(0..=limits::COLLECTION_ITEMS as i64).contains(&length) {
-                    let message =
-                        format!("a list cannot have {length} items; the limit is {}", limits::COLLECTION_ITEMS);
-                    let diagnostic =
-                        Diagnostic::error(Code::TooLarge, message).label_if(self.origin_of(count, case), "the length");
-                    return Err(diagnostic
-                        .label(count.span, "used here")
-                        .advise("check that the input's values are in the order that the spec reads them")
-                        .into());
-                }
-                // Grown as it is read: the length is only a claim.
-                let mut items = Vec::with_capacity(length.min(4096) as usize);
-                for index in 0..length {
-                    if index % 4096 == 4095 {
-                        self.budget.check()?;
-                    }
-                    items.push(match &**item {
-                        Form::Single(Token::Int, range) => Value::Int(self.int_within(range.as_ref(), wanted, case)?),
-                        item => self.form(item, wanted, case)?,
-                    });
-                }
-                Ok(items.into())
-            }
+            Form::Repeated(count, item) => self.list(count, item, wanted, case),
         }
     }
 
-    #[inline]
+    fn list(&mut self, count: &Expr, item: &Form, wanted: &Wanted, case: &Instance) -> Result<Value, Stop> {
+        let length = case.fixed_int(count)?;
+        if !(0..=limits::COLLECTION_ITEMS as i64).contains(&length) {
+            let message = format!("a list cannot have {length} items; the limit is {}", limits::COLLECTION_ITEMS);
+            let diagnostic =
+                Diagnostic::error(Code::TooLarge, message).label_if(self.origin_of(count, case), "the length");
+            return Err(diagnostic
+                .label(count.span, "used here")
+                .advise("check that the input's values are in the order that the spec reads them")
+                .into());
+        }
+        let plain = Plain::of(item, case);
+        // Grown as it is read: the length is only a claim.
+        let mut items = Vec::with_capacity(length.min(4096) as usize);
+        for index in 0..length {
+            if index % 4096 == 4095 {
+                self.budget.check()?;
+            }
+            match plain.as_ref().and_then(|plain| self.scanner.with_numbers(|numbers| plain.read(numbers))) {
+                Some((value, last)) => {
+                    items.push(value);
+                    self.last = Some(last);
+                }
+                None => items.push(self.form(item, wanted, case)?),
+            }
+        }
+        Ok(items.into())
+    }
+
+    #[inline(always)]
     fn int_within(&mut self, range: Option<&Expr>, wanted: &Wanted, case: &Instance) -> Result<i64, Stop> {
         let (number, piece) = self.int(wanted, case)?;
         let is_surely_inside = |range| case.range(range).is_some_and(|range| range.contains(&number));
@@ -214,13 +224,16 @@ impl<'p> Reader<'p> {
         self.allow_punctuation(comma)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn int(&mut self, wanted: &Wanted, case: &Instance) -> Result<(i64, Piece), Stop> {
-        let Some((number, piece)) = self.scanner.plain_number() else { return self.any_int(wanted, case) };
+        let Some((number, piece)) = self.scanner.with_numbers(|numbers| numbers.next()) else {
+            return self.any_int(wanted, case);
+        };
         self.last = Some(piece);
         Ok((number, piece))
     }
 
+    #[inline(never)]
     fn any_int(&mut self, wanted: &Wanted, case: &Instance) -> Result<(i64, Piece), Stop> {
         let piece = self.number_word(true)?.ok_or_else(|| self.ended_before(wanted, case))?;
         Ok((self.int_in(piece, wanted, case)?, piece))

@@ -7,9 +7,9 @@ use super::{Once, Reader, place_name, table};
 use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic, Excerpt};
 use crate::eval::Instance;
-use crate::ir::{MapRead, Token, check_tiles, keeps_to_tiles};
+use crate::ir::{MapRead, Token, check_tiles};
 use crate::limits;
-use crate::value::{CellSet, Field, FieldData, Map, Scalar, Set, Shape, is_glyph_modifier};
+use crate::value::{CellSet, Field, FieldData, Map, Scalar, Set, Shape, Value, is_glyph_modifier};
 
 impl<'p> Reader<'p> {
     /// `is_last`: nothing in the input can follow this map.
@@ -141,11 +141,18 @@ impl<'p> Reader<'p> {
     fn find_tiles(&mut self, field: &mut Field, rows: &Rows, case: &mut Instance) -> Result<(), Stop> {
         let (tiles, sieve) = (&self.program.tiles, field.sieve());
         let mut sets = std::mem::take(&mut self.tile_sets);
-        sets.extend(tiles.iter().map(|tile| sieve.cells_in(&tile.ranges)));
-        if !keeps_to_tiles(tiles, &sets) {
-            sets = self.mend_tiles(field, rows, case)?;
+        let (mut strays, mut are_counts_right) = (CellSet::full(field.shape), true);
+        for tile in tiles {
+            let mut cells = CellSet::empty(field.shape);
+            sieve.mark_between(&tile.ranges, cells.words_mut());
+            strays.words_mut().iter_mut().zip(cells.words()).for_each(|(strays, own)| *strays &= !own);
+            are_counts_right &= tile.allows(&cells);
+            sets.push(cells.into());
         }
-        tiles.iter().zip(sets.drain(..)).for_each(|(tile, cells)| case.keep(tile.cells, cells.into()));
+        if !tiles.is_empty() && (!are_counts_right || !strays.is_empty()) {
+            sets = self.mend_tiles(field, rows, case)?.into_iter().map(Value::from).collect();
+        }
+        tiles.iter().zip(sets.drain(..)).for_each(|(tile, cells)| case.keep(tile.cells, cells));
         self.tile_sets = sets;
         if let Some(grid) = &self.program.grid {
             case.keep(grid.cells, CellSet::full(field.shape).into());

@@ -5,6 +5,7 @@ mod digits;
 mod drawing;
 mod fields;
 mod map;
+mod plain;
 mod rows;
 mod scanner;
 mod sheet;
@@ -24,7 +25,7 @@ use crate::diagnostic::words::counted;
 use crate::diagnostic::{Code, Diagnostic, Excerpt, Severity, Span};
 use crate::eval::{Compiler, Instance, Origins};
 use crate::ir::{CaseCount, FoldKind, Input, Item, Kind, Program};
-use crate::value::CellSet;
+use crate::value::Value;
 
 /// How closely the input is held to the spec.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,7 +70,7 @@ pub struct Reader<'p> {
     instance: Option<Arc<Instance<'p>>>,
     /// Where the rows of the last map were. It is kept for its memory, and so is the next.
     row_places: Vec<Piece>,
-    tile_sets: Vec<CellSet>,
+    tile_sets: Vec<Value>,
     budget: Budget,
     cases_read: usize,
     /// How many cases were announced, and where.

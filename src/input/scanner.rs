@@ -49,6 +49,35 @@ impl Piece {
     }
 }
 
+/// Plain numbers, each after one space or line end.
+pub struct Numbers<'s> {
+    bytes: &'s [u8],
+    /// As in `Scanner`.
+    base: usize,
+    at: usize,
+    line: usize,
+    line_start: usize,
+    /// Of the last number.
+    length: usize,
+}
+
+impl Iterator for Numbers<'_> {
+    type Item = i64;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<i64> {
+        let (&gap, rest) = self.bytes.get(self.at..)?.split_first()?;
+        let (number, length) = digits::plain_number(rest)?;
+        match gap {
+            b' ' => {}
+            b'\n' => (self.line, self.line_start) = (self.line + 1, self.base + self.at + 1),
+            _ => return None,
+        }
+        (self.at, self.length) = (self.at + 1 + length, length);
+        Some(number)
+    }
+}
+
 pub struct Scanner<'r> {
     pub name: Arc<str>,
     source: TextStream<'r>,
@@ -241,17 +270,17 @@ impl<'r> Scanner<'r> {
         Ok(Some(self.take(length)))
     }
 
-    /// The next word, if it is a plain number that has already arrived, after one space or line end.
-    #[inline]
-    pub fn plain_number(&mut self) -> Option<(i64, Piece)> {
-        let (&gap, rest) = self.ahead().split_first()?;
-        let (number, length) = digits::plain_number(rest)?;
-        match gap {
-            b' ' => self.advance(1),
-            b'\n' if !self.cursor.after_return => self.end_line(),
-            _ => return None,
-        }
-        Some((number, self.take(length)))
+    /// What `read` makes of the plain numbers that have already arrived, and the last that it took. It must take at
+    /// least one. If it gives `None`, the cursor stays where it is.
+    #[inline(always)]
+    pub fn with_numbers<T>(&mut self, read: impl FnOnce(&mut Numbers) -> Option<T>) -> Option<(T, Piece)> {
+        let Cursor { offset, line, line_start, after_return: false } = self.cursor else { return None };
+        let bytes = &self.buffer[..self.filled];
+        let mut numbers = Numbers { bytes, base: self.base, at: offset - self.base, line, line_start, length: 0 };
+        let value = read(&mut numbers)?;
+        let Numbers { at, line, line_start, length, .. } = numbers;
+        self.cursor = Cursor { offset: self.base + at - length, line, line_start, after_return: false };
+        Some((value, self.take(length)))
     }
 
     /// Fills `row`, if the cursor is at the start of a line of just so many plain numbers that has already arrived.

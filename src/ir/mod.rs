@@ -16,7 +16,7 @@ pub use attachment::Attachment;
 pub use expr::{Clock, ConstId, Expr, Fold, FoldKind, Kind, Local, Needs, Op, Place, Stmt, each_stmt};
 pub use input::{CaseCount, Field, Form, Input, Item, MapRead, Token};
 pub use question::{Demand, Question, QuestionId, Sound, Wanted};
-pub use tiles::{Tile, check_tiles, keeps_to_tiles};
+pub use tiles::{Tile, check_tiles};
 pub use trend::{Trend, trend};
 pub use types::Type;
 

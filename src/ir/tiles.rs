@@ -21,6 +21,18 @@ impl Tile {
         self.ranges.iter().any(|&(low, high)| (low..=high).contains(&value))
     }
 
+    /// Whether it may occur on just so many cells.
+    #[inline]
+    pub fn allows(&self, cells: &CellSet) -> bool {
+        if !self.at_least_once && !self.at_most_once {
+            return true;
+        }
+        match cells.len() {
+            0 => !self.at_least_once,
+            count => count == 1 || !self.at_most_once,
+        }
+    }
+
     /// Its glyphs or numbers, for a message.
     pub fn values(&self, kind: Scalar) -> String {
         let range = |&(low, high): &(i64, i64)| {
@@ -36,20 +48,6 @@ fn drawn(kind: Scalar, value: i64) -> String {
         Value::Glyph(glyph) => format!("`{glyph}`"),
         _ => format!("`{value}`"),
     }
-}
-
-/// Whether `check_tiles` would find no fault, given the cells of each tile.
-pub fn keeps_to_tiles(tiles: &[Tile], sets: &[CellSet]) -> bool {
-    let Some(first) = sets.first() else { return true };
-    let has_its_count = |(tile, cells): (&Tile, &CellSet)| match (tile.at_least_once, tile.at_most_once) {
-        (false, false) => true,
-        (at_least_once, at_most_once) => match cells.len() {
-            0 => !at_least_once,
-            count => count == 1 || !at_most_once,
-        },
-    };
-    let strays = sets.iter().fold(CellSet::full(first.shape()), CellSet::without);
-    strays.is_empty() && tiles.iter().zip(sets).all(has_its_count)
 }
 
 /// The cells of each tile, if the grid keeps to the tiles. `locate` finds a cell in the text that it came from.

@@ -32,6 +32,8 @@ pub struct Model<'p> {
     pub has_estimate: bool,
     /// The search wants each state only at its least cost, so edges that cannot improve on one may be left out.
     pub wants_least_only: bool,
+    /// Someone may ask how many states the hints have cut.
+    pub counts_cuts: bool,
 }
 
 impl Model<'_> {

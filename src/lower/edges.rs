@@ -1,4 +1,4 @@
-//! The edge of a move that has been made: its state packed, its cost, the hints and the visited table.
+//! The edge of a move that has been made: its state packed, its cost and the hints.
 
 use super::Lowering;
 use super::code::{Inst, Width};
@@ -11,7 +11,6 @@ use super::routine::{Filter, Service, slot};
 use super::step::Output;
 use super::symbol::{Data, Sym};
 use super::unpack::{Bits, KeptClock, Origin, Variable};
-use crate::graph::MOST_SMALL_COST;
 use crate::ir::{Expr, Op};
 
 /// A check is made with no branch if at most this many instructions follow it.
@@ -114,7 +113,12 @@ impl Lowering<'_, '_> {
                     let found = self.encoded(&single.codes, &now);
                     let is_outside = self.code.select(found.is_inside, Num::FALSE, is_made);
                     self.bail_if(is_outside);
-                    codes.push((single.bits, found.index));
+                    // The code of a number outside its range is never used, so it need not be made harmless.
+                    let code = match (&single.codes.set.data, &now.data) {
+                        (&Data::Range(_, low, _), &Data::Scalar(_, number)) => self.code.sub(number, low),
+                        _ => found.index,
+                    };
+                    codes.push((single.bits, code));
                 }
                 Variable::Packed(packed) => {
                     let has_stray = self.has_stray(packed);
@@ -145,9 +149,11 @@ impl Lowering<'_, '_> {
         if prunes_when {
             let conditions: Vec<&Expr> = self.program.hints.prune_when.iter().collect();
             let is_kept = self.are_all(false, &conditions);
-            let (pruned, is_cut) = (self.code.get(output.pruned, Interval::SMALL), self.code.not(is_kept));
-            let pruned = self.code.add(pruned, is_cut);
-            self.code.set(output.pruned, pruned);
+            if self.counts_cuts() {
+                let (pruned, is_cut) = (self.code.get(output.pruned, Interval::SMALL), self.code.not(is_kept));
+                let pruned = self.code.add(pruned, is_cut);
+                self.code.set(output.pruned, pruned);
+            }
             self.code.branch(is_kept, false, refused);
         }
         self.assumed_of_search(|search| {
@@ -173,13 +179,22 @@ impl Lowering<'_, '_> {
             // The rank is the first of the words.
             Filter::Ranks => self.is_better_ranked(key, words[0].1, is_made),
             Filter::Lists => self.is_lesser_list(key, &totals, is_made),
-            filter => self.is_unseen(filter, key, totals[0], is_made),
+            Filter::Seen(seen) => self.mark(seen, key, is_made),
+            Filter::Unmarked(seen) => {
+                let is_marked = self.is_marked(seen, key);
+                self.code.select(is_marked, Num::FALSE, is_made)
+            }
+            Filter::SmallCosts | Filter::Costs => self.is_cheaper(output.filter, key, totals[0], is_made),
         };
         let row = if has_whole_words { self.own_row() } else { self.next_row(output, origin.words) };
         for (place, word) in words {
             self.code.store(row, (place as i64).into(), Width::Word, word);
         }
         self.finish_edge(output, &origin, &totals, is_kept);
+    }
+
+    pub(super) fn counts_cuts(&mut self) -> bool {
+        self.assumed_of_search(|search| search.model.counts_cuts.into()) == 1
     }
 
     fn totals(&mut self, origin: &Origin, advances: [Num; 3]) -> Vec<Num> {
@@ -209,78 +224,5 @@ impl Lowering<'_, '_> {
         }
         let count = self.code.add(count, is_kept);
         self.code.set(output.count, count);
-    }
-
-    /// Tests a state of one word against the visited table, and marks it there, all without a branch.
-    fn is_unseen(&mut self, filter: Filter, state: Num, total: Num, is_made: Num) -> Num {
-        let (table, state) = self.in_visited(state);
-        if filter == Filter::Unmarked {
-            let is_marked = self.bit(table, state, Memory::Mutable);
-            return self.code.select(is_marked, Num::FALSE, is_made);
-        }
-        if filter == Filter::Bits {
-            let place = self.code.shift_right(state, 6.into());
-            let before = self.code.load(table, place, Width::Word, Memory::Mutable, Interval::ALL);
-            let after = self.with_bit(before, state, true, is_made);
-            self.code.store(table, place, Width::Word, after);
-            return self.code.ne(before, after);
-        }
-        let (width, offer) = if filter == Filter::SmallCosts {
-            let total = self.confined(total, Interval::new(0, MOST_SMALL_COST));
-            (Width::Short, self.code.sub(i64::from(u16::MAX).into(), total))
-        } else {
-            (Width::Word, self.code.xor(total, (-1).into()))
-        };
-        let mark = self.code.load(table, state, width, Memory::Mutable, Interval::ALL);
-        let is_better = self.code.raw(super::code::Binary::Below, mark, offer, Interval::TRUTH);
-        let is_kept = self.code.and(is_better, is_made);
-        let mark = self.code.select(is_kept, offer, mark);
-        self.code.store(table, state, width, mark);
-        is_kept
-    }
-
-    fn is_lesser_list(&mut self, state: Num, totals: &[Num], is_made: Num) -> Num {
-        let (table, state) = self.in_visited(state);
-        let first = self.code.mul(state, (totals.len() as i64).into());
-        let (mut is_better, mut items) = (Num::FALSE, Vec::new());
-        for (item, &total) in totals.iter().enumerate().rev() {
-            let place = self.code.add(first, (item as i64).into());
-            let offer = self.code.xor(total, if item == 0 { -1 } else { i64::MAX }.into());
-            let mark = self.code.load(table, place, Width::Word, Memory::Mutable, Interval::ALL);
-            let is_higher = self.code.raw(super::code::Binary::Below, mark, offer, Interval::TRUTH);
-            let is_level = self.code.eq(mark, offer);
-            let is_better_later = self.code.and(is_level, is_better);
-            is_better = self.code.or(is_higher, is_better_later);
-            items.push((place, mark, offer));
-        }
-        let is_kept = self.code.and(is_better, is_made);
-        for (place, mark, offer) in items {
-            let mark = self.code.select(is_kept, offer, mark);
-            self.code.store(table, place, Width::Word, mark);
-        }
-        is_kept
-    }
-
-    fn is_better_ranked(&mut self, key: Num, rank: Num, is_made: Num) -> Num {
-        let rank = self.confined(rank, Interval::new(i64::MIN, i64::MAX - 1));
-        let offer = self.code.xor(rank, i64::MAX.into());
-        let (table, key) = self.in_visited(key);
-        let mark = self.code.load(table, key, Width::Word, Memory::Mutable, Interval::ALL);
-        let [is_kept, is_dominated] = [(mark, offer), (offer, mark)].map(|(worse, better)| {
-            let is_worse = self.code.raw(super::code::Binary::Below, worse, better, Interval::TRUTH);
-            self.code.and(is_worse, is_made)
-        });
-        let mark = self.code.select(is_kept, offer, mark);
-        self.code.store(table, key, Width::Word, mark);
-        let dominated = self.read_slot(slot::DOMINATED, Memory::Mutable, Interval::ALL);
-        let dominated = self.code.add(dominated, is_dominated);
-        self.write_slot(slot::DOMINATED, dominated);
-        is_kept
-    }
-
-    /// The visited table, and a state's place in it. Only words that were made up could lie outside.
-    pub(super) fn in_visited(&mut self, state: Num) -> (Num, Num) {
-        let mask = self.read_slot(slot::VISITED_MASK, Memory::Header, Interval::SMALL);
-        (self.read_slot(slot::VISITED, Memory::Header, Interval::ALL), self.code.and(state, mask))
     }
 }

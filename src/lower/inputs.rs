@@ -1,17 +1,18 @@
 //! The constants and the sizes of a case: compiled in where they stay the same, and otherwise read from the environment.
 
+use std::any::{Any, TypeId};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;
 use super::code::{ENVIRONMENT, Reg};
 use super::interval::Interval;
 use super::numbers::{Memory, Num};
 use super::repr::{Form, Repr};
-use super::routine::{Case, Input, Premise, Searched, slot};
+use super::routine::{Assumption, Case, Input, Known, Premise, Searched, slot};
 use super::symbol::{Data, Object, Sym};
-use crate::ir::{ConstId, Needs, Op, Type};
+use crate::ir::{ConstId, Item, MapRead, Needs, Op, Type};
 use crate::value::{Set, Value};
 
 /// What differs between the runs of a routine. All else is compiled in.
@@ -21,6 +22,8 @@ pub struct Specialisation<'a> {
     pub params_vary: bool,
     /// The search is long enough to pay for much code.
     pub is_large: bool,
+    /// Its loops are long enough to pay for tables of where they end.
+    pub shares_ends: bool,
     /// For each constant that varies, what holds every value that it has had. Lowering adds to it.
     pub seen: &'a mut FxHashMap<ConstId, Repr>,
 }
@@ -40,6 +43,10 @@ pub struct Inputs<'a> {
     pub specialisation: Specialisation<'a>,
     pub slots: usize,
     pub filled: Vec<(usize, Input)>,
+    pub known: Vec<Known>,
+    pub assumptions: Vec<Assumption>,
+    /// Those that capture nothing, and so need be made only once.
+    assumed: FxHashSet<TypeId>,
     pub premises: Vec<(ConstId, Premise)>,
     pub fixed: Vec<Fixed>,
     pub is_general: bool,
@@ -58,6 +65,9 @@ impl<'a> Inputs<'a> {
             specialisation,
             slots: slot::FIRST_FREE,
             filled: vec![],
+            known: vec![],
+            assumptions: vec![],
+            assumed: FxHashSet::default(),
             premises: vec![],
             fixed: vec![],
             is_general: false,
@@ -77,6 +87,12 @@ impl<'a> Inputs<'a> {
     fn fill(&mut self, input: Input) -> usize {
         let slot = self.reserve(1);
         self.filled.push((slot, input));
+        slot
+    }
+
+    fn fill_known(&mut self, value: Value, repr: Repr) -> usize {
+        let slot = self.reserve(1);
+        self.known.push(Known { slot, value, repr });
         slot
     }
 
@@ -100,7 +116,9 @@ impl Lowering<'_, '_> {
     /// A number that the routine is compiled for.
     pub(super) fn assumed(&mut self, of: impl Fn(&Case) -> i64 + Send + Sync + 'static) -> i64 {
         let number = of(&self.case);
-        self.inputs.fill(Input::Number(Arc::new(move |case, _| (of(case) == number).then_some(number))));
+        if size_of_val(&of) > 0 || self.inputs.assumed.insert(of.type_id()) {
+            self.inputs.assumptions.push(Box::new(move |case| of(case) == number));
+        }
         number
     }
 
@@ -115,7 +133,7 @@ impl Lowering<'_, '_> {
         let bounds = if varies { Interval::exactly(number).rounded() } else { Interval::exactly(number) };
         let slot = self
             .inputs
-            .fill(Input::Number(Arc::new(move |case, _| of(case).filter(|&number| bounds.contains(number)))));
+            .fill(Input::Number(Box::new(move |case, _| of(case).filter(|&number| bounds.contains(number)))));
         Some(self.read_number(slot, number, bounds))
     }
 
@@ -135,7 +153,7 @@ impl Lowering<'_, '_> {
 
     /// Any word that is worked out once for each case.
     pub(super) fn word_of_case(&mut self, of: impl Fn(&Case) -> Option<i64> + Send + Sync + 'static) -> Num {
-        let slot = self.inputs.fill(Input::Number(Arc::new(move |case, _| of(case))));
+        let slot = self.inputs.fill(Input::Number(Box::new(move |case, _| of(case))));
         self.read_slot(slot, Memory::Header, Interval::ALL)
     }
 
@@ -169,7 +187,7 @@ impl Lowering<'_, '_> {
             (divisor > 0 && Interval::SMALL.contains(divisor)).then(|| reciprocal(divisor))
         };
         of(current)?;
-        let slot = self.inputs.fill(Input::Number(Arc::new(move |_, words| of(words[slot]))));
+        let slot = self.inputs.fill(Input::Number(Box::new(move |_, words| of(words[slot]))));
         let factor = self.read_slot(slot, Memory::Header, Interval::ALL);
         self.inputs.reciprocals.insert(key, factor);
         Some(factor)
@@ -179,13 +197,23 @@ impl Lowering<'_, '_> {
         self.program.grid.as_ref().is_some_and(|grid| self.inputs.varies(self.program.constants[grid.cells].needs))
     }
 
+    /// Whether the spec reads the grid with a plain number for this side.
+    fn is_side_stated(&self, axis: usize) -> bool {
+        let is_stated = |map: &MapRead| {
+            let side = map.size.iter().rev().nth(2 - axis);
+            map.is_grid && side.is_some_and(|side| side.literal().is_some())
+        };
+        let mut items = self.program.input.iter().flat_map(|input| &input.case);
+        items.any(|item| matches!(item, Item::Map(map) if is_stated(map)))
+    }
+
     /// The grid's layers, rows and columns.
     pub(super) fn sides(&mut self) -> [Num; 3] {
         if let Some(sides) = self.inputs.sides {
             return sides;
         }
         let sides = std::array::from_fn(|axis| {
-            let varies = self.does_grid_vary() && (axis > 0 || self.geometry.is_layered);
+            let varies = self.does_grid_vary() && (axis > 0 || self.geometry.is_layered) && !self.is_side_stated(axis);
             self.given(varies, move |case| Some(case.shape.sides()[axis].into())).unwrap_or(Num::FALSE)
         });
         *self.inputs.sides.insert(sides)
@@ -269,17 +297,17 @@ impl Lowering<'_, '_> {
             return address;
         }
         let repr = Repr { may_be_none: false, form: repr.form.clone() };
-        let input = match fixed.varies_as {
-            Some(id) => Input::Constant(id, repr.clone()),
-            None => Input::Known(fixed.value.clone(), repr.clone()),
-        };
+        let (varies_as, value) = (fixed.varies_as, fixed.value.clone());
         // A known value is laid out just once, and its cells for this grid alone.
-        if fixed.varies_as.is_none() && repr.depends_on_the_grid() {
-            for axis in 0..3 {
-                self.assumed(move |case| case.shape.sides()[axis].into());
-            }
+        if varies_as.is_none() && repr.depends_on_the_grid() {
+            self.assumed(|case| case.shape.layers.into());
+            self.assumed(|case| case.shape.rows.into());
+            self.assumed(|case| case.shape.cols.into());
         }
-        let slot = self.inputs.fill(input);
+        let slot = match varies_as {
+            Some(id) => self.inputs.fill(Input::Constant(id, repr.clone())),
+            None => self.inputs.fill_known(value, repr.clone()),
+        };
         let address = self.read_slot(slot, Memory::Header, Interval::ALL);
         self.inputs.fixed[index].addresses.push((repr, address));
         address
@@ -295,10 +323,9 @@ impl Lowering<'_, '_> {
             return;
         }
         let items = items.clone();
-        let length = Input::Known(Value::Int(items.len() as i64), Repr::of_type(&Type::Int, self.geometry));
-        let first = self.inputs.fill(length);
+        let first = self.inputs.fill_known(Value::Int(items.len() as i64), Repr::of_type(&Type::Int, self.geometry));
         for value in items.iter() {
-            self.inputs.fill(Input::Known(value.clone(), (**item).clone()));
+            self.inputs.fill_known(value.clone(), (**item).clone());
         }
         let address = self.code.word_address(Num::of(ENVIRONMENT, Interval::ALL), (first as i64).into());
         self.inputs.fixed[index].addresses.push((repr.clone(), address));

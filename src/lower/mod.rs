@@ -37,6 +37,7 @@ mod reuse;
 pub mod routine;
 mod searches;
 mod selections;
+mod slides;
 mod small_cells;
 mod statements;
 mod step;
@@ -44,6 +45,7 @@ mod symbol;
 mod tables;
 mod tidy;
 mod unpack;
+mod visited;
 
 use std::collections::BTreeMap;
 
@@ -54,7 +56,7 @@ pub use inputs::Specialisation;
 use interval::Interval;
 use numbers::{Memory, Num};
 use repr::{FAILED, Geometry, Repr};
-use routine::{Case, Exit, FUEL, Filter, Routine, Service, slot};
+use routine::{Case, Exit, FUEL, Filter, Routine, Seen, Service, slot};
 use rustc_hash::{FxHashMap, FxHashSet};
 use symbol::Sym;
 
@@ -75,9 +77,9 @@ pub enum Task<'p> {
     /// Likewise, but it stops before a goal.
     ExpandUntilGoal(Filter),
     /// A breadth-first search: the edges join the very batch that is being expanded, until a goal's turn comes.
-    RunQueue,
+    RunQueue(Filter),
     /// A depth-first search for any route, likewise.
-    RunStack,
+    RunStack(Seen),
     /// A number for each of a batch of states.
     Probe(Probe),
     /// A loop that reads no state but the clocks.
@@ -116,6 +118,7 @@ struct Lowering<'a, 'p> {
     loops_lowered: usize,
     reuse: reuse::Reuse,
     tables: tables::Tables<'p>,
+    slides: slides::Slides,
     numbering: domains::Numbering,
     /// For the sets that stop a loop, whether they go all round the grid.
     fences: FxHashMap<ConstId, bool>,
@@ -162,6 +165,7 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
         loops_lowered: 0,
         reuse: Default::default(),
         tables: Default::default(),
+        slides: Default::default(),
         numbering: Default::default(),
         fences: FxHashMap::default(),
         is_layout_known: true,
@@ -181,26 +185,30 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
     match task {
         Task::Expand(filter) => lowering.expand(filter),
         Task::ExpandUntilGoal(filter) => lowering.expand_until_goal(filter),
-        Task::RunQueue => lowering.run_queue(),
-        Task::RunStack => lowering.run_stack(),
+        Task::RunQueue(filter) => lowering.run_queue(filter),
+        Task::RunStack(seen) => lowering.run_stack(seen),
         Task::Probe(probe) => lowering.probe(probe),
         Task::Plane(condition) => lowering.plane(condition),
         Task::Constant(expr) => result = lowering.whole_constant(expr),
     }
     let code = lowering.code.finish();
     let homes = homes::Homes::of(&code, || lowering.inputs.reserve(1));
-    let inputs::Inputs { slots, filled, premises, is_general, .. } = lowering.inputs;
+    let inputs::Inputs { slots, filled, known, assumptions, premises, is_general, .. } = lowering.inputs;
     Routine {
         effort: code.effort(),
+        size: code.insts.iter().filter(|inst| inst.is_work()).count(),
         code,
         homes,
         slots,
         inputs: filled,
+        known,
+        assumptions,
         premises,
         services: lowering.services,
         result,
         is_general,
         could_unroll_more: lowering.could_unroll_more,
+        could_share_ends: lowering.slides.could_share,
         has_loops: lowering.loops_lowered > 0,
     }
 }

@@ -201,6 +201,7 @@ impl Builder {
     }
 
     pub fn xor(&mut self, a: Num, b: Num) -> Num {
+        let (a, b) = (self.narrowed(a), self.narrowed(b));
         match (a.known(), b.known()) {
             (Some(a), Some(b)) => Num::constant(a ^ b),
             (Some(0), _) => b,

@@ -1,7 +1,5 @@
 //! A lowered routine, and what it expects of its environment and of the run-time library.
 
-use std::sync::Arc;
-
 use super::code::Code;
 use super::homes::Homes;
 use super::repr::Repr;
@@ -45,7 +43,9 @@ pub mod slot {
     pub const DOMINATED: usize = 19;
     /// Three words, for a routine that is given no states.
     pub const CLOCKS: usize = 20;
-    pub const FIRST_FREE: usize = 23;
+    /// For `Seen::Stamps`, the byte of a state that has been seen.
+    pub const STAMP: usize = 23;
+    pub const FIRST_FREE: usize = 24;
 }
 
 pub const FUEL: i64 = 1 << 21;
@@ -81,13 +81,20 @@ pub enum Filter {
     None,
     /// None either, and in place of its source an edge has how many moves were tried before its own, or fewer.
     Numbered,
-    Bits,
-    /// It tests bits, and leaves them as they are.
-    Unmarked,
+    Seen(Seen),
+    /// It tests such a table, and leaves it as it is.
+    Unmarked(Seen),
     SmallCosts,
     Costs,
     Lists,
     Ranks,
+}
+
+/// How a table says whether a state has been seen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Seen {
+    Bits,
+    Stamps,
 }
 
 /// All that a routine may be specialised for.
@@ -100,14 +107,22 @@ pub struct Case<'a, 'p> {
 }
 
 /// Gives a number for a case; `None` if the routine does not fit that case.
-pub type Given = Arc<dyn Fn(&Case, &[i64]) -> Option<i64> + Send + Sync>;
+pub type Given = Box<dyn Fn(&Case, &[i64]) -> Option<i64> + Send + Sync>;
+
+/// Says whether a case has some number that the routine was compiled for.
+pub type Assumption = Box<dyn Fn(&Case) -> bool + Send + Sync>;
+
+/// A word of the environment that holds a value which the routine was compiled for.
+pub struct Known {
+    pub slot: usize,
+    pub value: Value,
+    pub repr: Repr,
+}
 
 /// What fills one word of the environment before a routine runs.
 pub enum Input {
     /// It is shown the words before its own.
     Number(Given),
-    /// A value that the routine was compiled for.
-    Known(Value, Repr),
     Constant(ConstId, Repr),
     /// The address of so many words of 0, in which the routine keeps what it has worked out for this search.
     Blank(usize),
@@ -198,6 +213,8 @@ pub struct Routine {
     /// How many words its environment has.
     pub slots: usize,
     pub inputs: Vec<(usize, Input)>,
+    pub known: Vec<Known>,
+    pub assumptions: Vec<Assumption>,
     pub premises: Vec<(ConstId, Premise)>,
     pub services: Vec<Service>,
     /// Of a constant.
@@ -206,7 +223,11 @@ pub struct Routine {
     pub is_general: bool,
     /// It has loops that would be unrolled for a long search.
     pub could_unroll_more: bool,
+    /// It has loops whose ends could be shared.
+    pub could_share_ends: bool,
     pub has_loops: bool,
+    /// How many instructions it has.
+    pub size: usize,
     /// About how many instructions it runs for a state.
     pub effort: usize,
 }

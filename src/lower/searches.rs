@@ -4,7 +4,7 @@ use super::Lowering;
 use super::code::{Label, Width};
 use super::interval::Interval;
 use super::numbers::{Memory, Num};
-use super::routine::{Exit, Filter, slot};
+use super::routine::{Exit, Filter, Seen, slot};
 use super::unpack::{Source, Traversal};
 
 impl Lowering<'_, '_> {
@@ -23,8 +23,8 @@ impl Lowering<'_, '_> {
     }
 
     /// Breadth first, until a goal's turn comes.
-    pub(super) fn run_queue(&mut self) {
-        let (output, at_goal) = (self.output(Filter::Bits), self.code.cold_label());
+    pub(super) fn run_queue(&mut self, filter: Filter) {
+        let (output, at_goal) = (self.output(filter), self.code.cold_label());
         let layer_end = self.var_from_slot(slot::LAYER_END);
         let [count, pruned] = output.results();
         let queue = Traversal {
@@ -44,8 +44,8 @@ impl Lowering<'_, '_> {
     }
 
     /// Depth first. A state stays on the stack below its edges, and is marked once all of those are there.
-    pub(super) fn run_stack(&mut self) {
-        let (output, at_goal) = (self.output(Filter::Unmarked), self.code.cold_label());
+    pub(super) fn run_stack(&mut self, seen: Seen) {
+        let (output, at_goal) = (self.output(Filter::Unmarked(seen)), self.code.cold_label());
         let expanded = self.code.var_from(0.into());
         let [count, pruned] = output.results();
         let stack = Traversal {
@@ -57,8 +57,7 @@ impl Lowering<'_, '_> {
             let (place, end) = (this.place_of_origin(), this.code.label());
             let states = this.read_slot(slot::OUT_STATES, Memory::Header, Interval::ALL);
             let state = this.code.load(states, place, Width::Word, Memory::Mutable, Interval::ALL);
-            let (table, state) = this.in_visited(state);
-            let is_marked = this.bit(table, state, Memory::Mutable);
+            let is_marked = this.is_marked(seen, state);
             let height = this.code.get(output.count, Interval::SMALL);
             let height = this.code.sub(height, is_marked);
             this.code.set(output.count, height);
@@ -66,7 +65,7 @@ impl Lowering<'_, '_> {
 
             this.stop_at_a_goal(at_goal);
             this.each_move(output);
-            this.set_bit(table, state, true, Num::TRUE);
+            this.mark(seen, state, Num::TRUE);
             let so_far = this.code.get(expanded, Interval::SMALL);
             let so_far = this.code.add(so_far, 1.into());
             this.code.set(expanded, so_far);

@@ -118,6 +118,9 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn while_loop(&mut self, condition: &'p Expr, body: &'p [Stmt]) {
+        if let Some(ends) = self.table_of_ends(condition, body) {
+            return self.slide(condition, body, ends);
+        }
         // A search runs out of fuel long before the limit.
         let rounds = self.case.search.is_none().then(|| self.code.var_from(0.into()));
         self.repeat(condition, Rounds::Any, &mut |this, exit| {
@@ -127,12 +130,16 @@ impl<'p> Lowering<'_, 'p> {
                 let next = this.code.add(so_far, 1.into());
                 this.code.set(rounds, next);
             }
-            this.insist_on_each_part(condition, true, &mut |this, holds| {
-                let is_over = this.code.not(holds);
-                this.arrive_if(is_over, exit, Sym::UNREACHED);
-            });
-            this.block(body);
+            this.round_of_while(condition, body, exit);
         });
+    }
+
+    pub(super) fn round_of_while(&mut self, condition: &'p Expr, body: &'p [Stmt], exit: usize) {
+        self.insist_on_each_part(condition, true, &mut |this, holds| {
+            let is_over = this.code.not(holds);
+            this.arrive_if(is_over, exit, Sym::UNREACHED);
+        });
+        self.block(body);
     }
 
     /// The member or key, and for an update the value, of a change to `target`.

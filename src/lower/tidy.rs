@@ -84,7 +84,7 @@ impl Code {
             if let [.., Inst::Place(label), Inst::Get(reg, var), Inst::Branch(tested, when, taken)] = insts[..]
                 && tested == Operand::Reg(reg)
                 && uses[reg.0 as usize] == 1
-                && is_jumped_to[label.0 as usize]
+                && is_jumped_to.get(label.0 as usize) == Some(&true)
             {
                 let onward = Label(self.is_cold.len() as u32);
                 self.is_cold.push(self.is_cold[label.0 as usize]);

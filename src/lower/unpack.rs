@@ -13,7 +13,7 @@ use super::routine::{Exit, Searched, slot};
 use super::symbol::{Data, Sym};
 use crate::ir::{Clock, VariableForm};
 use crate::kernel::Period;
-use crate::layout::{self, Layout};
+use crate::layout::{self, Keep, Layout};
 
 /// A cost so far is handled only within these bounds, so that adding a step to it cannot overflow.
 const TOTALS: Interval = Interval::new(-(1 << 61), 1 << 61);
@@ -43,6 +43,26 @@ pub struct KeptClock {
     pub bits: Bits,
     /// The start and the length of its period; `None` if it is kept whole.
     pub period: Option<(Num, Num)>,
+}
+
+/// All that the form of the code depends on, of how a clock is kept.
+struct Kept {
+    is_carried: bool,
+    is_whole: bool,
+    is_dropped: bool,
+    has_start: bool,
+}
+
+impl Kept {
+    fn of(Keep { period, is_carried }: Keep) -> Self {
+        let has_start = period.is_some_and(|period| period.start > 0);
+        Kept { is_carried, is_whole: period.is_none(), is_dropped: period == Some(Period::NONE), has_start }
+    }
+
+    fn code(self) -> i64 {
+        let flags = [self.is_carried, self.is_whole, self.is_dropped, self.has_start];
+        flags.into_iter().fold(0, |code, flag| code << 1 | i64::from(flag))
+    }
 }
 
 /// The state that is being expanded or probed.
@@ -92,9 +112,6 @@ impl<'p> Lowering<'_, 'p> {
     pub(super) fn each_state(&mut self, traversal: Traversal, body: impl FnOnce(&mut Self)) {
         let Traversal { source, exits, results } = traversal;
         let next = self.var_from_slot(slot::NEXT);
-        for var in results.iter().map(|result| result.1).chain([next, self.fuel]) {
-            self.code.make_lasting(var);
-        }
         let count = self.read_slot(slot::COUNT, Memory::Header, Interval::SMALL);
         let (head, done) = (self.code.label(), self.code.label());
         self.code.place(head);
@@ -122,6 +139,12 @@ impl<'p> Lowering<'_, 'p> {
             body(this);
             true
         });
+        // Every edge waits for the count of those before it, so that gets a register unless a loop has more need of one.
+        let is_lasting = |slot: usize| slot != slot::OUT_COUNT || self.loops_lowered > 0;
+        let lasting = results.iter().filter(|result| is_lasting(result.0)).map(|result| result.1);
+        for var in lasting.chain([next, self.fuel]) {
+            self.code.make_lasting(var);
+        }
         let number = self.code.get(next, Interval::SMALL);
         let following = self.code.add(number, 1.into());
         self.code.set(next, following);
@@ -236,9 +259,10 @@ impl<'p> Lowering<'_, 'p> {
 
     fn unpack_clock(&mut self, clock: Clock, address: Num, spent: Num) -> Option<KeptClock> {
         let keep = move |search: Searched| search.layout.keeps[clock as usize];
-        let is_carried = self.assumed_of_search(move |search| keep(search).is_carried.into()) == 1;
-        let is_whole = self.assumed_of_search(move |search| keep(search).period.is_none().into()) == 1;
-        let is_dropped = self.assumed_of_search(move |search| (keep(search).period == Some(Period::NONE)).into()) == 1;
+        self.assumed_of_search(|search| {
+            search.layout.keeps.iter().fold(0, |all, &keep| all << 4 | Kept::of(keep).code())
+        });
+        let Kept { is_carried, is_whole, is_dropped, has_start } = Kept::of(keep(self.case.search?));
         self.clocks[clock as usize] = if is_carried { spent } else { 0.into() };
         if is_dropped {
             return None;
@@ -251,7 +275,6 @@ impl<'p> Lowering<'_, 'p> {
             return Some(KeptClock { bits, period: None });
         }
         let period = move |search: Searched| keep(search).period.unwrap_or(Period::NONE);
-        let has_start = self.assumed_of_search(move |search| (period(search).start > 0).into()) == 1;
         let start = if has_start { self.given_of_search(move |search| period(search).start) } else { 0.into() };
         Some(KeptClock { bits, period: Some((start, self.given_of_search(move |search| period(search).length))) })
     }

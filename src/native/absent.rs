@@ -36,11 +36,11 @@ impl Machine {
         match *self {}
     }
 
-    pub fn run_queue(&mut self, _: Searched, _: &mut Fifo, _: &mut [u64]) -> Result<Advance, Stop> {
+    pub fn run_queue(&mut self, _: Searched, _: &mut Fifo, _: Marks) -> Result<Advance, Stop> {
         match *self {}
     }
 
-    pub fn run_stack(&mut self, _: Searched, _: &mut Edges, _: &mut [u64]) -> Result<(Advance, usize), Stop> {
+    pub fn run_stack(&mut self, _: Searched, _: &mut Edges, _: Marks) -> Result<(Advance, usize), Stop> {
         match *self {}
     }
 

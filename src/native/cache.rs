@@ -9,7 +9,7 @@ use super::ready::{Compiled, Ready};
 use super::spare;
 use crate::ir::{CaseCount, ConstId, Program};
 use crate::lower::repr::Repr;
-use crate::lower::routine::{Case, Filter};
+use crate::lower::routine::{Case, Filter, Seen};
 use crate::lower::{Probe, Specialisation, Task, lower};
 
 const MOST_VARIANTS: usize = 24;
@@ -25,8 +25,8 @@ pub const STATES_PER_COMPILATION: usize = 200_000;
 enum Key {
     Expand(usize, Filter),
     ExpandUntilGoal(usize, Filter),
-    RunQueue(usize),
-    RunStack(usize),
+    RunQueue(usize, Filter),
+    RunStack(usize, Seen),
     Probe(usize, Probe),
     Constant(usize),
     Plane(usize),
@@ -76,8 +76,8 @@ fn key(task: Task, case: &Case) -> Key {
     match task {
         Task::Expand(filter) => Key::Expand(question, filter),
         Task::ExpandUntilGoal(filter) => Key::ExpandUntilGoal(question, filter),
-        Task::RunQueue => Key::RunQueue(question),
-        Task::RunStack => Key::RunStack(question),
+        Task::RunQueue(filter) => Key::RunQueue(question, filter),
+        Task::RunStack(seen) => Key::RunStack(question, seen),
         Task::Probe(probe) => Key::Probe(question, probe),
         Task::Plane(condition) => Key::Plane(std::ptr::from_ref(condition) as usize),
         Task::Constant(expr) => Key::Constant(std::ptr::from_ref(expr) as usize),
@@ -145,6 +145,7 @@ impl Cache {
             case_varies: is_general || has_many_cases(program),
             params_vary: is_general || has_settings,
             is_large,
+            shares_ends: false,
             seen: &mut seen,
         };
         let compiled = Compiled::new(lower(task, *case, specialisation), case).map(Arc::new);
@@ -160,10 +161,16 @@ impl Cache {
 }
 
 /// A routine for this search alone, with all of its constants compiled in.
-pub fn tailored<'p>(task: Task<'p>, case: &Case<'_, 'p>) -> Option<Box<Ready>> {
+pub fn tailored<'p>(task: Task<'p>, case: &Case<'_, 'p>, shares_ends: bool) -> Option<Box<Ready>> {
     let seen = &mut FxHashMap::default();
-    let specialisation =
-        Specialisation { input_varies: false, case_varies: false, params_vary: false, is_large: true, seen };
+    let specialisation = Specialisation {
+        input_varies: false,
+        case_varies: false,
+        params_vary: false,
+        is_large: true,
+        shares_ends,
+        seen,
+    };
     let compiled = Compiled::new(lower(task, *case, specialisation), case)?;
     Ready::new(&Arc::new(compiled), case, None)
 }

@@ -1,7 +1,6 @@
 //! Loops that read no state but the clocks: in constants, outputs, the input's own checks and the planes of kernels.
 
 use super::cache::Cache;
-use super::read::value_of;
 use super::spare::set_aside;
 use crate::budget::Stop;
 use crate::eval::{Instance, Oracle};
@@ -40,8 +39,8 @@ pub fn evaluate(
     if unsafe { ready.run(instance, oracle, &|_, _| false) }? != Exit::Done {
         return Ok(None);
     }
-    // SAFETY: the routine has left its result there, and its heap is still alive.
-    let value = unsafe { value_of(ready.environment[slot::OUT_COUNT], &ready.compiled.routine.result, ready.geometry) };
+    // SAFETY: it has just run to its end.
+    let value = unsafe { ready.result() };
     set_aside(ready);
     Ok(Some(value))
 }

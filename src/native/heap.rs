@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::mem::MaybeUninit;
 
 use super::CHECKS_ACCESSES;
+use super::twins::Twins;
 use crate::budget::Budget;
 use crate::value::Value;
 
@@ -38,6 +39,8 @@ pub struct Heap {
     kept: Vec<(i64, Box<Value>)>,
     /// All the words that were ever allocated, as a measure of work.
     pub turnover: usize,
+    /// Only a heap that is never released may have any.
+    pub twins: Option<Box<Twins>>,
     /// Under `CHECKS_ACCESSES`: from the first byte of each block to its end, and the mark before it.
     blocks: BTreeMap<i64, (i64, i64)>,
 }

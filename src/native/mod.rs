@@ -16,6 +16,7 @@ mod ready;
 mod services;
 mod spare;
 mod translate;
+mod twins;
 mod write;
 
 pub use constants::evaluate;

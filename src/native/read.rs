@@ -1,31 +1,62 @@
 //! Words as the interpreter's values.
 
 use super::objects::Object;
+use super::twins::{Twins, is_worth_sharing};
 use crate::lower::repr::*;
-use crate::value::{CellSet, Field, FieldData, Map, Set, Shape, Value};
+use crate::value::{CellSet, Field, FieldData, Map, Scalar, Set, Shape, Value};
+
+#[derive(Clone, Copy)]
+pub struct Reading<'t> {
+    pub geometry: Geometry,
+    pub twins: Option<&'t Twins>,
+}
 
 /// # Safety
-/// `word` must be one of `repr`, and its objects alive.
+/// As for `Reading::value`.
 #[inline]
 pub unsafe fn value_of(word: i64, repr: &Repr, geometry: Geometry) -> Value {
-    match repr.form {
-        _ if repr.may_be_none && word == NONE => Value::None,
-        Form::Nothing => Value::None,
-        Form::Scalar(kind, _) => kind.value(word),
-        Form::Cell { .. } => Value::Cell(geometry.cell(word)),
-        // SAFETY: the caller vouches for the word.
-        Form::Opaque => unsafe { (*(word as *const Value)).clone() },
-        // SAFETY: as above.
-        _ => collection(unsafe { Object::at(word) }, &repr.form, geometry),
+    // SAFETY: the caller vouches for the word.
+    unsafe { Reading { geometry, twins: None }.value(word, repr) }
+}
+
+impl Reading<'_> {
+    /// # Safety
+    /// `word` must be one of `repr`, and its objects alive.
+    #[inline(always)]
+    pub unsafe fn value(self, word: i64, repr: &Repr) -> Value {
+        match repr.form {
+            _ if repr.may_be_none && word == NONE => Value::None,
+            Form::Nothing => Value::None,
+            Form::Scalar(kind, _) => kind.value(word),
+            Form::Cell { .. } => Value::Cell(self.geometry.cell(word)),
+            // SAFETY: the caller vouches for the word.
+            Form::Opaque => unsafe { (*(word as *const Value)).clone() },
+            // SAFETY: as above.
+            _ => collection(unsafe { Object::at(word) }, &repr.form, &self),
+        }
     }
 }
 
-fn collection(object: Object, form: &Form, geometry: Geometry) -> Value {
+#[inline(never)]
+fn collection(object: Object, form: &Form, reading: &Reading) -> Value {
+    let geometry = reading.geometry;
     // SAFETY: the words of a live object are as its form says.
-    let inner = |word: &i64, repr: &Repr| unsafe { value_of(*word, repr, geometry) };
-    let all = |words: &[i64], repr: &Repr| words.iter().map(|word| inner(word, repr)).collect::<Vec<_>>();
+    let inner = |word: &i64, repr: &Repr| unsafe { reading.value(*word, repr) };
+    let all = |words: &[i64], repr: &Repr| -> Vec<Value> {
+        let number = |&word: &i64| if word == NONE { Value::None } else { Value::Int(word) };
+        match repr.form {
+            Form::Scalar(Scalar::Int, _) => words.iter().map(number).collect(),
+            _ => words.iter().map(|word| inner(word, repr)).collect(),
+        }
+    };
     match form {
         Form::List { item, .. } => all(object.items(), item).into(),
+        Form::Record(fields)
+            if is_worth_sharing(fields)
+                && let Some(twin) = reading.twins.and_then(|twins| twins.value(object.address())) =>
+        {
+            twin
+        }
         Form::Record(fields) => {
             object.items().iter().zip(fields.iter()).map(|(word, field)| inner(word, field)).collect::<Vec<_>>().into()
         }

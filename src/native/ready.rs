@@ -6,13 +6,15 @@ use super::cache::Label;
 use super::heap::{Heap, address};
 use super::jit::MachineCode;
 use super::objects::Maker;
+use super::read::Reading;
 use super::services::{Run, Runtime, holds};
 use super::translate::STRAY_ACCESS;
 use crate::budget::Stop;
 use crate::eval::{Instance, Oracle};
 use crate::ir::{ConstId, Needs};
 use crate::lower::repr::{Form, Geometry, Repr};
-use crate::lower::routine::{Case, Exit, FUEL, Input, Premise, Routine, slot};
+use crate::lower::routine::{Case, Exit, FUEL, Input, Known, Premise, Routine, slot};
+use crate::value::Value;
 
 pub struct Compiled {
     // It is dropped before the routine that it refers to.
@@ -36,6 +38,8 @@ pub struct Ready {
     pub runtime: Runtime,
     pub geometry: Geometry,
     laid_out: Option<Arc<Mutex<LaidOut>>>,
+    /// The fuel that it had burnt for this case when it was last refuelled.
+    burnt: usize,
     /// `None` unless other cases share the routine.
     pub label: Option<Label>,
 }
@@ -49,10 +53,8 @@ impl Compiled {
         let (mut environment, mut heap) = (vec![0; routine.slots], Heap::default());
         environment[slot::FUEL] = FUEL;
         let mut maker = Maker { heap: &mut heap, budget: &case.instance.budget, geometry: geometry(case) };
-        for (slot, input) in &routine.inputs {
-            if let Input::Known(value, repr) = input {
-                environment[*slot] = maker.word(value, repr)?;
-            }
+        for Known { slot, value, repr } in &routine.known {
+            environment[*slot] = maker.word(value, repr)?;
         }
         let code = MachineCode::new(&routine)?;
         routine.code.insts = vec![];
@@ -69,6 +71,7 @@ impl Ready {
             runtime: Runtime::default(),
             geometry: geometry(case),
             laid_out: None,
+            burnt: 0,
             label,
         });
         ready.load(case).map(|()| ready)
@@ -82,7 +85,8 @@ impl Ready {
             (Premise::Unavailable, None) => true,
             _ => false,
         };
-        if !compiled.routine.premises.iter().all(is_met) {
+        let Routine { premises, assumptions, .. } = &compiled.routine;
+        if !premises.iter().all(is_met) || !assumptions.iter().all(|holds| holds(case)) {
             return None;
         }
         *own_geometry = geometry(case);
@@ -90,7 +94,6 @@ impl Ready {
         let mut maker = Maker { heap: &mut runtime.lasting, budget: &case.instance.budget, geometry: *own_geometry };
         for (slot, input) in &compiled.routine.inputs {
             environment[*slot] = match input {
-                Input::Known(..) => continue,
                 Input::Number(given) => given(case, environment)?,
                 Input::Blank(words) => address(maker.heap.filled(*words, 0, maker.budget)?),
                 Input::Constant(id, repr) => constant(*id, repr, case.instance, &mut maker, laid_out)?,
@@ -103,6 +106,7 @@ impl Ready {
     pub fn unload(&mut self) {
         self.runtime.clear();
         self.laid_out = None;
+        self.burnt = 0;
     }
 
     /// `is_buffer` says whether some bytes lie in the buffers.
@@ -157,6 +161,36 @@ impl Ready {
         self.runtime.temporaries.release(0);
         self.environment[slot::STACK_COUNT] = 0;
     }
+
+    /// Likewise, if the edges of that state may be dropped.
+    #[cold]
+    pub fn recover(&mut self) {
+        self.tidy_up();
+        self.runtime.jumps.clear();
+        self.refuel();
+    }
+
+    pub fn refuel(&mut self) {
+        self.burnt = self.rounds();
+        self.environment[slot::FUEL] = FUEL;
+    }
+
+    /// How many rounds its loops have made for this case.
+    pub fn rounds(&self) -> usize {
+        self.burnt + (FUEL - self.environment[slot::FUEL]) as usize
+    }
+
+    /// The value of a constant.
+    ///
+    /// # Safety
+    /// The routine must be a constant's, and have just run to its end.
+    pub unsafe fn result(&self) -> Value {
+        let laid_out = self.laid_out.as_ref().map(|shared| shared.lock().unwrap_or_else(PoisonError::into_inner));
+        let twins = laid_out.as_ref().and_then(|laid_out| laid_out.heap.twins.as_deref());
+        let reading = Reading { geometry: self.geometry, twins };
+        // SAFETY: the routine has left its result there, and its heaps are still alive.
+        unsafe { reading.value(self.environment[slot::OUT_COUNT], &self.compiled.routine.result) }
+    }
 }
 
 /// The word of a constant. One that is slow to lay out goes where the case's other searches find it.
@@ -179,6 +213,9 @@ fn constant(
     let is_one_grid = cells.is_none_or(|needs| !needs.any_of(Needs::PARAM));
     if let Some(known) = words.iter().find(|known| is_one_grid && known.0 == id && known.1 == *repr) {
         return Some(known.2);
+    }
+    if is_one_grid {
+        heap.twins.get_or_insert_default();
     }
     let word = Maker { heap, budget: maker.budget, geometry: maker.geometry }.word(value, repr)?;
     words.push((id, repr.clone(), word));

@@ -1,11 +1,15 @@
 //! The interpreter's values as words. A value that does not fit is refused, since compiled code relies on the bounds.
 
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
 use super::objects::{Maker, Object};
+use super::twins::is_worth_sharing;
 use crate::lower::repr::*;
-use crate::value::{FieldData, Map, Set, Value};
+use crate::value::{FieldData, Map, Scalar, Set, Value};
 
 impl Maker<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn word(&mut self, value: &Value, repr: &Repr) -> Option<i64> {
         match (&repr.form, value) {
             (_, Value::None) => repr.may_be_none.then_some(NONE),
@@ -24,22 +28,17 @@ impl Maker<'_> {
         }
     }
 
+    #[inline(never)]
     fn object(&mut self, value: &Value, form: &Form) -> Option<i64> {
         let object = match (form, value) {
             (Form::Opaque, _) => return self.heap.keep(value.clone(), self.budget),
             (Form::List { item, length }, Value::List(items)) if length.contains(items.len() as i64) => {
                 let list = self.blank_list(items.len(), items.len())?;
-                for (word, value) in list.words_mut(LIST_ITEMS, items.len()).iter_mut().zip(items.iter()) {
-                    *word = self.word(value, item)?;
-                }
+                self.fill_items(list.words_mut(LIST_ITEMS, items.len()), items, item)?;
                 list
             }
             (Form::Record(fields), Value::List(items)) if fields.len() == items.len() => {
-                let record = self.blank_list(items.len(), items.len())?;
-                for (place, word) in record.words_mut(LIST_ITEMS, items.len()).iter_mut().enumerate() {
-                    *word = self.word(&items[place], &fields[place])?;
-                }
-                record
+                return self.record(items, fields);
             }
             (Form::Set { member, is_indexed }, Value::Set(_)) => self.listed(value, member, *is_indexed)?,
             (Form::Cells, Value::Set(set)) => return self.cells(value, set),
@@ -57,6 +56,37 @@ impl Maker<'_> {
             _ => return None,
         };
         Some(object.address())
+    }
+
+    fn fill_items(&mut self, words: &mut [i64], items: &[Value], repr: &Repr) -> Option<()> {
+        let plain = match repr.form {
+            Form::Scalar(Scalar::Int, bounds) => bounds.low.max(FAILED + 1)..=bounds.high,
+            _ => RangeInclusive::new(1, 0),
+        };
+        for (word, item) in words.iter_mut().zip(items) {
+            *word = match item {
+                Value::Int(number) if plain.contains(number) => *number,
+                _ => self.word(item, repr)?,
+            };
+        }
+        Some(())
+    }
+
+    fn record(&mut self, items: &Arc<Vec<Value>>, fields: &Arc<[Repr]>) -> Option<i64> {
+        let is_shared = is_worth_sharing(fields);
+        if is_shared && let Some(twin) = self.heap.twins.as_ref().and_then(|twins| twins.object(items, fields)) {
+            return Some(twin);
+        }
+        let record = self.blank_list(items.len(), items.len())?;
+        for (word, (item, field)) in
+            record.words_mut(LIST_ITEMS, items.len()).iter_mut().zip(items.iter().zip(&**fields))
+        {
+            *word = self.word(item, field)?;
+        }
+        if is_shared && let Some(twins) = &mut self.heap.twins {
+            twins.note(items, record.address(), fields);
+        }
+        Some(record.address())
     }
 
     /// The members of a set, or the keys of a map.

@@ -76,8 +76,8 @@ pub fn plan<'p>(query: &Query<'p>, options: &'p Options, purpose: Purpose) -> Re
 
     let prunes_when = request.allows(Hint::When) && hints::prune_when_holds(query);
     let has_estimate = request.allows(Hint::Estimate) && hints::estimate_holds(query);
-    let is_time_settled =
-        hints::earlier_is_better(&request, method) && uniform_step(&query.instance, Clock::Time)? != Some(1);
+    let is_time_settled = hints::earlier_is_better(&request, method)
+        && (purpose == Purpose::Share || uniform_step(&query.instance, Clock::Time)? != Some(1));
     let uses = Clock::ALL.map(|clock| match clock {
         // No state keeps the time and no plane can stand for it, so it does not matter how the rules use it.
         Clock::Time if is_time_settled => ClockUse::UNUSED,
@@ -102,7 +102,17 @@ pub fn plan<'p>(query: &Query<'p>, options: &'p Options, purpose: Purpose) -> Re
     let wants_least_only = matches!(method, Method::Engine | Method::Explore)
         && request.wanted() != Wanted::BestRoute
         && options.custom_engine.is_none();
-    let model = Model { measure, uniform_cost, clocks, ranks, has_trail, prunes_when, has_estimate, wants_least_only };
+    let model = Model {
+        measure,
+        uniform_cost,
+        clocks,
+        ranks,
+        has_trail,
+        prunes_when,
+        has_estimate,
+        wants_least_only,
+        counts_cuts: true,
+    };
 
     let rules = rules::choose(&request, method, &model, named.is_some());
     let has_custom_rules = rules::applies_custom(&request);

@@ -23,9 +23,27 @@ impl BestFirst {
     pub fn new(graph: &mut dyn StateGraph, uses_estimates: bool, meter: &mut Meter) -> Result<Self, Stop> {
         let profile = graph.profile();
         let order = if profile.uniform_cost.is_some() && !uses_estimates { Order::Rising } else { Order::Any };
+        Self::with_table(graph, Visited::shaped(profile, order), uses_estimates, meter)
+    }
+
+    /// Dijkstra's search for a cost alone, which need not remember the costs of the states behind it.
+    pub fn for_a_cost(graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Self, Stop> {
+        let profile = graph.profile();
+        match profile.uniform_cost {
+            Some(_) => Self::new(graph, false, meter),
+            None => Self::with_table(graph, Visited::for_settling(profile), false, meter),
+        }
+    }
+
+    fn with_table(
+        graph: &mut dyn StateGraph,
+        visited: Visited,
+        uses_estimates: bool,
+        meter: &mut Meter,
+    ) -> Result<Self, Stop> {
         let mut search = BestFirst {
-            visited: Visited::shaped(profile, order),
-            queue: Queue::new(profile, uses_estimates),
+            visited,
+            queue: Queue::new(graph.profile(), uses_estimates),
             uses_estimates,
             batch: States::new(graph),
             edges: Edges::of_starts(graph)?,
@@ -39,7 +57,7 @@ impl BestFirst {
     /// Takes the next states of least priority into `batch`, which may turn out empty, and returns that priority.
     pub fn next(&mut self) -> Option<Cost> {
         let has_taken = self.queue.take(BATCH, &mut self.batch);
-        self.visited.drop_bettered(&mut self.batch);
+        self.visited.settle(&mut self.batch);
         has_taken.then(|| self.queue.least())
     }
 

@@ -47,8 +47,8 @@ impl BreadthFirst {
     ) -> Result<Self, Stop> {
         let profile = graph.profile();
         let is_uniform = profile.uniform_cost.is_some();
-        let mut visited =
-            visited.unwrap_or_else(|| Visited::shaped(profile, if is_uniform { Order::Rising } else { Order::Any }));
+        let order = if is_uniform { Order::Rising } else { Order::Any };
+        let mut visited = visited.unwrap_or_else(|| Visited::for_one_sweep(profile, order));
         let mut starts = Edges::of_starts(graph)?;
         visited.sift(&mut starts, meter)?;
         let (queue, batch) = (Fifo::new(starts), States::shaped(profile));

@@ -5,7 +5,7 @@
 
 use super::{Aim, lesser};
 use crate::budget::Stop;
-use crate::graph::{Advance, Batch, Cost, Edges, Meter, Standing, StateGraph, States, Visited};
+use crate::graph::{Advance, Batch, Cost, Edges, Meter, Order, Standing, StateGraph, States, Visited};
 
 pub struct DepthFirst {
     /// No state is searched whose cost, with its estimate, is above this.
@@ -30,7 +30,7 @@ impl DepthFirst {
         DepthFirst {
             limit,
             uses_estimates,
-            visited: Visited::new(graph),
+            visited: Visited::for_one_sweep(graph.profile(), Order::Any),
             best_cost: None,
             best: None,
             wants_route: false,

@@ -7,7 +7,6 @@ use crate::search::Recorded;
 
 /// The cells take their moves so many at a time.
 const BATCH: usize = 512;
-const NO_EDGE: u32 = u32::MAX;
 
 /// Gives `take` each cell that has a route, with its least cost, which saturates. The graph's own starts are lost.
 pub fn costs_from_cells(
@@ -17,7 +16,8 @@ pub fn costs_from_cells(
 ) -> Result<(), Stop> {
     let states_are_cells = graph.reference.query.rules().variables.is_empty();
     if let Some(cost) = graph.profile().uniform_cost.filter(|_| states_are_cells) {
-        return Sources::of(graph, meter)?.go_back(meter, &mut |cell, moves| take(cell, cost.saturating_mul(moves)));
+        return Sources::of(Moves::of(graph, meter)?)
+            .go_back(meter, &mut |cell, moves| take(cell, cost.saturating_mul(moves)));
     }
     let shape = graph.reference.layout.shape;
     graph.reference.query.starts = (0..shape.size()).map(|index| shape.cell(index)).collect();
@@ -31,19 +31,27 @@ pub fn costs_from_cells(
     Ok(())
 }
 
-/// For each cell, a linked list of the cells that have a move to it.
-struct Sources {
+/// The moves of all cells, in the order of the cells.
+struct Moves {
     goals: Vec<u32>,
-    last_edges: Vec<u32>,
-    /// Where each comes from, and the edge before it that ends on the same cell.
-    edges: Vec<(u32, u32)>,
+    /// For each cell, how many moves leave it.
+    counts: Vec<u32>,
+    targets: Vec<u32>,
 }
 
-impl Sources {
+/// For each cell, the cells that have a move to it.
+struct Sources {
+    goals: Vec<u32>,
+    /// Where each cell's begin, and at last where they end.
+    firsts: Vec<u32>,
+    cells: Vec<u32>,
+}
+
+impl Moves {
     /// A state must be just its cell. Every state is then a start, so none has to be looked up.
     fn of(graph: &mut SpecGraph, meter: &mut Meter) -> Result<Self, Stop> {
         let shape = graph.reference.layout.shape;
-        let mut sources = Sources { goals: vec![], last_edges: vec![NO_EDGE; shape.size()], edges: vec![] };
+        let mut moves = Moves { goals: vec![], counts: vec![0; shape.size()], targets: vec![] };
         let (mut batch, mut edges, mut is_goal, mut cells) = (States::new(graph), Edges::new(graph), vec![], vec![]);
         for first in (0..shape.size()).step_by(BATCH) {
             graph.reference.query.starts = (first..shape.size().min(first + BATCH)).map(|at| shape.cell(at)).collect();
@@ -55,27 +63,42 @@ impl Sources {
             cells.clear();
             for (index, &is_goal) in is_goal.iter().enumerate() {
                 let cell = graph.reference.layout.cell_index(batch.state(index)[0]) as u32;
-                if is_goal { &mut sources.goals } else { &mut cells }.push(cell);
+                if is_goal { &mut moves.goals } else { &mut cells }.push(cell);
             }
             batch.retain_from(0, |index| !is_goal[index]);
             edges.clear();
             graph.expand(batch.batch(), &mut edges)?;
-            let targets = edges.targets();
-            if sources.edges.len() + targets.len() >= NO_EDGE as usize {
+            edges.sort_by_source(0);
+            let (targets, layout) = (edges.targets(), &graph.reference.layout);
+            if moves.targets.len() + targets.len() > u32::MAX as usize {
                 return Err(Stop::Limit(Limit::States));
             }
-            for edge in 0..targets.len() {
-                let last = &mut sources.last_edges[graph.reference.layout.cell_index(targets.state(edge)[0])];
-                let before = std::mem::replace(last, sources.edges.len() as u32);
-                sources.edges.push((cells[edges.source(edge)], before));
+            moves.targets.extend(targets.data.iter().step_by(layout.words).map(|&word| layout.cell_index(word) as u32));
+            (0..targets.len()).for_each(|edge| moves.counts[cells[edges.source(edge)] as usize] += 1);
+        }
+        meter.budget.reserve((moves.targets.len() + shape.size()) * size_of::<u32>())?;
+        Ok(moves)
+    }
+}
+
+impl Sources {
+    fn of(Moves { goals, counts, targets }: Moves) -> Self {
+        let mut firsts = vec![0u32; counts.len() + 1];
+        targets.iter().for_each(|&target| firsts[target as usize] += 1);
+        (1..firsts.len()).for_each(|cell| firsts[cell] += firsts[cell - 1]);
+        let (mut cells, mut targets) = (vec![0; targets.len()], targets.into_iter());
+        for (source, count) in (0..).zip(counts) {
+            for target in targets.by_ref().take(count as usize) {
+                firsts[target as usize] -= 1;
+                cells[firsts[target as usize] as usize] = source;
             }
         }
-        Ok(sources)
+        Sources { goals, firsts, cells }
     }
 
     /// Gives `take` each cell that leads to a goal, with the fewest moves.
     fn go_back(self, meter: &mut Meter, take: &mut impl FnMut(usize, i64)) -> Result<(), Stop> {
-        let (mut layer, mut next, mut is_seen) = (self.goals, Vec::new(), vec![false; self.last_edges.len()]);
+        let (mut layer, mut next, mut is_seen) = (self.goals, Vec::new(), vec![false; self.firsts.len()]);
         layer.iter().for_each(|&goal| is_seen[goal as usize] = true);
         let (mut moves, mut done) = (0, 0usize);
         while !layer.is_empty() {
@@ -85,12 +108,10 @@ impl Sources {
                     meter.poll()?;
                 }
                 take(cell, moves);
-                let mut edge = self.last_edges[cell];
-                while let Some(&(source, before)) = self.edges.get(edge as usize) {
+                for &source in &self.cells[self.firsts[cell] as usize..self.firsts[cell + 1] as usize] {
                     if !std::mem::replace(&mut is_seen[source as usize], true) {
                         next.push(source);
                     }
-                    edge = before;
                 }
             }
             std::mem::swap(&mut layer, &mut next);

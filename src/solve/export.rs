@@ -48,7 +48,7 @@ pub fn export<'p>(
     let (program, budget) = (query.instance.program, &query.instance.budget);
     let mut compiled = execute::graph(query, &plan(query, options, Purpose::Export)?, options)?;
     let mut meter = Meter::new(budget.clone().states(most_states.min(budget.state_limit())));
-    let recorded = Recorded::whole(&mut compiled, &mut meter)
+    let recorded = Recorded::whole(&mut *compiled, &mut meter)
         .map_err(|stop| Report::default().with_context(stop, &compiled, &meter))?;
     let reference = &mut compiled.reference;
     let mut state = Frame::new(program).state;

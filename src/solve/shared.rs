@@ -49,10 +49,10 @@ enum Entry<S> {
 /// A search in order of cost that does not stop at goals. It goes only as far as the goals asked for so far need.
 struct Forward<'p> {
     engine: &'p str,
-    graph: SpecGraph<'p>,
+    graph: Box<SpecGraph<'p>>,
     search: BestFirst,
     meter: Meter,
-    /// The least cost of each cell, if the keys are cells.
+    /// The least cost of each cell, if the keys are cells, and otherwise of the first few numbers.
     cells: Arc<CellCosts>,
     others: FxHashMap<i64, i64>,
 }
@@ -63,6 +63,14 @@ struct Backward<'p> {
     costs: Arc<CellCosts>,
     /// Those that are too large for it.
     others: FxHashMap<usize, i64>,
+}
+
+#[inline]
+fn are_equal(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Int(a), Value::Int(b)) => a == b,
+        _ => a.is_same_object(b) || a == b,
+    }
 }
 
 /// The entry for `arguments` less the one at `varying`.
@@ -77,7 +85,7 @@ fn entry<'e, S>(
     }
     let entries = &mut all[question];
     let is_alike = |known: &[Value]| {
-        known.iter().zip(arguments).enumerate().all(|(index, (a, b))| index == varying || a.is_same_object(b) || a == b)
+        known.iter().zip(arguments).enumerate().all(|(index, (a, b))| index == varying || are_equal(a, b))
     };
     let at = entries.iter().rposition(|(known, _)| is_alike(known)).unwrap_or_else(|| {
         if entries.len() == MOST_KEPT {
@@ -103,6 +111,13 @@ impl<S> Entry<S> {
         }
         Ok(if let Entry::Shared(search) = self { Some(search) } else { None })
     }
+}
+
+/// A row with a place for each of the numbers from 0 that a key of this graph is likely to be.
+fn numbers_of(graph: &SpecGraph) -> Shape {
+    const MOST_BITS: u32 = 14;
+    let bits = graph.profile().density.key_bits.map_or(0, |bits| bits.min(MOST_BITS));
+    Shape { layers: 1, rows: 1, cols: (1 << bits) + 1 }
 }
 
 /// The answer to `solvable` or `least`, given the least cost.
@@ -137,7 +152,7 @@ impl<'p> SharedSearches<'p> {
         let question = &self.asker.case.program.questions[id];
         if question.goal_key.is_some() && varying + 1 == question.settings.len() {
             let Entry::Shared(forward) = entry(&mut self.by_goal, id, arguments, varying) else { return None };
-            return Some(forward.cells.clone());
+            return question.goal_key.as_ref().filter(|key| key.ty == Type::Cell).map(|_| forward.cells.clone());
         }
         if question.has_start && varying + 1 == arguments.len() {
             let Entry::Shared(backward) = entry(&mut self.by_start, id, arguments, varying) else { return None };
@@ -209,8 +224,8 @@ impl<'p> Asker<'p> {
         report.note_engine(&query, &plan, plan.engine.id);
         let mut graph = execute::graph(&Query { goal: Some(&ANYWHERE), ..query }, &plan, self.options)?;
         let mut meter = Meter::new(self.case.budget.clone());
-        let search = BestFirst::new(&mut graph, false, &mut meter)?;
-        let keys = if key.ty == Type::Cell { graph.reference.layout.shape } else { Shape::default() };
+        let search = BestFirst::new(&mut *graph, false, &mut meter)?;
+        let keys = if key.ty == Type::Cell { graph.reference.layout.shape } else { numbers_of(&graph) };
         let cells = Arc::new(CellCosts::unknown(keys));
         Ok(Some(Forward {
             engine: plan.engine.engine.name(),
@@ -259,6 +274,7 @@ impl<'p> Asker<'p> {
 }
 
 impl Forward<'_> {
+    #[inline]
     fn known(&self, key: i64) -> Option<i64> {
         self.cells.get(key as usize).unwrap_or_else(|| self.others.get(&key).copied())
     }
@@ -275,14 +291,13 @@ impl Forward<'_> {
         report.count(&mut self.graph, self.engine, &mut self.meter);
         advanced.map_err(|stop| report.with_context(stop, &self.graph, &self.meter))?;
         if self.search.is_finished() {
-            let unreached = (0..self.cells.shape.size()).filter(|&cell| self.known(cell as i64).is_none());
-            unreached.for_each(|cell| _ = self.cells.set(cell, None));
+            self.cells.close(self.others.keys().map(|&key| key as usize));
         }
         Ok(self.known(key))
     }
 
     fn advance(&mut self, marks: &mut Vec<bool>) -> Result<(), Stop> {
-        self.search.expand(&mut self.graph, &mut self.meter)?;
+        self.search.expand(&mut *self.graph, &mut self.meter)?;
         self.search.next();
         let mut batch = self.search.batch.batch();
         marks.clear();

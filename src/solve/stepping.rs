@@ -12,7 +12,7 @@ use crate::{execute, prune};
 
 /// A graph with one other state as its start.
 struct Resumed<'p> {
-    graph: SpecGraph<'p>,
+    graph: Box<SpecGraph<'p>>,
     start: Vec<u64>,
 }
 

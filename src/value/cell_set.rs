@@ -127,7 +127,8 @@ impl CellSet {
 
     pub fn len(&self) -> usize {
         match self.words() {
-            [word] => word.count_ones() as usize,
+            // Without the processor's own count, the usual lone member is sooner told apart.
+            &[word] if word & word.wrapping_sub(1) == 0 => usize::from(word != 0),
             words => count_ones(words),
         }
     }

@@ -94,7 +94,9 @@ impl FromIterator<i64> for FieldData {
 impl Field {
     /// The cells whose value lies in one of the ranges.
     pub fn cells_in(&self, ranges: &[(i64, i64)]) -> CellSet {
-        self.sieve().cells_in(ranges)
+        let mut cells = CellSet::empty(self.shape);
+        self.sieve().mark_between(ranges, cells.words_mut());
+        cells
     }
 
     #[inline]
@@ -141,11 +143,9 @@ pub struct Sieve<'f> {
 }
 
 impl Sieve<'_> {
-    /// The cells whose value lies in one of the ranges.
+    /// Sets the bits of the cells whose value lies in one of the ranges.
     #[inline]
-    pub fn cells_in(&self, ranges: &[(i64, i64)]) -> CellSet {
-        let mut cells = CellSet::empty(self.field.shape);
-        let words = cells.words_mut();
+    pub fn mark_between(&self, ranges: &[(i64, i64)], words: &mut [u64]) {
         for &(low, high) in ranges {
             match &self.field.data {
                 FieldData::Narrow(_) if low.max(0) > high.min(255) => {}
@@ -153,7 +153,6 @@ impl Sieve<'_> {
                 FieldData::Wide(numbers) => simd::mark_numbers_between(numbers, low, high, words),
             }
         }
-        cells
     }
 
     #[inline]

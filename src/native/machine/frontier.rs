@@ -1,11 +1,11 @@
 //! The loop of a best-first search. Where costs seldom tie its batches are tiny, so the routines are set up only once.
 
-use super::{Loop, Machine, USUAL_BUFFER_WORDS, table_of};
+use super::{Loop, Machine, Table, USUAL_BUFFER_WORDS};
 use crate::budget::Stop;
 use crate::graph::{Advance, BATCH, Edges, Frontier, Meter, States};
 use crate::layout::{Probe, Searched};
 use crate::lower::Task;
-use crate::lower::routine::{Exit, FUEL, Filter, slot};
+use crate::lower::routine::{Exit, Filter, slot};
 use crate::native::ready::Ready;
 use crate::native::services::holds;
 
@@ -31,14 +31,6 @@ unsafe fn run_on(
     unsafe { ready.run(&search.query.instance, None, &is_buffer) }
 }
 
-/// After a routine stopped in the middle of a batch.
-#[cold]
-fn recover(ready: &mut Ready) {
-    ready.tidy_up();
-    ready.runtime.jumps.clear();
-    ready.environment[slot::FUEL] = FUEL;
-}
-
 /// The state will be taken again. Edges that are marked already must stay, and will not come twice.
 fn drop_unmarked_edges(edges: &mut Edges, filter: Filter, source: usize) {
     while filter == Filter::None && !edges.to.is_empty() && edges.source(edges.to.len() - 1) == source {
@@ -56,7 +48,8 @@ impl Machine {
         mut note: impl FnMut(&States),
     ) -> Result<Advance, Stop> {
         let Frontier { queue, visited, batch, edges, estimates } = frontier;
-        let (filter, table, keys) = table_of(visited.marks());
+        let table = Table::of(visited.marks());
+        let filter = table.filter;
         self.switch_to(Loop::Frontier(filter));
         let Some(expander) = self.search.ready(Task::ExpandUntilGoal(filter), search, &self.cache, 0) else {
             return Ok(Advance::Stuck);
@@ -74,15 +67,15 @@ impl Machine {
         }
         let sizes = (search.layout.words, search.model.cost_items(search.query.rules()));
         assert!(batch.sizes() == sizes && edges.to.sizes() == sizes && edges.to.is_empty());
-        assert!(batch.len() <= BATCH && keys > 0 && room <= i32::MAX as usize);
+        assert!(batch.len() <= BATCH && room <= i32::MAX as usize);
         let (targets, costs, sources) = edges.spare(room);
         let (targets, costs, sources): (*mut [u64], *mut [i64], *mut [u32]) = (targets, costs, sources);
         let buffers = [targets.cast::<u8>(), costs.cast(), sources.cast()].map(|buffer| buffer as i64);
         let environment = &mut expander.environment[..slot::FIRST_FREE];
         environment[slot::OUT_STATES..=slot::OUT_SOURCES].copy_from_slice(&buffers);
         environment[slot::OUT_CAPACITY] = room as i64;
-        (environment[slot::VISITED], environment[slot::VISITED_MASK]) = (table.cast::<u8>() as i64, keys as i64 - 1);
-        let is_output = |a, b| holds(table, a, b) || holds(targets, a, b) || holds(costs, a, b) || holds(sources, a, b);
+        table.lend(environment);
+        let is_output = |a, b| table.holds(a, b) || holds(targets, a, b) || holds(costs, a, b) || holds(sources, a, b);
 
         let (mut expanded, due) = (0, WORDS_PER_RUN.div_ceil(sizes.0));
         let exit = loop {
@@ -90,7 +83,7 @@ impl Machine {
                 if !queue.take(BATCH, batch) {
                     break Exit::Done;
                 }
-                visited.drop_bettered(batch);
+                visited.settle(batch);
                 if batch.is_empty() {
                     continue;
                 }
@@ -108,7 +101,7 @@ impl Machine {
             if exit == Exit::Done {
                 batch.clear();
             } else {
-                recover(expander);
+                expander.recover();
                 drop_unmarked_edges(edges, filter, done);
                 batch.drop_first(done);
             }
@@ -121,7 +114,7 @@ impl Machine {
             if let Some((ready, numbers)) = &mut estimator {
                 // SAFETY: there are as many numbers as there is room for edges.
                 if unsafe { run_on(ready, search, &edges.to, |a, b| holds(*numbers, a, b)) }? != Exit::Done {
-                    recover(ready);
+                    ready.recover();
                     break Exit::Done;
                 }
             }
@@ -131,8 +124,7 @@ impl Machine {
         meter.dominated += self.take_dominated();
         meter.visit(expanded)?;
         search.query.instance.budget.check()?;
-        let estimate = &mut self.probes[Probe::Estimate as usize];
-        estimate.states_left = estimate.states_left.saturating_sub(expanded);
+        self.probes[Probe::Estimate as usize].count(expanded);
         if exit == Exit::Full && room * sizes.0 < USUAL_BUFFER_WORDS {
             self.room *= 2;
             return Ok(self.count_expanded(Exit::Done, expanded));

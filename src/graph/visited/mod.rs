@@ -2,13 +2,20 @@
 //!
 //! A table begins hashed, unless a flat one is small, and turns flat once the search is long enough to pay for that.
 
+mod encoding;
+mod sift;
+mod stamps;
+
 use std::cmp::Ordering;
+
+use encoding::{has_bit, list_order, mark_of, raise_list, rank_mark, set_bit};
+use stamps::Stamps;
 
 use super::flat::Flat;
 use super::fronts::Fronts;
 use super::marks::{MOST_KEY_WORDS, MarkTable};
 use super::slots::Slots;
-use super::{Batch, Cost, Edges, KeySet, Meter, Profile, StateGraph, StateTable, States};
+use super::{Batch, Cost, KeySet, Meter, Profile, StateGraph, StateTable};
 use crate::budget::Stop;
 
 /// The table of states that a search has seen. It applies the spec's `prune dominated`.
@@ -34,10 +41,13 @@ pub enum Order {
 /// A *mark* is a word of which more is better, and 0, which costs nothing to allocate, is "unseen". It stands for a
 /// state's cost; or for its only rank, where the order of the offers settles the costs.
 enum Table {
-    /// These three only say whether a state was seen.
+    /// These four only say whether a state was seen.
     Bits(Slots),
+    Stamps(Stamps),
     Keys(KeySet),
     States(StateTable),
+    /// Whether a state has had its turn. Until then every offer is let through, so it may wait in the queue many times.
+    Settled(Slots),
     /// It is widened when a cost no longer fits: the narrower, the more of it stays in the cache.
     SmallCosts(Flat<u16>),
     Marks(Flat<u64>),
@@ -59,6 +69,10 @@ pub enum Standing {
 /// A table with an entry for every possible state, which compiled code reads and writes where it lies.
 pub enum Marks<'v> {
     Bits(&'v mut [u64]),
+    /// A state has been seen if its byte is this one.
+    Stamps(&'v mut [u8], u8),
+    /// Bits that are only to be read.
+    Settled(&'v mut [u64]),
     SmallCosts(&'v mut [u16]),
     Costs(&'v mut [u64]),
     /// For each state, so many marks.
@@ -68,8 +82,9 @@ pub enum Marks<'v> {
 }
 
 pub const MOST_SMALL_COST: i64 = i16::MAX as i64;
-/// How many states ahead a hash table's slot is fetched.
-const PREFETCHED: usize = 24;
+/// From here on, a table of costs misses the cache so often that a longer queue is the lesser evil. The crate's own tests
+/// have no such graphs, and must try both.
+const LEAST_SETTLED_KEY_BITS: u32 = if cfg!(test) { 7 } else { 23 };
 
 impl Visited {
     /// An empty table for the states of `graph`.
@@ -99,7 +114,31 @@ impl Visited {
             (1, _) if is_short => Table::Hashed(MarkTable::new(profile.key_words)),
             _ => Table::Fronts(Fronts::new(profile)),
         };
+        Self::with_table(table, profile, order)
+    }
+
+    #[inline]
+    fn with_table(table: Table, profile: Profile, order: Order) -> Self {
         Visited { table, profile, order, has_small_costs: profile.ranks == 0, forgotten: 0 }
+    }
+
+    /// For a search that has no other table, and is never set aside for later.
+    #[inline]
+    pub(crate) fn for_one_sweep(profile: Profile, order: Order) -> Self {
+        let keeps_no_costs = order != Order::Any || profile.uniform_cost == Some(0);
+        match profile.plain_key_bits().filter(|_| keeps_no_costs).and_then(Stamps::new) {
+            Some(stamps) => Self::with_table(Table::Stamps(stamps), profile, order),
+            None => Self::shaped(profile, order),
+        }
+    }
+
+    /// For a search that takes its states in order of cost, calls `settle` on each, and never asks for a cost again.
+    pub(crate) fn for_settling(profile: Profile) -> Self {
+        let is_vast = profile.plain_key_bits().is_some_and(|bits| bits >= LEAST_SETTLED_KEY_BITS);
+        match profile.density.flat_slots(1, 0).filter(|_| is_vast) {
+            Some(slots) => Self::with_table(Table::Settled(Slots::zeroed(slots.div_ceil(64))), profile, Order::Any),
+            None => Self::shaped(profile, Order::Any),
+        }
     }
 
     #[inline]
@@ -110,6 +149,8 @@ impl Visited {
         }
         match &mut self.table {
             Table::Bits(bits) => Some(Marks::Bits(bits)),
+            Table::Stamps(stamps) => Some(stamps.marks()),
+            Table::Settled(bits) => Some(Marks::Settled(bits)),
             Table::SmallCosts(marks) => marks.cached().map(Marks::SmallCosts),
             Table::Lists(marks) => Some(Marks::Lists(marks, self.profile.cost_items)),
             Table::Marks(marks) => marks.cached().map(if has_rank { Marks::Ranks } else { Marks::Costs }),
@@ -125,6 +166,8 @@ impl Visited {
         let offer = mark_of(profile, state, cost[0]);
         let before = match &mut self.table {
             Table::Bits(bits) => return Ok(set_bit(bits, state[0])),
+            Table::Stamps(stamps) => return Ok(stamps.insert(state[0])),
+            Table::Settled(bits) => return Ok(!has_bit(bits, state[0])),
             Table::Keys(keys) => return Ok(keys.reserve(1, &meter.budget)?.insert(state[0])),
             Table::States(states) => return Ok(states.intern(state).1),
             Table::SmallCosts(marks) => return Ok(marks.open().raise(state[0], offer as u16) < offer as u16),
@@ -137,76 +180,11 @@ impl Visited {
         Ok(before < offer)
     }
 
-    /// Remembers the targets of the edges, and keeps only the edges whose targets are worth searching.
-    pub fn sift(&mut self, edges: &mut Edges, meter: &mut Meter) -> Result<(), Stop> {
-        self.sift_from(edges, 0, meter)
-    }
-
-    /// As `sift`, for the edges from `first` on.
-    pub(crate) fn sift_from(&mut self, edges: &mut Edges, first: usize, meter: &mut Meter) -> Result<(), Stop> {
-        let (profile, offered) = (self.profile, edges.targets().slice(first..edges.to.len()));
-        self.make_room(offered, meter)?;
-        let mut dominated = 0;
-        match &mut self.table {
-            Table::Bits(bits) => {
-                let bits = &mut bits[..];
-                edges.retain_sized::<1>(first, |states, at, _| set_bit(bits, states[at][0]))
-            }
-            Table::Keys(keys) => {
-                let mut keys = keys.reserve(offered.len(), &meter.budget)?;
-                offered.data.iter().take(PREFETCHED).for_each(|&state| keys.prefetch(state));
-                edges.retain_sized::<1>(first, |states, at, _| {
-                    if let Some(&[later]) = states.get(at + PREFETCHED) {
-                        keys.prefetch(later);
-                    }
-                    keys.insert(states[at][0])
-                });
-            }
-            Table::States(states) => {
-                offered.data.chunks_exact(profile.words).for_each(|state| states.prefetch(state));
-                edges.retain_targets(first, |targets, index| states.intern(targets.state(index)).1)
-            }
-            Table::SmallCosts(marks) => improve(marks, edges, first, |cost| !(cost as u16)),
-            Table::Marks(marks) if offered.is_narrow() => improve(marks, edges, first, |cost| !(cost as u64)),
-            Table::Marks(marks) => {
-                dominated = match profile.words {
-                    2 => sift_ranked::<2>(marks, edges, first),
-                    3 => sift_ranked::<3>(marks, edges, first),
-                    _ => sift_wide(profile, edges, first, |key, offer| marks.open().raise(key[0], offer)),
-                }
-            }
-            Table::Hashed(marks) => {
-                dominated = match (profile.key_words, profile.words) {
-                    (1, 1) => sift_hashed::<1, 1>(marks, profile, edges, first),
-                    (1, 2) => sift_hashed::<1, 2>(marks, profile, edges, first),
-                    (1, 3) => sift_hashed::<1, 3>(marks, profile, edges, first),
-                    (2, 2) => sift_hashed::<2, 2>(marks, profile, edges, first),
-                    (3, 3) => sift_hashed::<3, 3>(marks, profile, edges, first),
-                    _ => {
-                        offered
-                            .data
-                            .chunks_exact(profile.words)
-                            .for_each(|state| marks.prefetch(&state[..profile.key_words]));
-                        sift_wide(profile, edges, first, |key, offer| marks.open().raise(key, offer))
-                    }
-                }
-            }
-            Table::Lists(marks) => edges.retain_targets(first, |targets, index| {
-                raise_list(marks, targets.state(index), targets.cost_items(index))
-            }),
-            Table::Fronts(fronts) => fronts.sift(edges, first, &mut dominated),
-        }
-        if profile.ranks > 0 {
-            meter.dominated += dominated;
-        }
-        Ok(())
-    }
-
     /// Gets ready for these states.
     #[inline]
     fn make_room(&mut self, offered: Batch, meter: &Meter) -> Result<(), Stop> {
         let (profile, budget) = (self.profile, &meter.budget);
-        if let Table::Bits(_) = self.table {
+        if let Table::Bits(_) | Table::Stamps(_) | Table::Settled(_) = self.table {
             return Ok(());
         }
         self.has_small_costs = self.has_small_costs && are_small(offered.costs);
@@ -303,10 +281,10 @@ impl Visited {
     #[inline]
     pub(crate) fn standing(&self, state: &[u64], cost: Cost) -> Standing {
         let seen = |is_seen: bool| if is_seen { Ordering::Equal } else { Ordering::Greater };
-        let key = state[0] as usize;
         let offer = || mark_of(self.profile, state, cost.number()).max(1);
         let order = match &self.table {
-            Table::Bits(bits) => seen(bits[key / 64] >> (key % 64) & 1 == 1),
+            Table::Bits(bits) | Table::Settled(bits) => seen(has_bit(bits, state[0])),
+            Table::Stamps(stamps) => seen(stamps.contains(state[0])),
             Table::Keys(keys) => seen(keys.contains(state[0])),
             Table::States(states) => seen(states.find(state).is_some()),
             Table::SmallCosts(marks) => {
@@ -323,94 +301,6 @@ impl Visited {
             Ordering::Less => Standing::Worse,
         }
     }
-
-    /// Drops, of states that were admitted, those that something has bettered since.
-    #[inline]
-    pub(crate) fn drop_bettered(&self, states: &mut States) {
-        let is_narrow = (self.profile.words, self.profile.cost_items) == (1, 1);
-        match &self.table {
-            Table::SmallCosts(marks) if is_narrow => {
-                let marks = marks.read();
-                states.retain_sized(1, 1, |state, cost| marks.mark(state[0]) == !(cost[0] as u16))
-            }
-            Table::Marks(marks) if is_narrow => {
-                let marks = marks.read();
-                states.retain_sized(1, 1, |state, cost| marks.mark(state[0]) == !(cost[0] as u64))
-            }
-            _ => self.drop_bettered_of_any_width(states),
-        }
-    }
-
-    fn drop_bettered_of_any_width(&self, states: &mut States) {
-        let profile = self.profile;
-        let Profile { words, key_words, cost_items, .. } = profile;
-        match &self.table {
-            Table::Bits(_) | Table::Keys(_) | Table::States(_) => {}
-            // A better rank may have come at a greater cost.
-            Table::Marks(_) | Table::Hashed(_) if profile.ranks > 0 && self.order == Order::Rising => {}
-            Table::Marks(marks) => {
-                let marks = marks.read();
-                states.retain_sized(words, 1, |state, cost| marks.mark(state[0]) <= mark_of(profile, state, cost[0]))
-            }
-            Table::Lists(marks) if (words, cost_items) == (1, 2) => {
-                let marks = marks.as_chunks::<2>().0;
-                states
-                    .retain_sized(1, 2, |state, cost| marks[state[0] as usize] == [0, 1].map(|at| list_mark(cost, at)))
-            }
-            // The usual widths are spelt out, so that their loops are unrolled.
-            Table::Hashed(marks) => match (key_words, words) {
-                (1, 1) => keep_best_hashed(marks, profile, (1, 1), states),
-                (1, 3) => keep_best_hashed(marks, profile, (1, 3), states),
-                (2, 2) => keep_best_hashed(marks, profile, (2, 2), states),
-                widths => keep_best_hashed(marks, profile, widths, states),
-            },
-            _ => {
-                states.retain_sized(words, cost_items, |state, cost| self.is_still_best(state, Cost::from_items(cost)))
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn keep_best_hashed(marks: &MarkTable, profile: Profile, (key_words, words): (usize, usize), states: &mut States) {
-    states.batch().data.chunks_exact(words).for_each(|state| marks.prefetch(&state[..key_words]));
-    states.retain_sized(
-        words,
-        1,
-        #[inline(always)]
-        |state, cost| marks.mark(&state[..key_words]) <= mark_of(profile, state, cost[0]),
-    );
-}
-
-/// The marks of a list are compared from the left, as its items are.
-#[inline(always)]
-fn list_mark(cost: &[i64], item: usize) -> u64 {
-    if item == 0 { !(cost[0] as u64) } else { (cost[item] ^ i64::MAX) as u64 }
-}
-
-fn list_order(marks: &[u64], state: &[u64], cost: &[i64]) -> Ordering {
-    let held = &marks[state[0] as usize * cost.len()..][..cost.len()];
-    (0..cost.len()).map(|item| list_mark(cost, item)).cmp(held.iter().copied())
-}
-
-/// Returns whether the cost is less than the state's so far.
-fn raise_list(marks: &mut [u64], state: &[u64], cost: &[i64]) -> bool {
-    let is_better = list_order(marks, state, cost).is_gt();
-    if is_better {
-        let held = &mut marks[state[0] as usize * cost.len()..][..cost.len()];
-        held.iter_mut().enumerate().for_each(|(item, mark)| *mark = list_mark(cost, item));
-    }
-    is_better
-}
-
-#[inline(always)]
-fn mark_of(profile: Profile, state: &[u64], cost: i64) -> u64 {
-    if profile.ranks == 0 { !(cost as u64) } else { rank_mark(state) }
-}
-
-#[inline(always)]
-fn rank_mark(state: &[u64]) -> u64 {
-    state[state.len() - 1] ^ i64::MAX as u64
 }
 
 fn are_small(costs: &[i64]) -> bool {
@@ -428,79 +318,4 @@ fn flattened<T: bytemuck::Pod + Default + Ord>(
     let mut marks = flat.open();
     hashed.entries().for_each(|(key, mark)| marks.set(key[0], narrow(mark)));
     Ok(flat)
-}
-
-// These three return how many offers were worse than the mark.
-
-fn sift_hashed<const KEY_WORDS: usize, const WORDS: usize>(
-    marks: &mut MarkTable,
-    profile: Profile,
-    edges: &mut Edges,
-    first: usize,
-) -> u64 {
-    let (mut marks, mut worse) = (marks.open(), 0);
-    let offered = &edges.targets().data.as_chunks::<WORDS>().0[first..];
-    offered.iter().take(PREFETCHED).for_each(|state| marks.prefetch(&state[..KEY_WORDS]));
-    edges.retain_sized::<WORDS>(first, |states, at, cost| {
-        if let Some(later) = states.get(at + PREFETCHED) {
-            marks.prefetch(&later[..KEY_WORDS]);
-        }
-        let offer = mark_of(profile, &states[at], cost);
-        let before = marks.raise(&states[at][..KEY_WORDS], offer);
-        worse += u64::from(before > offer);
-        before < offer
-    });
-    worse
-}
-
-fn sift_ranked<const WORDS: usize>(marks: &mut Flat<u64>, edges: &mut Edges, first: usize) -> u64 {
-    let (mut marks, mut worse) = (marks.open(), 0);
-    edges.retain_sized::<WORDS>(first, |states, at, _| {
-        let offer = rank_mark(&states[at]);
-        let before = marks.raise(states[at][0], offer);
-        worse += u64::from(before > offer);
-        before < offer
-    });
-    worse
-}
-
-fn sift_wide(profile: Profile, edges: &mut Edges, first: usize, mut raise: impl FnMut(&[u64], u64) -> u64) -> u64 {
-    let mut worse = 0;
-    edges.retain_targets(first, |targets, index| {
-        let state = targets.state(index);
-        let offer = mark_of(profile, state, targets.costs[index]);
-        let before = raise(&state[..profile.key_words], offer);
-        worse += u64::from(before > offer);
-        before < offer
-    });
-    worse
-}
-
-/// Keeps the offers that raise their state's mark.
-#[inline(always)]
-fn improve<T: bytemuck::Pod + Default + Ord>(
-    marks: &mut Flat<T>,
-    edges: &mut Edges,
-    first: usize,
-    mark_of: impl Fn(i64) -> T,
-) {
-    let mut marks = marks.open();
-    edges.targets().data[first..].iter().take(PREFETCHED).for_each(|&state| marks.prefetch(state));
-    // Most do not, so a first pass only reads.
-    if edges.to.len() - first > 64 {
-        edges.retain_sized::<1>(first, |states, at, cost| {
-            if let Some(&[later]) = states.get(at + PREFETCHED) {
-                marks.prefetch(later);
-            }
-            marks.mark(states[at][0]) < mark_of(cost)
-        });
-    }
-    edges.retain_sized::<1>(first, |states, at, cost| marks.raise(states[at][0], mark_of(cost)) < mark_of(cost));
-}
-
-/// Returns whether the bit was clear.
-#[inline(always)]
-fn set_bit(bits: &mut [u64], index: u64) -> bool {
-    let (word, bit) = (&mut bits[(index / 64) as usize], 1 << (index % 64));
-    std::mem::replace(word, *word | bit) & bit == 0
 }
