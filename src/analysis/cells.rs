@@ -2,7 +2,7 @@
 
 use super::Query;
 use crate::budget::Stop;
-use crate::eval::{Eval, Flow, Frame, Instance};
+use crate::eval::{Attempt, Eval, Flow, Frame, Instance};
 use crate::graph::{CellGraph, Link};
 use crate::ir::{Expr, Kind, Local, Move, Needs, Op, Place, Program, Stmt, VariableForm};
 use crate::value::{CellSet, Value};
@@ -70,12 +70,17 @@ pub fn cell_graph(query: &Query) -> Result<Option<CellGraph>, Stop> {
         {
             graph.goals.insert(cell as usize);
         }
-        for (step, world) in query.rules().moves.iter().flat_map(|step| worlds.iter().map(move |world| (step, world))) {
-            let mut world = world.clone();
-            world.frame.state.pos = unknown.frame.state.pos;
-            world.frame.locals[Program::ORIGIN] = Value::Cell(world.frame.state.pos);
-            if follower.follow(step, 0, world, &mut graph).is_err() || graph.links.len() > MOST_LINKS {
-                return instance.budget.check().map(|()| None);
+        if !follower.is_exact || add_known_links(instance, &mut unknown.frame, &mut graph).is_none() {
+            graph.links.truncate(first);
+            for (step, world) in
+                query.rules().moves.iter().flat_map(|step| worlds.iter().map(move |world| (step, world)))
+            {
+                let mut world = world.clone();
+                world.frame.state.pos = shape.cell(cell as usize);
+                world.frame.locals[Program::ORIGIN] = Value::Cell(world.frame.state.pos);
+                if follower.follow(step, 0, world, &mut graph).is_err() || graph.links.len() > MOST_LINKS {
+                    return instance.budget.check().map(|()| None);
+                }
             }
         }
         graph.runs[cell as usize] = (first as u32, graph.links.len() as u32);
@@ -89,6 +94,23 @@ pub fn cell_graph(query: &Query) -> Result<Option<CellGraph>, Stop> {
     graph.is_exact =
         follower.is_exact && graph.links.iter().all(|link| link.duration.is_some_and(is_small) && is_small(link.cost));
     instance.budget.check().map(|()| Some(graph))
+}
+
+/// Adds the links of the frame's cell, where the rules read nothing else. `None` if they fail, or make too many.
+fn add_known_links(instance: &Instance, frame: &mut Frame, graph: &mut CellGraph) -> Option<()> {
+    let (origin, has_lists) = (frame.state.clone(), instance.program.rules.cost_items.is_some());
+    let mut eval = Eval::new(instance, frame);
+    let choices =
+        eval.choices().ok().filter(|choices| graph.links.len() + choices.len() <= MOST_LINKS && !has_lists)?;
+    for choice in choices {
+        let attempt = eval.attempt(&choice, i64::MAX);
+        let to = graph.shape.delta(eval.frame.state.pos) as u32;
+        eval.enter(&origin);
+        if let Attempt::Made(step) = attempt.ok()? {
+            graph.links.push(Link { to, duration: Some(step.duration), cost: step.cost[0] });
+        }
+    }
+    Some(())
 }
 
 /// A world for each value of the few variables, such as a facing, that decide where a move goes.

@@ -21,9 +21,10 @@ pub static DISTANCE: Function = Function {
 
 /// How many steps are tried between two looks at the budget.
 const STEPS_PER_CHECK: usize = 1 << 14;
-/// In place of the steps to a cell that has not been reached: whether it may be entered.
-const OPEN: i64 = -1;
-const CLOSED: i64 = -2;
+/// In place of the steps to a cell that has not been reached: whether it may be entered, and how it is left.
+const INLAND: i32 = -1;
+const AT_AN_EDGE: i32 = -2;
+const CLOSED: i32 = -3;
 
 fn distance(operands: &[&Value], context: &Context) -> Result<Value, Fault> {
     let [Value::Set(from), Value::Set(through), Value::Set(offsets), _] = operands else {
@@ -32,57 +33,61 @@ fn distance(operands: &[&Value], context: &Context) -> Result<Value, Fault> {
     let shape = grid_shape(operands)?;
     context.budget.reserve(shape.size() * size_of::<Value>())?;
     let offsets: Vec<Cell> = offsets.iter().filter_map(|offset| offset.cell()).collect();
-    let mut steps = vec![CLOSED; shape.size()];
-    through.on_grid(shape).indices().for_each(|index| steps[index] = OPEN);
-    spread(&mut steps, &from.on_grid(shape), &offsets, context)?;
+    let steps = spread(&from.on_grid(shape), &through.on_grid(shape), &offsets, context)?;
     if !steps.is_empty() && steps.iter().fold(0, |all, steps| all | steps) >= 0 {
-        return Ok(Map::Field(Field { shape, kind: Scalar::Int, data: FieldData::Wide(steps) }).into());
+        let data = FieldData::Wide(steps.iter().map(|&steps| steps.into()).collect());
+        return Ok(Map::Field(Field { shape, kind: Scalar::Int, data }).into());
     }
     let mut reached = CellSet::empty(shape);
-    crate::simd::mark_numbers_between(&steps, 0, i64::MAX, reached.words_mut());
-    let value = |&steps: &i64| if steps < 0 { Value::None } else { Value::Int(steps) };
+    for (word, chunk) in reached.words_mut().iter_mut().zip(steps.chunks(64)) {
+        *word = chunk.iter().rev().fold(0, |word, &steps| word << 1 | u64::from(steps >= 0));
+    }
+    let value = |&steps: &i32| if steps < 0 { Value::None } else { Value::Int(steps.into()) };
     Ok(Map::Cells(reached, steps.iter().map(value).collect()).into())
 }
 
-/// Breadth-first search, which gives each open cell that it reaches its number of steps.
-fn spread(steps: &mut [i64], from: &CellSet, offsets: &[Cell], context: &Context) -> Result<(), Stop> {
+/// Breadth-first search. It gives the steps to each cell, or a negative number.
+fn spread(from: &CellSet, through: &CellSet, offsets: &[Cell], context: &Context) -> Result<Vec<i32>, Stop> {
     let shape = from.shape();
-    let inland = inland(shape, offsets);
-    let deltas: Vec<isize> =
-        if inland.is_empty() { vec![] } else { offsets.iter().map(|&by| shape.delta(by)).collect() };
-    let (mut layer, mut next): (Vec<Cell>, _) = (from.cells().collect(), Vec::new());
+    let area = inland(shape, offsets);
+    let deltas: Vec<isize> = offsets.iter().filter(|_| !area.is_empty()).map(|&by| shape.delta(by)).collect();
+    let inland = CellSet::of_area(shape, area);
+    let mut steps = vec![CLOSED; shape.size()];
+    through.indices().for_each(|index| steps[index] = if inland.has(index) { INLAND } else { AT_AN_EDGE });
     from.indices().for_each(|index| steps[index] = 0);
-    let (mut distance, mut tried) = (0, 0);
-    while !layer.is_empty() {
+    // Each cell comes with what stood in place of its steps. Those past `count` mean nothing.
+    let mut layer: Vec<(u32, i32)> = from.indices().map(|index| (index as u32, AT_AN_EDGE)).collect();
+    let (mut next, mut count, mut distance, mut tried) = (Vec::new(), layer.len(), 0, 0);
+    while count > 0 {
         distance += 1;
-        for cell in layer.drain(..) {
+        for &(index, kind) in &layer[..std::mem::take(&mut count)] {
             tried += offsets.len();
             if tried >= STEPS_PER_CHECK {
                 tried = 0;
                 context.budget.check()?;
             }
-            let mut enter = |index: isize| {
-                let is_open = steps[index as usize] == OPEN;
-                if is_open {
-                    steps[index as usize] = distance;
-                }
-                is_open
+            if next.len() < count + offsets.len() {
+                next.resize(2 * count + offsets.len(), (0, CLOSED));
+            }
+            // Which cells are open cannot be foreseen, so each is written down as if it were.
+            let mut enter = |target: isize| {
+                let held = &mut steps[target as usize];
+                let is_open = matches!(*held, INLAND | AT_AN_EDGE);
+                next[count] = (target as u32, *held);
+                count += usize::from(is_open);
+                *held = std::hint::select_unpredictable(is_open, distance, *held);
             };
-            if inland.contains(cell) {
-                let index = shape.delta(cell);
-                for (delta, &offset) in deltas.iter().zip(offsets) {
-                    if enter(index + delta) {
-                        next.extend(cell.plus(offset));
-                    }
-                }
+            if kind == INLAND {
+                deltas.iter().for_each(|delta| enter(index as isize + delta));
             } else {
+                let cell = shape.cell(index as usize);
                 let targets = offsets.iter().filter_map(|&offset| shape.place(cell.plus(offset)?, context.wraps));
-                next.extend(targets.filter(|&target| enter(shape.delta(target))));
+                targets.for_each(|target| enter(shape.delta(target)));
             }
         }
         std::mem::swap(&mut layer, &mut next);
     }
-    Ok(())
+    Ok(steps)
 }
 
 /// The cells from which no offset leads off the grid.

@@ -33,7 +33,7 @@ pub use queue::{Frontier, Queue};
 pub use reach::Reach;
 pub use states::{Batch, Cost, States};
 pub use table::StateTable;
-pub use visited::{MOST_SMALL_COST, Marks, Order, Standing, Visited};
+pub use visited::{MarkWidth, Marks, Order, Standing, Visited};
 
 use crate::budget::Stop;
 

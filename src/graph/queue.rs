@@ -11,10 +11,14 @@ const DIVE_WIDENING: usize = 64;
 /// A long search can afford a few dives side by side: one more for each so many states.
 const STATES_PER_DIVE: usize = 256;
 const MOST_DIVES: usize = 8;
+/// A longer state would leave its cost too little of a word.
+const MOST_PACKED_BITS: u32 = 40;
 
 /// A row of the wheel: the priority unless that is the cost, then the cost's items, then the state.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Row {
+    /// The cost and the state share one word.
+    is_packed: bool,
     has_estimate: bool,
     cost_items: usize,
     words: usize,
@@ -22,7 +26,8 @@ struct Row {
 
 impl Row {
     // The usual rows are spelt out, so that their loops are unrolled.
-    const PLAIN: Row = Row { has_estimate: false, cost_items: 1, words: 1 };
+    const PLAIN: Row = Row { is_packed: false, has_estimate: false, cost_items: 1, words: 1 };
+    const PACKED: Row = Row { is_packed: true, ..Row::PLAIN };
     const ESTIMATED: Row = Row { has_estimate: true, ..Row::PLAIN };
     const PAIR: Row = Row { cost_items: 2, ..Row::PLAIN };
 
@@ -33,7 +38,7 @@ impl Row {
 
     #[inline(always)]
     fn len(self) -> usize {
-        self.first_item() + self.cost_items + self.words
+        self.first_item() + self.cost_items + self.words - usize::from(self.is_packed)
     }
 }
 
@@ -68,9 +73,11 @@ pub struct Frontier<'s> {
 impl Queue {
     pub(crate) fn new(profile: Profile, uses_estimates: bool) -> Self {
         let Profile { words, cost_items, .. } = profile;
+        let packed_bits = profile.plain_key_bits().filter(|&bits| bits <= MOST_PACKED_BITS && !uses_estimates);
+        let has_estimate = uses_estimates && cost_items == 1;
         Queue {
-            row: Row { has_estimate: uses_estimates && cost_items == 1, cost_items, words },
-            wheel: Wheel::default(),
+            row: Row { is_packed: packed_bits.is_some(), has_estimate, cost_items, words },
+            wheel: Wheel::packed(packed_bits.unwrap_or(0)),
             is_loose: false,
             taken: 0,
             taken_below: 0,
@@ -84,11 +91,30 @@ impl Queue {
     #[inline]
     pub(crate) fn push(&mut self, batch: Batch, estimates: &[i64]) {
         match self.row {
+            Row::PACKED => self.push_packed(batch),
             Row::PLAIN => self.push_rows(Row::PLAIN, batch, estimates),
             Row::ESTIMATED => self.push_rows(Row::ESTIMATED, batch, estimates),
             Row::PAIR => self.push_rows(Row::PAIR, batch, estimates),
             row => self.push_rows(row, batch, estimates),
         }
+    }
+
+    #[inline(always)]
+    fn push_packed(&mut self, batch: Batch) {
+        let bits = self.wheel.packed_bits();
+        for (index, (&state, &cost)) in batch.data.iter().zip(batch.costs).enumerate() {
+            if cost > i64::MAX >> bits {
+                return self.unpack_and_push(batch.slice(index..batch.len()));
+            }
+            self.wheel.bucket(cost, 1).push((cost << bits) as u64 | state);
+        }
+    }
+
+    #[cold]
+    fn unpack_and_push(&mut self, batch: Batch) {
+        self.wheel.unpack();
+        self.row = Row::PLAIN;
+        self.push(batch, &[]);
     }
 
     #[inline(always)]
@@ -150,6 +176,7 @@ impl Queue {
     pub(crate) fn take(&mut self, most: usize, out: &mut States) -> bool {
         out.clear();
         match self.row {
+            Row::PACKED => self.take_rows(Row::PACKED, most, out),
             Row::PLAIN => self.take_rows(Row::PLAIN, most, out),
             Row::ESTIMATED => self.take_rows(Row::ESTIMATED, most, out),
             Row::PAIR => self.take_rows(Row::PAIR, most, out),
@@ -179,7 +206,7 @@ impl Queue {
         if row.has_estimate {
             most = most.min(self.dive_width());
         }
-        let due = self.wheel.due();
+        let (bits, due) = (self.wheel.packed_bits(), self.wheel.due());
         let kept = due.len().saturating_sub(most * row.len());
         let rows = due[kept..].chunks_exact(row.len());
         let count = rows.len();
@@ -187,6 +214,10 @@ impl Queue {
         for ((state, cost), held) in
             states.chunks_exact_mut(row.words).zip(costs.chunks_exact_mut(row.cost_items)).zip(rows)
         {
+            if row.is_packed {
+                (cost[0], state[0]) = ((held[0] >> bits) as i64, held[0] & !(!0 << bits));
+                continue;
+            }
             let (held_cost, held_state) = held[row.first_item()..].split_at(row.cost_items);
             cost.iter_mut().zip(held_cost).for_each(|(item, &held)| *item = held as i64);
             state.iter_mut().zip(held_state).for_each(|(word, &held)| *word = held);

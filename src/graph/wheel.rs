@@ -11,9 +11,10 @@ const FIRST_WORDS: usize = 24;
 /// An emptied bucket keeps up to this many words. More are passed on to the next that needs them.
 const MOST_KEPT_WORDS: usize = 1 << 9;
 
-/// The first word of a row is its priority.
+/// The first word of a row is its priority, less its lowest `packed_bits`.
 #[derive(Default)]
 pub struct Wheel {
+    packed_bits: u32,
     floor: u64,
     /// For each level, from the last digit up, which of its buckets have rows.
     occupied: [u64; LEVELS],
@@ -23,6 +24,25 @@ pub struct Wheel {
 }
 
 impl Wheel {
+    /// For rows of one word, with so many bits below the priority.
+    pub fn packed(bits: u32) -> Self {
+        Wheel { packed_bits: bits, ..Wheel::default() }
+    }
+
+    #[inline]
+    pub fn packed_bits(&self) -> u32 {
+        self.packed_bits
+    }
+
+    /// Makes each such row two words: its priority, and the bits below.
+    #[cold]
+    pub fn unpack(&mut self) {
+        let bits = std::mem::take(&mut self.packed_bits);
+        for rows in &mut self.buckets {
+            *rows = rows.iter().flat_map(|&row| [row >> bits, row & !(!0 << bits)]).collect();
+        }
+    }
+
     /// The least priority, as `turn` last found it.
     #[inline]
     pub fn floor(&self) -> i64 {
@@ -103,9 +123,9 @@ impl Wheel {
         self.occupied[level] &= !(1 << digit);
         let place = level * DIGITS + digit;
         let mut rows = std::mem::take(&mut self.buckets[place]);
-        self.floor = rows.chunks_exact(row_words).fold(u64::MAX, |least, row| least.min(row[0]));
+        self.floor = rows.chunks_exact(row_words).fold(u64::MAX, |least, row| least.min(row[0])) >> self.packed_bits;
         for row in rows.chunks_exact(row_words) {
-            self.bucket(row[0] as i64, row_words).extend_from_slice(row);
+            self.bucket((row[0] >> self.packed_bits) as i64, row_words).extend_from_slice(row);
         }
         rows.clear();
         self.buckets[place] = rows;

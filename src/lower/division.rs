@@ -8,9 +8,25 @@ use super::symbol::Sym;
 use crate::eval::{floor_div, floor_mod};
 use crate::value::Scalar;
 
-/// The upper half of this times twice a small number is that number over the divisor.
-fn reciprocal(divisor: i64) -> i64 {
-    ((1u64 << 63) / divisor as u64 + 1) as i64
+/// A number that is worked out from a divisor, which must be small and positive.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Reciprocal {
+    /// The upper half of this times twice a small number is that number over the divisor.
+    Factor,
+    /// Likewise for any number that is not negative, after a shift by `Shift`.
+    WideFactor,
+    Shift,
+}
+
+impl Reciprocal {
+    pub fn of(self, divisor: i64) -> i64 {
+        let shift = (divisor as u64).next_power_of_two().ilog2();
+        match self {
+            Reciprocal::Factor => ((1u64 << 63) / divisor as u64 + 1) as i64,
+            Reciprocal::WideFactor => ((1u128 << (63 + shift)) / divisor as u128 + 1) as i64,
+            Reciprocal::Shift => shift.into(),
+        }
+    }
 }
 
 impl Lowering<'_, '_> {
@@ -60,32 +76,49 @@ impl Lowering<'_, '_> {
     fn by_natural(&mut self, number: Num, divisor: Num) -> Num {
         let least = divisor.bounds.low.max(1);
         let bounds = Interval::new(number.bounds.low.min(0).div_euclid(least), number.bounds.high.max(0) / least);
-        let factor = match divisor.known() {
-            Some(1) => return number,
-            Some(power) if power.count_ones() == 1 => {
-                return self.code.shift_right_signed(number, power.trailing_zeros().into());
-            }
-            Some(divisor @ 1..) if Interval::SMALL.contains(divisor) => Some(reciprocal(divisor).into()),
-            _ => self.given_reciprocal(divisor, reciprocal),
-        };
-        let mut is_small = self.code.is_within(number, Interval::SMALL);
-        if factor.is_none() {
-            let is_zero = self.code.eq(divisor, 0.into());
-            self.bail_if(is_zero);
-            let is_divisor_small = self.code.is_within(divisor, Interval::SMALL);
-            is_small = self.code.and(is_small, is_divisor_small);
+        if let Some(power) = divisor.known().filter(|power| power.count_ones() == 1) {
+            return if power == 1 {
+                number
+            } else {
+                self.code.shift_right_signed(number, power.trailing_zeros().into())
+            };
         }
+        if let Some(quotient) = self.by_reciprocal(number, divisor) {
+            return quotient.within(bounds);
+        }
+        let is_zero = self.code.eq(divisor, 0.into());
+        self.bail_if(is_zero);
+        let [is_number_small, is_divisor_small] = [number, divisor].map(|it| self.code.is_within(it, Interval::SMALL));
+        let is_small = self.code.and(is_number_small, is_divisor_small);
         let quotient = self.branches(is_small, &mut |this, is_small| {
-            Sym::int(match factor {
-                _ if !is_small => this.wide_quotient(number, divisor, bounds),
-                Some(factor) => {
-                    let twice = this.code.mul(number, 2.into());
-                    this.code.raw(Binary::MulHigh, twice, factor, bounds)
-                }
-                None => this.code.raw(Binary::DivSmall, number, divisor, bounds),
+            Sym::int(match is_small {
+                true => this.code.raw(Binary::DivSmall, number, divisor, bounds),
+                false => this.wide_quotient(number, divisor, bounds),
             })
         });
         self.scalar(quotient, Scalar::Int)
+    }
+
+    /// `None` unless the divisor stays the same, and is small and positive.
+    fn reciprocal(&mut self, divisor: Num, part: Reciprocal) -> Option<Num> {
+        match divisor.known() {
+            Some(known) => (known > 0 && Interval::SMALL.contains(known)).then(|| part.of(known).into()),
+            None => self.given_reciprocal(divisor, part),
+        }
+    }
+
+    fn by_reciprocal(&mut self, number: Num, divisor: Num) -> Option<Num> {
+        let number = self.code.narrowed(number);
+        let (factor, shift) = match Interval::SMALL.covers(number.bounds) {
+            true => (self.reciprocal(divisor, Reciprocal::Factor)?, 0.into()),
+            false => (self.reciprocal(divisor, Reciprocal::WideFactor)?, self.reciprocal(divisor, Reciprocal::Shift)?),
+        };
+        let sign = self.code.shift_right_signed(number, 63);
+        let natural = self.code.xor(number, sign);
+        let twice = self.code.mul(natural, 2.into());
+        let high = self.code.raw(Binary::MulHigh, twice, factor, Interval::ALL);
+        let quotient = self.code.shift_right(high, shift);
+        Some(self.code.xor(quotient, sign))
     }
 
     /// The complement of a negative number divides with the rounding that is wanted.

@@ -1,20 +1,21 @@
 //! The edge of a move that has been made: its state packed, its cost and the hints.
 
 use super::Lowering;
-use super::code::{Inst, Width};
+use super::code::Width;
 use super::flow::Slot;
 use super::interval::Interval;
 use super::numbers::{Memory, Num};
 use super::packed::Storage;
 use super::probes::identity;
 use super::routine::{Filter, Service, slot};
+use super::statements::block_weight;
 use super::step::Output;
 use super::symbol::{Data, Sym};
 use super::unpack::{Bits, KeptClock, Origin, Variable};
-use crate::ir::{Expr, Op};
+use crate::ir::{Expr, Op, Stmt, each_stmt};
 
-/// A check is made with no branch if at most this many instructions follow it.
-const MOST_AFTER_A_CHECK: usize = 40;
+/// Lighter rules of arrival run sooner than a branch that goes the wrong way.
+const LEAST_SKIPPED_WEIGHT: usize = if cfg!(test) { 16 } else { 40 };
 /// A state of more words is copied by a call.
 const MOST_WORDS_COPIED_INLINE: usize = 12;
 
@@ -46,30 +47,6 @@ impl Lowering<'_, '_> {
         self.read_number_in(Slot::Row)
     }
 
-    /// Takes back the branches of the last checks, if what follows them is short and safe. Returns whether all held.
-    fn checks_without_branches(&mut self) -> Num {
-        let Some(attempt) = &mut self.attempt else { return Num::TRUE };
-        let mut all_hold = Num::TRUE;
-        let is_harmless = |inst: &Inst| {
-            !matches!(inst, Inst::Call(..)) && inst.target() != Some(self.bail) && inst.target() != Some(self.tired)
-        };
-        let mut taken_back = Vec::new();
-        while let Some((position, holds)) = attempt.checks.pop() {
-            let after = self.code.since(position + 1);
-            let length =
-                after.iter().filter(|inst| !matches!(inst, Inst::Nothing | Inst::Set(..) | Inst::Place(_))).count();
-            if length > MOST_AFTER_A_CHECK || !after.iter().all(is_harmless) {
-                break;
-            }
-            taken_back.push((position, holds));
-        }
-        for (position, holds) in taken_back {
-            self.code.replace(position, Inst::Nothing);
-            all_hold = self.code.and(all_hold, holds);
-        }
-        all_hold
-    }
-
     /// A word of the state, with new codes for some of its bits.
     pub(super) fn repacked(&mut self, origin: &Origin, place: usize, codes: &[(Bits, Num)]) -> Num {
         let mut word =
@@ -98,9 +75,9 @@ impl Lowering<'_, '_> {
         self.code.select(is_past, folded, reading)
     }
 
-    /// The new code of each part of the state that is not in whole words. `is_made` is whether the move is possible.
-    fn codes(&mut self, origin: &Origin, advances: [Num; 3], is_made: Num) -> Vec<(Bits, Num)> {
-        let mut codes = Vec::new();
+    /// The new code of each part of the state that is not in whole words, and whether any is outside its domain.
+    fn codes(&mut self, origin: &Origin, advances: [Num; 3]) -> (Vec<(Bits, Num)>, Num) {
+        let (mut codes, mut is_any_outside) = (Vec::new(), Num::FALSE);
         for (clock, advance) in origin.clocks.iter().zip(advances) {
             if let Some(clock) = *clock {
                 codes.push((clock.bits, self.folded_clock(clock, advance)));
@@ -111,8 +88,8 @@ impl Lowering<'_, '_> {
             match variable {
                 Variable::Single(single) if now != single.value => {
                     let found = self.encoded(&single.codes, &now);
-                    let is_outside = self.code.select(found.is_inside, Num::FALSE, is_made);
-                    self.bail_if(is_outside);
+                    let is_outside = self.code.not(found.is_inside);
+                    is_any_outside = self.code.or(is_any_outside, is_outside);
                     // The code of a number outside its range is never used, so it need not be made harmless.
                     let code = match (&single.codes.set.data, &now.data) {
                         (&Data::Range(_, low, _), &Data::Scalar(_, number)) => self.code.sub(number, low),
@@ -122,8 +99,7 @@ impl Lowering<'_, '_> {
                 }
                 Variable::Packed(packed) => {
                     let has_stray = self.has_stray(packed);
-                    let is_outside = self.code.and(has_stray, is_made);
-                    self.bail_if(is_outside);
+                    is_any_outside = self.code.or(is_any_outside, has_stray);
                     if let Storage::Register(bits) = packed.storage {
                         codes.push((bits, self.read_number_in(Slot::Variable(index))));
                     }
@@ -134,7 +110,28 @@ impl Lowering<'_, '_> {
         if let (Some(pos), Data::Cell(cell)) = (origin.pos, self.read(Slot::Pos).data) {
             codes.extend(pos.into_iter().zip(cell));
         }
-        codes
+        (codes, is_any_outside)
+    }
+
+    /// Most moves lead to a state that has been seen. Heavy rules of arrival that only refuse need not run for those.
+    pub(super) fn skip_if_seen(&mut self, advances: [Num; 3]) {
+        let (Some(origin), Some(attempt)) = (self.origin.clone(), &self.attempt) else { return };
+        let (Filter::Seen(seen) | Filter::Unmarked(seen), refused) = (attempt.output.filter, attempt.refused) else {
+            return;
+        };
+        let arrival = &self.program.rules.arrival;
+        let mut only_refuses = true;
+        each_stmt(arrival, &mut |stmt| {
+            only_refuses &= matches!(stmt, Stmt::Require(..) | Stmt::Let(..) | Stmt::If(..))
+        });
+        if !only_refuses || block_weight(arrival) < LEAST_SKIPPED_WEIGHT || !self.code.is_reached() {
+            return;
+        }
+        let (codes, is_outside) = self.codes(&origin, advances);
+        let key = self.repacked(&origin, 0, &codes);
+        let is_marked = self.is_marked(seen, key);
+        let is_seen = self.code.select(is_outside, Num::FALSE, is_marked);
+        self.code.branch(is_seen, true, refused);
     }
 
     /// Adds the edge of the move that has just been made, unless a hint or the visited table drops it.
@@ -145,7 +142,9 @@ impl Lowering<'_, '_> {
         let (output, refused) = (attempt.output, attempt.refused);
         let prunes_when = self.assumed_of_search(|search| search.model.prunes_when.into()) == 1;
         let is_made = if prunes_when { Num::TRUE } else { self.checks_without_branches() };
-        let codes = self.codes(&origin, advances, is_made);
+        let (codes, is_outside) = self.codes(&origin, advances);
+        let is_error = self.code.and(is_outside, is_made);
+        self.bail_if(is_error);
         if prunes_when {
             let conditions: Vec<&Expr> = self.program.hints.prune_when.iter().collect();
             let is_kept = self.are_all(false, &conditions);
@@ -184,7 +183,7 @@ impl Lowering<'_, '_> {
                 let is_marked = self.is_marked(seen, key);
                 self.code.select(is_marked, Num::FALSE, is_made)
             }
-            Filter::SmallCosts | Filter::Costs => self.is_cheaper(output.filter, key, totals[0], is_made),
+            Filter::Costs(width) => self.is_cheaper(width, key, totals[0], is_made),
         };
         let row = if has_whole_words { self.own_row() } else { self.next_row(output, origin.words) };
         for (place, word) in words {

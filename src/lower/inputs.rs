@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;
 use super::code::{ENVIRONMENT, Reg};
+use super::division::Reciprocal;
 use super::interval::Interval;
 use super::numbers::{Memory, Num};
 use super::repr::{Form, Repr};
@@ -54,7 +55,7 @@ pub struct Inputs<'a> {
     constants: FxHashMap<ConstId, Option<Sym>>,
     /// For each number that is read from the environment, its slot and its value in the case at hand.
     numbers: FxHashMap<Reg, (usize, i64)>,
-    reciprocals: FxHashMap<(Reg, i64), Num>,
+    reciprocals: FxHashMap<(Reg, i64, Reciprocal), Num>,
     sides: Option<[Num; 3]>,
 }
 
@@ -175,16 +176,16 @@ impl Lowering<'_, '_> {
         number
     }
 
-    /// For a number of the case that is small and positive, what `reciprocal` gives of it.
-    pub(super) fn given_reciprocal(&mut self, divisor: Num, reciprocal: fn(i64) -> i64) -> Option<Num> {
+    /// `None` unless the divisor is a number of the case, and small and positive.
+    pub(super) fn given_reciprocal(&mut self, divisor: Num, part: Reciprocal) -> Option<Num> {
         let &(slot, current) = self.inputs.numbers.get(&divisor.reg?)?;
-        let key = (divisor.reg?, divisor.offset);
+        let key = (divisor.reg?, divisor.offset, part);
         if let Some(&known) = self.inputs.reciprocals.get(&key) {
             return Some(known);
         }
         let of = move |number: i64| {
             let divisor = number.checked_add(divisor.offset)?;
-            (divisor > 0 && Interval::SMALL.contains(divisor)).then(|| reciprocal(divisor))
+            (divisor > 0 && Interval::SMALL.contains(divisor)).then(|| part.of(divisor))
         };
         of(current)?;
         let slot = self.inputs.fill(Input::Number(Box::new(move |_, words| of(words[slot]))));

@@ -7,6 +7,7 @@ mod builder;
 mod carriers;
 mod cells;
 mod changes;
+mod checks;
 pub mod code;
 mod collections;
 mod conditions;

@@ -4,6 +4,7 @@ use super::code::Code;
 use super::homes::Homes;
 use super::repr::Repr;
 use crate::eval::Instance;
+use crate::graph::MarkWidth;
 use crate::ir::{ConstId, Op};
 pub use crate::layout::Searched;
 use crate::value::{Shape, Value};
@@ -84,8 +85,7 @@ pub enum Filter {
     Seen(Seen),
     /// It tests such a table, and leaves it as it is.
     Unmarked(Seen),
-    SmallCosts,
-    Costs,
+    Costs(MarkWidth),
     Lists,
     Ranks,
 }

@@ -1,6 +1,7 @@
 //! The moves of a state, in the order declared. It follows `eval/step.rs`, which says what a move means.
 
 use super::Lowering;
+use super::checks::Check;
 use super::code::{Label, Var, Width};
 use super::flow::Slot;
 use super::interval::Interval;
@@ -39,8 +40,7 @@ pub struct Attempt {
     /// Where to go if the first step leaves the grid, when no later value of the parameter can come back.
     pub gone: Option<Label>,
     pub nesting: usize,
-    /// The checks that every path so far has made, each with the position of its branch.
-    pub checks: Vec<(usize, Num)>,
+    pub checks: Vec<Check>,
 }
 
 /// The move and the table that decide how its edges are made.
@@ -156,6 +156,7 @@ impl<'p> Lowering<'_, 'p> {
         }
         self.block(&moving.step.body);
         let advances = self.advance_clocks(refused);
+        self.skip_if_seen(advances);
         self.block(&self.program.rules.arrival);
         if self.code.is_reached() {
             self.emit(advances);
@@ -189,7 +190,7 @@ impl<'p> Lowering<'_, 'p> {
             return self.code.branch(holds, false, attempt.refused);
         }
         let position = self.code.revocable_branch(holds, false, attempt.refused);
-        attempt.checks.extend(position.map(|position| (position, holds)));
+        attempt.checks.extend(position.map(|position| Check { position, holds }));
     }
 
     pub(super) fn move_to(&mut self, target: &'p Expr) {

@@ -4,8 +4,8 @@ use super::Lowering;
 use super::code::{Binary, Width};
 use super::interval::Interval;
 use super::numbers::{Memory, Num};
-use super::routine::{Filter, Seen, slot};
-use crate::graph::MOST_SMALL_COST;
+use super::routine::{Seen, slot};
+use crate::graph::MarkWidth;
 
 const BYTES: Interval = Interval::new(0, u8::MAX as i64);
 
@@ -39,14 +39,15 @@ impl Lowering<'_, '_> {
         self.code.ne(before, after)
     }
 
-    pub(super) fn is_cheaper(&mut self, filter: Filter, state: Num, total: Num, is_made: Num) -> Num {
+    pub(super) fn is_cheaper(&mut self, marks: MarkWidth, state: Num, total: Num, is_made: Num) -> Num {
         let (table, state) = self.in_visited(state);
-        let (width, offer) = if filter == Filter::SmallCosts {
-            let total = self.confined(total, Interval::new(0, MOST_SMALL_COST));
-            (Width::Short, self.code.sub(i64::from(u16::MAX).into(), total))
-        } else {
-            (Width::Word, self.code.xor(total, (-1).into()))
+        let width = match marks {
+            MarkWidth::Short => Width::Short,
+            MarkWidth::Half => Width::Half,
+            MarkWidth::Word => Width::Word,
         };
+        let total = self.confined(total, Interval::new(0, marks.greatest_cost()));
+        let offer = self.code.xor(total, ((u64::MAX >> (64 - marks.bits())) as i64).into());
         let mark = self.code.load(table, state, width, Memory::Mutable, Interval::ALL);
         let is_better = self.code.raw(Binary::Below, mark, offer, Interval::TRUTH);
         let is_kept = self.code.and(is_better, is_made);

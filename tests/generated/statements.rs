@@ -44,6 +44,20 @@ const IN_RULES: &[(usize, Features, Statement)] = &[
 
 const IN_MOVES: &[(usize, Features, Statement)] = &[
     (1, WALKER | JUMPS, Template("for x0 in 1..3 { if pos + $way in floor { pos += $way } }")),
+    (
+        2,
+        WALKER | JUMPS,
+        Template(
+            "for x0 in [$way] { while pos + x0 in floor and (pos + x0).row in 0..rows - 1 and (pos + x0).col in 0..cols - 1 { pos += x0 } }",
+        ),
+    ),
+    (
+        1,
+        WALKER | JUMPS,
+        Template(
+            "for x0 in [$way] { while (pos + x0).row in 0..rows - 1 and (pos + x0).col in 0..cols - 1 and $bool { pos += x0; require $bool or $bool } }",
+        ),
+    ),
     (5, DURATIONS, Template("takes 1 + $int % 3")),
     (2, DURATIONS, Template("takes $small")),
     (1, DURATIONS, Template("takes $int % 2")),
@@ -52,6 +66,7 @@ const IN_MOVES: &[(usize, Features, Statement)] = &[
     (2, COSTS, Template("costs $positive")),
     (1, COSTS, Template("costs 1 + $int % 3 * 2000")),
     (1, COSTS, Template("costs 20_000 * $positive")),
+    (1, COSTS | LARGE_NUMBERS, Template("costs 1 + $int % 2 * 4_000_000_000_000_000")),
     (1, COSTS | FAULTS, Template("costs $int")),
     (4, LIST_COSTS, Template("costs [1 + $int % 2, $int % 3 - 1]")),
     (2, LIST_COSTS, Template("costs [$int % 2, $int % 3]")),

@@ -2,14 +2,19 @@
 //!
 //! A table begins hashed, unless a flat one is small, and turns flat once the search is long enough to pay for that.
 
+mod costs;
 mod encoding;
 mod sift;
 mod stamps;
+mod trial;
 
 use std::cmp::Ordering;
 
+use costs::Costs;
+pub use costs::MarkWidth;
 use encoding::{has_bit, list_order, mark_of, raise_list, rank_mark, set_bit};
 use stamps::Stamps;
+use trial::{Trial, Verdict};
 
 use super::flat::Flat;
 use super::fronts::Fronts;
@@ -23,10 +28,12 @@ pub struct Visited {
     table: Table,
     profile: Profile,
     order: Order,
-    /// The marks stand for costs, and all so far fit `SmallCosts`.
-    has_small_costs: bool,
+    /// It holds every cost that was offered.
+    width: MarkWidth,
     /// How many states it held before it was last emptied. They too help to pay for a flat table.
     forgotten: usize,
+    /// Present while the table may yet become `Settled`.
+    trial: Option<Trial>,
 }
 
 /// What a search promises about the costs at which it offers states.
@@ -48,9 +55,8 @@ enum Table {
     States(StateTable),
     /// Whether a state has had its turn. Until then every offer is let through, so it may wait in the queue many times.
     Settled(Slots),
-    /// It is widened when a cost no longer fits: the narrower, the more of it stays in the cache.
-    SmallCosts(Flat<u16>),
-    Marks(Flat<u64>),
+    Costs(Costs),
+    Ranks(Flat<u64>),
     /// A mark for each item of a cost that is a list.
     Lists(Slots),
     Hashed(MarkTable),
@@ -73,18 +79,17 @@ pub enum Marks<'v> {
     Stamps(&'v mut [u8], u8),
     /// Bits that are only to be read.
     Settled(&'v mut [u64]),
-    SmallCosts(&'v mut [u16]),
-    Costs(&'v mut [u64]),
+    Costs(&'v mut [u8], MarkWidth),
     /// For each state, so many marks.
     Lists(&'v mut [u64], usize),
     /// For each key, the mark of its only rank.
     Ranks(&'v mut [u64]),
 }
 
-pub const MOST_SMALL_COST: i64 = i16::MAX as i64;
-/// From here on, a table of costs misses the cache so often that a longer queue is the lesser evil. The crate's own tests
-/// have no such graphs, and must try both.
-const LEAST_SETTLED_KEY_BITS: u32 = if cfg!(test) { 7 } else { 23 };
+/// How many states ahead a table's slot is fetched.
+const PREFETCHED: usize = 24;
+/// Compiled code waits for each look-up in turn, so more bits than stay in the cache are tested after it.
+const MOST_SETTLED_WORDS_LENT: usize = 1 << 18;
 
 impl Visited {
     /// An empty table for the states of `graph`.
@@ -104,13 +109,13 @@ impl Visited {
                 Table::Lists(Slots::zeroed(slots * profile.cost_items))
             }
             _ if profile.cost_items > 1 => Table::Fronts(Fronts::new(profile)),
-            (0, Order::Any) if let Some(slots) = flat(16) => Table::SmallCosts(Flat::new(slots)),
+            (0, Order::Any) if let Some(slots) = flat(16) => Table::Costs(Costs::new(MarkWidth::Short, slots)),
             (0, Order::Any) if is_short => Table::Hashed(MarkTable::new(profile.key_words)),
             (_, Order::Any) => Table::Fronts(Fronts::new(profile)),
             (0, _) if let Some(slots) = flat(1) => Table::Bits(Slots::zeroed(slots.div_ceil(64))),
             (0, _) if profile.words == 1 => Table::Keys(KeySet::new()),
             (0, _) => Table::States(StateTable::new(profile.words)),
-            (1, _) if let Some(slots) = flat(64) => Table::Marks(Flat::new(slots)),
+            (1, _) if let Some(slots) = flat(64) => Table::Ranks(Flat::new(slots)),
             (1, _) if is_short => Table::Hashed(MarkTable::new(profile.key_words)),
             _ => Table::Fronts(Fronts::new(profile)),
         };
@@ -119,7 +124,7 @@ impl Visited {
 
     #[inline]
     fn with_table(table: Table, profile: Profile, order: Order) -> Self {
-        Visited { table, profile, order, has_small_costs: profile.ranks == 0, forgotten: 0 }
+        Visited { table, profile, order, width: MarkWidth::Short, forgotten: 0, trial: None }
     }
 
     /// For a search that has no other table, and is never set aside for later.
@@ -134,26 +139,21 @@ impl Visited {
 
     /// For a search that takes its states in order of cost, calls `settle` on each, and never asks for a cost again.
     pub(crate) fn for_settling(profile: Profile) -> Self {
-        let is_vast = profile.plain_key_bits().is_some_and(|bits| bits >= LEAST_SETTLED_KEY_BITS);
-        match profile.density.flat_slots(1, 0).filter(|_| is_vast) {
-            Some(slots) => Self::with_table(Table::Settled(Slots::zeroed(slots.div_ceil(64))), profile, Order::Any),
-            None => Self::shaped(profile, Order::Any),
-        }
+        let Some(trial) = profile.plain_key_bits().and_then(Trial::new) else {
+            return Self::shaped(profile, Order::Any);
+        };
+        Visited { trial: Some(trial), ..Self::with_table(Table::Hashed(MarkTable::new(1)), profile, Order::Any) }
     }
 
     #[inline]
     pub(crate) fn marks(&mut self) -> Option<Marks<'_>> {
-        let has_rank = self.profile.ranks == 1;
-        if self.profile.words != 1 && !has_rank {
-            return None;
-        }
         match &mut self.table {
             Table::Bits(bits) => Some(Marks::Bits(bits)),
             Table::Stamps(stamps) => Some(stamps.marks()),
-            Table::Settled(bits) => Some(Marks::Settled(bits)),
-            Table::SmallCosts(marks) => marks.cached().map(Marks::SmallCosts),
+            Table::Settled(bits) => (bits.len() <= MOST_SETTLED_WORDS_LENT).then_some(Marks::Settled(bits)),
+            Table::Costs(costs) => costs.marks(),
             Table::Lists(marks) => Some(Marks::Lists(marks, self.profile.cost_items)),
-            Table::Marks(marks) => marks.cached().map(if has_rank { Marks::Ranks } else { Marks::Costs }),
+            Table::Ranks(marks) => marks.cached().map(Marks::Ranks),
             _ => None,
         }
     }
@@ -170,10 +170,10 @@ impl Visited {
             Table::Settled(bits) => return Ok(!has_bit(bits, state[0])),
             Table::Keys(keys) => return Ok(keys.reserve(1, &meter.budget)?.insert(state[0])),
             Table::States(states) => return Ok(states.intern(state).1),
-            Table::SmallCosts(marks) => return Ok(marks.open().raise(state[0], offer as u16) < offer as u16),
+            Table::Costs(costs) => return Ok(costs.lower(state[0], cost[0])),
             Table::Lists(marks) => return Ok(raise_list(marks, state, cost)),
             Table::Fronts(fronts) => return Ok(fronts.offer(state, cost, &mut meter.dominated)),
-            Table::Marks(marks) => marks.open().raise(state[0], offer),
+            Table::Ranks(marks) => marks.open().raise(state[0], offer),
             Table::Hashed(marks) => marks.open().raise(&state[..profile.key_words], offer),
         };
         meter.dominated += u64::from(profile.ranks > 0 && before > offer);
@@ -187,24 +187,19 @@ impl Visited {
         if let Table::Bits(_) | Table::Stamps(_) | Table::Settled(_) = self.table {
             return Ok(());
         }
-        self.has_small_costs = self.has_small_costs && are_small(offered.costs);
+        self.width = self.width.max(MarkWidth::for_costs(offered.costs));
+        if let Some(trial) = &mut self.trial {
+            trial.offers += offered.len();
+        }
         self.flatten_if_due(meter)?;
         let has_the_worst_rank = || {
             offered.data.iter().fold(false, |any, &word| any | (word == i64::MAX as u64))
                 && offered.data.chunks_exact(profile.words).any(|state| rank_mark(state) == 0)
         };
         match &mut self.table {
-            Table::SmallCosts(small) if !self.has_small_costs => {
-                budget.reserve(small.len() * size_of::<u64>())?;
-                let mut wide = Flat::new(small.len());
-                let (from, mut to) = (small.read(), wide.open());
-                for key in (0..small.len() as u64).filter(|&key| from.mark(key) != 0) {
-                    to.set(key, !u64::from(!from.mark(key)));
-                }
-                self.table = Table::Marks(wide);
-            }
+            Table::Costs(costs) => costs.widen_to(self.width, budget)?,
             // The worst of all ranks has no mark. To forget what was seen costs only time.
-            Table::Marks(_) | Table::Hashed(_) if profile.ranks > 0 && has_the_worst_rank() => {
+            Table::Ranks(_) | Table::Hashed(_) if profile.ranks > 0 && has_the_worst_rank() => {
                 self.table = Table::Fronts(Fronts::new(profile));
             }
             _ => {}
@@ -228,14 +223,29 @@ impl Visited {
                 }
                 self.table = Table::Bits(bits);
             }
-            Table::Hashed(hashed)
-                if self.has_small_costs
-                    && let Some(slots) = density.flat_slots(16, self.forgotten + hashed.len()) =>
-            {
-                self.table = Table::SmallCosts(flattened(hashed, slots, |mark| mark as u16, meter)?);
+            Table::Hashed(hashed) if let Some(trial) = &self.trial => match trial.verdict() {
+                Verdict::Settle if let Some(slots) = density.flat_slots(1, hashed.len()) => {
+                    meter.budget.reserve(slots / 8)?;
+                    let mut bits = Slots::zeroed(slots.div_ceil(64));
+                    for (key, _) in hashed.entries().filter(|&(_, mark)| (!mark as i64) < trial.floor) {
+                        set_bit(&mut bits, key[0]);
+                    }
+                    (self.table, self.trial) = (Table::Settled(bits), None);
+                }
+                Verdict::KeepCosts => self.trial = None,
+                Verdict::Settle | Verdict::TooEarly => {}
+            },
+            Table::Hashed(hashed) if self.profile.ranks == 0 => {
+                if let Some(slots) = density.flat_slots(self.width.bits(), self.forgotten + hashed.len()) {
+                    let entries = hashed.entries().map(|(key, mark)| (key[0], !mark as i64));
+                    self.table = Table::Costs(Costs::of(self.width, slots, entries, &meter.budget)?);
+                }
             }
             Table::Hashed(hashed) if let Some(slots) = density.flat_slots(64, self.forgotten + hashed.len()) => {
-                self.table = Table::Marks(flattened(hashed, slots, |mark| mark, meter)?);
+                meter.budget.reserve(slots * size_of::<u64>())?;
+                let mut ranks = Flat::new(slots);
+                hashed.entries().for_each(|(key, mark)| ranks.open().set(key[0], mark));
+                self.table = Table::Ranks(ranks);
             }
             _ => {}
         }
@@ -248,7 +258,7 @@ impl Visited {
         let keys = admitted.data.iter().step_by(self.profile.words);
         match &mut self.table {
             Table::Bits(bits) => keys.for_each(|&key| bits[key as usize / 64] = 0),
-            Table::Marks(marks) => {
+            Table::Ranks(marks) => {
                 let mut marks = marks.open();
                 keys.for_each(|&key| marks.set(key, 0));
             }
@@ -264,8 +274,7 @@ impl Visited {
             return false;
         }
         match &mut self.table {
-            Table::SmallCosts(marks) => marks.marks_mut().iter_mut().for_each(|mark| *mark = mark.saturating_sub(1)),
-            Table::Marks(marks) => marks.marks_mut().iter_mut().for_each(|mark| *mark = mark.saturating_sub(1)),
+            Table::Costs(costs) => costs.reopen(),
             Table::Hashed(marks) => marks.marks_mut().for_each(|mark| *mark = mark.saturating_sub(1)),
             _ => return false,
         }
@@ -287,10 +296,8 @@ impl Visited {
             Table::Stamps(stamps) => seen(stamps.contains(state[0])),
             Table::Keys(keys) => seen(keys.contains(state[0])),
             Table::States(states) => seen(states.find(state).is_some()),
-            Table::SmallCosts(marks) => {
-                (!(cost.number().min(MOST_SMALL_COST + 1) as u16)).cmp(&marks.read().mark(state[0]))
-            }
-            Table::Marks(marks) => offer().cmp(&marks.read().mark(state[0])),
+            Table::Costs(costs) => costs.compare(state[0], cost.number()),
+            Table::Ranks(marks) => offer().cmp(&marks.read().mark(state[0])),
             Table::Hashed(marks) => offer().cmp(&marks.mark(&state[..self.profile.key_words])),
             Table::Lists(marks) => list_order(marks, state, &cost.0[..self.profile.cost_items]),
             Table::Fronts(fronts) => return fronts.standing(state, &cost.0[..self.profile.cost_items]),
@@ -301,21 +308,4 @@ impl Visited {
             Ordering::Less => Standing::Worse,
         }
     }
-}
-
-fn are_small(costs: &[i64]) -> bool {
-    (0..=MOST_SMALL_COST).contains(&costs.iter().fold(0, |all, cost| all | cost))
-}
-
-fn flattened<T: bytemuck::Pod + Default + Ord>(
-    hashed: &MarkTable,
-    slots: usize,
-    narrow: fn(u64) -> T,
-    meter: &Meter,
-) -> Result<Flat<T>, Stop> {
-    meter.budget.reserve(slots * size_of::<T>())?;
-    let mut flat = Flat::new(slots);
-    let mut marks = flat.open();
-    hashed.entries().for_each(|(key, mark)| marks.set(key[0], narrow(mark)));
-    Ok(flat)
 }

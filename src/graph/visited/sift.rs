@@ -1,14 +1,11 @@
 //! Puts many states to the visited table at once, with a loop for each kind of table.
 
 use super::encoding::{has_bit, list_mark, mark_of, raise_list, rank_mark, set_bit};
-use super::{Order, Table, Visited};
+use super::{Order, PREFETCHED, Table, Visited};
 use crate::budget::Stop;
 use crate::graph::flat::Flat;
 use crate::graph::marks::MarkTable;
 use crate::graph::{Cost, Edges, Meter, Profile, States};
-
-/// How many states ahead a hash table's slot is fetched.
-const PREFETCHED: usize = 24;
 
 impl Visited {
     /// Remembers the targets of the edges, and keeps only the edges whose targets are worth searching.
@@ -42,9 +39,8 @@ impl Visited {
                 offered.data.chunks_exact(profile.words).for_each(|state| states.prefetch(state));
                 edges.retain_targets(first, |targets, index| states.intern(targets.state(index)).1)
             }
-            Table::SmallCosts(marks) => improve(marks, edges, first, |cost| !(cost as u16)),
-            Table::Marks(marks) if offered.is_narrow() => improve(marks, edges, first, |cost| !(cost as u64)),
-            Table::Marks(marks) => {
+            Table::Costs(costs) => costs.sift(edges, first),
+            Table::Ranks(marks) => {
                 dominated = match profile.words {
                     2 => sift_ranked::<2>(marks, edges, first),
                     3 => sift_ranked::<3>(marks, edges, first),
@@ -88,21 +84,17 @@ impl Visited {
             }
             _ => self.drop_bettered(states),
         }
+        if let (Some(trial), false) = (&mut self.trial, states.is_empty()) {
+            trial.taken += states.len();
+            trial.floor = states.batch().spent(0);
+        }
     }
 
     /// Drops, of states that were admitted, those that something has bettered since.
     #[inline]
     pub(crate) fn drop_bettered(&self, states: &mut States) {
-        let is_narrow = (self.profile.words, self.profile.cost_items) == (1, 1);
         match &self.table {
-            Table::SmallCosts(marks) if is_narrow => {
-                let marks = marks.read();
-                states.retain_sized(1, 1, |state, cost| marks.mark(state[0]) == !(cost[0] as u16))
-            }
-            Table::Marks(marks) if is_narrow => {
-                let marks = marks.read();
-                states.retain_sized(1, 1, |state, cost| marks.mark(state[0]) == !(cost[0] as u64))
-            }
+            Table::Costs(costs) => costs.drop_bettered(states),
             _ => self.drop_bettered_of_any_width(states),
         }
     }
@@ -113,8 +105,8 @@ impl Visited {
         match &self.table {
             Table::Bits(_) | Table::Stamps(_) | Table::Settled(_) | Table::Keys(_) | Table::States(_) => {}
             // A better rank may have come at a greater cost.
-            Table::Marks(_) | Table::Hashed(_) if profile.ranks > 0 && self.order == Order::Rising => {}
-            Table::Marks(marks) => {
+            Table::Ranks(_) | Table::Hashed(_) if profile.ranks > 0 && self.order == Order::Rising => {}
+            Table::Ranks(marks) => {
                 let marks = marks.read();
                 states.retain_sized(words, 1, |state, cost| marks.mark(state[0]) <= mark_of(profile, state, cost[0]))
             }
@@ -192,26 +184,4 @@ fn sift_wide(profile: Profile, edges: &mut Edges, first: usize, mut raise: impl 
         before < offer
     });
     worse
-}
-
-/// Keeps the offers that raise their state's mark.
-#[inline(always)]
-fn improve<T: bytemuck::Pod + Default + Ord>(
-    marks: &mut Flat<T>,
-    edges: &mut Edges,
-    first: usize,
-    mark_of: impl Fn(i64) -> T,
-) {
-    let mut marks = marks.open();
-    edges.targets().data[first..].iter().take(PREFETCHED).for_each(|&state| marks.prefetch(state));
-    // Most do not, so a first pass only reads.
-    if edges.to.len() - first > 64 {
-        edges.retain_sized::<1>(first, |states, at, cost| {
-            if let Some(&[later]) = states.get(at + PREFETCHED) {
-                marks.prefetch(later);
-            }
-            marks.mark(states[at][0]) < mark_of(cost)
-        });
-    }
-    edges.retain_sized::<1>(first, |states, at, cost| marks.raise(states[at][0], mark_of(cost)) < mark_of(cost));
 }

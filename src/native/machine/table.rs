@@ -29,9 +29,8 @@ impl Table {
                 Table { stamp, ..Table::new(Filter::Seen(Seen::Stamps), bytes.len(), bytes) }
             }
             Some(Marks::Settled(bits)) => Table::new(Filter::Unmarked(Seen::Bits), bits.len() * 64, bits),
-            Some(Marks::SmallCosts(marks)) => Table::new(Filter::SmallCosts, marks.len(), marks),
             Some(Marks::Ranks(marks)) => Table::new(Filter::Ranks, marks.len(), marks),
-            Some(Marks::Costs(marks)) => Table::new(Filter::Costs, marks.len(), marks),
+            Some(Marks::Costs(bytes, width)) => Table::new(Filter::Costs(width), bytes.len() / width as usize, bytes),
             Some(Marks::Lists(marks, items)) => Table::new(Filter::Lists, marks.len() / items, marks),
         }
     }

@@ -1,0 +1,38 @@
+//! The checks that may refuse a move. Which do is hard to foresee, so the last few are made with no branch.
+
+use super::Lowering;
+use super::code::Inst;
+use super::numbers::Num;
+
+/// A check is made with no branch if at most this many instructions follow it.
+const MOST_AFTER_A_CHECK: usize = 40;
+
+/// One that every path so far has made.
+#[derive(Clone, Copy)]
+pub struct Check {
+    /// Of its branch.
+    pub position: usize,
+    pub holds: Num,
+}
+
+impl Lowering<'_, '_> {
+    /// Takes back the branches of the last checks, if what follows them is short and safe. Returns whether all held.
+    pub(super) fn checks_without_branches(&mut self) -> Num {
+        let Some(attempt) = &mut self.attempt else { return Num::TRUE };
+        let is_harmless = |inst: &Inst| {
+            !matches!(inst, Inst::Call(..)) && inst.target() != Some(self.bail) && inst.target() != Some(self.tired)
+        };
+        let is_short = |check: &Check| {
+            let after = self.code.since(check.position + 1);
+            let length =
+                after.iter().filter(|inst| !matches!(inst, Inst::Nothing | Inst::Set(..) | Inst::Place(_))).count();
+            length <= MOST_AFTER_A_CHECK && after.iter().all(is_harmless)
+        };
+        let kept = attempt.checks.iter().rposition(|check| !is_short(check)).map_or(0, |last| last + 1);
+        let taken_back = attempt.checks.split_off(kept);
+        taken_back.into_iter().fold(Num::TRUE, |all_hold, check| {
+            self.code.replace(check.position, Inst::Nothing);
+            self.code.and(all_hold, check.holds)
+        })
+    }
+}
