@@ -25,7 +25,9 @@ SPECS = {
     "crucible": "crucible",
     "sokoban": "sokoban",
 }
-SUITES = ["variants", "puzzles", "unseen"]
+# A workload with no spec of its own has the bundled problem of its name, or this one.
+PROBLEMS = {"small-keys": "keys-and-doors", "small-stones": "vanishing-stones"}
+SUITES = ["catalog", "variants", "puzzles", "unseen"]
 HAS_PEER = {"stones-batch", "stones-huge", "keys", "crucible"}
 
 
@@ -63,12 +65,13 @@ def generated(folder: Path, name: str, flags: list[str], scratch: str) -> Path:
 
 
 def run_suite(suite: Path, seed: str, scratch: str) -> None:
-    """A workload is a folder with a spec, its C++ and perhaps its input."""
+    """A workload is a folder with its C++, and perhaps its spec and its input."""
     ratios = []
-    for spec in sorted(suite.glob("*/spec.maze")):
-        name, stored = spec.parent.name, spec.with_name("input.txt")
+    for baseline in sorted(suite.glob("*/baseline.cpp")):
+        name, own_spec, stored = baseline.parent.name, baseline.with_name("spec.maze"), baseline.with_name("input.txt")
+        spec = str(own_spec) if own_spec.exists() else PROBLEMS.get(name, name)
         source = stored if stored.exists() else generated(suite, name, ["--seed", seed], scratch)
-        ratios.append(compare(name, "C++", str(spec), compiled(spec.with_name("baseline.cpp"), scratch), source, 3))
+        ratios.append(compare(name, "C++", spec, compiled(baseline, scratch), source, 3))
     print(f"{suite.name}: geometric mean {statistics.geometric_mean(ratios):.3g}x, worst {min(ratios):.3g}x")
 
 

@@ -8,7 +8,7 @@ mod values;
 pub use report::{Progress, Report};
 pub use route::{Route, RouteStep, closest, describe_state, goal_cells, plain_reference};
 pub use stats::Stats;
-pub use values::Views;
+pub use values::Projections;
 
 use crate::analysis::Query;
 use crate::budget::Stop;

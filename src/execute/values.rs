@@ -15,29 +15,29 @@ use crate::value::{CellSet, Value};
 const MOST_NOTED: usize = 1 << 20;
 
 /// The parts of states that a subject reads.
-pub struct Views {
+pub struct Projections {
     /// The places of the words that it reads, and the bits of each. `None` if it reads the cost too.
     masks: Option<Vec<(usize, u64)>>,
     seen: StateTable,
-    view: Vec<u64>,
+    projection: Vec<u64>,
 }
 
-impl Views {
+impl Projections {
     pub fn new(graph: &SpecGraph, subject: &Expr) -> Self {
         let masks = graph.reference.layout.bits_read(subject.needs);
         let words = masks.as_ref().map_or(0, Vec::len);
-        Views { masks, seen: StateTable::new(words), view: vec![0; words] }
+        Projections { masks, seen: StateTable::new(words), projection: vec![0; words] }
     }
 
     /// Whether no earlier state is known to give the subject the same value.
     #[inline]
     pub fn is_new(&mut self, state: &[u64], graph: &SpecGraph) -> Result<bool, Stop> {
         let Some(masks) = &self.masks else { return Ok(true) };
-        for (word, &(place, mask)) in self.view.iter_mut().zip(masks) {
+        for (word, &(place, mask)) in self.projection.iter_mut().zip(masks) {
             *word = state[place] & mask;
         }
         self.seen.reserve(1, &graph.reference.query.instance.budget)?;
-        Ok(self.seen.intern(&self.view).1)
+        Ok(self.seen.intern(&self.projection).1)
     }
 }
 
@@ -49,10 +49,10 @@ impl Search<'_, '_> {
             cells.cells().map(Value::Cell).for_each(take);
             return Ok(());
         }
-        let mut views = None;
+        let mut projections = None;
         self.each_wanted_state(&mut |graph, batch, index| {
-            let views = views.get_or_insert_with(|| Views::new(graph, subject));
-            if views.seen.len() > MOST_NOTED || views.is_new(batch.state(index), graph)? {
+            let projections = projections.get_or_insert_with(|| Projections::new(graph, subject));
+            if projections.seen.len() > MOST_NOTED || projections.is_new(batch.state(index), graph)? {
                 take(graph.reference.value(subject, batch, index, must_exist)?);
             }
             Ok(())
@@ -63,9 +63,8 @@ impl Search<'_, '_> {
     pub fn each_measure(&mut self, take: &mut dyn FnMut(&[i64])) -> Result<(), Stop> {
         let mut goals = None;
         self.each_state(&mut |graph, batch, is_goal| {
-            let places: Vec<u32> = (0..batch.len() as u32).filter(|&index| is_goal[index as usize]).collect();
             let goals = goals.get_or_insert_with(|| batch.alike());
-            goals.pick(batch, &places);
+            goals.pick_marked(batch, is_goal, true);
             take(graph.probe(Probe::Measure, goals.batch())?);
             Ok(())
         })
@@ -83,10 +82,12 @@ impl Search<'_, '_> {
             plan.method == Method::Explore && plan.engine.id == Some(BFS) && plan.model.measure.is_none();
         let parts = rules.variables.len() + usize::from(rules.start.is_some());
         let is_whole_state = parts == 1 && plan.model.keeps_only_pos_and_variables();
-        let (mut views, mut count) = (None, 0);
+        let (mut projections, mut count) = (None, 0);
         self.each_wanted_state(&mut |graph, batch, index| {
             let is_new = shows_states_once && is_whole_state
-                || views.get_or_insert_with(|| Views::new(graph, subject)).is_new(batch.state(index), graph)?;
+                || projections
+                    .get_or_insert_with(|| Projections::new(graph, subject))
+                    .is_new(batch.state(index), graph)?;
             count += usize::from(is_new);
             Ok(())
         })?;

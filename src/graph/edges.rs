@@ -86,6 +86,11 @@ impl Edges {
         self
     }
 
+    /// In such a list, makes the sources of the edges from `first` on count from the place of their batch.
+    pub(crate) fn place_sources(&mut self, first: usize, batch_at: usize) {
+        self.from[first..self.to.len()].iter_mut().for_each(|source| *source += batch_at as u32);
+    }
+
     /// In such a list, the states from a root to the one at this place.
     pub(crate) fn route_to(&self, place: usize) -> States {
         let source = |&place: &u32| Some(self.from[place as usize]).filter(|&source| source != NO_SOURCE);

@@ -15,8 +15,6 @@ pub struct Fronts {
     heads: Vec<u32>,
     /// Each entry is the offset of the next, then the cost's items, then the ranks.
     entries: Vec<i64>,
-    /// Of the edges at hand.
-    are_taken: Vec<bool>,
 }
 
 /// No entry has this offset.
@@ -25,7 +23,7 @@ const END: usize = 0;
 impl Fronts {
     pub fn new(profile: Profile) -> Self {
         let keys = StateTable::with_density(profile.key_words, profile.density);
-        Fronts { profile, keys, heads: vec![], entries: vec![0], are_taken: vec![] }
+        Fronts { profile, keys, heads: vec![], entries: vec![0] }
     }
 
     /// Makes room for `more` states. `offer` relies on it.
@@ -59,15 +57,14 @@ impl Fronts {
         (cost_items, ranks): (usize, usize),
         dominated: &mut u64,
     ) {
-        let targets = edges.targets();
-        let mut are_taken = std::mem::take(&mut self.are_taken);
-        are_taken.clear();
-        for index in first..targets.len() {
-            let (state, cost) = (targets.state(index), &targets.cost_items(index)[..cost_items]);
-            are_taken.push(self.offer_ranked(state, cost, &state[state.len() - ranks..][..ranks], dominated));
-        }
-        edges.retain_targets(first, |_, index| are_taken[index - first]);
-        self.are_taken = are_taken;
+        edges.retain_targets(
+            first,
+            #[inline(always)]
+            |targets, index| {
+                let (state, cost) = (targets.state(index), &targets.cost_items(index)[..cost_items]);
+                self.offer_ranked(state, cost, &state[state.len() - ranks..][..ranks], dominated)
+            },
+        );
     }
 
     #[inline]

@@ -213,6 +213,13 @@ impl States {
         }
     }
 
+    /// Becomes the states of `batch` whose marks are as `wanted`, and gives their indices.
+    pub(crate) fn pick_marked(&mut self, batch: Batch, marks: &[bool], wanted: bool) -> Vec<u32> {
+        let indices: Vec<u32> = (0..).zip(marks).filter(|&(_, &mark)| mark == wanted).map(|(index, _)| index).collect();
+        self.pick(batch, &indices);
+        indices
+    }
+
     /// Removes every state.
     #[inline]
     pub fn clear(&mut self) {

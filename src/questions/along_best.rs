@@ -2,7 +2,7 @@
 
 use super::{QuestionKind, Subject};
 use crate::budget::Stop;
-use crate::execute::{Search, Views};
+use crate::execute::{Projections, Search};
 use crate::graph::States;
 use crate::ir::{Demand, Sound, Type, Wanted};
 use crate::search::BestRoutes;
@@ -29,9 +29,9 @@ fn answer(search: &mut Search) -> Result<Value, Stop> {
         let mut states = States::new(graph);
         let best = BestRoutes::find(graph, meter)?;
         best.collect(best.graph.states_on_routes(), &mut states);
-        let (mut views, mut values) = (Views::new(graph, subject), Vec::new());
+        let (mut projections, mut values) = (Projections::new(graph, subject), Vec::new());
         for index in 0..states.len() {
-            if views.is_new(states.state(index), graph)? {
+            if projections.is_new(states.state(index), graph)? {
                 values.push(graph.reference.value(subject, states.batch(), index, false)?);
             }
         }

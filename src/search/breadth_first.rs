@@ -113,7 +113,7 @@ impl BreadthFirst {
             let first = reached.to.len();
             graph.expand_unseen(self.batch.batch(), &mut self.visited, reached, meter)?;
             if self.keeps_all {
-                reached.from[first..reached.to.len()].iter_mut().for_each(|source| *source += taken.start as u32);
+                reached.place_sources(first, taken.start);
             }
             *next = taken.end;
         }

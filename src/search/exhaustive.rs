@@ -28,9 +28,8 @@ impl<'a, G: StateGraph> Exhaustive<'a, G> {
         if !self.marks.contains(&true) {
             return expand(self.graph, batch, out);
         }
-        let sources: Vec<u32> = (0..batch.len() as u32).filter(|&index| !self.marks[index as usize]).collect();
         let mut others = batch.alike();
-        others.pick(batch, &sources);
+        let sources = others.pick_marked(batch, &self.marks, false);
         let first = out.to.len();
         expand(self.graph, others.batch(), out)?;
         for source in &mut out.from[first..out.to.len()] {

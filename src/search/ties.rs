@@ -135,6 +135,6 @@ fn dive(graph: &mut Tight, mut visited: Visited, meter: &mut Meter) -> Result<Op
         let first = reached.to.len();
         graph.expand_unseen(batch.batch(), &mut visited, &mut reached, meter)?;
         newest = first..reached.to.len();
-        reached.from[newest.clone()].iter_mut().for_each(|source| *source += taken.start as u32);
+        reached.place_sources(first, taken.start);
     }
 }

@@ -305,8 +305,7 @@ impl Forward<'_> {
         // Elsewhere a search of its own would not work the key out, and that may fail.
         let mut ends = batch.alike();
         if marks.contains(&false) {
-            let places: Vec<u32> = (0..batch.len() as u32).filter(|&index| marks[index as usize]).collect();
-            ends.pick(batch, &places);
+            ends.pick_marked(batch, marks, true);
             batch = ends.batch();
         }
         for (index, &key) in self.graph.probe(Probe::GoalKey, batch)?.iter().enumerate() {

@@ -128,3 +128,96 @@ fn a_constant_may_be_a_collection_in_one_case_and_none_in_the_next() {
         assert_eq!(agreed(&spec, "1 0 1 0"), "8\n4\n8\n4\n", "{spec}");
     }
 }
+
+#[test]
+fn long_slides_end_where_single_steps_would() {
+    // Without their shared ends, these would take 60 million steps.
+    for (slide, expected) in [
+        ("while pos + d in cells and pos not in posts { pos += d }", "1 160000"),
+        ("while pos not in posts { pos += d }", "1 1995"),
+        ("while pos + d in cells and pos not in posts { pos += d; require pos.col != 7 }", "1 157200"),
+    ] {
+        let spec = |side: usize| {
+            format!(
+                "grid {side} by {side}\nlet posts = {{c in cells where c.row == c.col * 100}}\nstart at (0, 0)\n\
+                 move slide(d in orthogonal) {{ pos += d; {slide} }}\ngoal (0, 0)\n\
+                 output \"{{least(moves, start: (0, 5))}} {{count(c in cells: solvable(start: c))}}\""
+            )
+        };
+        assert_eq!(run_spec(&spec(400), "", &[]).ok().trim_end(), expected, "{slide}");
+        agreed(&spec(30), "");
+    }
+}
+
+#[test]
+fn costs_of_every_size_give_the_same_routes() {
+    for side in [6, 40] {
+        for unit in [1i64, 3_000, 1_000_000, 1 << 31, 1 << 45, 1 << 54] {
+            let spec = format!(
+                "grid {side} by {side}\nstate coin in 0..1023 = 0\nstart at (0, 0)\n\
+                 move step(d in orthogonal) {{ pos += d; costs (1 + pos.row * pos.col % 3) * {unit} }}\n\
+                 goal (rows - 1, cols - 1)\noutput least(cost) / {unit}\noutput size(route)"
+            );
+            let moves = 2 * (side - 1);
+            let lines = agreed(&spec, "");
+            assert_eq!(lines, agreed(&spec.replace(&format!(" {unit}"), " 1"), ""), "{unit}");
+            assert!(lines.ends_with(&format!("\n{}\n", moves + 1)), "{lines}");
+        }
+    }
+}
+
+#[test]
+fn no_case_sees_the_states_of_an_earlier_one() {
+    let spec = "input { cases until end { read size, to } }\nstate n in 0..size = 0\n\
+                move on { require n < size; n += 1 }\ngoal when n == to\noutput least(moves) else -1";
+    // The longest search comes back after every number of shorter ones that a byte can count, give or take one.
+    let cases: Vec<usize> = [254, 253, 255].into_iter().flat_map(|gap| [vec![900], vec![3; gap]].concat()).collect();
+    let input: String = cases.iter().chain(&[900]).map(|size| format!("{size} {size}\n")).collect();
+    let expected: String = cases.iter().chain(&[900]).map(|size| format!("{size}\n")).collect();
+    assert_eq!(run_spec(spec, input, &["--threads", "1"]).ok(), expected);
+}
+
+#[test]
+fn division_rounds_down_for_numbers_of_every_size() {
+    let numbers = [0, 1, -1, 6, -7, (1 << 31) - 1, 1 << 31, -(1 << 31), (1 << 62) + 5, i64::MAX, i64::MIN + 2];
+    let divisors = [1i64, 2, 3, 7, 1000, (1 << 31) - 1, 1 << 31, 1 << 40];
+    let spec = |divisor: &str| {
+        format!(
+            "input {{ cases until end {{ read k, number }} }}\nstate n in int = number\nstate rest in int = -1\n\
+             move divide {{ rest = n % {divisor}; n = n / {divisor} }}\ngoal when rest >= 0\noutput \"{{most(n)}} {{most(rest)}}\""
+        )
+    };
+    let lines = |divisor: i64, line: fn(i64, i64) -> String| numbers.map(|number| line(divisor, number)).concat();
+    let case = |divisor, number| format!("{divisor} {number}\n");
+    let answer = |divisor, number: i64| format!("{} {}\n", number.div_euclid(divisor), number.rem_euclid(divisor));
+    for divisor in divisors {
+        for written in [divisor.to_string(), "k".to_string()] {
+            assert_eq!(run_spec(&spec(&written), lines(divisor, case), &[]).ok(), lines(divisor, answer), "{written}");
+        }
+    }
+}
+
+#[test]
+fn records_keep_their_values_when_constants_rearrange_them() {
+    let spec = "input { cases counted { read M; read roads: M of { from in 0..99, to in 0..99, tolls: 3 of int } } }\n\
+                let leaving = list(v in 0..99: list(r in roads where r.from == v))\nstate town in 0..99 = 0\n\
+                move drive(r in leaving[town]) { town = r.to; costs r.tolls[town % 3] }\ngoal when town == 99\n\
+                output \"{least(cost)} {leaving[7][0].tolls}\"";
+    let case = |toll: i64| {
+        let roads: String = (0..99).map(|from| format!("{from} {} {toll} {toll}\n{toll}\n", from + 1)).collect();
+        format!("99\n{roads}")
+    };
+    let tolls = [1, 70_000, 2, 1 << 40, 3];
+    let expected = tolls.map(|toll| format!("{} {toll} {toll} {toll}\n", 99 * toll)).concat();
+    assert_eq!(agreed(spec, &format!("5\n{}", tolls.map(case).concat())), expected);
+}
+
+#[test]
+fn a_fault_in_a_list_of_records_is_shown_where_it_is() {
+    let spec = "input { read N; read all: N of { a in 1..9, more: 2 of int in 1..9 } }\noutput size(all)";
+    for (fault, code) in [("77", "out-of-range"), ("x", "input-mismatch")] {
+        let input = format!("40\n{}4 5\n{fault}\n{}", "1 2 3\n".repeat(20), "1 2 3\n".repeat(19));
+        let said = run_spec(spec, input, &[]).err;
+        assert!(said.contains(code) && said.contains("stdin:23:1"), "{said}");
+    }
+}

@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::{ClockUse, Readers};
+use super::{Analysis, ClockUse, Readers};
 use crate::eval::Instance;
-use crate::ir::{Clock, ConstId, Expr, Needs, Rules};
+use crate::ir::{Clock, ConstId, Expr, Kind, Needs, Rules};
 use crate::value::{Set, Shape, Value};
 
 /// Past this many, cases are taken to differ too much for more to be of use.
@@ -34,7 +34,7 @@ impl Fact {
     }
 }
 
-pub fn is_on_grid(set: &Value) -> bool {
+fn is_on_grid(set: &Value) -> bool {
     matches!(set.set(), Some(Set::Cells(_)))
 }
 
@@ -89,5 +89,34 @@ impl Memo {
             }
         }
         free.get_or_init(|| Entry { key, facts, used: used.clone() });
+    }
+}
+
+/// The case is seen only through these.
+impl Analysis<'_> {
+    pub(super) fn shape(&mut self) -> Option<Shape> {
+        let shape = self.instance.shape().ok();
+        self.facts.push(Fact::Shape(shape));
+        shape
+    }
+
+    pub(super) fn fixed(&mut self, expr: &Expr) -> Option<Value> {
+        let value = self.instance.fixed(expr).ok();
+        match (&expr.kind, &value) {
+            (Kind::Lit(_), _) => {}
+            (Kind::Const(id), Some(value)) if value.size() <= 64 => self.facts.push(Fact::Value(*id, value.clone())),
+            _ => self.facts.push(Fact::Unrepeatable),
+        }
+        value
+    }
+
+    pub(super) fn is_on_grid(&mut self, set: &Expr) -> bool {
+        if let Kind::Const(id) = set.kind
+            && let Ok(value) = self.instance.constant(id)
+        {
+            self.facts.push(Fact::IsOnGrid(id, is_on_grid(value)));
+            return is_on_grid(value);
+        }
+        set.is_fixed() && self.fixed(set).is_some_and(|set| is_on_grid(&set))
     }
 }

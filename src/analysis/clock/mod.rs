@@ -6,64 +6,18 @@
 
 mod arithmetic;
 mod memo;
+mod usage;
 
 use arithmetic::{is_arithmetic, join};
-use memo::{Fact, Key, Memo, is_on_grid};
+use memo::{Fact, Key, Memo};
 use rustc_hash::FxHashMap;
+pub use usage::ClockUse;
 
 use super::bounds::{Bounds, FAR, Line, Range, lcm};
 use crate::diagnostic::Span;
 use crate::eval::{Instance, apply};
 use crate::ir::{Clock, Expr, FoldKind, Kind, Local, Op, Place, Program, Stmt, Type, VariableForm, each_stmt};
-use crate::kernel::Period;
-use crate::value::{Shape, Value};
-
-#[derive(Clone, Debug)]
-pub struct ClockUse {
-    threshold: i128,
-    period: i128,
-    /// The threshold of the uses that only forbid things from some time on.
-    deadline: i128,
-    /// The first use that nothing absorbs.
-    pub unfolded: Option<Span>,
-    /// The uses that gave a period, a threshold and a deadline.
-    pub periodic_at: Option<Span>,
-    pub threshold_at: Option<Span>,
-    pub deadline_at: Option<Span>,
-    /// Some constant was not known, so the numbers mean nothing.
-    pub is_guess: bool,
-}
-
-impl ClockUse {
-    pub const UNUSED: ClockUse = ClockUse {
-        threshold: 0,
-        period: 1,
-        deadline: 0,
-        unfolded: None,
-        periodic_at: None,
-        threshold_at: None,
-        deadline_at: None,
-        is_guess: false,
-    };
-
-    /// `None` if the whole clock must be kept. Deadlines can be left out if an earlier arrival is searched again.
-    pub fn period(&self, with_deadlines: bool) -> Option<Period> {
-        let start = if with_deadlines { self.threshold.max(self.deadline) } else { self.threshold };
-        (self.unfolded.is_none() && start + self.period < FAR)
-            .then_some(Period { start: start as i64, length: self.period as i64 })
-    }
-
-    /// The use to blame when `period` gives `None`.
-    pub fn culprit(&self) -> Option<Span> {
-        self.unfolded.or(if self.period >= FAR {
-            self.periodic_at
-        } else if self.threshold >= FAR {
-            self.threshold_at
-        } else {
-            self.deadline_at
-        })
-    }
-}
+use crate::value::Value;
 
 /// Whether a condition's being true can only help a route, only harm it, or either.
 #[derive(Clone, Copy, PartialEq)]
@@ -178,34 +132,6 @@ fn assigned_twice(blocks: &[&[Stmt]]) -> u64 {
 }
 
 impl<'p> Analysis<'p> {
-    // The case is seen only through these three.
-
-    fn shape(&mut self) -> Option<Shape> {
-        let shape = self.instance.shape().ok();
-        self.facts.push(Fact::Shape(shape));
-        shape
-    }
-
-    fn fixed(&mut self, expr: &Expr) -> Option<Value> {
-        let value = self.instance.fixed(expr).ok();
-        match (&expr.kind, &value) {
-            (Kind::Lit(_), _) => {}
-            (Kind::Const(id), Some(value)) if value.size() <= 64 => self.facts.push(Fact::Value(*id, value.clone())),
-            _ => self.facts.push(Fact::Unrepeatable),
-        }
-        value
-    }
-
-    fn is_on_grid(&mut self, set: &Expr) -> bool {
-        if let Kind::Const(id) = set.kind
-            && let Ok(value) = self.instance.constant(id)
-        {
-            self.facts.push(Fact::IsOnGrid(id, is_on_grid(value)));
-            return is_on_grid(value);
-        }
-        set.is_fixed() && self.fixed(set).is_some_and(|set| is_on_grid(&set))
-    }
-
     fn body(&mut self, block: &'p [Stmt]) {
         each_stmt(block, &mut |stmt| {
             self.mutable.extend(if let Stmt::Assign(Place::Local(local), ..) = stmt { Some(*local) } else { None })
