@@ -197,7 +197,10 @@ impl<'p> Reference<'p> {
                 Probe::Estimate => {
                     this.model.estimate(this.query.instance.program).map_or(Ok(0), |estimate| eval.int(estimate))
                 }
-                Probe::Measure => this.query.question.subject.as_ref().map_or(Ok(0), |subject| eval.int(subject)),
+                Probe::Subject => {
+                    let subject = this.query.question.subject.as_ref();
+                    subject.map_or(Ok(0), |subject| Ok(eval.value(subject)?.number().unwrap_or(i64::MIN)))
+                }
                 Probe::GoalKey => this
                     .query
                     .question

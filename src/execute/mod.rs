@@ -1,5 +1,6 @@
 //! Carries out the plan for one question, on the first back end that takes it, and reports what was done.
 
+mod nearby;
 mod report;
 mod route;
 mod stats;
@@ -122,6 +123,11 @@ impl<'a, 'p> Search<'a, 'p> {
 
     /// The cost of any route, or of a least one, as the question wants.
     pub fn cost(&mut self) -> Result<Option<Cost>, Stop> {
+        let engine = self.plan.engine.engine;
+        let aim = if self.query.question.demand.wanted == Wanted::AnyRoute { Aim::Any } else { Aim::Least };
+        if let Some(cost) = self.nearby(|graph, meter| engine.search(graph, aim, meter))? {
+            return Ok(cost);
+        }
         if let Some(Found::Cost(cost)) = self.shortcut()? {
             return Ok(cost);
         }
@@ -133,12 +139,18 @@ impl<'a, 'p> Search<'a, 'p> {
             })?;
             return Ok(cost);
         }
-        let engine = self.plan.engine.engine;
-        let aim = if self.query.question.demand.wanted == Wanted::AnyRoute { Aim::Any } else { Aim::Least };
         self.on_graph(|graph, meter| engine.search(graph, aim, meter))
     }
 
     pub fn best_route(&mut self) -> Result<Option<Route>, Stop> {
+        let engine = self.plan.engine.engine;
+        let search = |graph: &mut SpecGraph<'p>, meter: &mut Meter| match engine.route(graph, Aim::Least, meter)? {
+            Some(states) => route::through_states(graph, states.batch()).map(Some),
+            None => Ok(None),
+        };
+        if let Some(route) = self.nearby(search)? {
+            return Ok(route);
+        }
         match self.shortcut()? {
             Some(Found::Route(cells)) => {
                 return cells.map(|cells| route::through_cells(&self.query, &cells)).transpose();
@@ -146,11 +158,7 @@ impl<'a, 'p> Search<'a, 'p> {
             Some(Found::Stages(stages)) => return Ok(stages.map(|stages| route::of_stages(&self.query, stages))),
             _ => {}
         }
-        let engine = self.plan.engine.engine;
-        self.on_graph(|graph, meter| match engine.route(graph, Aim::Least, meter)? {
-            Some(states) => route::through_states(graph, states.batch()).map(Some),
-            None => Ok(None),
-        })
+        self.on_graph(search)
     }
 
     /// Shows `visit` at least the states that the question wants, some perhaps twice.

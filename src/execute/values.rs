@@ -5,7 +5,7 @@ use crate::budget::Stop;
 use crate::compile::SpecGraph;
 use crate::engines::BFS;
 use crate::graph::{Batch, StateTable};
-use crate::ir::{Expr, Kind, Wanted};
+use crate::ir::{Expr, Kind, Type, Wanted};
 use crate::layout::Probe;
 use crate::plan::Method;
 use crate::shortcuts::Found;
@@ -49,6 +49,9 @@ impl Search<'_, '_> {
             cells.cells().map(Value::Cell).for_each(take);
             return Ok(());
         }
+        if subject.ty == Type::Int {
+            return self.each_number(subject, must_exist, take);
+        }
         let mut projections = None;
         self.each_wanted_state(&mut |graph, batch, index| {
             let projections = projections.get_or_insert_with(|| Projections::new(graph, subject));
@@ -59,13 +62,23 @@ impl Search<'_, '_> {
         })
     }
 
-    /// Gives `take` the subject's values on the goal states. It must be a number on all of them.
-    pub fn each_measure(&mut self, take: &mut dyn FnMut(&[i64])) -> Result<(), Stop> {
-        let mut goals = None;
+    /// As `each_value`, for a subject that compiled code works out sooner than a projection is looked up.
+    fn each_number(&mut self, subject: &Expr, must_exist: bool, take: &mut dyn FnMut(Value)) -> Result<(), Stop> {
+        let wants_all = self.query.question.demand.wanted == Wanted::AllStates;
+        let (mut goals, mut numbers) = (None, Vec::new());
         self.each_state(&mut |graph, batch, is_goal| {
             let goals = goals.get_or_insert_with(|| batch.alike());
-            goals.pick_marked(batch, is_goal, true);
-            take(graph.probe(Probe::Measure, goals.batch())?);
+            if !wants_all {
+                goals.pick_marked(batch, is_goal, true);
+            }
+            let wanted = if wants_all { batch } else { goals.batch() };
+            graph.probe(Probe::Subject, wanted)?.clone_into(&mut numbers);
+            for (index, &number) in numbers.iter().enumerate() {
+                take(match number {
+                    i64::MIN => graph.reference.value(subject, wanted, index, must_exist)?,
+                    _ => Value::Int(number),
+                });
+            }
             Ok(())
         })
     }

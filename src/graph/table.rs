@@ -4,6 +4,9 @@ use super::slots::Slots;
 use super::{Batch, Density};
 use crate::budget::{Budget, Limit, Stop};
 
+/// So many states stay in the cache, and need no fetching.
+const CACHED_STATES: usize = 1 << 13;
+
 #[derive(Debug)]
 pub struct StateTable {
     words: usize,
@@ -59,6 +62,20 @@ impl StateTable {
     pub fn prefetch(&self, state: &[u64]) {
         if self.flat.is_empty() {
             crate::simd::prefetch(&self.slots[self.home(Self::hash(state))]);
+        }
+    }
+
+    /// Fetches all that looking these states up is likely to read: their slots, and then the states in those.
+    pub fn prefetch_all(&self, states: Batch) {
+        if !self.flat.is_empty() || self.len < CACHED_STATES {
+            return;
+        }
+        let states = states.data.chunks_exact(self.words);
+        states.clone().for_each(|state| self.prefetch(state));
+        for hash in states.map(Self::hash) {
+            let slot = self.slots[self.home(hash)];
+            let number = std::hint::select_unpredictable((slot ^ hash) >> 32 == 0, slot as u32 as usize, 0);
+            crate::simd::prefetch(&self.arena[number.saturating_sub(1) * self.words]);
         }
     }
 
@@ -141,7 +158,7 @@ impl StateTable {
     /// Appends the number of each state. There must be room for all of them.
     pub fn intern_all(&mut self, states: Batch, numbers: &mut Vec<u32>) {
         if self.flat.is_empty() {
-            (0..states.len()).for_each(|index| self.prefetch(states.state(index)));
+            self.prefetch_all(states);
             return numbers.extend((0..states.len()).map(|index| self.intern_hashed(states.state(index)).0 as u32));
         }
         // Which states are new cannot be foreseen, so each is written down as if it were.

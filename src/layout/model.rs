@@ -61,8 +61,8 @@ pub enum Probe {
     Estimate,
     /// The question's `goal_key`, as `Layout::key_number` gives it. One that has no number gives the least.
     GoalKey,
-    /// The question's subject, which must be a number.
-    Measure,
+    /// The question's subject, if that is a whole number, and otherwise the least.
+    Subject,
 }
 
 impl Probe {

@@ -1,4 +1,4 @@
-//! A comprehension that picks the members of a constant by a key, again and again. They are sorted by that key once.
+//! A comprehension or a move that picks the members of a constant by a key, again and again. They are sorted by it once.
 
 use super::Lowering;
 use super::code::Width;
@@ -9,7 +9,7 @@ use super::numbers::{Memory, Num};
 use super::repr::{Form, GROUP_ENDS, GROUP_KEYS, GROUP_MEMBERS, LIST_ITEMS, Repr};
 use super::routine::{Service, slot};
 use super::symbol::{Object, Sym};
-use crate::ir::{Expr, Fold, Kind, Needs, Op, Type};
+use crate::ir::{Expr, Kind, Local, Needs, Op, Type};
 
 /// Fewer members are sooner gone through than searched.
 const LEAST_GROUPED: usize = if cfg!(test) { 0 } else { 24 };
@@ -19,6 +19,8 @@ const MOST_GROUPED: usize = 1 << 21;
 
 /// A test that holds where any of a member's keys is the wanted one.
 pub struct Grouping<'p> {
+    local: Local,
+    over: &'p Expr,
     keys: Vec<&'p Expr>,
     wanted: &'p Expr,
 }
@@ -32,44 +34,44 @@ fn is_same_name(a: &Expr, b: &Expr) -> bool {
 }
 
 impl<'p> Grouping<'p> {
-    fn of(fold: &Fold, test: &'p Expr) -> Option<Self> {
+    fn of(local: Local, over: &'p Expr, test: &'p Expr) -> Option<Self> {
         if let Some([(first, false), (second, false)]) = conjuncts(test, false) {
-            let (mut first, second) = (Self::of(fold, first)?, Self::of(fold, second)?);
+            let (mut first, second) = (Self::of(local, over, first)?, Self::of(local, over, second)?);
             first.keys.extend(second.keys);
             return is_same_name(first.wanted, second.wanted).then_some(first);
         }
         let (Op::Eq, [a, b]) = test.op()? else { return None };
-        let (key, wanted) = if a.free.contains(&fold.local) { (a, b) } else { (b, a) };
-        let is_key = key.free == [fold.local] && !key.needs.any_of(Needs::STATE | Needs::ANSWER);
+        let (key, wanted) = if a.free.contains(&local) { (a, b) } else { (b, a) };
+        let is_key = key.free == [local] && !key.needs.any_of(Needs::STATE | Needs::ANSWER);
         let is_plain = key.ty == wanted.ty && matches!(key.ty, Type::Int | Type::Glyph | Type::Cell);
-        let varies = !wanted.is_fixed() && !wanted.free.contains(&fold.local);
-        (is_key && is_plain && varies).then(|| Grouping { keys: vec![key], wanted })
+        let varies = !wanted.is_fixed() && !wanted.free.contains(&local);
+        (is_key && is_plain && varies).then(|| Grouping { local, over, keys: vec![key], wanted })
     }
 }
 
 impl<'p> Lowering<'_, 'p> {
-    /// How to find the members of a comprehension that pass a test, if sorting them is likely to pay.
-    pub(super) fn grouping(&mut self, fold: &'p Fold, test: &'p Expr) -> Option<Grouping<'p>> {
-        let Kind::Const(id) = fold.over.kind else { return None };
+    /// How to find the members of a collection that pass a test, if sorting them is likely to pay.
+    pub(super) fn grouping(&mut self, local: Local, over: &'p Expr, test: &'p Expr) -> Option<Grouping<'p>> {
+        let Kind::Const(id) = over.kind else { return None };
         let is_repeated = self.code.loop_depth() > 0 || self.origin.is_some();
-        let grouping = Grouping::of(fold, test).filter(|_| is_repeated)?;
+        let grouping = Grouping::of(local, over, test).filter(|_| is_repeated)?;
         let most = if self.origin.is_some() { MOST_GROUPED_IN_A_SEARCH } else { MOST_GROUPED };
         (LEAST_GROUPED..=most).contains(&self.case.instance.available(id)?.size()).then_some(())?;
         // The groups outlast the heap of temporaries, so no member may be made there.
         let is_laid_out =
-            matches!(fold.over.ty.member()?, Type::Int | Type::Glyph | Type::Cell | Type::Record(_) | Type::List(_));
-        let all = self.constant(id, &fold.over.ty);
+            matches!(over.ty.member()?, Type::Int | Type::Glyph | Type::Cell | Type::Record(_) | Type::List(_));
+        let all = self.constant(id, &over.ty);
         (is_laid_out && self.repr_of(&all).form != Form::Opaque).then_some(grouping)
     }
 
-    pub(super) fn each_in_group(&mut self, fold: &'p Fold, grouping: &Grouping<'p>, visit: Visit<Self>) {
+    pub(super) fn each_in_group(&mut self, grouping: &Grouping<'p>, visit: Visit<Self>) {
         let (home, sort, have) = (self.blank_table(1), self.code.cold_label(), self.code.label());
         let earlier = self.code.load(home, 0.into(), Width::Word, Memory::Mutable, Interval::ALL);
         self.code.branch(earlier, false, sort);
         self.code.jump(have);
         self.code.place(sort);
         let frame = self.frame.clone();
-        let (groups, member) = self.grouped(fold, &grouping.keys);
+        let (groups, member) = self.grouped(grouping);
         self.code.store(home, 0.into(), Width::Word, groups);
         self.code.place(have);
         self.frame = frame;
@@ -85,7 +87,7 @@ impl<'p> Lowering<'_, 'p> {
         });
         let members = Object { address: members, form: Repr::list(member.clone()).form.into(), is_constant: true };
         let last = self.code.sub(end, 1.into());
-        self.count(std::ptr::from_ref(&fold.over).wrapping_byte_add(6), first, last, &mut |this, place, _| {
+        self.count(std::ptr::from_ref(grouping.over).wrapping_byte_add(6), first, last, &mut |this, place, _| {
             let word = this.code.add(place, LIST_ITEMS.into());
             let member = this.item(&members, word, &member);
             visit(this, member);
@@ -93,11 +95,12 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     /// The address of the groups, and how their members are held.
-    fn grouped(&mut self, fold: &'p Fold, keys: &[&'p Expr]) -> (Num, Repr) {
+    fn grouped(&mut self, grouping: &Grouping<'p>) -> (Num, Repr) {
+        let &Grouping { local, over, ref keys, .. } = grouping;
         let bottom = self.read_slot(slot::STACK_COUNT, Memory::Mutable, Interval::SIZES);
         let mut reprs = self.settled(1, &mut |this, word_of| {
-            this.each(&fold.over, usize::MAX / 2, &mut |this, member: Sym| {
-                this.bind(fold.local, member.clone());
+            this.each(over, usize::MAX / 2, &mut |this, member: Sym| {
+                this.bind(local, member.clone());
                 let words: Vec<Num> = keys.iter().map(|key| this.key_word(key)).collect();
                 let member = word_of(this, 0, member);
                 for (place, &key) in words.iter().enumerate() {

@@ -121,8 +121,9 @@ impl<'p> Lowering<'_, 'p> {
         let parts = whole.and_then(|(filter, _)| conjuncts(filter, true));
         let first = parts.map(|parts| parts[0]).or(whole);
         let selection = first.and_then(|(test, wanted)| self.selection(fold, test, wanted));
-        let grouping =
-            first.filter(|first| first.1 && selection.is_none()).and_then(|(test, _)| self.grouping(fold, test));
+        let grouping = first
+            .filter(|first| first.1 && selection.is_none())
+            .and_then(|(test, _)| self.grouping(fold.local, &fold.over, test));
         let filter = if selection.is_some() || grouping.is_some() { parts.map(|parts| parts[1]) } else { whole };
         let round = &mut |this: &mut Self, member: Sym| {
             this.bind(fold.local, member.clone());
@@ -136,7 +137,7 @@ impl<'p> Lowering<'_, 'p> {
         };
         match (&selection, &grouping) {
             (Some(selection), _) => self.each_selected(selection, &fold.over, round),
-            (_, Some(grouping)) => self.each_in_group(fold, grouping, round),
+            (_, Some(grouping)) => self.each_in_group(grouping, round),
             _ => self.each(&fold.over, heaviness, round),
         }
     }

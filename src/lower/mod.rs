@@ -8,6 +8,7 @@ mod carriers;
 mod cells;
 mod changes;
 mod checks;
+mod choices;
 pub mod code;
 mod collections;
 mod conditions;

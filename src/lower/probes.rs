@@ -22,7 +22,7 @@ impl<'p> Lowering<'_, 'p> {
                 Probe::Goal => this.is_goal(),
                 Probe::Estimate => this.estimate(),
                 Probe::GoalKey => this.goal_key(),
-                Probe::Measure => this.measure(),
+                Probe::Subject => this.subject(),
             };
             let out = this.read_slot(slot::OUT_COSTS, Memory::Header, Interval::ALL);
             let place = this.place_of_origin();
@@ -66,9 +66,15 @@ impl<'p> Lowering<'_, 'p> {
         estimate.map_or(0.into(), |estimate| self.int(estimate))
     }
 
-    fn measure(&mut self) -> Num {
-        let subject = self.case.search.and_then(|search| search.query.question.subject.as_ref());
-        subject.map_or(0.into(), |subject| self.int(subject))
+    fn subject(&mut self) -> Num {
+        let Some(subject) = self.case.search.and_then(|search| search.query.question.subject.as_ref()) else {
+            return 0.into();
+        };
+        let value = self.value(subject);
+        match self.unboxed(value, &subject.ty) {
+            Sym { is_none, data: Data::Scalar(_, number) } => self.code.select(is_none, i64::MIN.into(), number),
+            _ => i64::MIN.into(),
+        }
     }
 
     /// As `Layout::key_number` has it, with the least number for a value that has none.

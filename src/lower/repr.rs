@@ -254,20 +254,35 @@ impl Repr {
         };
         let mut all = Repr::NOTHING;
         for value in values {
-            match (&mut all.form, value) {
-                (_, Value::None) => all.may_be_none = true,
-                (Form::Scalar(Scalar::Int, bounds), Value::Int(number)) if Interval::STORABLE.contains(number) => {
-                    *bounds = bounds.hull(Interval::exactly(number));
-                }
-                (_, value) => {
-                    let next = of_one(value);
-                    if !all.reads(&next) {
-                        all = all.join(&next, geometry);
-                    }
-                }
+            if all.takes_in(&value) {
+                continue;
+            }
+            let next = of_one(value);
+            if !all.reads(&next) {
+                all = all.join(&next, geometry);
             }
         }
         Arc::new(all)
+    }
+
+    /// Makes it hold one more value, if that takes no more than wider bounds. Returns whether it did.
+    fn takes_in(&mut self, value: &Value) -> bool {
+        match (&mut self.form, value) {
+            (_, Value::None) => self.may_be_none = true,
+            (Form::Scalar(Scalar::Int, bounds), &Value::Int(number)) if Interval::STORABLE.contains(number) => {
+                *bounds = bounds.hull(Interval::exactly(number));
+            }
+            (Form::Record(fields), Value::List(items)) if fields.len() == items.len() => {
+                let Some(fields) = Arc::get_mut(fields) else { return false };
+                return fields.iter_mut().zip(items.iter()).all(|(field, item)| field.takes_in(item));
+            }
+            (Form::List { item, length }, Value::List(items)) => {
+                *length = length.hull(Interval::exactly(items.len() as i64));
+                return Arc::get_mut(item).is_some_and(|item| items.iter().all(|each| item.takes_in(each)));
+            }
+            _ => return false,
+        }
+        true
     }
 
     /// Whether a word of `other` is, as it stands, a word of this.

@@ -2,15 +2,16 @@
 
 use super::Lowering;
 use super::checks::Check;
+use super::choices::Cutoffs;
 use super::code::{Label, Var, Width};
 use super::flow::Slot;
 use super::interval::Interval;
 use super::numbers::{Memory, Num};
-use super::routine::{Exit, Filter, SPARE_EDGES, Service, slot};
+use super::routine::{Exit, Filter, SPARE_EDGES, slot};
 use super::statements::block_weight;
 use super::symbol::{Data, Sym};
 use super::unpack::{Source, Traversal};
-use crate::ir::{Clock, Expr, Kind, Local, Move, Op, Place, Program, Stmt};
+use crate::ir::{Clock, Expr, Kind, Move, Op, Program};
 use crate::value::Scalar;
 
 /// A longer or costlier step is left to the interpreter.
@@ -45,11 +46,11 @@ pub struct Attempt {
 
 /// The move and the table that decide how its edges are made.
 #[derive(Clone, Copy)]
-struct Moving<'p> {
-    step: &'p Move,
-    output: Output,
+pub struct Moving<'p> {
+    pub step: &'p Move,
+    pub output: Output,
     /// For each parameter, about how many instructions one of its values takes.
-    heaviness: usize,
+    pub heaviness: usize,
 }
 
 impl<'p> Lowering<'_, 'p> {
@@ -70,91 +71,35 @@ impl<'p> Lowering<'_, 'p> {
         self.code.set(output.tried, 0.into());
         for step in &rules.moves {
             let heaviness = block_weight(&step.body) + block_weight(&rules.arrival) + 25;
-            self.each_choice(Moving { step, output, heaviness }, 0, None);
+            self.each_choice(Moving { step, output, heaviness }, 0, Cutoffs::default());
         }
     }
 
-    fn each_choice(&mut self, moving: Moving<'p>, bound: usize, gone: Option<Label>) {
-        let Some((local, over)) = moving.step.parameters.get(bound) else { return self.attempt(moving, gone) };
-        let later = moving.step.parameters.len() - bound - 1;
-        let heaviness = moving.heaviness * if later > 0 { 2 } else { 1 };
-        let end = self.code.label();
-        let is_ray = later == 0 && !self.program.wraps() && is_ray(moving.step, *local);
-        let mut choose = |this: &mut Self, member: Sym| {
-            let recedes = is_ray && matches!(member.data, Data::Scalar(_, steps) if steps.bounds.low >= 0);
-            this.bind(*local, member);
-            this.each_choice(moving, bound + 1, recedes.then_some(end));
-        };
-        let frame = self.frame.clone();
-        match self.jump_targets(moving.step, over) {
-            Some(targets) => self.each_new_jump(targets, over, heaviness, &mut choose),
-            None => self.each(over, heaviness, &mut choose),
-        }
-        self.code.place(end);
-        if is_ray {
-            self.end_stretch();
-        }
-        self.frame = frame;
-    }
-
-    /// For a move that lands where its parameter says, the look-up that gives the places. Many states may share those.
-    fn jump_targets(&mut self, step: &'p Move, over: &'p Expr) -> Option<&'p Expr> {
-        let ([(parameter, _)], Some(Stmt::Assign(Place::Pos, target, _))) = (&step.parameters[..], step.body.first())
-        else {
-            return None;
-        };
-        let origin = self.origin.as_ref()?;
-        let is_narrow = origin.words == 1 && origin.cost.len() == 1;
-        let targets = if let Kind::Else(parts) = &over.kind { &parts[0] } else { over };
-        let is_shared = matches!(targets.op(), Some((Op::Index, [map, ..])) if map.is_fixed());
-        let is_jump = matches!(target.kind, Kind::Local(local) if local == *parameter);
-        (is_narrow
-            && is_jump
-            && is_shared
-            && self.assumed_of_search(|search| search.model.wants_least_only.into()) == 1)
-            .then_some(targets)
-    }
-
-    /// Trying the same jumps again, for no less and with the rest of the state the same, can find nothing new.
-    fn each_new_jump(
-        &mut self,
-        targets: &'p Expr,
-        over: &'p Expr,
-        heaviness: usize,
-        choose: super::members::Visit<Self>,
-    ) {
-        let (Some(origin), found) = (self.origin.clone(), self.value(targets)) else { return };
-        let mut is_new = Num::TRUE;
-        if let (Data::Object(object), Some(pos)) = (&found.data, origin.pos)
-            && object.is_constant
-        {
-            let rest = self.repacked(&origin, 0, &pos.map(|bits| (bits, Num::constant(0))));
-            let move_and_targets = self.code.add(object.address, ((self.inputs.reserve(1) as i64) << 48).into());
-            let tried = self.branches(found.is_none, &mut |this, is_none| {
-                let arguments = [move_and_targets, rest, origin.cost[0]];
-                Sym::truth(if is_none {
-                    Num::TRUE
-                } else {
-                    this.try_call(Service::IsNewJump, &arguments).within(Interval::TRUTH)
-                })
-            });
-            is_new = self.scalar(tried, Scalar::Bool);
-        }
-        self.when(is_new, &mut |this| this.each(over, heaviness, choose));
-    }
-
-    fn attempt(&mut self, moving: Moving<'p>, gone: Option<Label>) {
+    pub(super) fn attempt(&mut self, moving: Moving<'p>, cutoffs: Cutoffs) {
         let (frame, clocks) = (self.frame.clone(), self.clocks);
         self.make_room(moving.output);
         let refused = self.code.label();
-        self.attempt = Some(Attempt { output: moving.output, refused, gone, nesting: self.nesting, checks: vec![] });
+        self.attempt = Some(Attempt {
+            output: moving.output,
+            refused,
+            gone: cutoffs.off_grid,
+            nesting: self.nesting,
+            checks: vec![],
+        });
         self.bind(Program::ORIGIN, self.read(Slot::Pos));
         self.frame.insert(Slot::Takes, Sym::int(1.into()));
         self.frame.insert(Slot::HasCosts, Sym::truth(Num::FALSE));
         for item in 0..self.program.rules.cost_items.unwrap_or(1) {
             self.frame.insert(Slot::Costs(item), Sym::int(0.into()));
         }
-        self.block(&moving.step.body);
+        let mut body = &moving.step.body[..];
+        if let Some(end) = cutoffs.refused {
+            self.refuse_to(end);
+            self.block(&body[..1]);
+            self.refuse_to(refused);
+            body = &body[1..];
+        }
+        self.block(body);
         let advances = self.advance_clocks(refused);
         self.skip_if_seen(advances);
         self.block(&self.program.rules.arrival);
@@ -168,6 +113,12 @@ impl<'p> Lowering<'_, 'p> {
             self.code.set(moving.output.tried, tried);
         }
         (self.frame, self.clocks, self.attempt) = (frame, clocks, None);
+    }
+
+    fn refuse_to(&mut self, label: Label) {
+        if let Some(attempt) = &mut self.attempt {
+            attempt.refused = label;
+        }
     }
 
     /// One test makes room for many edges, if no branch or loop comes between them.
@@ -304,16 +255,4 @@ impl<'p> Lowering<'_, 'p> {
         let (word, row) = (self.with_bit(word, index, true, Num::TRUE), self.own_row());
         self.code.store(row, place, Width::Word, word);
     }
-}
-
-/// Whether the move begins with `pos += d * steps`. Once that has left the grid, more steps cannot come back.
-fn is_ray(step: &Move, steps: Local) -> bool {
-    let is_ascending = matches!(step.parameters.last(), Some((_, over)) if matches!(over.ty, crate::ir::Type::Set(_)));
-    let Some(Stmt::Assign(Place::Pos, target, _)) = step.body.first() else { return false };
-    let Some((Op::Add | Op::Sub, [Expr { kind: Kind::Pos, .. }, offset])) = target.op() else { return false };
-    let Some((Op::Mul, [a, b])) = offset.op() else { return false };
-    let is_scaled = |way: &Expr, factor: &Expr| {
-        matches!(factor.kind, Kind::Local(local) if local == steps) && !way.free.contains(&steps)
-    };
-    is_ascending && (is_scaled(a, b) || is_scaled(b, a))
 }

@@ -63,21 +63,12 @@ fn answer(search: &mut Search, better: Ordering) -> Result<Value, Stop> {
 }
 
 fn best_value(search: &mut Search, better: Ordering) -> Result<Value, Stop> {
-    // A setting may be a count of routes, which alone among numbers need not fit a word.
-    let question = search.query.question;
-    let is_word =
-        question.settings.is_empty() && question.subject.as_ref().is_some_and(|subject| subject.ty == Type::Int);
     let mut best = Value::None;
-    let mut offer = |value: Value| {
+    search.each_value(true, &mut |value| {
         if best == Value::None || value.cmp(&best) == better {
             best = value;
         }
-    };
-    if is_word {
-        search.each_measure(&mut |numbers| numbers.iter().for_each(|&number| offer(Value::Int(number))))?;
-    } else {
-        search.each_value(true, &mut offer)?;
-    }
+    })?;
     Ok(best)
 }
 

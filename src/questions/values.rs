@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
+
 use super::{QuestionKind, Subject};
 use crate::budget::Stop;
 use crate::execute::Search;
@@ -33,9 +35,17 @@ fn answer(search: &mut Search) -> Result<Value, Stop> {
     {
         return Ok(Set::Range(Scalar::Int, 1, count as i64).into());
     }
-    let mut values = BTreeSet::new();
+    // Numbers are the most numerous, and are sooner hashed than kept in order.
+    let (mut numbers, mut others) = (FxHashSet::default(), BTreeSet::new());
     search.each_value(false, &mut |value| {
-        values.insert(value);
+        match value {
+            Value::Int(number) => numbers.insert(number),
+            other => others.insert(other),
+        };
     })?;
-    Ok(Set::Items(values.into_iter().collect()).into())
+    let mut numbers = Vec::from_iter(numbers);
+    numbers.sort_unstable();
+    let mut values: Vec<Value> = numbers.into_iter().map(Value::Int).chain(others).collect();
+    values.sort();
+    Ok(Set::Items(values).into())
 }

@@ -13,6 +13,8 @@ pub struct BreadthFirst {
     /// No state leaves the queue, so that the route to any can be rebuilt.
     keeps_all: bool,
     is_uniform: bool,
+    /// A state that waits may be bettered, and need then not be expanded.
+    drops_bettered: bool,
     /// The cost of the best route so far, and the place of its goal in the queue.
     goal: Option<(Cost, usize)>,
     batch: States,
@@ -52,13 +54,17 @@ impl BreadthFirst {
         let mut starts = Edges::of_starts(graph)?;
         visited.sift(&mut starts, meter)?;
         let (queue, batch) = (Fifo::new(starts), States::shaped(profile));
-        Ok(BreadthFirst { visited, queue, keeps_all, is_uniform, goal: None, batch, marks: vec![] })
+        let drops_bettered = !keeps_all && (profile.ranks > 0 || !is_uniform);
+        Ok(BreadthFirst { visited, queue, keeps_all, is_uniform, drops_bettered, goal: None, batch, marks: vec![] })
     }
 
     fn search(mut self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Self, Stop> {
         let takes_the_first = self.is_uniform || aim == Aim::Any;
         while !self.queue.waiting().is_empty() {
-            let advance = if self.is_uniform { self.run_queue(graph, meter)? } else { Advance::Stuck };
+            // Left alone, states that are bettered would multiply, so a long queue goes a layer at a time.
+            let is_due_a_sweep = self.drops_bettered && self.queue.waiting().len() > BATCH;
+            let advance =
+                if self.is_uniform && !is_due_a_sweep { self.run_queue(graph, meter)? } else { Advance::Stuck };
             match advance {
                 Advance::Paused => continue,
                 Advance::AtGoal => self.goal = Some((self.queue.waiting().cost(0), self.queue.next)),
@@ -89,6 +95,10 @@ impl BreadthFirst {
     fn look_for_goals(&mut self, graph: &mut dyn StateGraph) -> Result<(), Stop> {
         let queue = &mut self.queue;
         if queue.layer_end == queue.next {
+            // Later on, a better rank could have come at a greater cost.
+            if self.drops_bettered {
+                self.visited.drop_bettered_targets(&mut queue.reached, queue.next);
+            }
             queue.layer_end = queue.reached.to.len();
         }
         let layer = queue.reached.targets().slice(queue.next..queue.layer_end);

@@ -209,6 +209,7 @@ impl Writer {
     }
 
     fn long_move(&mut self) {
+        const GUARDED_JUMP: &str = "require $bool and count(x0 in mark: manhattan(x0, @) < 3) == $int % 2; pos = @";
         let (over, sort, step) = self.choose(&[
             (4, ALWAYS, ("", Sort::Int, None)),
             (3, ALWAYS, ("$ints", Sort::Int, None)),
@@ -217,7 +218,9 @@ impl Writer {
             (2, RECORDS, ("$records", Sort::Record, None)),
             (2, WALKER, ("$offsets", Sort::Offset, Some("pos += @"))),
             (1, WALKER | JUMPS, ("1..12", Sort::Int, Some("pos += $way * @"))),
+            (1, WALKER | JUMPS, ("1..5", Sort::Int, Some("for x0 in 1..@ { pos += $way; require pos not in wall }"))),
             (2, WALKER | JUMPS | SMALL, ("$places", Sort::Place, Some("pos = @"))),
+            (1, WALKER | JUMPS | SMALL, ("$tile", Sort::Place, Some(GUARDED_JUMP))),
         ]);
         self.move_with(over, sort, step);
     }

@@ -221,3 +221,50 @@ fn a_fault_in_a_list_of_records_is_shown_where_it_is() {
         assert!(said.contains(code) && said.contains("stdin:23:1"), "{said}");
     }
 }
+
+/// The output of a run that must do with so many states.
+#[track_caller]
+fn within_states(spec: &str, input: &str, states: usize) -> String {
+    run_spec(spec, input, &["--max-states", &states.to_string()]).ok()
+}
+
+#[test]
+fn a_state_that_is_bettered_while_it_waits_is_not_expanded() {
+    let rules = "grid 150 by 150\nstart at (0, 0)\ngoal (149, 149)\nstate gold in int = 0\n\
+                 move step(d in {down, right}) { pos += d; gold += (pos.row * 37 + pos.col * pos.col * 11) % 101 }\n\
+                 prune dominated by more gold\n";
+    let mut most = [[0; 151]; 151];
+    for (row, col) in (0..150).flat_map(|row| (0..150).map(move |col| (row, col))) {
+        most[row + 1][col + 1] = most[row][col + 1].max(most[row + 1][col]) + (row * 37 + col * col * 11) % 101;
+    }
+    assert_eq!(within_states(&format!("{rules}output most(gold)"), "", 30_000), format!("{}\n", most[150][150]));
+    assert_eq!(within_states(&format!("{rules}output least(t)"), "", 100_000), "298\n");
+}
+
+#[test]
+fn a_move_tries_only_the_values_that_its_guards_can_pass() {
+    // Trying every value in every state would take many minutes.
+    let ring = "let links = list(i in 0..99999: (i, (i + 1) % 100000))\nstate at in 0..99999 = 0\n\
+                move go(link in links) { require link.row == at or link.col == at; at = link.row + link.col - at }\n\
+                goal when at == 60000\noutput least(moves)";
+    let portals = "grid 400 by 400\nlet portals = {c in cells where c.col > 200}\nstart at (0, 0)\nmove orthogonal\n\
+                   move jump(c in portals) { require pos == (0, 0) and c.col > c.row; pos = c }\ngoal (399, 0)\n\
+                   output least(moves)";
+    let rook = "grid 1 by 300\nstart at (0, 0)\n\
+                move go(d in orthogonal, k in 1..9999999) { for _i in 1..k { pos += d; require pos.col != 200 } }\n\
+                output size(reached(pos))";
+    for (spec, expected) in [(ring, "40000\n"), (portals, "399\n"), (rook, "200\n")] {
+        assert_eq!(run_spec(spec, "", &["--time-limit", "30s"]).ok(), expected);
+    }
+}
+
+#[test]
+fn searches_that_share_a_large_grid_go_over_all_of_it_only_if_they_are_long() {
+    let spec = "input { cases until end { read to: cell } }\ngrid 300 by 300\nstart at (0, 0)\nmove orthogonal\n\
+                goal to\noutput least(t)";
+    for (goal, answer, backends) in [("3 4", "7\n", "batch\n"), ("299 299", "598\n", "batch+bitplane\n")] {
+        let ran = run_spec(spec, goal, &["--stats"]);
+        assert!(ran.err.contains(&format!("back end: {backends}")), "{}", ran.err);
+        assert_eq!(ran.ok(), answer);
+    }
+}

@@ -35,10 +35,8 @@ impl Visited {
                     keys.insert(states[at][0])
                 });
             }
-            Table::States(states) => {
-                offered.data.chunks_exact(profile.words).for_each(|state| states.prefetch(state));
-                edges.retain_targets(first, |targets, index| states.intern(targets.state(index)).1)
-            }
+            Table::States(states) => { states.prefetch_all(offered);
+                edges.retain_targets(first, |targets, index| states.intern(targets.state(index)).1) }
             Table::Costs(costs) => costs.sift(edges, first),
             Table::Ranks(marks) => {
                 dominated = match profile.words {
@@ -87,6 +85,21 @@ impl Visited {
         if let (Some(trial), false) = (&mut self.trial, states.is_empty()) {
             trial.taken += states.len();
             trial.floor = states.batch().spent(0);
+        }
+    }
+
+    /// Drops the edges, from `first` on, whose targets have been bettered. Where the table keeps
+    /// only ranks, no state that was offered may cost more than they do.
+    pub(crate) fn drop_bettered_targets(&self, edges: &mut Edges, first: usize) {
+        match &self.table {
+            Table::Ranks(marks) => {
+                let marks = marks.read();
+                edges.retain_targets(first, |targets, index| {
+                    marks.mark(targets.state(index)[0]) <= rank_mark(targets.state(index))
+                })
+            }
+            _ => edges
+                .retain_targets(first, |targets, index| self.is_still_best(targets.state(index), targets.cost(index))),
         }
     }
 
