@@ -21,6 +21,7 @@ pub fn plain(kind: QuestionId, span: Span) -> Question {
         has_start: false,
         goal_key: None,
         is_only_counted: false,
+        modulus: None,
     }
 }
 
@@ -103,7 +104,11 @@ impl Checker<'_> {
         let definitions = self.program.constants.iter().filter_map(|constant| constant.definition.as_ref());
         definitions.chain(&self.program.outputs).for_each(|expr| note_uses(expr, &mut uses));
         for (question, used) in self.program.questions.iter_mut().zip(uses) {
-            question.is_only_counted = used == Some(Use::Counted);
+            match used {
+                Some(Use::Counted) => question.is_only_counted = true,
+                Some(Use::Modulo(modulus)) => question.modulus = Some(modulus),
+                Some(Use::Whole) | None => {}
+            }
         }
         for index in 0..self.program.questions.len() {
             let question = &self.program.questions[index];
@@ -209,20 +214,31 @@ impl Checker<'_> {
     }
 }
 
-/// What becomes of a question's answer. A later use needs more of it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// What becomes of a question's answer.
+#[derive(Clone)]
 enum Use {
     Counted,
+    Modulo(Expr),
     Whole,
 }
 
 fn note_uses(expr: &Expr, uses: &mut [Option<Use>]) {
+    let is_asking = |expr: &Expr| matches!(expr.kind, Kind::Ask(..));
+    let is_named = |expr: &Expr| {
+        matches!(expr.kind, Kind::Lit(_) | Kind::Const(_)) && !expr.needs.any_of(Needs::ANSWER | Needs::PARAM)
+    };
     let (inner, used) = match expr.op() {
-        Some((Op::Size, [counted @ Expr { kind: Kind::Ask(..), .. }])) => (counted, Use::Counted),
+        Some((Op::Size, [counted])) if is_asking(counted) => (counted, Use::Counted),
+        Some((Op::Mod, [count, modulus])) if is_asking(count) && is_named(modulus) => {
+            (count, Use::Modulo(modulus.clone()))
+        }
         _ => (expr, Use::Whole),
     };
     if let Kind::Ask(question, _) = inner.kind {
-        uses[question] = uses[question].max(Some(used));
+        uses[question] = Some(match (&uses[question], used) {
+            (None, used) | (Some(Use::Counted), used @ Use::Counted) => used,
+            _ => Use::Whole,
+        });
     }
     inner.each_child(&mut |child| note_uses(child, uses));
 }

@@ -39,7 +39,8 @@ impl<'p> Search<'_, 'p> {
         let may_use_planes = self.options.backend == Backend::Auto
             && !self.options.is_customised()
             && self.report.events.is_none()
-            && plan.method == Method::Engine
+            && self.report.ruled_out.is_none()
+            && matches!(plan.method, Method::Engine | Method::Explore)
             && !plan.model.has_trail
             && plan.model.ranks.is_empty()
             && !plan.model.has_estimate

@@ -8,6 +8,7 @@ use crate::graph::{Batch, StateTable};
 use crate::ir::{Expr, Kind, Type, Wanted};
 use crate::layout::Probe;
 use crate::plan::Method;
+use crate::search::{Aim, Exhaustive};
 use crate::shortcuts::Found;
 use crate::value::{CellSet, Value};
 
@@ -120,6 +121,34 @@ impl Search<'_, '_> {
     }
 
     fn goal_cells_by_shortcut(&mut self) -> Result<Option<CellSet>, Stop> {
+        if let Some(cells) = self.cells_nearby()? {
+            return Ok(Some(cells));
+        }
         Ok(if let Some(Found::Cells(cells)) = self.shortcut()? { Some(cells) } else { None })
+    }
+
+    /// The cells of the wanted states, if the subject is `pos` and there are few states.
+    fn cells_nearby(&mut self) -> Result<Option<CellSet>, Stop> {
+        let question = self.query.question;
+        let Some(subject) = question.subject.as_ref().filter(|subject| matches!(subject.kind, Kind::Pos)) else {
+            return Ok(None);
+        };
+        let (engine, wants_all) = (self.plan.engine.engine, question.demand.wanted == Wanted::AllStates);
+        self.nearby(|graph, meter| {
+            let shape = graph.reference.query.instance.shape()?;
+            let mut cells = CellSet::empty(shape);
+            let mut note = |graph: &mut SpecGraph, batch: Batch, is_goal: &[bool]| {
+                for index in (0..batch.len()).filter(|&index| wants_all || is_goal[index]) {
+                    if let Value::Cell(cell) = graph.reference.value(subject, batch, index, true)?
+                        && let Some(place) = shape.index(cell)
+                    {
+                        cells.insert(place);
+                    }
+                }
+                Ok(())
+            };
+            engine.search(&mut Exhaustive::new(graph, &mut note), Aim::Any, meter)?;
+            Ok(cells)
+        })
     }
 }

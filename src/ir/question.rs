@@ -24,6 +24,8 @@ pub struct Question {
     pub goal_key: Option<Expr>,
     /// Nothing but `size` is applied to its answer, so any set of that size will do.
     pub is_only_counted: bool,
+    /// Its answer is only ever taken modulo this literal or constant, so any number with that remainder will do.
+    pub modulus: Option<Expr>,
 }
 
 impl Question {

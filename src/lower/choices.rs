@@ -42,14 +42,30 @@ impl<'p> Lowering<'_, 'p> {
         let frame = self.frame.clone();
         match self.jump_targets(moving.step, over) {
             Some(targets) => self.each_new_jump(targets, over, heaviness, &mut choose),
-            None if is_last => self.each_allowed(*local, over, &guards(moving.step), heaviness, &mut choose),
-            None => self.each(over, heaviness, &mut choose),
+            None => {
+                let guards = self.guards_before(moving.step, &moving.step.parameters[bound + 1..]);
+                self.each_allowed(*local, over, &guards, heaviness, &mut choose)
+            }
         }
         self.code.place(end);
         if is_ray || is_stepwise {
             self.end_stretch();
         }
         self.frame = frame;
+    }
+
+    /// The guards that can be tested before the later parameters have values, with no error of theirs hidden.
+    fn guards_before(&mut self, step: &'p Move, later: &'p [(Local, Expr)]) -> Vec<Guard<'p>> {
+        let is_testable = |(guard, _): &Guard| later.iter().all(|(local, _)| !guard.free.contains(local));
+        let guards: Vec<Guard> = guards(step).into_iter().take_while(is_testable).collect();
+        if guards.is_empty() || !later.iter().all(|(_, over)| matches!(over.kind, Kind::Const(_) | Kind::Lit(_))) {
+            return Vec::new();
+        }
+        for (_, over) in later {
+            let values = self.value(over);
+            self.bail_if(values.is_none);
+        }
+        guards
     }
 
     /// Goes through at least the members that pass the guards.

@@ -123,10 +123,23 @@ impl<'p> Lowering<'_, 'p> {
         self.bail_unless(is_whole);
     }
 
+    fn refill_as_written(&mut self, packed: &Packed, items: &'p [Expr]) {
+        let values: Vec<Sym> = items.iter().map(|item| self.value(item)).collect();
+        let is_whole = self.code.eq(packed.items, (items.len() as i64).into());
+        self.bail_unless(is_whole);
+        for (item, value) in (0..packed.items.bounds.high).zip(&values) {
+            self.set_item(packed, item.into(), value);
+        }
+    }
+
     /// Returns false if the new value must be built first.
     fn refill(&mut self, packed: &Packed, expr: &'p Expr) -> bool {
         if self.has_stray(packed) != Num::FALSE {
             return false;
+        }
+        if let (Shape::List, Some((Op::MakeList, items))) = (&packed.shape, expr.op()) {
+            self.refill_as_written(packed, items);
+            return true;
         }
         let is_shared = self.read_number_in(Slot::IsRowShared) == Num::TRUE;
         match (packed.storage, self.recipe(packed, expr)) {

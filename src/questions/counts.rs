@@ -1,6 +1,7 @@
 //! `routes` and `best_routes`.
 
 use super::{QuestionKind, Subject};
+use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::compile::SpecGraph;
 use crate::execute::{Search, endless};
@@ -51,8 +52,16 @@ fn best_routes(search: &mut Search) -> Result<Value, Stop> {
 }
 
 fn count(graph: &SpecGraph, recorded: &Recorded, meter: &mut Meter, cure: &str) -> Result<Value, Stop> {
+    if let Some(count) = modulus(&graph.reference.query).and_then(|modulus| recorded.count_routes_modulo(modulus)) {
+        return Ok(count.into());
+    }
     match recorded.count_routes(meter)? {
         Ok(count) => Ok(count.into()),
         Err(cycle) => Err(endless(graph, recorded, cycle, "is endless: there are infinitely many", cure)),
     }
+}
+
+fn modulus(query: &Query) -> Option<u64> {
+    let Ok(Value::Int(modulus @ 1..)) = query.instance.fixed(query.question.modulus.as_ref()?) else { return None };
+    Some(modulus as u64)
 }

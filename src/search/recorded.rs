@@ -237,6 +237,18 @@ impl Recorded {
         Err(Endless([from].into_iter().chain(back.iter().map(|state| state.index() as u32)).collect()))
     }
 
+    /// A number that leaves the same remainder as the count of routes, if one pass over the edges can tell.
+    pub fn count_routes_modulo(&self, modulus: u64) -> Option<BigUint> {
+        // A multiple of the modulus is kept as the modulus, since 0 stands for no route.
+        let add = |_, source: &mut u64, target: &u64| {
+            let sum = source.checked_add(*target)?;
+            *source = if sum > modulus { sum - modulus } else { sum };
+            Some(())
+        };
+        let counts = self.in_one_pass(1, |&count| count == 0, add)?;
+        Some(self.starts.iter().map(|&start| BigUint::from(counts[start as usize])).sum())
+    }
+
     pub fn count_routes(&self, meter: &mut Meter) -> Result<Result<BigUint, Endless>, Stop> {
         let add_small = |_, source: &mut u128, target: &u128| source.checked_add(*target).map(|sum| *source = sum);
         if let Some(counts) = self.in_one_pass(1, |&count| count == 0, add_small) {

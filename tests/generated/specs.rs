@@ -453,8 +453,14 @@ impl Writer {
         let separator = if question.ends_with('(') || replaced.is_empty() { "" } else { ", " };
         let asked = self.fill(&format!("{question}{separator}{replaced})")).replace("solvable()", "solvable");
         let gives_a_set = ["ends(", "reached("].iter().any(|name| asked.starts_with(name));
-        let asked =
-            self.choose(&[(1, ALWAYS, "@"), (usize::from(gives_a_set), ALWAYS, "size(@)")]).replace('@', &asked);
+        let gives_a_count = ["routes(", "best_routes("].iter().any(|name| asked.starts_with(name));
+        let used = self.choose(&[
+            (2, ALWAYS, "@"),
+            (2 * usize::from(gives_a_set), ALWAYS, "size(@)"),
+            (usize::from(gives_a_count), ALWAYS, "@ % 2"),
+            (usize::from(gives_a_count), ALWAYS, "@ % 7"),
+        ]);
+        let asked = used.replace('@', &asked);
         let printed = format!("\"{{{asked} else \"none\"}}\"");
         self.lines.push(if around.is_empty() {
             format!("output {printed}")

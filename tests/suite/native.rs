@@ -134,8 +134,8 @@ fn long_slides_end_where_single_steps_would() {
     // Without their shared ends, these would take 60 million steps.
     for (slide, expected) in [
         ("while pos + d in cells and pos not in posts { pos += d }", "1 160000"),
-        ("while pos not in posts { pos += d }", "1 1995"),
-        ("while pos + d in cells and pos not in posts { pos += d; require pos.col != 7 }", "1 157200"),
+        ("while pos not in posts { pos += d }", "1 799"),
+        ("while pos + d in cells and pos not in posts { pos += d; require pos.col != 7 }", "1 3600"),
     ] {
         let spec = |side: usize| {
             format!(
@@ -161,7 +161,7 @@ fn costs_of_every_size_give_the_same_routes() {
             let moves = 2 * (side - 1);
             let lines = agreed(&spec, "");
             assert_eq!(lines, agreed(&spec.replace(&format!(" {unit}"), " 1"), ""), "{unit}");
-            assert!(lines.ends_with(&format!("\n{}\n", moves + 1)), "{lines}");
+            assert!(lines.ends_with(&format!("\n{moves}\n")), "{lines}");
         }
     }
 }
@@ -253,7 +253,10 @@ fn a_move_tries_only_the_values_that_its_guards_can_pass() {
     let rook = "grid 1 by 300\nstart at (0, 0)\n\
                 move go(d in orthogonal, k in 1..9999999) { for _i in 1..k { pos += d; require pos.col != 200 } }\n\
                 output size(reached(pos))";
-    for (spec, expected) in [(ring, "40000\n"), (portals, "399\n"), (rook, "200\n")] {
+    let fares = "let links = list(i in 0..99999: (i, (i + 1) % 100000))\nstate at in 0..99999 = 0\n\
+                 move go(link in links, fare in {2, 3}) { require link.row == at; at = link.col; costs fare }\n\
+                 goal when at == 60000\noutput least(cost)";
+    for (spec, expected) in [(ring, "40000\n"), (fares, "120000\n"), (portals, "399\n"), (rook, "200\n")] {
         assert_eq!(run_spec(spec, "", &["--time-limit", "30s"]).ok(), expected);
     }
 }
@@ -267,4 +270,28 @@ fn searches_that_share_a_large_grid_go_over_all_of_it_only_if_they_are_long() {
         assert!(ran.err.contains(&format!("back end: {backends}")), "{}", ran.err);
         assert_eq!(ran.ok(), answer);
     }
+}
+
+#[test]
+fn cells_that_are_reached_from_many_starts_need_no_pass_over_the_grid_if_they_are_few() {
+    for (room, answer, backends) in [(3, "9 9\n", "batch\n"), (200, "40000 40000\n", "batch+bitplane\n")] {
+        let spec = format!(
+            "grid 300 by 300\nstart at (0, 0)\nmove orthogonal\navoid pos.row >= {room} or pos.col >= {room}\n\
+             output list(c in [(0, 1), (2, 2)]: size(reached(pos, start: c)))"
+        );
+        let ran = run_spec(&spec, "", &["--stats"]);
+        assert!(ran.err.contains(&format!("back end: {backends}")), "{}", ran.err);
+        assert_eq!(ran.ok(), answer);
+    }
+}
+
+#[test]
+fn a_count_that_is_only_taken_modulo_a_number_has_the_remainder_of_the_whole_count() {
+    let stairs = "state x in 0..300 = 0\nmove up(i in 1..3) { require x + i <= 300; x += i }\ngoal when x == 300\n";
+    for modulus in ["1", "2", "4", "1000000007", "9223372036854775807", "-7"] {
+        let whole = agreed(&format!("{stairs}let all = routes\noutput all % {modulus}"), "");
+        assert_eq!(agreed(&format!("{stairs}output routes % {modulus}"), ""), whole);
+    }
+    let endless = "grid 1 by 3\nstart at (0, 0)\nmove orthogonal\ngoal (0, 2)\noutput routes % 1";
+    assert!(run_spec(endless, "", &[]).err.contains("error[endless]"));
 }

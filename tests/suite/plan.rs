@@ -113,7 +113,10 @@ fn the_line_that_rules_out_a_faster_back_end_is_named() {
         "ruled_out",
         &[
             ("WEIGHTED\noutput least(t)", "bitplane, by `1 + pos.row % 2` (line 4)"),
-            ("move orthogonal\navoid moves == 3 and pos.row == 1\noutput least(t)", "(line 5)"),
+            (
+                "move step(d in orthogonal) { pos += d; costs 2 }\navoid cost == 4 and pos.row == 1\noutput least(t)",
+                "(line 5)",
+            ),
             ("move orthogonal\nstate _n in 0..9999 = 0\noutput least(t)", "(line 5): the variables"),
             ("move orthogonal\noutput ends(t % 2)", "bitplane, by `ends(t % 2)` (line 5)"),
             ("move orthogonal\nsearch iddfs\noutput solvable", "bitplane, by `iddfs` (line 5)"),
