@@ -23,10 +23,13 @@ pub struct Codes {
 
 /// The members that were taken from a constant set by their codes, so that those need not be looked up again.
 #[derive(Default)]
-pub struct Numbering(FxHashMap<[(Option<Reg>, i64); 3], (usize, Num)>);
+pub struct Numbering(FxHashMap<MemberKey, (usize, Num)>);
+
+/// The register and the offset of each coordinate.
+type MemberKey = [(Option<Reg>, i64); 3];
 
 impl Numbering {
-    fn key(member: &Data) -> Option<[(Option<Reg>, i64); 3]> {
+    fn key(member: &Data) -> Option<MemberKey> {
         let numbers = match *member {
             Data::Scalar(_, number) => [number; 3],
             Data::Cell(cell) => cell,

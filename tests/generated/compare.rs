@@ -99,6 +99,11 @@ impl Oracle for Examiner<'_> {
             // Any set of the right size may stand for the answer.
             (Ok(value), Verdict::Is(set)) if asked.is_only_counted => value.size() == set.size(),
             (Ok(value), Verdict::Includes(members)) if asked.is_only_counted => value.size() >= members.len(),
+            // So may any number with the right remainder.
+            (Ok(value), Verdict::Is(count)) if let Some(modulus) = &asked.modulus => {
+                let modulus = self.solver.case.fixed(modulus)?;
+                remainder(value, &modulus) == remainder(count, &modulus)
+            }
             (Ok(value), _) => expected.admits(value),
             (Err(Stop::Error(error)), Verdict::Is(_)) => is_refusal(error),
             (Err(_), _) => true,
@@ -108,7 +113,20 @@ impl Oracle for Examiner<'_> {
             self.failure
                 .replace(Some(format!("`{asked}` with {arguments:?} gives {answer:?}; the oracle: {expected:?}")));
         }
-        answer
+        // The outputs are made from the true answer, which shows whether another could indeed stand for it.
+        match (answer, expected) {
+            (Ok(_), Verdict::Is(whole)) => Ok(whole),
+            (answer, _) => answer,
+        }
+    }
+}
+
+/// Other values than counts, and counts under other moduli than positive ones, stay as they are.
+fn remainder(count: &Value, modulus: &Value) -> Value {
+    match (count, modulus) {
+        (Value::Int(count @ 0..), Value::Int(modulus @ 1..)) => Value::Int(count % modulus),
+        (Value::Big(count), Value::Int(modulus @ 1..)) => (&**count % modulus.unsigned_abs()).into(),
+        _ => count.clone(),
     }
 }
 

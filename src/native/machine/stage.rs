@@ -11,8 +11,8 @@ use crate::native::spare::set_aside;
 const STATES_PER_FIRST_COMPILATION: usize = 500;
 /// A state that takes more instructions than this counts as several.
 const USUAL_EFFORT: usize = 1000;
-/// Loops are long if they make this many rounds for each of the first so many states. In the crate's own tests all are.
-const LONG_ROUNDS: usize = if cfg!(test) { 0 } else { 32 };
+/// Loops are long if they make this many rounds in the first so many states. In the crate's own tests all are.
+const LONG_ROUNDS: usize = if cfg!(test) { 1 } else { 32 * STATES_MEASURED };
 const STATES_MEASURED: usize = if cfg!(test) { 2 } else { 1 << 13 };
 
 /// What is done when the states that a routine was given have run out.
@@ -73,7 +73,7 @@ impl Stage {
                 cache.count_states(STATES_PER_COMPILATION);
                 self.fetch(task, &case, cache);
             }
-            (Next::MeasureLoops, Some(ready)) if ready.rounds() <= LONG_ROUNDS * STATES_MEASURED => {
+            (Next::MeasureLoops, Some(ready)) if ready.rounds() < LONG_ROUNDS => {
                 (self.next, self.states_left) = (Next::Tailor, states_before_tailoring(&ready.compiled.routine, task));
             }
             (Next::MeasureLoops, _) => self.tailor(task, &case, true),
