@@ -4,6 +4,7 @@ mod bounds;
 mod cells;
 mod classes;
 mod clock;
+mod free_starts;
 mod planes;
 mod regions;
 mod steps;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 pub use cells::cell_graph;
 pub use clock::{ClockUse, Readers, clock_use};
+pub use free_starts::FreeStarts;
 pub use planes::PlaneRules;
 pub use steps::uniform_step;
 

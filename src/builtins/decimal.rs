@@ -19,7 +19,7 @@ pub static DECIMAL: Function = Function {
 
 fn decimal(operands: &[&Value], _: &Context) -> Result<Value, Fault> {
     let &[&Value::Int(number), &Value::Int(unit), &Value::Int(places)] = operands else {
-        return Err(Fault::of(operands));
+        return if operands.contains(&&Value::None) { Ok(Value::None) } else { Err(Fault::of(operands)) };
     };
     if unit == 0 {
         return Err(Fault::DivisionByZero);

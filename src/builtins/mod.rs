@@ -3,15 +3,21 @@
 mod decimal;
 mod distance;
 mod drift;
-mod gcd;
 mod glyphs;
+mod graph_distance;
+mod numbers;
 mod offsets;
+mod ray;
+mod regions;
+mod sequences;
 mod sizes;
 
 use crate::budget::{Budget, Stop};
 use crate::ir::{Op, Type};
+use crate::limits;
 use crate::value::{Set, Shape, Value};
 
+/// Of two with one name, the later is meant where it is given a graph.
 pub static FUNCTIONS: &[&Function] = &[
     &sizes::ABS,
     &sizes::SIZE,
@@ -23,8 +29,23 @@ pub static FUNCTIONS: &[&Function] = &[
     &offsets::MANHATTAN,
     &decimal::DECIMAL,
     &distance::DISTANCE,
+    &graph_distance::GRAPH_DISTANCE,
     &drift::DRIFT,
-    &gcd::GCD,
+    &regions::REGIONS,
+    &ray::RAY,
+    &sizes::HEIGHT,
+    &sizes::WIDTH,
+    &numbers::GCD,
+    &numbers::LCM,
+    &numbers::POW,
+    &numbers::XOR,
+    &sequences::FIRST,
+    &sequences::LAST,
+    &sequences::REVERSE,
+    &sequences::SORT,
+    &sequences::INDEX,
+    &sequences::JOIN,
+    &sequences::NUMBER,
 ];
 
 pub struct Function {
@@ -64,26 +85,90 @@ pub enum Signature {
     Field,
     /// A string or any collection.
     Sized,
+    /// A map from cells to anything.
+    CellMap,
+    /// A list of cells, and a list of sets of them.
+    Line,
+    Regions,
+    /// A string, a list or a set.
+    Sequence,
+    /// One of the items of the `Sequence`.
+    Item,
+    /// A string if the `Sequence` is one, and otherwise a list of its items.
+    Rearranged,
+    /// A map or a list that gives each node's neighbours.
+    Graph,
+    /// One node of the `Graph`, or several.
+    Nodes,
+    /// A map from the nodes of the `Graph` to numbers.
+    Steps,
 }
 
 impl Signature {
-    pub fn ty(self) -> Type {
+    /// `subject` is the type of the function's `Sequence` or `Graph`, if it has one.
+    pub fn ty(self, subject: &Type) -> Type {
+        let item = || if *subject == Type::Text { Type::Glyph } else { subject.member().unwrap_or(Type::Any) };
+        let node = || node_type(subject).unwrap_or(Type::Any);
         match self {
+            Signature::CellMap => Type::map(Type::Cell, Type::Any),
+            Signature::Line => Type::list(Type::Cell),
+            Signature::Regions => Type::list(Type::set(Type::Cell)),
+            Signature::Item => item(),
+            Signature::Rearranged if matches!(subject, Type::Text | Type::Any) => subject.clone(),
+            Signature::Rearranged => Type::list(item()),
+            Signature::Nodes => Type::set(node()),
+            Signature::Steps => Type::map(node(), Type::Int),
             Signature::Int => Type::Int,
             Signature::Glyph => Type::Glyph,
             Signature::Text => Type::Text,
             Signature::Cell => Type::Cell,
             Signature::Cells => Type::set(Type::Cell),
             Signature::Field => Type::map(Type::Cell, Type::Int),
-            Signature::Sized => Type::Any,
+            Signature::Sized | Signature::Sequence | Signature::Graph => Type::Any,
         }
+    }
+}
+
+/// The type of a graph's nodes; `None` if the type is not that of a graph.
+pub fn node_type(graph: &Type) -> Option<Type> {
+    match graph {
+        Type::Map(node, neighbours) => node.unify(&neighbours.member()?),
+        Type::List(neighbours) => Type::Int.unify(&neighbours.member()?),
+        _ => None,
     }
 }
 
 /// What a function may know beyond its operands.
 pub struct Context<'a> {
     pub wraps: bool,
+    pub is_layered: bool,
     pub budget: &'a Budget,
+}
+
+impl Context<'_> {
+    /// Refuses so many values if they are past the limit or the budget.
+    pub fn reserve(&self, items: usize) -> Result<(), Fault> {
+        if items > limits::COLLECTION_ITEMS {
+            return Err(Fault::TooMany);
+        }
+        Ok(self.budget.reserve(items * size_of::<Value>())?)
+    }
+
+    /// Likewise for the text that a value prints, with so many more bytes for each of its items.
+    pub fn reserve_text(&self, value: &Value, more_each: usize) -> Result<(), Fault> {
+        const MOST_BYTES: usize = 4 * limits::COLLECTION_ITEMS;
+        // Lists can share their items, so a small value may print at great length.
+        let own = value.printed_bytes(MOST_BYTES).ok_or(Fault::TooMany)?;
+        let items = if matches!(value, Value::Text(_)) {
+            own
+        } else if more_each > 0 {
+            value.size()
+        } else {
+            0
+        };
+        let bytes = own.saturating_add(items.saturating_mul(more_each));
+        if bytes > MOST_BYTES { Err(Fault::TooMany) } else { Ok(self.budget.reserve(bytes)?) }
+    }
 }
 
 /// What can go wrong in an operation. The interpreter turns it into a message.
@@ -120,10 +205,10 @@ impl Fault {
     }
 }
 
-/// The function with this name, and the operation that calls it.
-pub fn named(name: &str) -> Option<(&'static Function, Op)> {
-    let index = FUNCTIONS.iter().position(|function| function.name == name)?;
-    Some((FUNCTIONS[index], FUNCTIONS[index].inline.unwrap_or(Op::Call(index))))
+/// The functions with this name, each with the operation that calls it.
+pub fn named(name: &str) -> Vec<(&'static Function, Op)> {
+    let functions = FUNCTIONS.iter().copied().enumerate().filter(|(_, function)| function.name == name);
+    functions.map(|(index, function)| (function, function.inline.unwrap_or(Op::Call(index)))).collect()
 }
 
 /// The function that an operation stands for, if it stands for one.

@@ -1,4 +1,4 @@
-//! `abs` and `size`.
+//! `abs`, `size`, `height` and `width`.
 
 use super::{Context, Fault, Function, Signature, required};
 use crate::ir::Op;
@@ -25,6 +25,34 @@ pub static SIZE: Function = Function {
     meaning: size,
     inline: Some(Op::Size),
 };
+
+pub static HEIGHT: Function = Function {
+    name: "height",
+    usage: "height(map)",
+    about: "The number of rows of a map that was read.",
+    parameters: &[required("map", Signature::CellMap)],
+    meaning: |operands, _| side(operands, 1),
+    inline: None,
+    ..SIZE
+};
+
+pub static WIDTH: Function = Function {
+    name: "width",
+    usage: "width(map)",
+    about: "The number of columns of a map that was read.",
+    meaning: |operands, _| side(operands, 2),
+    ..HEIGHT
+};
+
+/// One more than the greatest coordinate of any key.
+fn side(operands: &[&Value], axis: usize) -> Result<Value, Fault> {
+    let [Value::Map(map)] = operands else { return Err(Fault::of(operands)) };
+    let side = match map.field().filter(|field| field.shape.size() > 0) {
+        Some(field) => Some(field.shape.sides()[axis].into()),
+        None => map.keys().filter_map(|key| key.cell()).map(|cell| i64::from(cell.axes()[axis]) + 1).max(),
+    };
+    Ok(Value::Int(side.unwrap_or(0)))
+}
 
 fn abs(operands: &[&Value], _: &Context) -> Result<Value, Fault> {
     match operands {

@@ -51,7 +51,9 @@ const NAMES: &[BuiltIn] = built_ins! {
     "sum" "sum(x in S: value)" "The values added up.";
     "list" "list(x in S: value)" "The values in order.";
     "set" "set(x in S: value)" "The set of the values.";
-    "map" "map(x in S: value)" "A map from each member to its value.";
+    "map" "map(x in S: value)" "A map from each member to its value; or with `by KEY`, from each key.";
+    "group" "group(x in S by key: value)" "A map from each key to the list of its values; a missing key gives `[]`.";
+    "bisect" "bisect(x in a..b: condition)" "The first member for which it holds, by halving. It must stay true from there.";
 };
 
 pub fn built_ins() -> impl Iterator<Item = BuiltIn> {

@@ -3,8 +3,8 @@
 use super::builtins::built_in;
 use super::names::{Global, GlobalKind};
 use super::statements::Within;
-use super::{Checker, bind, choose, op, unknown};
-use crate::builtins::{self, Signature};
+use super::{Checker, bind, choose, glyphs_of, op, unknown};
+use crate::builtins::{self, Function, Signature};
 use crate::diagnostic::words::{closest, counted};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Expr, FoldKind, Kind, Op, Stmt, Type};
@@ -145,24 +145,50 @@ impl<'a> Checker<'a> {
         if matches!(name, "min" | "max") {
             return Some(self.extreme(name, arguments, span));
         }
-        let (function, operator) = builtins::named(name)?;
-        let names: Vec<&str> = function.parameters.iter().map(|parameter| parameter.name).collect();
-        let required = function.parameters.iter().filter(|parameter| parameter.default.is_none()).count();
-        let Some(values) = self.arrange(arguments, &names, required, function.usage, span) else {
+        let functions = builtins::named(name);
+        let (usual, _) = *functions.first()?;
+        let names: Vec<&str> = usual.parameters.iter().map(|parameter| parameter.name).collect();
+        let required = |function: &Function| function.parameters.iter().take_while(|it| it.default.is_none()).count();
+        let fewest = functions.iter().map(|(function, _)| required(function)).min()?;
+        let Some(values) = self.arrange(arguments, &names, fewest, usual.usage, span) else {
             return Some(unknown(span));
         };
+        let (function, operator) = *functions.iter().rfind(|(function, _)| has_its_graph(function, &values))?;
+        let subject = given(function, &values, Signature::Sequence).or(given(function, &values, Signature::Graph));
+        let subject = subject.map_or(Type::Any, |subject| subject.ty.clone());
         let mut operands = Vec::new();
         for (value, parameter) in values.into_iter().zip(function.parameters) {
-            let value = value.or_else(|| self.built_in_value(parameter.default?, span))?;
-            if parameter.ty == Signature::Sized && value.ty != Type::Text && value.ty.member().is_none() {
-                return Some(self.coerce(value, &Type::list(Type::Any)));
-            }
-            operands.push(self.coerce(value, &parameter.ty.ty()));
+            let Some(value) = value.or_else(|| self.built_in_value(parameter.default?, span)) else {
+                let diagnostic = Diagnostic::error(Code::WrongArguments, format!("this needs `{}:`", parameter.name));
+                let help = format!("write it like `{}`", function.usage);
+                return Some(self.fail(diagnostic.label(span, "left out here").advise(help)));
+            };
+            operands.push(self.operand(value, parameter.ty, &subject));
         }
         if function.needs_grid {
             operands.push(self.cells(span));
         }
-        Some(op(operator, operands, function.result.ty(), span))
+        Some(op(operator, operands, function.result.ty(&subject), span))
+    }
+
+    /// `subject` is as for `Signature::ty`.
+    fn operand(&mut self, value: Expr, signature: Signature, subject: &Type) -> Expr {
+        let (wanted, span) = (signature.ty(subject), value.span);
+        match (signature, &value.ty) {
+            (Signature::Sized, Type::Map(..)) | (Signature::Graph, _) | (_, Type::Any) => value,
+            (Signature::Sized | Signature::Sequence, Type::Text | Type::List(_) | Type::Set(_)) => value,
+            (Signature::Sized | Signature::Sequence, _) => self.coerce(value, &Type::list(Type::Any)),
+            (Signature::Item, Type::Text) if *subject == Type::Text => value,
+            (Signature::Text, Type::Glyph) => op(Op::Format, [value], Type::Text, span),
+            (Signature::Nodes, node) if Type::set(node.clone()).unify(&wanted).is_some() => {
+                op(Op::MakeSet, [value], wanted, span)
+            }
+            (Signature::Nodes | Signature::Cells, Type::List(_)) => {
+                let members = self.members_as_set(value);
+                self.coerce(members, &wanted)
+            }
+            _ => self.coerce(value, &wanted),
+        }
     }
 
     /// `min(a, b, …)`, or `min(xs)` of one collection.
@@ -174,8 +200,8 @@ impl<'a> Checker<'a> {
         if values.len() > limits::EXPRESSION_DEPTH {
             return self.too_deep(span);
         }
-        if values.len() == 1 && values[0].ty.member().is_some() {
-            return self.fold_members(kind, values.remove(0), span);
+        if values.len() == 1 && (values[0].ty == Type::Text || values[0].ty.member().is_some()) {
+            return self.fold_members(kind, glyphs_of(values.remove(0)), span);
         }
         if values.len() < 2 || arguments.iter().any(|argument| argument.label.is_some()) {
             let diagnostic =
@@ -193,6 +219,20 @@ impl<'a> Checker<'a> {
             op(operator, [best, next], ty, span)
         })
     }
+}
+
+/// The argument for a function's parameter with this signature.
+fn given<'v>(function: &Function, values: &'v [Option<Expr>], signature: Signature) -> Option<&'v Expr> {
+    values[function.parameters.iter().position(|parameter| parameter.ty == signature)?].as_ref()
+}
+
+/// Whether it is given a graph, if it takes one.
+fn has_its_graph(function: &Function, values: &[Option<Expr>]) -> bool {
+    let takes_one = function.parameters.iter().any(|parameter| parameter.ty == Signature::Graph);
+    // An argument of no known type may be a graph, unless a set of cells to go through comes with it.
+    let is_graph =
+        |graph: &Expr| builtins::node_type(&graph.ty).is_some() || graph.ty == Type::Any && values[1].is_none();
+    !takes_one || given(function, values, Signature::Graph).is_some_and(is_graph)
 }
 
 fn always_returns(block: &[Stmt]) -> bool {

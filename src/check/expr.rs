@@ -1,9 +1,9 @@
 //! Types for expressions, and what to say when one has the wrong type.
 
-use super::{Checker, cell_set, choose, int, literal, op, unknown};
+use super::{Checker, cell_set, choose, glyphs_of, int, literal, op, unknown};
 use crate::diagnostic::words::{closest, one_of};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{Expr, Fold, FoldKind, Kind, Op, Type};
+use crate::ir::{Expr, Kind, Op, Type};
 use crate::limits;
 use crate::syntax::ast::{self, ExprKind};
 use crate::value::Value;
@@ -50,16 +50,15 @@ impl Checker<'_> {
                     span,
                 )
             }
-            ExprKind::Filter(binder, filter) => {
-                self.comprehension("set", std::slice::from_ref(binder), Some(filter), None, span)
-            }
-            ExprKind::Fold { name, binders, filter, body } => {
-                self.comprehension(&name.text, binders, filter.as_ref(), body.as_ref(), span)
-            }
+            ExprKind::Filter(binder, filter) => self.filtered_set(binder, filter, span),
+            ExprKind::Fold(fold) => self.comprehension(fold, span),
             ExprKind::Call(name, arguments) => self.call(name, arguments, span),
             ExprKind::Index(collection, key) => {
                 let (collection, key) = (self.expr(collection), self.expr(key));
-                self.index(collection, key, span)
+                match self.ends_of(&key).filter(|_| matches!(collection.ty, Type::Text | Type::List(_))) {
+                    Some(ends) => self.slice(collection, ends, span),
+                    None => self.index(collection, key, span),
+                }
             }
             ExprKind::Field(inner, name) => self.field(inner, name, span),
             ExprKind::Unary(operator, operand) => self.unary(*operator, operand, span),
@@ -119,6 +118,15 @@ impl Checker<'_> {
             }
             (Type::Text, Type::Glyph, _) if text.chars().count() == 3 => {
                 repair("a glyph goes in single quotes:", text.replace('"', "'"))
+            }
+            (Type::Glyph, Type::Text, _) if found.literal().is_some() => {
+                repair("a string goes in double quotes:", text.replace('\'', "\""))
+            }
+            (Type::Glyph | Type::Int, Type::Text, _) => {
+                repair("a value becomes a string inside braces:", format!("\"{{{text}}}\""))
+            }
+            (Type::Text, Type::Int, _) => {
+                repair("`number` gives the number that a string spells:", format!("number({text})"))
             }
             (found, Type::Set(member), _) if found == &**member => {
                 repair("a set goes in braces:", format!("{{{text}}}"))
@@ -200,10 +208,13 @@ impl Checker<'_> {
         let help = match &collection.ty {
             Type::Any => return Some((Type::Any, Type::Any)),
             Type::List(item) => return Some((Type::Int, (**item).clone())),
+            Type::Map(key, value) if let Type::Group(item) = &**value => {
+                return Some(((**key).clone(), Type::List(item.clone())));
+            }
             Type::Map(key, value) => return Some(((**key).clone(), (**value).clone())),
             Type::Set(_) => "to test for a member, write `x in SET`",
             Type::Cell => "a cell's coordinates are `.row` and `.col`",
-            _ => "only a list or a map takes `[ ]`; the grid takes one cell, as in `grid[(row, col)]`",
+            _ => "only a list, a string or a map takes `[ ]`; the grid takes one cell, as in `grid[(row, col)]`",
         };
         let diagnostic = Diagnostic::error(Code::TypeMismatch, format!("{} cannot be indexed", collection.ty));
         self.report(diagnostic.label(collection.span, format!("this is {}", collection.ty)).advise(help));
@@ -211,11 +222,23 @@ impl Checker<'_> {
     }
 
     pub(super) fn index(&mut self, collection: Expr, key: Expr, span: Span) -> Expr {
+        let collection = glyphs_of(collection);
         let Some((key_type, ty)) = self.entry_types(&collection) else { return unknown(span) };
         if key.ty.unify(&key_type).is_none() {
             return self.mismatch(&key, &key_type);
         }
-        op(Op::Index, self.with_torus(vec![collection, key], &key_type, span), ty, span)
+        let is_grouped = matches!(&collection.ty, Type::Map(_, value) if matches!(**value, Type::Group(_)));
+        let entry = op(Op::Index, self.with_torus(vec![collection, key], &key_type, span), ty.clone(), span);
+        if !is_grouped {
+            return entry;
+        }
+        let empty = literal(Vec::new().into(), ty.clone(), span);
+        Expr::new(Kind::Else(Box::new([entry, empty])), ty, span)
+    }
+
+    fn slice(&mut self, sequence: Expr, ends: [Expr; 2], span: Span) -> Expr {
+        let ([first, last], ty) = (ends.map(|end| self.coerce(end, &Type::Int)), sequence.ty.clone());
+        op(Op::Slice, [sequence, first, last], ty, span)
     }
 
     fn field(&mut self, inner: &ast::Expr, name: &ast::Name, span: Span) -> Expr {
@@ -247,93 +270,6 @@ impl Checker<'_> {
                 })
             }
         }
-    }
-
-    /// Checks what a binder runs over, and brings its name into scope.
-    pub(super) fn binder(&mut self, binder: &ast::Binder) -> (usize, Expr) {
-        let over = self.expr(&binder.over);
-        let over = if over.ty == Type::Cell { self.coerce(over, &cell_set()) } else { over };
-        let member = over.ty.member().unwrap_or_else(|| {
-            let diagnostic =
-                Diagnostic::error(Code::TypeMismatch, format!("{} has no members to run through", over.ty));
-            self.fail(
-                diagnostic
-                    .label(over.span, format!("this is {}", over.ty))
-                    .advise("give a set or a list; a range of numbers is `1..n`"),
-            )
-            .ty
-        });
-        (self.bind_local(&binder.name, member, false), over)
-    }
-
-    /// Several binders become nested folds.
-    fn comprehension(
-        &mut self,
-        name: &str,
-        binders: &[ast::Binder],
-        filter: Option<&ast::Expr>,
-        body: Option<&ast::Expr>,
-        span: Span,
-    ) -> Expr {
-        if binders.len() > if name == "map" { 1 } else { limits::BRACKET_DEPTH } {
-            let diagnostic = Diagnostic::error(Code::WrongArguments, format!("this `{name}` runs over too many sets"));
-            return self.fail(diagnostic.label(span, "here").advise("a map is keyed by the members of one set"));
-        }
-        let mark = self.scope.len();
-        let mut bound: Vec<(usize, Expr)> = binders.iter().map(|binder| self.binder(binder)).collect();
-        let mut filter = filter.map(|filter| self.condition(filter));
-        let mut body = match (body, name) {
-            (Some(body), "any" | "all" | "count") => self.condition(body),
-            (Some(body), _) => self.expr(body),
-            (None, "all") => filter.take().unwrap_or_else(|| super::truth(true, span)),
-            (None, "any" | "count") => super::truth(true, span),
-            (None, _) => self.scope.last().map_or(unknown(span), |binding| binding.value.clone()),
-        };
-        self.leave_scope(mark, false);
-        let kind = match name {
-            "any" => FoldKind::Any,
-            "all" => FoldKind::All,
-            "min" => FoldKind::Min,
-            "max" => FoldKind::Max,
-            "list" => FoldKind::List,
-            "set" => FoldKind::Set,
-            "map" => FoldKind::Map,
-            _ => FoldKind::Sum,
-        };
-        match name {
-            "count" => body = choose(body, int(1, span), int(0, span), Type::Int, span),
-            "sum" if body.ty != Type::Cell => body = self.coerce(body, &Type::Int),
-            "min" | "max" => body = self.ordered(body),
-            _ => {}
-        }
-        // An inner `min` may be of nothing, so the extreme of several binders is taken over the list of all values.
-        let is_flattened = matches!(kind, FoldKind::Min | FoldKind::Max) && bound.len() > 1;
-        let (item, inner_kind) = (body.ty.clone(), if is_flattened { FoldKind::List } else { kind });
-        let mut is_innermost = true;
-        while let Some((local, over)) = bound.pop() {
-            let ty = match inner_kind {
-                FoldKind::List => Type::list(item.clone()),
-                FoldKind::Set => Type::set(item.clone()),
-                FoldKind::Map => Type::map(over.ty.member().unwrap_or(Type::Any), item.clone()),
-                _ => item.clone(),
-            };
-            body = Expr::new(
-                Kind::Fold(Box::new(Fold { kind: inner_kind, local, over, filter: filter.take(), body })),
-                ty.clone(),
-                span,
-            );
-            if !std::mem::take(&mut is_innermost) && matches!(inner_kind, FoldKind::List | FoldKind::Set) {
-                body = op(Op::Flatten, [body], ty, span);
-            }
-        }
-        if is_flattened { self.fold_members(kind, body, span) } else { body }
-    }
-
-    /// `min(xs)` and the like: a fold over a collection's own members.
-    pub(super) fn fold_members(&mut self, kind: FoldKind, over: Expr, span: Span) -> Expr {
-        let (local, ty) = (self.new_local(), over.ty.member().unwrap_or(Type::Any));
-        let body = self.ordered(Expr::new(Kind::Local(local), ty.clone(), over.span));
-        Expr::new(Kind::Fold(Box::new(Fold { kind, local, over, filter: None, body })), ty, span)
     }
 
     /// Checks that values of this expression can be put in order.

@@ -23,12 +23,14 @@ pub fn hoist(program: &mut Program) {
             constants[index].definition = Some(definition);
         }
     }
-    outputs.iter_mut().for_each(|output| hoist_inside(output, constants));
+    for output in outputs {
+        output.when.iter_mut().chain([&mut output.value]).for_each(|expr| hoist_inside(expr, constants));
+    }
     let mut lift = |expr: &mut Expr| hoist_whole(expr, constants);
     for step in &mut rules.moves {
         step.parameters.iter_mut().for_each(|(_, over)| lift(over));
     }
-    let blocks = rules.moves.iter_mut().map(|step| &mut step.body).chain([
+    let blocks = rules.moves.iter_mut().flat_map(|step| [&mut step.body, &mut step.telling]).chain([
         &mut rules.arrival,
         &mut rules.passable,
         &mut rules.avoid,

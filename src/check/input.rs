@@ -1,30 +1,11 @@
 //! The `input` block.
 
-use std::sync::Arc;
-
+use super::forms::{MAP_TOKENS, Names, Stage, token_type};
 use super::names::{GlobalKind, Progress};
-use super::{Checker, const_id};
-use crate::diagnostic::words::{closest, one_of};
+use super::{Checker, const_id, op};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{CaseCount, Expr, Field, Form, Input, Item, Kind, MapRead, Needs, Token, Type};
-use crate::syntax::ast::{self, Decl, ExprKind, InputItem};
-
-const TOKENS: [(&str, Token); 5] = [
-    ("int", Token::Int),
-    ("digit", Token::Digit),
-    ("glyph", Token::Glyph),
-    ("cell", Token::Cell),
-    ("word", Token::Word),
-];
-
-fn token_type(token: Token) -> Type {
-    match token {
-        Token::Int | Token::Digit => Type::Int,
-        Token::Glyph => Type::Glyph,
-        Token::Word => Type::Text,
-        Token::Cell => Type::Cell,
-    }
-}
+use crate::ir::{CaseCount, Expr, Field, Input, Item, LineFilter, MapRead, Needs, Op, Token, Type};
+use crate::syntax::ast::{self, Decl, ExprKind, InputItem, PatternPart};
 
 /// The `input` block taken apart.
 struct Parts<'a> {
@@ -34,6 +15,15 @@ struct Parts<'a> {
     case: &'a [InputItem],
     /// Whatever follows the `cases` block.
     surplus: &'a [InputItem],
+}
+
+/// The words of a pattern that has no holes.
+fn plain_words(pattern: &ast::Pattern) -> Option<Vec<String>> {
+    match &pattern.parts[..] {
+        [] => Some(vec![]),
+        [PatternPart::Text(text)] => Some(text.split_whitespace().map(str::to_string).collect()),
+        _ => None,
+    }
 }
 
 impl<'a> Checker<'a> {
@@ -65,9 +55,13 @@ impl<'a> Checker<'a> {
                 InputItem::Field(field) => (&field.name, self.form_type(&field.form)),
                 InputItem::Map(map) => (
                     &map.name,
-                    self.token(map.of.as_ref(), Token::Glyph, 3)
+                    self.token(map.of.as_ref(), Token::Glyph, MAP_TOKENS)
                         .map_or(Type::Any, |token| Type::map(Type::Cell, token_type(token))),
                 ),
+                InputItem::Pattern(pattern) if plain_words(pattern).is_none() => {
+                    self.declare_holes(pattern, position, needs);
+                    continue;
+                }
                 _ => continue,
             };
             let value = self.supplied(&name.text, ty, name.span, needs);
@@ -77,65 +71,46 @@ impl<'a> Checker<'a> {
                         (self.grid.values, self.grid.layered) = (Some(value), map.size.len() == 3);
                     }
                 }
-                _ => {
-                    self.mention(name.span, Some(name.span), "input", &value.ty);
-                    self.declare(name, GlobalKind::Read, Progress::Done(value));
-                }
+                _ => self.declare_read(name, value),
             }
         }
     }
 
-    /// One of the first `choices` of `TOKENS`.
-    fn token(&mut self, name: Option<&ast::Name>, default: Token, choices: usize) -> Option<Token> {
-        let Some(name) = name else { return Some(default) };
-        let found = TOKENS[..choices].iter().find(|(word, _)| *word == name.text).map(|(_, token)| *token);
-        if found.is_none() {
-            let words = || TOKENS[..choices].iter().map(|(word, _)| *word);
-            let habit = [("char", "glyph"), ("string", "word"), ("str", "word"), ("number", "int"), ("integer", "int")]
-                .into_iter()
-                .find(|(theirs, _)| *theirs == name.text);
-            let diagnostic =
-                Diagnostic::error(Code::UnknownName, format!("`{}` is not something that can be read here", name.text))
-                    .label(name.span, "unknown")
-                    .advise(format!("use {}", one_of(words())));
-            self.report(
-                habit
-                    .map(|(_, ours)| ours)
-                    .or_else(|| closest(&name.text, words()))
-                    .into_iter()
-                    .fold(diagnostic, |diagnostic, guess| diagnostic.fix(name.span, guess)),
-            );
-        }
-        found
+    fn declare_read(&mut self, name: &'a ast::Name, value: Expr) {
+        self.mention(name.span, Some(name.span), "input", &value.ty);
+        self.declare(name, GlobalKind::Read, Progress::Done(value));
     }
 
-    fn form_type(&mut self, form: &ast::Form) -> Type {
-        match form {
-            ast::Form::Single { kind, .. } => {
-                self.token(kind.as_ref(), Token::Int, TOKENS.len()).map_or(Type::Any, token_type)
-            }
-            ast::Form::Repeated(_, item) => Type::list(self.form_type(item)),
-            ast::Form::Record(fields) => {
-                for (at, field) in fields.iter().enumerate() {
-                    if let Some(first) = fields[..at].iter().find(|first| first.name.text == field.name.text) {
-                        self.declared_twice(
-                            &format!("`{}`", field.name.text),
-                            first.name.span,
-                            field.name.span,
-                            "rename one of them",
-                        );
-                    }
-                }
-                Type::Record(Arc::new(
-                    fields.iter().map(|field| (field.name.text.clone(), self.form_type(&field.form))).collect(),
-                ))
-            }
+    /// A pattern is read as one record, and each hole names a field of that.
+    fn declare_holes(&mut self, pattern: &'a ast::Pattern, position: usize, needs: Needs) {
+        let fields = Vec::from_iter(pattern.fields());
+        let ty = self.record_type(&fields);
+        let record = self.supplied(&self.text(pattern.span), ty, pattern.span, needs);
+        self.patterns.insert(position, const_id(&record));
+        for (index, field) in fields.into_iter().enumerate() {
+            let value = op(Op::Item(index), [record.clone()], self.form_type(&field.form), field.name.span);
+            let value = self.define(&field.name.text, value);
+            self.declare_read(&field.name, value);
         }
+    }
+
+    fn line_filter(&mut self, condition: &ast::Expr) -> LineFilter {
+        let name = ast::Name { text: "line".to_string(), span: Span { end: condition.span.start, ..condition.span } };
+        let line = self.bind_local(&name, Type::Text, false);
+        let condition = self.known(condition, &Type::Bool, Stage { position: 0, barred: Needs::CASE });
+        self.leave_scope(0, false);
+        LineFilter { line, condition }
     }
 
     pub(super) fn check_input(&mut self) {
         let Some(parts) = self.input_parts() else { return };
-        if !parts.surplus.is_empty() {
+        let mut ignored = Vec::new();
+        for item in parts.header.iter().chain(parts.case).chain(parts.surplus) {
+            if let InputItem::Ignore(condition) = item {
+                ignored.push(self.line_filter(condition));
+            }
+        }
+        if !parts.surplus.iter().all(|item| matches!(item, InputItem::Ignore(_))) {
             let diagnostic = Diagnostic::error(Code::Misplaced, "nothing can be read after the cases")
                 .label(parts.cases.map_or(parts.span, |cases| cases.1), "this must come last");
             self.report(diagnostic.advise("move what follows it inside the `cases` block, or before it"));
@@ -149,29 +124,29 @@ impl<'a> Checker<'a> {
                 (CaseCount::Until(words.iter().flat_map(|word| self.words(word)).collect()), span)
             }
             Some((ast::CaseCount::Times(count), span)) => {
-                (CaseCount::Times(self.known(count, &Type::Int, parts.header.len(), Needs::CASE)), span)
+                let stage = Stage { position: parts.header.len(), barred: Needs::CASE };
+                (CaseCount::Times(self.known(count, &Type::Int, stage)), span)
             }
         };
         let case = self.items(parts.case, parts.header.len(), Needs::NOTHING);
-        self.program.input = Some(Input { span: parts.span, header, count, count_span, case });
+        self.program.input = Some(Input { span: parts.span, ignored, header, count, count_span, case });
     }
 
     fn items(&mut self, items: &[InputItem], first: usize, barred: Needs) -> Vec<Item> {
         let (mut checked, mut last_end) = (Vec::new(), None);
         for (position, item) in (first..).zip(items) {
+            let stage = Stage { position, barred };
             let (item, span) = match item {
-                InputItem::Words(words) => (Item::Words(self.words(words), words.span), words.span),
-                InputItem::Field(field) => (
-                    Item::Field(
-                        const_id(&self.global_value(&field.name.text, field.span)),
-                        self.field_of(field, position, barred),
-                    ),
-                    field.span,
-                ),
-                InputItem::Require(condition) => {
-                    (Item::Require(self.known(condition, &Type::Bool, position, barred)), condition.span)
+                InputItem::Ignore(_) => continue,
+                InputItem::Pattern(pattern) => (self.pattern_read(pattern, stage), pattern.span),
+                InputItem::Field(field) => {
+                    let target = const_id(&self.global_value(&field.name.text, field.span));
+                    (Item::Field(target, self.field_of(field, stage)), field.span)
                 }
-                InputItem::Map(map) => (Item::Map(self.map_read(map, position, barred)), map.span),
+                InputItem::Require(condition) => {
+                    (Item::Require(self.known(condition, &Type::Bool, stage)), condition.span)
+                }
+                InputItem::Map(map) => (Item::Map(self.map_read(map, stage)), map.span),
                 InputItem::Cases { span, .. } => {
                     self.report(
                         Diagnostic::error(Code::Misplaced, "cases cannot hold cases")
@@ -192,15 +167,21 @@ impl<'a> Checker<'a> {
         checked
     }
 
-    fn map_read(&mut self, map: &ast::ReadMap, position: usize, barred: Needs) -> MapRead {
+    fn pattern_read(&mut self, pattern: &ast::Pattern, stage: Stage) -> Item {
+        if let Some(words) = plain_words(pattern) {
+            return Item::Words(words, pattern.span);
+        }
+        let form = self.pattern(pattern, Names::OfTheSpec, stage);
+        let field = Field { name: "the pattern".to_string(), span: pattern.span, form, local: None };
+        Item::Field(self.patterns[&stage.position], field)
+    }
+
+    fn map_read(&mut self, map: &ast::ReadMap, stage: Stage) -> MapRead {
         let is_grid = map.name.text == "grid";
         let target = if is_grid { self.grid_values(map.span) } else { self.global_value(&map.name.text, map.span) };
-        let token = self.token(map.of.as_ref(), Token::Glyph, 3);
-        let range = map
-            .range
-            .as_ref()
-            .map(|range| self.known(range, &Type::set(token.map_or(Type::Any, token_type)), position, barred));
-        let size = map.size.iter().map(|side| self.known(side, &Type::Int, position, barred)).collect();
+        let token = self.token(map.of.as_ref(), Token::Glyph, MAP_TOKENS);
+        let range = map.range.as_ref().map(|range| self.range(range, token, stage));
+        let size = map.size.iter().map(|side| self.known(side, &Type::Int, stage)).collect();
         MapRead {
             target: const_id(&target),
             span: map.span,
@@ -209,49 +190,6 @@ impl<'a> Checker<'a> {
             range,
             is_grid,
         }
-    }
-
-    fn field_of(&mut self, field: &ast::Field, position: usize, barred: Needs) -> Field {
-        Field { name: field.name.text.clone(), span: field.span, form: self.form(&field.form, position, barred) }
-    }
-
-    fn form(&mut self, form: &ast::Form, position: usize, barred: Needs) -> Form {
-        match form {
-            ast::Form::Single { kind, range } => {
-                let token = self.token(kind.as_ref(), Token::Int, TOKENS.len());
-                let range = range
-                    .as_ref()
-                    .map(|range| self.known(range, &Type::set(token.map_or(Type::Any, token_type)), position, barred));
-                Form::Single(token.unwrap_or(Token::Int), range)
-            }
-            ast::Form::Repeated(count, item) => Form::Repeated(
-                self.known(count, &Type::Int, position, barred),
-                Box::new(self.form(item, position, barred)),
-            ),
-            ast::Form::Record(fields) => {
-                Form::Record(fields.iter().map(|field| self.field_of(field, position, barred)).collect())
-            }
-        }
-    }
-
-    /// An expression that must be known once `position` items have been read.
-    fn known(&mut self, expr: &ast::Expr, ty: &Type, position: usize, barred: Needs) -> Expr {
-        let checked = self.typed(expr, ty);
-        let checked = self.before_search(checked, "the input");
-        let is_early = |part: &Expr| {
-            matches!(part.kind, Kind::Const(_))
-                && (part.needs.items_read as usize > position || part.needs.any_of(barred))
-        };
-        let Some(part) = checked.find(&is_early) else { return checked };
-        let diagnostic = Diagnostic::error(
-            Code::Misplaced,
-            format!("`{}` is not known yet at this point of the input", self.text(part.span)),
-        );
-        self.fail(
-            diagnostic.label(part.span, "used too soon").advise(
-                "read it first; to check a value against what follows it, add `require CONDITION` further down",
-            ),
-        )
     }
 
     fn words(&mut self, literal: &ast::Expr) -> Vec<String> {

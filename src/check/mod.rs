@@ -3,15 +3,20 @@
 mod builtins;
 mod calls;
 mod completeness;
+mod comprehensions;
 mod expr;
+mod forms;
 mod grid;
 mod hoist;
 mod input;
 mod lints;
+mod moves;
 mod names;
 mod operators;
 mod questions;
 mod rules;
+mod shared_routes;
+mod state;
 mod statements;
 
 use std::sync::Arc;
@@ -22,7 +27,7 @@ use names::{Binding, Global};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Code, Diagnostic, Place, Source, Span};
-use crate::ir::{Constant, Expr, Kind, Local, Needs, Op, Program, Type};
+use crate::ir::{ConstId, Constant, Expr, Kind, Local, Needs, Op, Program, Type};
 use crate::limits;
 use crate::syntax::{self, ast};
 use crate::value::Value;
@@ -34,13 +39,22 @@ pub struct Checked {
     pub mentions: Vec<Mention>,
 }
 
+/// How `bisect` finds its member.
+#[derive(Clone, Copy)]
+pub enum Bisect {
+    Halves,
+    /// It tries each in turn, which shows whether halving was right.
+    Scans,
+}
+
 /// `settings` replace the values of `param`s, by name.
-pub fn check(source: &Arc<Source>, settings: &[(String, String)]) -> Checked {
+pub fn check(source: &Arc<Source>, settings: &[(String, String)], bisect: Bisect) -> Checked {
     let (file, diagnostics) = syntax::parse(&source.text);
     let unparsed = file.unparsed.iter().flat_map(|&span| syntax::scan(source.slice(span)));
     let mut checker = Checker {
         file: &file,
         settings,
+        bisect,
         doubtful: unparsed.map(|token| token.text).collect(),
         program: Program {
             source: source.clone(),
@@ -50,7 +64,7 @@ pub fn check(source: &Arc<Source>, settings: &[(String, String)]) -> Checked {
                 definition: None,
                 needs: Needs::CASE,
             }],
-            local_count: Program::ORIGIN + 1,
+            local_count: Program::SAID + 1,
             grid: None,
             tiles: vec![],
             input: None,
@@ -58,6 +72,7 @@ pub fn check(source: &Arc<Source>, settings: &[(String, String)]) -> Checked {
             hints: Default::default(),
             questions: vec![],
             outputs: vec![],
+            accepted: Default::default(),
             examples: vec![],
             compiled: Default::default(),
             clock_uses: Default::default(),
@@ -69,6 +84,7 @@ pub fn check(source: &Arc<Source>, settings: &[(String, String)]) -> Checked {
         scope: vec![],
         expanding: vec![],
         grid: grid::GridFacts::default(),
+        patterns: FxHashMap::default(),
         nesting: 0,
         nodes: 0,
         gave_up: false,
@@ -88,6 +104,7 @@ pub fn check(source: &Arc<Source>, settings: &[(String, String)]) -> Checked {
 struct Checker<'a> {
     file: &'a ast::File,
     settings: &'a [(String, String)],
+    bisect: Bisect,
     /// The words of text that did not parse. Nothing is reported as missing or unused on their account.
     doubtful: FxHashSet<&'a str>,
     program: Program,
@@ -99,6 +116,8 @@ struct Checker<'a> {
     /// The functions being expanded, each with the place of its call.
     expanding: Vec<(&'a str, Span)>,
     grid: grid::GridFacts<'a>,
+    /// The record of each pattern that stands alone, by its place among the input's items.
+    patterns: FxHashMap<usize, ConstId>,
     nesting: usize,
     nodes: usize,
     /// A limit was passed, so the rest is not checked.
@@ -119,6 +138,7 @@ impl<'a> Checker<'a> {
             self.lint();
         }
         if !self.has_errors() {
+            shared_routes::share(&mut self.program);
             hoist::hoist(&mut self.program);
         }
     }
@@ -280,6 +300,12 @@ fn not(condition: Expr, span: Span) -> Expr {
 fn bind(local: Local, value: Expr, body: Expr) -> Expr {
     let (ty, span) = (body.ty.clone(), body.span);
     Expr::new(Kind::Let(local, Box::new([value, body])), ty, span)
+}
+
+/// A string as the list of its glyphs. Anything else stays as it is.
+fn glyphs_of(value: Expr) -> Expr {
+    let span = value.span;
+    if value.ty == Type::Text { op(Op::Glyphs, [value], Type::list(Type::Glyph), span) } else { value }
 }
 
 fn cell_set() -> Type {

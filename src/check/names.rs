@@ -76,11 +76,21 @@ const SYNONYMS: &[(&str, &[&str])] = &[
     ("most", &["longest", "maximum"]),
     ("solvable", &["reachable", "possible"]),
     ("route", &["path"]),
+    ("sort", &["sorted"]),
+    ("reverse", &["reversed"]),
+    ("index", &["find", "index_of", "indexof"]),
+    ("number", &["parse", "atoi", "stoi"]),
+    ("regions", &["components", "islands"]),
+    ("pow", &["power"]),
     ("up", &["north"]),
     ("down", &["south"]),
     ("left", &["west"]),
     ("right", &["east"]),
 ];
+
+fn synonym_of(name: &str) -> Option<&'static str> {
+    SYNONYMS.iter().find(|(_, theirs)| theirs.contains(&name.to_lowercase().as_str())).map(|(ours, _)| *ours)
+}
 
 impl<'a> Checker<'a> {
     pub(super) fn declare(&mut self, name: &'a ast::Name, kind: GlobalKind<'a>, progress: Progress) {
@@ -131,6 +141,7 @@ impl<'a> Checker<'a> {
                         form: VariableForm::Single,
                         domain: None,
                         initial: unknown(span),
+                        starts_anywhere: false,
                     });
                     self.declare(&state.name, GlobalKind::State(state, index), Progress::Waiting);
                 }
@@ -138,9 +149,7 @@ impl<'a> Checker<'a> {
             }
         }
         for (name, _) in self.settings {
-            if !self.globals.get(name.as_str()).is_some_and(|global| matches!(global.kind, GlobalKind::Param(_)))
-                && self.doubtful.is_empty()
-            {
+            if !self.is_param(name) && self.doubtful.is_empty() {
                 let help = self.params_help(name);
                 self.report(
                     Diagnostic::error(Code::BadSetting, format!("the spec has no `param {name}` to set")).advise(help),
@@ -178,6 +187,10 @@ impl<'a> Checker<'a> {
         self.globals.contains_key(name) || self.scope.iter().any(|binding| binding.name.text == name)
     }
 
+    pub(super) fn is_param(&self, name: &str) -> bool {
+        self.globals.get(name).is_some_and(|global| matches!(global.kind, GlobalKind::Param(_)))
+    }
+
     pub(super) fn resolve(&mut self, name: &str, span: Span) -> Expr {
         if let Some(binding) = self.scope.iter_mut().rev().find(|binding| binding.name.text == name) {
             binding.is_used = true;
@@ -202,7 +215,10 @@ impl<'a> Checker<'a> {
             return value;
         }
         match built_in(name) {
-            Some(function) if !self.doubtful.contains(name) => self.not_called(function.usage, name, span),
+            // A bare `height` is more likely meant as the grid's than as the function.
+            Some(function) if !self.doubtful.contains(name) && synonym_of(name).is_none() => {
+                self.not_called(function.usage, name, span)
+            }
             _ => self.unknown_name(name, span),
         }
     }
@@ -328,8 +344,7 @@ impl<'a> Checker<'a> {
         let mut globals: Vec<&str> = self.globals.keys().copied().collect();
         globals.sort_unstable();
         let declared = self.scope.iter().rev().map(|binding| binding.name.text.as_str()).chain(globals);
-        let synonym =
-            SYNONYMS.iter().find(|(_, theirs)| theirs.contains(&name.to_lowercase().as_str())).map(|(ours, _)| *ours);
+        let synonym = synonym_of(name);
         let is_glyph =
             |tile: &&crate::ir::Tile| name.chars().count() == 1 && name.chars().all(|glyph| tile.has(glyph as i64));
         let tile = self.program.tiles.iter().find(is_glyph).map(|tile| tile.name.as_str());

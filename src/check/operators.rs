@@ -1,10 +1,19 @@
 //! Operators: their types, and their rewriting into the core.
 
-use super::{Checker, and, bind, cell_set, int, not, op, or, unknown};
+use super::{Checker, and, bind, cell_set, glyphs_of, int, not, op, or, unknown};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Expr, Kind, Op, Type};
 use crate::syntax::ast::{self, BinaryOp, UnaryOp};
 use crate::value::Value;
+
+/// The type of `a + b`, if that joins two sequences.
+fn joined(a: &Type, b: &Type) -> Option<Type> {
+    match (a, b) {
+        (Type::Text, Type::Text | Type::Glyph | Type::Any) | (Type::Glyph | Type::Any, Type::Text) => Some(Type::Text),
+        (Type::List(_), _) | (_, Type::List(_)) => a.unify(b),
+        _ => None,
+    }
+}
 
 impl Checker<'_> {
     pub(super) fn unary(&mut self, operator: UnaryOp, operand: &ast::Expr, span: Span) -> Expr {
@@ -47,12 +56,14 @@ impl Checker<'_> {
             }
             BinaryOp::Union => self.set_operation(Op::Union, at, left, right, span),
             BinaryOp::Intersect => self.set_operation(Op::Intersect, at, left, right, span),
+            BinaryOp::SymmetricDifference => self.symmetric_difference(at, left, right, span),
             BinaryOp::Sub if matches!(left.ty, Type::Set(_)) => {
                 self.set_operation(Op::Difference, at, left, right, span)
             }
             BinaryOp::Add if left.ty == cell_set() && matches!(right.ty, Type::Cell | Type::Any) => {
                 op(Op::Shift, [left, right, self.cells(span)], cell_set(), span)
             }
+            BinaryOp::Add if let Some(ty) = joined(&left.ty, &right.ty) => op(Op::Concat, [left, right], ty, span),
             BinaryOp::Add => self.arithmetic(Op::Add, at, left, right, span),
             BinaryOp::Sub => self.arithmetic(Op::Sub, at, left, right, span),
             BinaryOp::Mul => self.arithmetic(Op::Mul, at, left, right, span),
@@ -72,6 +83,13 @@ impl Checker<'_> {
             (_, Type::Any, _) | (_, _, Type::Any) => Type::Any,
             (_, Type::Set(_), Type::Set(_)) if operator == Op::Add => {
                 return self.wrong_operator(at, &left, &right, "sets are joined with `|`:", Some("|"));
+            }
+            (Op::Add, Type::List(_), Type::List(_)) => return self.coerce(right, &left.ty),
+            (Op::Add, Type::List(item), other) if item.unify(other).is_some() => {
+                let listed = format!("[{}]", self.program.source.slice(right.span));
+                let diagnostic = Diagnostic::error(Code::TypeMismatch, "`+` joins two lists, and this is one item")
+                    .label(right.span, format!("this is {other}"));
+                return self.fail(diagnostic.advise("put it in a list of its own:").fix(right.span, listed));
             }
             (_, Type::Text, _) | (_, _, Type::Text) => {
                 return self.wrong_operator(
@@ -137,6 +155,40 @@ impl Checker<'_> {
         op(operator, [self.coerce(left, &wanted), self.coerce(right, &wanted)], wanted, span)
     }
 
+    /// `(a - b) | (b - a)`.
+    fn symmetric_difference(&mut self, at: Span, left: Expr, right: Expr, span: Span) -> Expr {
+        let help = match (&left.ty, &right.ty) {
+            (Type::Int, _) | (_, Type::Int) => {
+                "`^` is for sets; a power is `pow(a, b)`, and bits differ by `xor(a, b)`"
+            }
+            (Type::Bool, _) | (_, Type::Bool) => "`^` is for sets; two conditions differ if `a != b`",
+            _ => "",
+        };
+        if !help.is_empty() {
+            return self.wrong_operator(at, &left, &right, help, None);
+        }
+        let Expr { kind: Kind::Op(_, sets), ty, .. } = self.set_operation(Op::Union, at, left, right, span) else {
+            return unknown(span);
+        };
+        let mut bound = Vec::new();
+        let name = |set: Expr| {
+            if matches!(set.kind, Kind::Lit(_) | Kind::Const(_) | Kind::Local(_) | Kind::Var(_)) {
+                return set;
+            }
+            if set.is_fixed() {
+                return self.define("", set);
+            }
+            let local = self.new_local();
+            let reference = Expr::new(Kind::Local(local), set.ty.clone(), set.span);
+            bound.push((local, set));
+            reference
+        };
+        let sets: Vec<Expr> = sets.into_iter().map(name).collect();
+        let only_in = |own: usize| op(Op::Difference, [sets[own].clone(), sets[1 - own].clone()], ty.clone(), span);
+        let either = op(Op::Union, [only_in(0), only_in(1)], ty.clone(), span);
+        bound.into_iter().rev().fold(either, |body, (local, set)| bind(local, set, body))
+    }
+
     fn comparison(&mut self, operator: Op, left: Expr, right: Expr, span: Span) -> Expr {
         let left = self.ordered(left);
         let right = self.coerce(right, &left.ty);
@@ -179,6 +231,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn membership(&mut self, member: Expr, within: Expr, span: Span) -> Expr {
+        if member.ty == Type::Text && within.ty == Type::Text {
+            return op(Op::In, [member, within], Type::Bool, span);
+        }
+        let within = glyphs_of(within);
         let Some(ty) = within.ty.member() else {
             let set = self.coerce(within, &Type::set(member.ty.clone()));
             return if set.ty == Type::Any { unknown(span) } else { self.test_member(member, set, span) };

@@ -1,6 +1,5 @@
 //! Questions, and what they may replace for themselves alone.
 
-use super::names::GlobalKind;
 use super::{Checker, cell_set, const_id, op, unknown};
 use crate::diagnostic::words::closest;
 use crate::diagnostic::{Code, Diagnostic, Span};
@@ -18,7 +17,9 @@ pub fn plain(kind: QuestionId, span: Span) -> Question {
         subject: None,
         goal: None,
         settings: vec![],
+        subject_settings: 0..0,
         has_start: false,
+        shared_route: None,
         goal_key: None,
         is_only_counted: false,
         modulus: None,
@@ -79,6 +80,7 @@ impl Checker<'_> {
                 _ => self.replace_param(label, &argument.value, &mut draft),
             }
         }
+        let params = draft.values.len();
         let ty = match draft.question.subject.take() {
             Some(subject) => {
                 let ty = (kind.ty)(subject.ty.clone());
@@ -90,6 +92,7 @@ impl Checker<'_> {
             }
             None => (kind.ty)(Type::Any),
         };
+        draft.question.subject_settings = params..draft.values.len();
         if let Some(goal) = goal {
             self.own_goal(goal, &mut draft);
         }
@@ -102,7 +105,9 @@ impl Checker<'_> {
     pub(super) fn settle_demands(&mut self) {
         let mut uses = vec![None; self.program.questions.len()];
         let definitions = self.program.constants.iter().filter_map(|constant| constant.definition.as_ref());
-        definitions.chain(&self.program.outputs).for_each(|expr| note_uses(expr, &mut uses));
+        definitions
+            .chain(self.program.outputs.iter().flat_map(|output| output.exprs()))
+            .for_each(|expr| note_uses(expr, &mut uses));
         for (question, used) in self.program.questions.iter_mut().zip(uses) {
             match used {
                 Some(Use::Counted) => question.is_only_counted = true,
@@ -126,7 +131,7 @@ impl Checker<'_> {
     }
 
     fn replace_param(&mut self, label: &ast::Name, value: &ast::Expr, draft: &mut Draft) {
-        if !self.globals.get(label.text.as_str()).is_some_and(|global| matches!(global.kind, GlobalKind::Param(_))) {
+        if !self.is_param(&label.text) {
             let diagnostic =
                 Diagnostic::error(Code::UnknownName, format!("a question cannot replace `{}`", label.text))
                     .label(label.span, "not `goal`, `start` or a `param`");

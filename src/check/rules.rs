@@ -1,13 +1,12 @@
-//! State, moves, goals and hints: the declarations that make up `Rules` and `Hints`.
+//! The declarations that make up `Rules` and `Hints`, and the order of a step.
 
 use super::statements::{Within, list_length};
-use super::{Checker, cell_set, literal, not, op, questions, truth, unknown};
+use super::{Checker, cell_set, not, op, questions, truth};
 use crate::diagnostic::words::{closest, one_of};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{self, Clock, Example, Expr, Kind, Move, Op, Place, Program, Rank, Stmt, Type, VariableForm};
+use crate::ir::{self, Accepted, Clock, Example, Expr, Kind, Op, Output, Place, Program, Rank, Stmt, Type};
 use crate::questions::{LEAST, ROUTE, SOLVABLE};
 use crate::syntax::ast::{self, Decl};
-use crate::value::{Set, Value};
 use crate::{engines, limits, prune};
 
 impl Checker<'_> {
@@ -40,48 +39,7 @@ impl Checker<'_> {
         self.program.questions[Program::LEAST_COST].subject = Some(self.clock(Clock::Cost, Span::default()));
     }
 
-    pub(super) fn state_variable(&mut self, state: &ast::State, index: usize) -> Expr {
-        let domain = match state.domain.name().filter(|name| !self.is_declared(name) && !state.is_subset) {
-            Some("int") => None,
-            Some("bool") => Some(literal(
-                Set::from_iter([false, true].map(Value::Bool)).into(),
-                Type::set(Type::Bool),
-                state.domain.span,
-            )),
-            _ => {
-                let domain = self.expr(&state.domain);
-                let wanted = if domain.ty == Type::Cell { cell_set() } else { Type::set(Type::Any) };
-                let domain = self.coerce(domain, &wanted);
-                Some(self.before_search(domain, "a domain"))
-            }
-        };
-        let member = domain.as_ref().map_or(Type::Int, |domain| domain.ty.member().unwrap_or(Type::Any));
-        let keys =
-            state.keys.as_ref().map(|keys| self.expr(keys)).map(|keys| self.before_search(keys, "a table's keys"));
-        let (form, ty) = match keys {
-            None if state.is_subset => (VariableForm::Subset, Type::set(member.clone())),
-            None => (VariableForm::Single, member.clone()),
-            Some(keys) if state.is_subset => {
-                let diagnostic = Diagnostic::error(Code::TypeMismatch, "a table cannot hold sets")
-                    .label(keys.span, "this makes it a table");
-                (VariableForm::Single, self.fail(diagnostic.advise("declare one `subset of` variable for each set")).ty)
-            }
-            Some(keys) => match keys.ty.clone() {
-                Type::Set(key) => (VariableForm::Table(keys), Type::map((*key).clone(), member.clone())),
-                Type::Any => (VariableForm::Table(keys), Type::Any),
-                _ => (VariableForm::Table(self.coerce(keys, &Type::Int)), Type::list(member.clone())),
-            },
-        };
-        let initial = self.expr(&state.initial);
-        let fills_table = matches!(form, VariableForm::Table(_)) && initial.ty.unify(&member).is_some();
-        let initial = if fills_table { initial } else { self.coerce(initial, &ty) };
-        let initial = self.before_search(initial, "a first value");
-        let variable = &mut self.program.rules.variables[index];
-        (variable.form, variable.domain, variable.initial) = (form, domain, initial);
-        Expr::new(Kind::Var(index), ty, state.name.span)
-    }
-
-    fn rule_condition(&mut self, condition: &ast::Expr) -> Expr {
+    pub(super) fn rule_condition(&mut self, condition: &ast::Expr) -> Expr {
         let condition = self.condition(condition);
         self.without_questions(condition, "a rule")
     }
@@ -120,23 +78,13 @@ impl Checker<'_> {
                     let cells = self.typed(cells, &cell_set());
                     self.program.rules.start = Some(self.before_search(cells, "the start"));
                 }
-                Decl::ShortMove(offsets) => self.short_move(offsets, span),
+                Decl::ShortMove(offsets) => {
+                    let step = self.short_move(offsets, span);
+                    self.program.rules.moves.push(step);
+                }
                 Decl::LongMove { name, parameters, body } => {
-                    let parameters = parameters.iter().map(|binder| {
-                        let (local, over) = self.binder(binder);
-                        (local, self.without_questions(over, "a rule"))
-                    });
-                    let (parameters, body) = (parameters.collect::<Vec<_>>(), self.block(body, &mut Within::Move));
-                    self.leave_scope(0, true);
-                    if parameters.len() > limits::BRACKET_DEPTH {
-                        self.too_deep(span);
-                    }
-                    self.program.rules.moves.push(Move {
-                        name: name.text.clone(),
-                        span: Span { end: name.span.end, ..span },
-                        parameters,
-                        body,
-                    });
+                    let step = self.long_move(name, parameters, body, span);
+                    self.program.rules.moves.push(step);
                 }
                 Decl::Passability { cells, when } => {
                     let inside = self.walker_in(cells);
@@ -155,17 +103,23 @@ impl Checker<'_> {
                 Decl::Trigger { cells: None, body } => triggers.extend(self.block(body, &mut Within::Trigger)),
                 Decl::Trigger { cells: Some(cells), body } => {
                     let mut picked = self.walker_in(cells);
-                    at_landing(&mut picked, landing);
+                    // The cell of step 3 picks the `on` blocks, even if an earlier block has moved the walker.
+                    picked.replace(&|kind| matches!(kind, Kind::Pos), &Kind::Local(landing));
                     triggers.push(Stmt::If(picked, self.block(body, &mut Within::Trigger), vec![]));
                 }
                 Decl::Avoid(condition) => {
                     let condition = self.rule_condition(condition);
                     self.program.rules.avoid.push(Stmt::Require(not(condition, span), span));
                 }
-                Decl::Output(value) => {
+                Decl::Output { value, when } => {
                     let value = self.expr(value);
                     let value = self.without_state(value, "an output");
-                    self.program.outputs.push(value);
+                    let when = when.as_ref().map(|when| self.condition(when));
+                    let when = when.map(|when| self.without_state(when, "an output"));
+                    self.program.outputs.push(Output { value, when });
+                }
+                Decl::Accept { only_the_best } if self.is_first(declaration, span, "`accept`", "keep one") => {
+                    self.program.accepted = if *only_the_best { Accepted::AnyBest } else { Accepted::Any };
                 }
                 Decl::Example { input, output } => {
                     let example = Example {
@@ -181,30 +135,9 @@ impl Checker<'_> {
         self.assemble_arrival(landing, triggers);
     }
 
-    fn short_move(&mut self, offsets: &ast::Expr, span: Span) {
-        if offsets.name() == Some("wait") && !self.is_declared("wait") {
-            return self.program.rules.moves.push(Move {
-                name: "wait".to_string(),
-                span,
-                parameters: vec![],
-                body: vec![],
-            });
-        }
-        let offsets = self.typed(offsets, &cell_set());
-        let offsets = self.without_questions(offsets, "a rule");
-        let offset = self.new_local();
-        let pos = if offsets.ty == Type::Any { unknown(span) } else { self.pos(span) };
-        let moved = op(Op::Add, [pos, Expr::new(Kind::Local(offset), Type::Cell, span)], Type::Cell, span);
-        self.program.rules.moves.push(Move {
-            name: String::new(),
-            span,
-            parameters: vec![(offset, offsets)],
-            body: vec![Stmt::Assign(Place::Pos, moved, span)],
-        });
-    }
-
     /// Steps 3 to 5 of a move, as plain statements.
     fn assemble_arrival(&mut self, landing: usize, triggers: Vec<Stmt>) {
+        let sorting = self.sorting();
         let (rules, nowhere) = (&mut self.program.rules, Span::default());
         let (pos, local) =
             (Expr::new(Kind::Pos, Type::Cell, nowhere), |local| Expr::new(Kind::Local(local), Type::Cell, nowhere));
@@ -224,6 +157,7 @@ impl Checker<'_> {
         arrival.extend(
             moves_on.then(|| Stmt::If(op(Op::Ne, [pos, local(landing)], Type::Bool, nowhere), enter(landing), vec![])),
         );
+        arrival.extend(sorting);
         arrival.extend(rules.avoid.iter().cloned());
         rules.arrival = arrival;
     }
@@ -327,13 +261,4 @@ impl Checker<'_> {
         });
         false
     }
-}
-
-/// The cell of step 3 picks the `on` blocks, even if an earlier block has moved the walker.
-fn at_landing(expr: &mut Expr, landing: usize) {
-    if matches!(expr.kind, Kind::Pos) {
-        expr.kind = Kind::Local(landing);
-    }
-    expr.each_child_mut(&mut |child| at_landing(child, landing));
-    expr.refresh();
 }

@@ -1,9 +1,10 @@
 //! Statements, and where each may stand.
 
 use super::names::GlobalKind;
-use super::{Checker, op, unknown};
+use super::{Checker, glyphs_of, op, unknown};
+use crate::builtins;
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{Expr, Kind, Op, Place, Stmt, Type};
+use crate::ir::{Expr, Kind, Op, Place, Program, Stmt, Type};
 use crate::syntax::ast;
 
 pub enum Within<'t> {
@@ -90,6 +91,10 @@ impl Checker<'_> {
             }
             (ast::Stmt::Takes(duration), Within::Move) => Stmt::Takes(self.typed(duration, &Type::Int)),
             (ast::Stmt::Costs(cost), Within::Move) => Stmt::Costs(self.cost(cost)),
+            (ast::Stmt::Says(words), Within::Move) => {
+                let words = self.expr(words);
+                Stmt::Assign(Place::Local(Program::SAID), op(Op::Format, [words], Type::Text, span), span)
+            }
             (ast::Stmt::Return(value), Within::Function(returned)) => {
                 let value = self.expr(value);
                 let (_, value, ty) = self.either(Expr { ty: (**returned).clone(), ..unknown(span) }, value);
@@ -101,6 +106,9 @@ impl Checker<'_> {
                     ast::Stmt::Return(_) => ("return", "a `fn`", "to refuse a move, write `require CONDITION`"),
                     ast::Stmt::Require(_) => {
                         ("require", "a move or an `on` block", "return the condition, and `require` it in the move")
+                    }
+                    ast::Stmt::Says(_) => {
+                        ("says", "a move", "in the move, write `says if pos in TILE then \"a\" else \"b\"`")
                     }
                     ast::Stmt::Takes(_) => (
                         "takes",
@@ -159,8 +167,12 @@ impl Checker<'_> {
         };
         let mut value = self.coerce(value, &wanted);
         if let Some(index) = index {
+            let (is_text, whole) = (whole.ty == Type::Text, glyphs_of(whole));
             let (key, ty) = (index.ty.clone(), whole.ty.clone());
             value = op(Op::Update, self.with_torus(vec![whole, index, value], &key, span), ty, span);
+            if is_text {
+                value = op(builtins::named("join").first()?.1, [value, unknown(span)], Type::Text, span);
+            }
         }
         self.refine(target, &value.ty);
         Some(Stmt::Assign(place, value, span))

@@ -102,8 +102,8 @@ impl Command {
 pub struct RunArgs {
     /// The spec
     pub spec: PathBuf,
-    /// The input; standard input if absent or `-`
-    pub input: Option<PathBuf>,
+    /// The input, or several files that are read one after the other; standard input if absent or `-`
+    pub input: Vec<PathBuf>,
     #[command(flatten)]
     pub search: SearchArgs,
 }
@@ -113,8 +113,8 @@ pub struct RunArgs {
 pub struct CaseArgs {
     /// The spec
     pub spec: PathBuf,
-    /// The input; if absent, what is piped in, or else the spec's first example
-    pub input: Option<PathBuf>,
+    /// The input, or several files; if absent, what is piped in, or else the spec's first example
+    pub input: Vec<PathBuf>,
     /// Which case of the input, from 1
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
     pub case: u64,
@@ -127,9 +127,9 @@ pub struct CheckArgs {
     /// Specs, or folders of specs
     #[arg(required = true, value_name = "SPEC")]
     pub specs: Vec<PathBuf>,
-    /// Validate this input too, with its ranges and requirements
+    /// Validate this input too, with its ranges and requirements; repeat it for an input in several files
     #[arg(long, value_name = "FILE")]
-    pub input: Option<PathBuf>,
+    pub input: Vec<PathBuf>,
     /// Replace a `param`
     #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
     pub set: Vec<(String, String)>,

@@ -1,10 +1,8 @@
 //! `mazec check`.
 
-use std::io::Read;
-
 use super::args::CheckArgs;
 use super::console::{Console, Ended};
-use super::files::{Input, SpecText, cannot, spec_paths};
+use super::files::{Input, KeptInput, SpecText, spec_paths};
 use crate::diagnostic::words::counted;
 use crate::input::Rigour;
 use crate::options::Options;
@@ -15,17 +13,20 @@ pub fn check(args: &CheckArgs, console: &Console) -> Ended {
     let options =
         Options { rigour: if args.strict { Rigour::Strict } else { Rigour::Validating }, ..Options::default() };
     // A pipe can be read only once, and there may be several specs.
-    let mut piped: Option<Vec<u8>> = None;
+    let mut piped: Option<KeptInput> = None;
     let mut check_one = |path| {
         let spec = SpecText::find(path, console)?.load(&args.set, &options, console)?;
-        let Some(file) = &args.input else { return Ok(String::new()) };
-        let mut input = Input::of(&spec, Some(file), console)?;
-        if input.may_block && paths.len() > 1 {
-            let bytes = piped.get_or_insert_default();
-            input.source.read_to_end(bytes).map_err(|error| console.fail(&cannot("read", file, &error)))?;
-            input.source = Box::new(std::io::Cursor::new(bytes.clone()));
+        if args.input.is_empty() {
+            return Ok(String::new());
         }
-        let mut cases = spec.cases(&input.name, input.source, &options);
+        let input = Input::of(&spec, &args.input, console)?;
+        let name = input.name();
+        let files = match &mut piped {
+            Some(kept) => kept.files(),
+            None if input.may_block && paths.len() > 1 => piped.insert(input.keep(console)?).files(),
+            None => input.files,
+        };
+        let mut cases = spec.cases_in(files, &options);
         let adviser = Adviser::new(&spec.program);
         let mut advice = Vec::new();
         let count = cases.by_ref().try_fold(0, |count, case| {
@@ -36,7 +37,7 @@ pub fn check(args: &CheckArgs, console: &Console) -> Ended {
         Ok(format!(
             ", nor in the {} of {}",
             counted(count.map_err(|stop| console.stopped(&stop, "the input's validity"))?, "case"),
-            input.name
+            name
         ))
     };
     let results: Vec<_> = paths.iter().map(|path| check_one(path)).collect();

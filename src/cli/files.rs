@@ -10,7 +10,7 @@ use super::args::CaseArgs;
 use super::console::{Console, Exit, watched};
 use crate::diagnostic::words::{closest, counted};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::input::{Decoded, Rigour, guess_warning};
+use crate::input::{Decoded, InputFile, Rigour, guess_warning};
 use crate::limits;
 use crate::options::Options;
 use crate::solve::{Adviser, Case, Spec};
@@ -128,58 +128,73 @@ pub fn spec_paths(paths: &[PathBuf], console: &Console) -> Result<Vec<PathBuf>, 
 }
 
 pub struct Input {
-    pub name: String,
-    pub source: Box<dyn Read + Send>,
-    /// It comes from a terminal, or from a pipe: reading may have to wait.
+    pub files: Vec<InputFile<'static>>,
+    /// Some of it comes from a terminal, or from a pipe: reading may have to wait.
     pub may_block: bool,
     pub is_typed: bool,
 }
 
-impl Input {
-    pub fn open(path: Option<&Path>, console: &Console) -> Result<Self, Exit> {
-        let Some(path) = path.filter(|path| *path != Path::new("-")) else {
-            return Ok(Input {
-                name: "stdin".to_string(),
-                source: Box::new(io::stdin()),
-                may_block: !stdin_is_file(),
-                is_typed: io::stdin().is_terminal(),
-            });
-        };
-        let file = File::open(path)
-            .and_then(|file| if path.is_dir() { Err(io::ErrorKind::IsADirectory.into()) } else { Ok(file) });
-        let file = file.map_err(|error| console.fail(&cannot("read", path, &error)))?;
-        Ok(Input {
-            name: path.display().to_string(),
-            may_block: !path.is_file(),
-            source: Box::new(file),
-            is_typed: false,
-        })
-    }
+/// An input that has been read whole, so that it can be gone through again.
+pub struct KeptInput(Vec<(String, Vec<u8>)>);
 
+impl Input {
     /// The input of `spec`. One that reads nothing must not wait for standard input.
-    pub fn of(spec: &Spec, path: Option<&Path>, console: &Console) -> Result<Self, Exit> {
-        match (&spec.program.input, path.filter(|path| *path != Path::new("-"))) {
-            (Some(_), _) => Self::open(path, console),
+    pub fn of(spec: &Spec, paths: &[PathBuf], console: &Console) -> Result<Self, Exit> {
+        let standard = [PathBuf::from("-")];
+        match (&spec.program.input, paths.iter().find(|path| **path != standard[0])) {
+            (Some(_), _) => {
+                let mut input = Input { files: vec![], may_block: false, is_typed: false };
+                let paths = if paths.is_empty() { &standard } else { paths };
+                paths.iter().try_for_each(|path| input.open(path, console))?;
+                Ok(input)
+            }
             (None, None) => Ok(Self::of_text("nothing", "")),
             (None, Some(path)) => {
-                let diagnostic = Diagnostic::error(
-                    Code::InputLeftOver,
-                    format!("the spec has no `input` block, so nothing would read {}", path.display()),
-                );
-                Err(console.fail(
-                    &diagnostic.advise("leave the file out, or replace the spec's own grid with `input { read grid }`"),
-                ))
+                let message = format!("the spec has no `input` block, so nothing would read {}", path.display());
+                let help = "leave the file out, or replace the spec's own grid with `input { read grid }`";
+                Err(console.fail(&Diagnostic::error(Code::InputLeftOver, message).advise(help)))
             }
         }
     }
 
-    pub fn of_text(name: &str, text: &str) -> Self {
-        Input {
-            name: name.to_string(),
-            source: Box::new(io::Cursor::new(text.to_string())),
-            may_block: false,
-            is_typed: false,
+    fn open(&mut self, path: &Path, console: &Console) -> Result<(), Exit> {
+        if path == Path::new("-") {
+            self.files.push(InputFile { name: "stdin".to_string(), bytes: Box::new(io::stdin()) });
+            self.may_block |= !stdin_is_file();
+            self.is_typed |= io::stdin().is_terminal();
+            return Ok(());
         }
+        let file = File::open(path)
+            .and_then(|file| if path.is_dir() { Err(io::ErrorKind::IsADirectory.into()) } else { Ok(file) });
+        let file = file.map_err(|error| console.fail(&cannot("read", path, &error)))?;
+        self.files.push(InputFile { name: path.display().to_string(), bytes: Box::new(file) });
+        self.may_block |= !path.is_file();
+        Ok(())
+    }
+
+    fn of_text(name: &str, text: &str) -> Self {
+        let file = InputFile { name: name.to_string(), bytes: Box::new(io::Cursor::new(text.to_string())) };
+        Input { files: vec![file], may_block: false, is_typed: false }
+    }
+
+    pub fn name(&self) -> String {
+        self.files.iter().map(|file| file.name.as_str()).collect::<Vec<_>>().join(" and ")
+    }
+
+    pub fn keep(self, console: &Console) -> Result<KeptInput, Exit> {
+        let read = |mut file: InputFile| {
+            let mut bytes = Vec::new();
+            let read = file.bytes.read_to_end(&mut bytes);
+            read.map_err(|error| console.fail(&cannot("read", file.name.as_ref(), &error)))?;
+            Ok((file.name, bytes))
+        };
+        self.files.into_iter().map(read).collect::<Result<_, _>>().map(KeptInput)
+    }
+}
+
+impl KeptInput {
+    pub fn files(&self) -> Vec<InputFile<'_>> {
+        self.0.iter().map(|(name, bytes)| InputFile { name: name.clone(), bytes: Box::new(&bytes[..]) }).collect()
     }
 }
 
@@ -198,19 +213,22 @@ pub fn chosen_case<'s>(
     options: &'s Options,
     console: &Console,
 ) -> Result<Case<'s>, Exit> {
-    let mut input = Input::of(spec, args.input.as_deref(), console)?;
+    let mut input = Input::of(spec, &args.input, console)?;
     if let Some(example) =
-        spec.program.examples.first().filter(|_| args.input.is_none() && spec.program.input.is_some())
+        spec.program.examples.first().filter(|_| args.input.is_empty() && spec.program.input.is_some())
     {
         let mut first = [0];
-        if input.is_typed || input.source.read(&mut first).is_ok_and(|count| count == 0) {
+        let mut piped = input.files.remove(0);
+        if input.is_typed || piped.bytes.read(&mut first).is_ok_and(|count| count == 0) {
             console.note("no input was given, so this is the spec's first example");
             input = Input::of_text("the example", &example.input);
         } else {
-            input.source = Box::new(io::Cursor::new(first).chain(input.source));
+            input
+                .files
+                .push(InputFile { name: piped.name, bytes: Box::new(io::Cursor::new(first).chain(piped.bytes)) });
         }
     }
-    let mut cases = spec.cases(&input.name, input.source, options);
+    let mut cases = spec.cases_in(input.files, options);
     cases.reader.is_typed = input.is_typed;
     for count in 0..args.case {
         let case = cases.next().ok_or_else(|| {

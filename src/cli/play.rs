@@ -55,7 +55,7 @@ pub fn play(args: &CaseArgs, console: &Console) -> Ended {
         let menu: Vec<String> = MOVE_KEYS
             .chars()
             .zip(choices.iter())
-            .map(|(key, choice)| format!("[{key}] {}", choice.name(game.scene.program)))
+            .map(|(key, choice)| format!("[{key}] {}", game.name_of(choice)))
             .collect();
         let mut lines =
             terminal::live(&game.scene, &state, game.states.len() - 1, screen.style(6 + menu.len().div_ceil(5)));
@@ -125,9 +125,15 @@ impl<'p> Game<'p> {
         String::new()
     }
 
+    /// What a move from the present state is called. A fault in it is told when it is tried.
+    fn name_of(&self, choice: &Choice) -> String {
+        let said = self.states.last().and_then(|state| choice.name(&self.reference.query.instance, state).ok());
+        said.unwrap_or_else(|| choice.plain_name(self.scene.program))
+    }
+
     /// Makes the move, or says which rule refuses it.
     fn attempt(&mut self, state: &State, choice: &Choice) -> Result<(), String> {
-        let (program, name) = (self.scene.program, choice.name(self.scene.program));
+        let (program, name) = (self.scene.program, self.name_of(choice));
         match self.reference.attempt(state, choice) {
             Ok(Attempt::Made(step)) => {
                 let (next, cost) = (

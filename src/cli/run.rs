@@ -64,8 +64,8 @@ pub fn run(args: &RunArgs, console: &Console) -> Ended {
         return sweep.run(&text, args, &options, console);
     }
     let spec = text.load(&args.search.set, &options, console)?;
-    let input = Input::of(&spec, args.input.as_deref(), console)?;
-    let mut cases = spec.cases(&input.name, input.source, &options);
+    let input = Input::of(&spec, &args.input, console)?;
+    let mut cases = spec.cases_in(input.files, &options);
     cases.reader.is_typed = input.is_typed;
     if input.is_typed && !console.is_json {
         console.note("reading the input from the keyboard; Ctrl-C ends it");

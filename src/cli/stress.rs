@@ -24,11 +24,7 @@ type Pins = Vec<(String, (i64, i64))>;
 const MOST_DRAWS: usize = 20_000;
 
 fn names_in(form: &Form, name: &str) -> bool {
-    match form {
-        Form::Single(..) => false,
-        Form::Repeated(_, item) => names_in(item, name),
-        Form::Record(fields) => fields.iter().any(|field| field.name == name || names_in(&field.form, name)),
-    }
+    form.contains(&|part| part.fields().iter().any(|field| field.name == name))
 }
 
 /// `--set` pins a value that the input has, or else replaces a `param`.
@@ -153,7 +149,7 @@ fn is_turn(spec: &Spec, text: &str, wants_route: bool) -> bool {
 pub fn stress(args: &StressArgs, console: &Console) -> Ended {
     // Here the time limit ends the hunt, and is no failure.
     let options = super::args::SearchArgs { time_limit: None, ..args.search.clone() }.options();
-    let (spec, pins, _) = load(&SpecText::find(&args.spec, console)?, &args.search.set, &options, console)?;
+    let (spec, pins, params) = load(&SpecText::find(&args.spec, console)?, &args.search.set, &options, console)?;
     catch_interrupts(&options.budget, Duration::from_secs(5));
     let (hints, seed) = (&spec.program.hints, args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)));
     let claims = [
@@ -162,7 +158,7 @@ pub fn stress(args: &StressArgs, console: &Console) -> Ended {
         (Hint::Estimate, hints.estimate.as_ref()),
     ];
     let claims: Vec<_> = claims.into_iter().filter_map(|(rule, expr)| Some((rule, expr?.span))).collect();
-    let only_back_ends = args.program.is_empty() && claims.is_empty();
+    let only_back_ends = args.program.is_empty() && claims.is_empty() && hints.bisect.is_none();
     let suspect = if args.program.is_empty() {
         Suspect::Claims(claims)
     } else {
@@ -184,6 +180,7 @@ pub fn stress(args: &StressArgs, console: &Console) -> Ended {
     };
     let mut hunt = Hunt {
         spec: &spec,
+        scanning: spec.scanning(&params),
         trusted: Hunt::trusting(&options, &suspect, generator.as_ref()),
         generator,
         suspect,

@@ -1,12 +1,10 @@
 //! `mazec run --set k=2..10`: the same input under each value of some parameters, as a table.
 
-use std::io::Read;
-
 use unicode_width::UnicodeWidthStr;
 
 use super::args::{RunArgs, int_range};
 use super::console::{Console, Ended, Exit};
-use super::files::{Input, SpecText, cannot};
+use super::files::{Input, SpecText};
 use super::json;
 use super::outcome::{Outcome, stats_text};
 use crate::budget::{Limit, Stop};
@@ -108,18 +106,14 @@ impl Sweep {
 
     pub fn run(&self, text: &SpecText, args: &RunArgs, options: &Options, console: &Console) -> Ended {
         let first = text.load(&self.settings(&self.variants[0]), options, console)?;
-        let mut input = Input::of(&first, args.input.as_deref(), console)?;
-        let mut bytes = Vec::new();
-        if let Err(error) = input.source.read_to_end(&mut bytes) {
-            return Err(console.fail(&cannot("read", input.name.as_ref(), &error)));
-        }
+        let input = Input::of(&first, &args.input, console)?.keep(console)?;
         let mut rows = Vec::new();
         let mut totals = Stats::default();
         let mut first_failure = None;
         'variants: for (index, variant) in self.variants.iter().enumerate() {
             let spec = self.load(text, variant, console)?;
             let adviser = Adviser::new(&spec.program);
-            let mut cases = spec.cases(&input.name, &bytes[..], options);
+            let mut cases = spec.cases_in(input.files(), options);
             for number in 1.. {
                 let Some(case) = cases.next() else { break };
                 // The other variants would only say the same again.

@@ -1,5 +1,6 @@
 //! A query as a state graph: packed states, stepped by compiled code and, where that gives up, by the interpreter.
 
+mod onward;
 mod reference;
 mod touched;
 
@@ -29,6 +30,8 @@ pub struct SpecGraph<'p> {
     pub cuts: Cuts,
     /// If present, a trail gains all the cells that it cuts off.
     pub reach: Option<Reach>,
+    /// `expand` is given one state at a time, and orders its edges for a dive.
+    pub puts_fewest_ways_first: bool,
     pruned_when: u64,
     /// If present, everything that the search does, in order.
     pub events: Option<Vec<SearchEvent>>,
@@ -49,6 +52,7 @@ impl<'p> SpecGraph<'p> {
             reference,
             cuts: Cuts::default(),
             reach: None,
+            puts_fewest_ways_first: false,
             pruned_when: 0,
             events: None,
             numbers: vec![],
@@ -83,6 +87,7 @@ impl<'p> SpecGraph<'p> {
     fn is_watched(&self) -> bool {
         self.events.is_some()
             || !self.cuts.is_empty()
+            || self.puts_fewest_ways_first
             || self.reference.query.instance.budget.state_limit() < FEW_STATES
     }
 
@@ -262,6 +267,9 @@ impl StateGraph for SpecGraph<'_> {
         self.step(batch, None, out)?;
         if !self.cuts.is_empty() {
             self.apply_rules(out, first);
+        }
+        if self.puts_fewest_ways_first && batch.len() == 1 {
+            self.order_by_ways_onward(out, first)?;
         }
         Ok(())
     }

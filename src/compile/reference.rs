@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::analysis::{Query, initial_values};
+use crate::analysis::{FreeStarts, Query, initial_values};
 use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::{Attempt, Choice, Eval, Flow, Frame, State, Step};
@@ -57,11 +57,15 @@ impl<'p> Reference<'p> {
         // `avoid` changes no variable, so these serve every start.
         self.frame.state.variables = initial_values(instance)?;
         let cells = if self.layout.has_walker { &self.query.starts[..] } else { &[Default::default()] };
-        for (count, &pos) in cells.iter().enumerate().filter(|_| self.query.latest.is_none_or(|latest| latest >= 0)) {
+        let free = FreeStarts::of(instance)?;
+        let starts = cells.iter().flat_map(|&pos| (0..free.count).map(move |choice| (pos, choice)));
+        for (count, (pos, choice)) in starts.enumerate().filter(|_| self.query.latest.is_none_or(|latest| latest >= 0))
+        {
             if count % 1024 == 1023 || self.layout.words > 64 {
                 instance.budget.check()?;
             }
             let state = &mut self.frame.state;
+            free.choose(choice, &mut state.variables);
             (state.pos, state.clocks, state.trail) = (pos, [0; 3], None);
             if self.model.has_trail {
                 state.trail.insert(CellSet::empty(self.layout.shape)).insert(self.layout.shape.delta(pos) as usize);

@@ -68,4 +68,5 @@ codes! {
     PackedDigits = "packed-digits",
     StraySpaces = "stray-spaces",
     SkippedBlankLine = "skipped-blank-line",
+    HiddenField = "hidden-field",
 }

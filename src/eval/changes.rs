@@ -1,4 +1,4 @@
-//! `add`, `remove` and `xs[i] = …` on a local, without a copy of the whole where nothing else refers to it.
+//! `add`, `remove`, `xs[i] = …` and `xs += …` on a local, without a copy of the whole where nothing else refers to it.
 
 use std::sync::Arc;
 
@@ -21,8 +21,32 @@ impl Eval<'_> {
                 let member = self.value(member)?;
                 set_member(&mut self.frame.locals[local], member, op == Op::With)
             }
+            (Op::Concat, [more]) => {
+                let more = self.value(more)?;
+                let length = append(&mut self.frame.locals[local], &more);
+                let context = self.instance.context();
+                length
+                    .map_or(Ok(()), |length| context.reserve(length))
+                    .map_err(|fault| self.explain(fault, value, &[]))?;
+                length.is_some()
+            }
             _ => false,
         })
+    }
+}
+
+/// Gives about how many values' worth of memory the sequence now takes.
+fn append(sequence: &mut Value, more: &Value) -> Option<usize> {
+    match (sequence, more) {
+        (Value::List(items), Value::List(more)) => {
+            Arc::make_mut(items).extend_from_slice(more);
+            Some(items.len())
+        }
+        (Value::Text(text), Value::Text(_) | Value::Glyph(_)) => {
+            more.print(false, Arc::make_mut(text));
+            Some(text.len() / 4)
+        }
+        _ => None,
     }
 }
 

@@ -3,7 +3,6 @@
 use super::Instance;
 use crate::builtins::{Fault, grid_shape};
 use crate::ir::Op;
-use crate::limits;
 use crate::value::{Area, CellSet, Map, Set, Shape, Value};
 
 pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fault> {
@@ -61,7 +60,7 @@ pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fa
             Map::from_pairs(map.pairs().chain([(key, (*value).clone())]).collect()).into()
         }
         (Op::Flatten, [List(parts)]) => {
-            reserve(parts.iter().map(Value::size).sum(), instance)?;
+            instance.context().reserve(parts.iter().map(Value::size).sum())?;
             parts.iter().flat_map(Value::members).collect::<Vec<_>>().into()
         }
         (Op::Flatten, [Value::Set(parts)]) => {
@@ -112,6 +111,7 @@ fn contains(within: &Value, member: &Value) -> Option<bool> {
     Some(match within {
         Value::Set(set) => set.contains(member),
         Value::List(items) => items.contains(member),
+        Value::Text(text) if let Value::Text(part) = member => text.contains(&**part),
         Value::Map(map) => map.find(member).is_some(),
         _ => return None,
     })
@@ -125,21 +125,15 @@ fn wrapped(key: &Value, torus: &[&Value]) -> Option<Value> {
 }
 
 fn list_index(items: &[Value], index: i64) -> Result<usize, Fault> {
-    let outside = Fault::Bad("this index is outside the list", "a list of n items is indexed from 0 to n - 1");
+    let outside =
+        Fault::Bad("this index is outside the list", "a list or a string of n items is indexed from 0 to n - 1");
     usize::try_from(index).ok().filter(|&index| index < items.len()).ok_or(outside)
 }
 
 /// Refuses a range that is too long to be listed member by member.
 fn listable<'s>(set: &'s Set, instance: &Instance) -> Result<&'s Set, Fault> {
     if !matches!(set, Set::Cells(_)) {
-        reserve(set.len(), instance)?;
+        instance.context().reserve(set.len())?;
     }
     Ok(set)
-}
-
-fn reserve(items: usize, instance: &Instance) -> Result<(), Fault> {
-    if items > limits::COLLECTION_ITEMS {
-        return Err(Fault::TooMany);
-    }
-    Ok(instance.budget.reserve(items * size_of::<Value>())?)
 }

@@ -6,7 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Eval, Frame, Oracle, Origins};
 use crate::budget::{Budget, Stop};
-use crate::ir::{Attachment, ConstId, Expr, Kind, Needs, Op, Program};
+use crate::builtins::Context;
+use crate::ir::{Attachment, ConstId, Expr, Kind, Local, Needs, Op, Program};
 use crate::value::{Field, Map, Set, Shape, Value};
 
 /// Where a constant is kept.
@@ -193,6 +194,21 @@ impl<'p> Instance<'p> {
         self.borrowed(expr).map(Cow::into_owned)
     }
 
+    /// The value of an expression that reads no state, but may read these locals.
+    pub fn with_locals(&self, expr: &Expr, locals: &[(Local, Value)]) -> Result<Value, Stop> {
+        if expr.free.is_empty() {
+            return self.fixed(expr);
+        }
+        self.with_eval(|eval| {
+            locals.iter().for_each(|(local, value)| eval.frame.locals[*local] = value.clone());
+            eval.value(expr)
+        })
+    }
+
+    pub fn context(&self) -> Context<'_> {
+        Context { wraps: self.program.wraps(), is_layered: self.program.is_layered(), budget: &self.budget }
+    }
+
     /// As `fixed`, with no copy of a value that is kept.
     #[inline]
     pub fn borrowed<'e>(&'e self, expr: &'e Expr) -> Result<Cow<'e, Value>, Stop> {
@@ -221,7 +237,7 @@ impl<'p> Instance<'p> {
         }
     }
 
-    /// The numbers of a range. `None` for any other set, and for one that fails.
+    /// The numbers of a range. `None` for any other set, and for one that fails or reads a local.
     #[inline]
     pub fn range(&self, expr: &Expr) -> Option<RangeInclusive<i64>> {
         if let Some((Op::Range, [low, high])) = expr.op() {
@@ -235,6 +251,7 @@ impl<'p> Instance<'p> {
     fn number(&self, expr: &Expr) -> Option<i64> {
         match self.known(expr) {
             Some(&Value::Int(number)) => Some(number),
+            _ if !expr.free.is_empty() => None,
             _ => self.fixed(expr).ok()?.number(),
         }
     }

@@ -6,8 +6,10 @@ mod collections;
 mod fault;
 mod instance;
 mod locals;
+mod names;
 mod ops;
 mod origins;
+mod sequences;
 mod step;
 mod wrapping;
 
@@ -22,7 +24,7 @@ pub use step::{Attempt, Choice, Flow, Step};
 
 use crate::budget::Stop;
 use crate::builtins::Fault;
-use crate::ir::{ConstId, Expr, Fold, FoldKind, Kind, Needs, Op, Program};
+use crate::ir::{ConstId, Expr, Fold, FoldKind, Kind, Needs, Op, Output, Program};
 use crate::limits;
 use crate::value::{Cell, CellSet, Map, Set, Value};
 
@@ -181,9 +183,14 @@ impl<'a> Eval<'a> {
         Ok(found)
     }
 
-    /// The text that `output` prints for an expression.
-    pub fn printed(&mut self, value: &Value, expr: &Expr) -> Result<String, Stop> {
-        ops::printed(&[value], self.instance).map_err(|fault| self.explain(fault, expr, &[]))
+    /// An output's value and the text that it prints; `None` if its `when` does not hold.
+    pub fn output(&mut self, output: &Output) -> Result<Option<(Value, String)>, Stop> {
+        if !output.when.as_ref().map_or(Ok(true), |when| self.truth(when))? {
+            return Ok(None);
+        }
+        let value = self.value(&output.value)?;
+        let text = ops::printed(&[&value], self.instance).map_err(|fault| self.explain(fault, &output.value, &[]))?;
+        Ok(Some((value, text)))
     }
 
     #[inline]

@@ -1,10 +1,9 @@
 //! Operations on numbers, glyphs, cells and strings.
 
-use super::{Instance, collections};
-use crate::builtins::{self, Context, Fault};
+use super::{Instance, collections, sequences};
+use crate::builtins::{self, Fault};
 use crate::ir::Op;
-use crate::limits;
-use crate::value::{Cell, Set, Value};
+use crate::value::{Cell, Value};
 
 /// `None` on overflow and for a divisor of 0.
 #[inline]
@@ -82,9 +81,10 @@ fn general(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Faul
         (Op::Add, [Glyph(a), Int(b)] | [Int(b), Glyph(a)]) => glyph((*a as i64).checked_add(*b))?,
         (Op::Sub, [Glyph(a), Int(b)]) => glyph((*a as i64).checked_sub(*b))?,
         (Op::Format, pieces) => printed(pieces, instance)?.into(),
-        _ if let Some(function) = builtins::behind(op) => {
-            return (function.meaning)(values, &Context { wraps: instance.program.wraps(), budget: &instance.budget });
+        (Op::Glyphs | Op::Concat | Op::Slice | Op::Group | Op::MapOf, _) => {
+            return sequences::apply(op, values, &instance.context());
         }
+        _ if let Some(function) = builtins::behind(op) => return (function.meaning)(values, &instance.context()),
         _ => return collections::apply(op, values, instance),
     })
 }
@@ -93,34 +93,8 @@ fn general(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Faul
 pub fn printed(values: &[&Value], instance: &Instance) -> Result<String, Fault> {
     let mut text = String::new();
     for value in values {
-        // Lists can share their items, so a small value may print at great length.
-        let bytes = printed_bytes(value, 4 * limits::COLLECTION_ITEMS).ok_or(Fault::TooMany)?;
-        instance.budget.reserve(bytes)?;
+        instance.context().reserve_text(value, 0)?;
         value.print(instance.program.is_layered(), &mut text).ok_or(Fault::NoValue)?;
     }
     Ok(text)
-}
-
-/// About how long the value prints; `None` past `most`.
-fn printed_bytes(value: &Value, most: usize) -> Option<usize> {
-    let bytes = match value {
-        Value::Text(text) => text.len(),
-        Value::Set(set) => match &**set {
-            Set::Items(items) => bytes_of_items(items, most)?,
-            _ => set.len().checked_mul(4)?,
-        },
-        Value::List(items) => bytes_of_items(items, most)?,
-        Value::Map(map) => map.pairs().try_fold(1, |sum: usize, (key, item)| {
-            Some(sum + printed_bytes(&key, most.checked_sub(sum)?)? + printed_bytes(&item, most - sum)?)
-        })?,
-        _ => 2,
-    };
-    (bytes <= most).then_some(bytes)
-}
-
-fn bytes_of_items(items: &[Value], most: usize) -> Option<usize> {
-    items.iter().try_fold(1, |sum: usize, item| match item {
-        Value::Int(_) => Some(sum + 2),
-        _ => Some(sum + printed_bytes(item, most.checked_sub(sum)?)?),
-    })
 }

@@ -9,7 +9,7 @@ use crate::ir::ConstId;
 /// Every number of every case passes through here, so it keeps raw bytes, and uses their memory again.
 #[derive(Clone, Default)]
 pub struct Origins {
-    file: Option<Arc<str>>,
+    files: Option<Arc<[Arc<str>]>>,
     bytes: Vec<u8>,
     places: Vec<Origin>,
     /// How many of the places come before the cases.
@@ -20,6 +20,7 @@ pub struct Origins {
 #[derive(Clone)]
 struct Origin {
     id: ConstId,
+    file: usize,
     line: usize,
     skipped: usize,
     bytes: Range<usize>,
@@ -27,21 +28,22 @@ struct Origin {
 }
 
 impl Origins {
-    pub fn in_file(file: Arc<str>) -> Self {
-        Origins { file: Some(file), ..Origins::default() }
+    pub fn in_files(names: Arc<[Arc<str>]>) -> Self {
+        Origins { files: Some(names), ..Origins::default() }
     }
 
     #[inline]
-    pub fn add(&mut self, id: ConstId, Quotation { line, skipped, bytes, marked }: Quotation) {
+    pub fn add(&mut self, id: ConstId, file: usize, Quotation { line, skipped, bytes, marked }: Quotation) {
         const FOLLOWING: usize = 300;
         // The numbers of one line share its bytes.
-        let covers =
-            |last: &&Origin| (last.line, last.skipped) == (line, skipped) && marked.end + FOLLOWING <= last.bytes.len();
+        let covers = |last: &&Origin| {
+            (last.file, last.line, last.skipped) == (file, line, skipped) && marked.end + FOLLOWING <= last.bytes.len()
+        };
         let bytes = self.places.last().filter(covers).map(|last| last.bytes.clone()).unwrap_or_else(|| {
             self.bytes.extend_from_slice(bytes);
             self.bytes.len() - bytes.len()..self.bytes.len()
         });
-        self.places.push(Origin { id, line, skipped, bytes, marked });
+        self.places.push(Origin { id, file, line, skipped, bytes, marked });
     }
 
     /// Those so far hold for every case.
@@ -56,8 +58,9 @@ impl Origins {
 
     /// In the order read.
     pub fn excerpts(&self) -> impl Iterator<Item = (ConstId, Excerpt)> {
-        self.places.iter().cloned().filter_map(|Origin { id, line, skipped, bytes, marked }| {
-            Some((id, Quotation { line, skipped, bytes: &self.bytes[bytes], marked }.excerpt(self.file.as_ref()?)))
+        self.places.iter().cloned().filter_map(|Origin { id, file, line, skipped, bytes, marked }| {
+            let name = &self.files.as_ref()?[file];
+            Some((id, Quotation { line, skipped, bytes: &self.bytes[bytes], marked }.excerpt(name)))
         })
     }
 }

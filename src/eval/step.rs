@@ -6,7 +6,7 @@ use crate::builtins::Fault;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Clock, Expr, Move, Place, Program, Stmt};
 use crate::limits::{COST_ITEMS, LOOP_STEPS};
-use crate::value::{Cell, Value};
+use crate::value::Value;
 
 pub enum Flow {
     Next,
@@ -47,40 +47,6 @@ pub enum Attempt {
     Refused(Span),
     OffGrid(Span),
     TooLate,
-}
-
-impl Choice {
-    /// "right", "wait", "run(down, 3)".
-    pub fn name(&self, program: &Program) -> String {
-        const WAYS: [(Cell, &str); 4] = [
-            (Cell::flat(-1, 0), "up"),
-            (Cell::flat(1, 0), "down"),
-            (Cell::flat(0, -1), "left"),
-            (Cell::flat(0, 1), "right"),
-        ];
-        let step = &program.rules.moves[self.index];
-        let mut name = step.name.clone();
-        for (place, (value, (local, _))) in self.arguments.iter().zip(&step.parameters).enumerate() {
-            match place {
-                0 if step.name.is_empty() => {}
-                0 => name.push('('),
-                _ => name.push_str(", "),
-            }
-            match WAYS.iter().find(|way| Some(way.0) == value.cell()) {
-                Some((_, way)) if !sets_pos_to(step, *local) => name.push_str(way),
-                _ => name.push_str(&value.show(program.is_layered())),
-            }
-        }
-        if !step.name.is_empty() && !self.arguments.is_empty() {
-            name.push(')');
-        }
-        name
-    }
-}
-
-/// Whether the parameter is a place to go to, and so no direction.
-fn sets_pos_to(step: &Move, parameter: usize) -> bool {
-    step.body.iter().any(|stmt| matches!(stmt, Stmt::Assign(Place::Pos, Expr { kind: crate::ir::Kind::Local(local), .. }, _) if *local == parameter))
 }
 
 impl Eval<'_> {

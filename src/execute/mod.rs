@@ -144,7 +144,8 @@ impl<'a, 'p> Search<'a, 'p> {
 
     pub fn best_route(&mut self) -> Result<Option<Route>, Stop> {
         let engine = self.plan.engine.engine;
-        let search = |graph: &mut SpecGraph<'p>, meter: &mut Meter| match engine.route(graph, Aim::Least, meter)? {
+        let aim = if self.plan.dives { Aim::Any } else { Aim::Least };
+        let search = |graph: &mut SpecGraph<'p>, meter: &mut Meter| match engine.route(graph, aim, meter)? {
             Some(states) => route::through_states(graph, states.batch()).map(Some),
             None => Ok(None),
         };
@@ -180,6 +181,7 @@ impl<'a, 'p> Search<'a, 'p> {
 /// The question's graph on the general back end, with the plan's rules.
 pub fn graph<'p>(query: &Query<'p>, plan: &Plan<'p>, options: &Options) -> Result<Box<SpecGraph<'p>>, Stop> {
     let mut graph = SpecGraph::new(query.clone(), plan.model.clone(), options.backend != Backend::Reference)?;
+    graph.puts_fewest_ways_first = plan.tries_fewest_ways_first() && graph.reference.layout.has_walker;
     if !plan.rules.is_empty() || plan.has_custom_rules {
         let facts = plan::facts(query, plan)?;
         graph.cuts = plan::cuts(&facts, plan, options)?;

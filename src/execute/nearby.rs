@@ -42,6 +42,7 @@ impl<'p> Search<'_, 'p> {
             && self.report.ruled_out.is_none()
             && matches!(plan.method, Method::Engine | Method::Explore)
             && !plan.model.has_trail
+            && !plan.dives
             && plan.model.ranks.is_empty()
             && !plan.model.has_estimate
             && plan.rules.is_empty();

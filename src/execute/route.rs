@@ -125,8 +125,9 @@ fn replay(
             let (total, (next, packed)) =
                 (measured.checked_add(reference.edge_cost(&step)).ok_or_else(broken)?, reference.arrived());
             if matches(index, next, packed, total) {
+                let name = choice.name(&reference.query.instance, &state)?;
                 (state, measured, cost) = (next.clone(), total, cost.checked_add(Cost(step.cost)).ok_or_else(broken)?);
-                steps.push(RouteStep::new(choice.name(program), program, &state, cost));
+                steps.push(RouteStep::new(name, program, &state, cost));
                 continue 'steps;
             }
         }
@@ -192,7 +193,8 @@ pub fn to_failure(failed: &Reference) -> Vec<String> {
         .ok()??;
         replay_states(&mut graph, states.batch()).ok()
     };
-    let attempt = failure.choice.as_ref().map_or(String::new(), |choice| format!(", trying {}", choice.name(program)));
+    let attempt =
+        failure.choice.as_ref().map_or(String::new(), |choice| format!(", trying {}", choice.plain_name(program)));
     let Some((route, end)) = trace() else {
         let mut state = Frame::new(program).state;
         failed.layout.unpack(&failure.state, 0, &mut state);
@@ -206,7 +208,7 @@ pub fn to_failure(failed: &Reference) -> Vec<String> {
         let target = failed.arrived().0.pos;
         format!(
             "then {}{}",
-            choice.name(program),
+            choice.plain_name(program),
             if target != end.pos { format!(" to {}", target.show(program.is_layered())) } else { String::new() }
         )
     });

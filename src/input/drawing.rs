@@ -36,6 +36,9 @@ impl Reader<'_> {
         let mut width = lines.iter().map(|(row, _)| visible_width(row)).max().unwrap_or(0);
         let mut is_double_spaced = false;
         while self.scanner.next_line()? {
+            if self.begins_another_grid(|| lines.iter().flat_map(|(row, _)| row).copied().collect())? {
+                break;
+            }
             let start = self.scanner.cursor;
             let (mut row, mut place) = self.drawn_row()?;
             // A line of spaces is a row if it spans the grid, unless it may stand between two walled levels.
@@ -45,7 +48,9 @@ impl Reader<'_> {
                 if !row.is_empty() && !is_walled {
                     self.doubt_spaces(rows, place, "a line of spaces that is shorter than the rows counts as blank");
                 }
-                let may_go_on = is_last && !self.is_typed && (lines.len() == 1 || is_double_spaced);
+                // A level's top wall is no grid by itself, so the blank line after it cannot end one.
+                let is_top_wall = is_walled && self.lacks_a_tile(&lines[0].0);
+                let may_go_on = !self.is_typed && (lines.len() == 1 && (is_last || is_top_wall) || is_double_spaced);
                 if !may_go_on || !self.scanner.next_line()? {
                     break;
                 }
@@ -81,6 +86,10 @@ impl Reader<'_> {
             self.last = Some(place);
         }
         Ok(cols)
+    }
+
+    fn lacks_a_tile(&self, row: &[i64]) -> bool {
+        self.program.tiles.iter().any(|tile| tile.at_least_once && !row.iter().any(|&glyph| tile.has(glyph)))
     }
 
     /// The first line with a visible glyph, and the rows of spaces just above it.

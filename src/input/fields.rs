@@ -2,6 +2,8 @@
 
 use std::num::IntErrorKind;
 
+use super::literals::{Labelled, QUOTES};
+use super::parts::Bounds;
 use super::plain::Plain;
 use super::scanner::Piece;
 use super::{Once, Reader, place_name, table};
@@ -9,7 +11,7 @@ use crate::budget::Stop;
 use crate::diagnostic::words::clip;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::eval::Instance;
-use crate::ir::{CaseCount, ConstId, Expr, Field, Form, Token};
+use crate::ir::{CaseCount, ConstId, Coordinates, Expr, Field, Form, Part, Token};
 use crate::limits;
 use crate::value::{Cell, Value};
 
@@ -32,7 +34,8 @@ pub fn parse_int(word: &str) -> Result<i64, IntErrorKind> {
 pub fn begins_with_text(form: &Form) -> bool {
     match form {
         Form::Single(token, _) => matches!(token, Token::Word | Token::Glyph),
-        Form::Repeated(_, item) => begins_with_text(item),
+        Form::Repeated(_, item) | Form::List(item) | Form::Lines(item) => begins_with_text(item),
+        Form::Pattern(parts) => !matches!(parts.first(), Some(Part::Hole(field)) if !begins_with_text(&field.form)),
         Form::Record(fields) => fields.first().is_some_and(|field| begins_with_text(&field.form)),
     }
 }
@@ -42,38 +45,81 @@ impl<'p> Reader<'p> {
         let wanted = Wanted { name: &field.name, span: field.span };
         let value = match &field.form {
             Form::Single(Token::Int, range) => Value::Int(self.int_within(range.as_ref(), &wanted, case)?),
-            form => self.form(form, &wanted, case)?,
+            form @ (Form::Pattern(_) | Form::Lines(_)) => self.part(form, Bounds::FREE, &wanted, case)?,
+            form => self.labelled(form, &wanted, case)?,
         };
         if let (Form::Single(..), Some(piece)) = (&field.form, self.last)
-            && let Some(quotation) = self.scanner.quotation(piece)
+            && let Some((file, quotation)) = self.scanner.quotation(piece)
         {
-            case.origins.add(id, quotation);
+            case.origins.add(id, file, quotation);
         }
         case.keep(id, value);
         Ok(())
     }
 
+    /// A value that may have a label, and be in quotes.
+    fn labelled(&mut self, form: &Form, wanted: &Wanted, case: &Instance) -> Result<Value, Stop> {
+        let is_text = begins_with_text(form);
+        let is_labelled =
+            self.skip_label(if is_text { Labelled::BracketOrQuote } else { Labelled::Anything }, wanted)?;
+        if self.is_literal || is_text && self.reads_lists {
+            self.skip_to_value()?;
+            let is_quoted =
+                matches!(form, Form::Single(..)) && self.scanner.peek(0)?.is_some_and(|next| QUOTES.contains(&next));
+            if is_quoted || is_labelled && self.is_bracket_of(form, Bounds::BRACKETED)? {
+                return self.part(form, Bounds::BRACKETED, wanted, case);
+            }
+        }
+        self.form(form, wanted, case)
+    }
+
+    fn is_in_brackets(&mut self, form: &Form) -> Result<bool, Stop> {
+        let start = self.scanner.cursor;
+        let is_bracketed = self.scanner.skip_space(true)? && self.is_bracket_of(form, Bounds::FREE)?;
+        self.scanner.rewind(start);
+        Ok(is_bracketed)
+    }
+
     fn form(&mut self, form: &Form, wanted: &Wanted, case: &Instance) -> Result<Value, Stop> {
         match form {
+            // Looking for a bracket would wait for input that an empty list does not need.
+            Form::Repeated(count, _) if !self.is_literal && self.length(count, case)? == 0 => Ok(vec![].into()),
             Form::Single(Token::Int, range) => self.int_within(range.as_ref(), wanted, case).map(Value::Int),
+            Form::List(_) | Form::Lines(_) | Form::Pattern(_) => self.part(form, Bounds::FREE, wanted, case),
+            _ if self.is_in_brackets(form)? => self.part(form, Bounds::FREE, wanted, case),
             Form::Single(token, range) => {
                 let value = self.token(*token, wanted, case)?;
                 range.as_ref().map_or(Ok(()), |range| self.check_range(&value, range, wanted, self.last, case))?;
                 Ok(value)
             }
-            Form::Record(fields) => {
-                let mut values = Vec::with_capacity(fields.len());
-                for field in fields {
-                    values.push(self.form(&field.form, &Wanted { name: &field.name, span: field.span }, case)?);
-                }
-                Ok(values.into())
-            }
+            Form::Record(fields) => self.record(fields, case),
             Form::Repeated(count, item) => self.list(count, item, wanted, case),
         }
     }
 
-    fn list(&mut self, count: &Expr, item: &Form, wanted: &Wanted, case: &Instance) -> Result<Value, Stop> {
-        let length = case.fixed_int(count)?;
+    fn record(&mut self, fields: &[Field], case: &Instance) -> Result<Value, Stop> {
+        let (outer, mut values) = (self.fields.len(), Vec::with_capacity(fields.len()));
+        for field in fields {
+            let wanted = Wanted { name: &field.name, span: field.span };
+            let value = match &field.form {
+                form @ Form::List(_) if !values.is_empty() => {
+                    self.part(form, Bounds::FREE.for_later_field(form), &wanted, case)?
+                }
+                form => self.form(form, &wanted, case)?,
+            };
+            self.fields.extend(field.local.map(|local| (local, value.clone())));
+            values.push(value);
+        }
+        self.fields.truncate(outer);
+        Ok(values.into())
+    }
+
+    /// The length of a list that has a count.
+    pub(super) fn length(&self, count: &Expr, case: &Instance) -> Result<usize, Stop> {
+        let length = match case.with_locals(count, &self.fields)? {
+            Value::Int(length) => length,
+            other => return Err(case.with_eval(|eval| eval.unusable(count, &other))),
+        };
         if !(0..=limits::COLLECTION_ITEMS as i64).contains(&length) {
             let message = format!("a list cannot have {length} items; the limit is {}", limits::COLLECTION_ITEMS);
             let diagnostic =
@@ -83,9 +129,13 @@ impl<'p> Reader<'p> {
                 .advise("check that the input's values are in the order that the spec reads them")
                 .into());
         }
-        let plain = Plain::of(item, case);
+        Ok(length as usize)
+    }
+
+    fn list(&mut self, count: &Expr, item: &Form, wanted: &Wanted, case: &Instance) -> Result<Value, Stop> {
+        let (length, plain) = (self.length(count, case)?, Plain::of(item, case));
         // Grown as it is read: the length is only a claim.
-        let mut items = Vec::with_capacity(length.min(4096) as usize);
+        let mut items = Vec::with_capacity(length.min(4096));
         for index in 0..length {
             if index % 4096 == 4095 {
                 self.budget.check()?;
@@ -118,22 +168,16 @@ impl<'p> Reader<'p> {
                 (digit @ 0..=9, _) => Value::Int(digit),
                 (_, piece) => return Err(self.mismatch("a digit", piece, wanted, "write one digit, 0 to 9").into()),
             },
-            Token::Cell => {
-                let mut axes = [0; 3];
-                let mut whole = None::<Piece>;
-                for axis in &mut axes[usize::from(!self.program.is_layered())..] {
+            Token::Cell(coordinates) => {
+                let (mut numbers, mut whole) = (Vec::new(), None::<Piece>);
+                for _ in coordinates.axes(self.program.is_layered()) {
                     let (number, piece) = self.int(wanted, case)?;
-                    *axis = number.try_into().map_err(|_| {
-                        self.mismatch("a row or a column", piece, wanted, "this is too large for any grid")
-                    })?;
-                    whole = Some(
-                        whole
-                            .filter(|first| first.start.line == piece.start.line)
-                            .map_or(piece, |first| first.through(piece)),
-                    );
+                    numbers.push(number);
+                    let first = whole.filter(|first| first.start.line == piece.start.line);
+                    whole = Some(first.map_or(piece, |first| first.through(piece)));
                 }
                 self.last = whole;
-                Value::Cell(Cell::from_axes(axes))
+                self.cell(coordinates, numbers.into_iter(), wanted)?
             }
             Token::Word | Token::Glyph => {
                 let piece = self.any_word(wanted, case)?;
@@ -152,13 +196,29 @@ impl<'p> Reader<'p> {
         })
     }
 
+    /// The cell that was just read as these numbers.
+    pub(super) fn cell(
+        &self,
+        coordinates: Coordinates,
+        numbers: impl Iterator<Item = i64>,
+        wanted: &Wanted,
+    ) -> Result<Value, Stop> {
+        let mut axes = [0; 3];
+        for (&axis, number) in coordinates.axes(self.program.is_layered()).iter().zip(numbers) {
+            let place = self.last.unwrap_or_default();
+            let too_large = || self.mismatch("a row and a column", place, wanted, "this is too large for any grid");
+            axes[axis] = coordinates.coordinate(number).ok_or_else(too_large)?;
+        }
+        Ok(Value::Cell(Cell::from_axes(axes)))
+    }
+
     fn any_word(&mut self, wanted: &Wanted, case: &Instance) -> Result<Piece, Stop> {
         let piece = self.scanner.word(true, false)?.ok_or_else(|| self.ended_before(wanted, case))?;
         self.last = Some(piece);
         Ok(piece)
     }
 
-    fn ended_before(&self, wanted: &Wanted, case: &Instance) -> Stop {
+    pub(super) fn ended_before(&self, wanted: &Wanted, case: &Instance) -> Stop {
         let within = if case.case == 0 { String::new() } else { format!(" of {}", place_name(case)) };
         self.ended(format!("the input ends before {}{within}", quoted(wanted)), wanted.span)
     }
@@ -235,6 +295,7 @@ impl<'p> Reader<'p> {
 
     #[inline(never)]
     fn any_int(&mut self, wanted: &Wanted, case: &Instance) -> Result<(i64, Piece), Stop> {
+        self.skip_label(Labelled::Anything, wanted)?;
         let piece = self.number_word(true)?.ok_or_else(|| self.ended_before(wanted, case))?;
         Ok((self.int_in(piece, wanted, case)?, piece))
     }
@@ -255,7 +316,7 @@ impl<'p> Reader<'p> {
     }
 
     #[cold]
-    fn not_a_number(&self, kind: IntErrorKind, piece: Piece, wanted: &Wanted, case: &Instance) -> Stop {
+    pub(super) fn not_a_number(&self, kind: IntErrorKind, piece: Piece, wanted: &Wanted, case: &Instance) -> Stop {
         if matches!(kind, IntErrorKind::PosOverflow | IntErrorKind::NegOverflow) {
             let diagnostic = Diagnostic::error(
                 Code::InputMismatch,
@@ -333,7 +394,7 @@ impl<'p> Reader<'p> {
         piece: Option<Piece>,
         case: &Instance,
     ) -> Result<(), Stop> {
-        let allowed = case.fixed(range)?;
+        let allowed = case.with_locals(range, &self.fields)?;
         if allowed.set().is_some_and(|allowed| allowed.contains(value)) {
             return Ok(());
         }

@@ -19,13 +19,15 @@ impl<'p> Reader<'p> {
         let data = FieldData::Narrow(Vec::with_capacity(shape.map_or(0, |shape| shape.size().min(1 << 24))));
         let mut places = std::mem::take(&mut self.row_places);
         places.clear();
-        let mut rows = Rows { map, data, places, shape, is_by_line, sheet: None, packed: None };
+        let mut rows = Rows { map, data, places, shape, is_by_line, sheet: None, packed: None, are_cells_placed: true };
         let read = self.checked_map(&mut rows, case, is_last);
         self.row_places = rows.places;
         let Some(packed) = rows.packed else { return read };
         let help = "if each digit is a cell, read the grid `of digit`; otherwise put spaces between the numbers";
         if let Err(Stop::Error(error)) = read {
-            return Err(error.note(format!("the row on line {} is one number; {help}", packed.start.line)).into());
+            return Err(error
+                .note(format!("the row on line {} is one number; {help}", self.scanner.line_of(packed)))
+                .into());
         }
         let advice = Diagnostic::advice(Code::PackedDigits, "a row of digits was read as one number")
             .label_if(self.scanner.excerpt(packed), "one cell")
@@ -37,7 +39,10 @@ impl<'p> Reader<'p> {
 
     fn checked_map(&mut self, rows: &mut Rows, case: &mut Instance<'p>, is_last: bool) -> Result<(), Stop> {
         let map = rows.map;
+        let is_empty = rows.shape.is_some_and(|shape| shape.size() == 0);
+        let axes = if is_empty { None } else { self.nested_axes(map)? };
         let shape = match rows.shape {
+            _ if let Some(axes) = axes => self.nested_rows(rows, axes, case)?,
             Some(shape) => self.sized_rows(rows, shape, case).map(|()| shape)?,
             None => self.unsized_rows(rows, case, is_last)?,
         };
@@ -80,7 +85,7 @@ impl<'p> Reader<'p> {
             (Stop::Error(error), Some(last))
                 if may_be_cut && error.is(Code::TileCount) && matches!(self.has_more(), Ok(true)) =>
             {
-                let line = last.start.line + 1;
+                let line = self.scanner.sources.locate(last.start.line + 1).line;
                 let note = format!(
                     "the blank line {line} ends the grid, and more follows; if it is the same grid, remove that line"
                 );
@@ -189,7 +194,9 @@ impl<'p> Reader<'p> {
     /// Where a cell stands in the input.
     fn locate(&self, rows: &Rows, shape: Shape, index: usize) -> Option<Piece> {
         let (row, col) = (*rows.places.get(index.checked_div(shape.cols as usize)?)?, index % shape.cols as usize);
-        let Ok(text) = std::str::from_utf8(self.scanner.bytes(row)) else { return Some(row) };
+        let (true, Ok(text)) = (rows.are_cells_placed, std::str::from_utf8(self.scanner.bytes(row))) else {
+            return Some(row);
+        };
         let found = if rows.map.token == Token::Int {
             let word = table::words(text).nth(col);
             word.map(|word| (word.as_ptr() as usize - text.as_ptr() as usize, word.len()))

@@ -4,27 +4,32 @@ mod decode;
 mod digits;
 mod drawing;
 mod fields;
+mod image;
+mod literals;
 mod map;
+mod nested;
+mod parts;
 mod plain;
 mod rows;
 mod scanner;
 mod sheet;
+mod sources;
 mod table;
 mod title;
 
 use std::cell::OnceCell;
-use std::io::Read;
 use std::sync::Arc;
 
-use decode::TextStream;
 pub use decode::{Decoded, guess_warning};
 use scanner::{Piece, Scanner};
+pub use sources::InputFile;
+use sources::Sources;
 
 use crate::budget::{Budget, Stop};
 use crate::diagnostic::words::counted;
 use crate::diagnostic::{Code, Diagnostic, Excerpt, Severity, Span};
 use crate::eval::{Compiler, Instance, Origins};
-use crate::ir::{CaseCount, FoldKind, Input, Item, Kind, Program};
+use crate::ir::{CaseCount, FoldKind, Form, Input, Item, Kind, Local, Program};
 use crate::value::Value;
 
 /// How closely the input is held to the spec.
@@ -78,6 +83,12 @@ pub struct Reader<'p> {
     is_done: bool,
     /// The last word or row read; `None` at the very start.
     last: Option<Piece>,
+    /// The earlier fields that a field which is being read may use.
+    fields: Vec<(Local, Value)>,
+    /// The input has had labels or brackets, so its quotes and commas are no data either.
+    is_literal: bool,
+    /// The spec has a `list of`.
+    reads_lists: bool,
     /// The glyph literals of the spec.
     quoted_signs: OnceCell<Vec<char>>,
     said: Vec<Once>,
@@ -86,14 +97,8 @@ pub struct Reader<'p> {
 }
 
 impl<'p> Reader<'p> {
-    pub fn new(
-        program: &'p Program,
-        name: &str,
-        source: Box<dyn Read + Send + 'p>,
-        rigour: Rigour,
-        budget: Budget,
-    ) -> Self {
-        let scanner = Scanner::new(name, TextStream::new(source, &program.source.text), budget.clone());
+    pub fn new(program: &'p Program, files: Vec<InputFile<'p>>, rigour: Rigour, budget: Budget) -> Self {
+        let scanner = Scanner::new(Sources::new(files, program, budget.clone()), budget.clone());
         Reader {
             program,
             scanner,
@@ -108,6 +113,9 @@ impl<'p> Reader<'p> {
             announced: None,
             is_done: false,
             last: None,
+            fields: vec![],
+            is_literal: false,
+            reads_lists: program.input.iter().any(|input| input.has_form(&|form| matches!(form, Form::List(_)))),
             quoted_signs: OnceCell::new(),
             said: vec![],
             warnings: vec![],
@@ -121,7 +129,7 @@ impl<'p> Reader<'p> {
         }
         let case = match &self.program.input {
             Some(input) => {
-                let case = self.read_case(input);
+                let case = self.read_case(input).map_err(|stop| self.with_kind_of_file(stop));
                 self.with_guessed_encoding(case)
             }
             None => Ok((self.cases_read == 0).then(|| Arc::new(self.blank_instance().begin_case(1)))),
@@ -134,7 +142,7 @@ impl<'p> Reader<'p> {
     fn blank_instance(&self) -> Instance<'p> {
         let mut instance = Instance::new(self.program, self.budget.clone());
         instance.compiler = self.compiler;
-        instance.origins = Origins::in_file(self.scanner.name.clone());
+        instance.origins = Origins::in_files(self.scanner.sources.names.clone());
         instance
     }
 
@@ -166,10 +174,29 @@ impl<'p> Reader<'p> {
         Ok(Some(instance))
     }
 
+    /// What is wrong with an image's rows, or with the bytes of some other file, makes sense only if that is said.
+    #[cold]
+    fn with_kind_of_file(&mut self, stop: Stop) -> Stop {
+        let (Stop::Error(error), sources) = (&stop, &mut self.scanner.sources) else { return stop };
+        if let Some(file) = sources.image.filter(|_| !error.is(Code::File) && !error.is(Code::TooLarge)) {
+            let note =
+                format!("{} is an image, and was read as rows of `#` for dark and `.` for light", sources.names[file]);
+            return error.clone().note(note).into();
+        }
+        if !self.scanner.is_binary() {
+            return stop;
+        }
+        let sources = &mut self.scanner.sources;
+        let file = sources.guessed.take().map_or(sources.locate(self.scanner.cursor.line).file, |(file, _)| file);
+        Diagnostic::error(Code::File, format!("{} is not text", sources.names[file]))
+            .advise("save a sheet as CSV, and a picture as PNG; other input must be plain text")
+            .into()
+    }
+
     /// Names a guessed encoding. A wrong guess may be the cause of an error, so the error names it too.
     fn with_guessed_encoding<T>(&mut self, read: Result<T, Stop>) -> Result<T, Stop> {
-        let Some(encoding) = self.scanner.guessed_encoding() else { return read };
-        let warning = guess_warning(&self.scanner.name, encoding);
+        let Some((file, encoding)) = self.scanner.sources.guessed else { return read };
+        let warning = guess_warning(&self.scanner.sources.names[file], encoding);
         match read {
             Ok(value) => self.warn(Once::Encoding, warning).map(|()| value),
             Err(Stop::Error(error)) => Err(error.note(format!("{}; {}", warning.message(), warning.help())).into()),
@@ -318,12 +345,12 @@ impl<'p> Reader<'p> {
                 format!(
                     "the count says {}, but more input follows at line {}",
                     counted(count, "case"),
-                    extra.start.line
+                    self.scanner.line_of(extra)
                 ),
                 "raise the count, or remove what is left over",
             ),
             None => (
-                format!("the case is complete, but more input follows at line {}", extra.start.line),
+                format!("the case is complete, but more input follows at line {}", self.scanner.line_of(extra)),
                 "check the sizes, and that no blank line splits a grid; to read several cases, put the reads in `cases until end { … }`",
             ),
         };

@@ -25,7 +25,7 @@ impl Plain {
             Form::Record(fields) if !fields.is_empty() => {
                 Plain::Record(fields.iter().map(|field| Plain::of(&field.form, case)).collect::<Option<_>>()?)
             }
-            Form::Repeated(count, item) => {
+            Form::Repeated(count, item) if count.free.is_empty() => {
                 let length = case.fixed_int(count).ok().filter(|length| (1..=MOST_INNER_ITEMS).contains(length))?;
                 Plain::List(length as usize, Box::new(Plain::of(item, case)?))
             }

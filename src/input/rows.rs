@@ -28,6 +28,8 @@ pub struct Rows<'m> {
     pub sheet: Option<Sheet>,
     /// The first row, if the rows look like digits with nothing between them and are read as numbers.
     pub packed: Option<Piece>,
+    /// A cell can be found in its row's text by counting.
+    pub are_cells_placed: bool,
 }
 
 impl Rows<'_> {
@@ -97,6 +99,9 @@ impl<'p> Reader<'p> {
                 }
                 _ if rows.is_by_line => {
                     let (glyphs, place) = self.drawn_row()?;
+                    if self.keep_whole_board(rows, &glyphs, place) {
+                        return Ok(());
+                    }
                     self.keep_row(rows, &glyphs[..visible_width(&glyphs)], cols, place, case)?;
                     place
                 }
@@ -105,6 +110,9 @@ impl<'p> Reader<'p> {
                         self.vet_line(rows)?;
                     }
                     let (glyphs, place) = self.glyph_row(rows, Some(cols))?;
+                    if self.keep_whole_board(rows, &glyphs, place) {
+                        return Ok(());
+                    }
                     self.keep_row(rows, &glyphs, cols, place, case)?;
                     place
                 }
@@ -113,6 +121,32 @@ impl<'p> Reader<'p> {
             self.last = Some(place);
         }
         Ok(())
+    }
+
+    /// Keeps a first row as all the rows, if it has just as many cells as they have. Returns whether it did.
+    pub(super) fn keep_whole_board(&mut self, rows: &mut Rows, cells: &[i64], place: Piece) -> bool {
+        let is_whole = |shape: &Shape| cells.len() == shape.size() && cells.len() > shape.cols as usize;
+        let Some(shape) = rows.shape.filter(is_whole).filter(|_| rows.places.is_empty()) else { return false };
+        // Spaces at its end may pad a short first row just so far.
+        if rows.is_by_line && visible_width(cells) <= shape.cols as usize {
+            return false;
+        }
+        cells.iter().for_each(|&cell| rows.data.push(cell));
+        rows.places.resize(shape.size() / shape.cols as usize, place);
+        (rows.are_cells_placed, self.last) = (false, Some(place));
+        true
+    }
+
+    /// Whether ignored lines part the grid so far from another: both have a tile that may occur only once.
+    pub(super) fn begins_another_grid(&mut self, so_far: impl FnOnce() -> Vec<i64>) -> Result<bool, Stop> {
+        const MOST_ROWS: usize = 1 << 10;
+        if !self.scanner.sources.follows_a_gap(self.scanner.cursor.line) {
+            return Ok(false);
+        }
+        let so_far = so_far();
+        let ahead = codes(&self.scanner.peek_lines(MOST_ROWS, table::is_blank)?.concat());
+        let mut singles = self.program.tiles.iter().filter(|tile| tile.at_most_once);
+        Ok(singles.any(|tile| [&so_far, &ahead].iter().all(|cells| cells.iter().any(|&cell| tile.has(cell)))))
     }
 
     /// Moves to the first value of a row. Returns false if there is none.
@@ -160,6 +194,10 @@ impl<'p> Reader<'p> {
             rows.places.push(place);
             self.last = Some(place);
             if self.enter_next_row(rows)? {
+                let cells = || (0..rows.data.len()).map(|index| rows.data.get(index)).collect();
+                if rows.map.is_grid && rows.map.token == Token::Glyph && self.begins_another_grid(cells)? {
+                    return Ok(shape);
+                }
                 if is_double_spaced {
                     self.doubt_blank_line(rows, rows.places[0]);
                 }
@@ -176,8 +214,10 @@ impl<'p> Reader<'p> {
 
     /// For a grid in which a blank line follows the first row, and not every row.
     pub(super) fn doubt_blank_line(&mut self, rows: &Rows, first_row: Piece) {
-        let message =
-            format!("the blank line {} was skipped, and the lines around it are one grid", first_row.start.line + 1);
+        let message = format!(
+            "the blank line {} was skipped, and the lines around it are one grid",
+            self.scanner.sources.locate(first_row.start.line + 1).line
+        );
         let advice = Diagnostic::advice(Code::SkippedBlankLine, message)
             .label_if(self.scanner.excerpt(first_row), "this is its first row")
             .label(rows.map.span, "read here")
@@ -287,9 +327,11 @@ impl<'p> Reader<'p> {
         }
         if cols.is_none() && self.scanner.skip_space(false)? {
             let rest = self.scanner.rest_of_line()?;
-            let diagnostic =
-                Diagnostic::error(Code::RowLength, format!("the row on line {} has a gap in it", place.start.line))
-                    .label_if(self.scanner.excerpt(rest), "apart from the rest");
+            let diagnostic = Diagnostic::error(
+                Code::RowLength,
+                format!("the row on line {} has a gap in it", self.scanner.line_of(place)),
+            )
+            .label_if(self.scanner.excerpt(rest), "apart from the rest");
             return Err(diagnostic.label(rows.map.span, "read here").advise("write a row as one word, or with a space after every glyph; if the space is a glyph, name it in `tiles`").into());
         }
         Ok((row, place))
@@ -356,7 +398,7 @@ impl<'p> Reader<'p> {
 
     #[cold]
     fn wrong_length(&self, rows: &Rows, row: &[i64], cols: usize, place: Piece, case: &Instance) -> Diagnostic {
-        let (source, excerpt, line) = (&self.program.source, self.scanner.excerpt(place), place.start.line);
+        let (source, excerpt, line) = (&self.program.source, self.scanner.excerpt(place), self.scanner.line_of(place));
         if row.contains(&('…' as i64)) && rows.map.token != Token::Int {
             let diagnostic =
                 Diagnostic::error(Code::UnknownGlyph, format!("the row on line {line} has an ellipsis, `…`, in it"))

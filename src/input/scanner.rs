@@ -1,15 +1,11 @@
 //! Words and lines from a stream. It never reads further ahead than it must, so that typed input is answered at once.
 
 use std::borrow::Cow;
-use std::io::{ErrorKind, Read};
-use std::sync::Arc;
 
-use encoding_rs::Encoding;
-
-use super::decode::TextStream;
 use super::digits;
+use super::sources::{Sources, line_too_long};
 use crate::budget::{Budget, Stop};
-use crate::diagnostic::{Code, Diagnostic, Excerpt, Quotation};
+use crate::diagnostic::{Excerpt, Quotation};
 use crate::limits;
 
 const CHUNK: usize = 64 << 10;
@@ -79,8 +75,7 @@ impl Iterator for Numbers<'_> {
 }
 
 pub struct Scanner<'r> {
-    pub name: Arc<str>,
-    source: TextStream<'r>,
+    pub sources: Sources<'r>,
     budget: Budget,
     /// `buffer[..filled]` holds the stream from the offset `base` on.
     buffer: Vec<u8>,
@@ -91,14 +86,64 @@ pub struct Scanner<'r> {
 }
 
 impl<'r> Scanner<'r> {
-    pub fn new(name: &str, source: TextStream<'r>, budget: Budget) -> Self {
+    pub fn new(sources: Sources<'r>, budget: Budget) -> Self {
         let cursor = Cursor { line: 1, ..Cursor::default() };
-        Scanner { name: name.into(), source, budget, buffer: vec![], filled: 0, base: 0, has_ended: false, cursor }
+        Scanner { sources, budget, buffer: vec![], filled: 0, base: 0, has_ended: false, cursor }
     }
 
-    /// What the input was taken for, once some of it has proved not to be UTF-8.
-    pub fn guessed_encoding(&self) -> Option<&'static Encoding> {
-        self.source.guessed
+    /// The number that the piece's line has in its file.
+    pub fn line_of(&self, piece: Piece) -> usize {
+        self.sources.locate(piece.start.line).line
+    }
+
+    /// Whether what is at hand has a NUL in it, as most files do that are not text.
+    pub fn is_binary(&self) -> bool {
+        self.buffer[..self.filled].contains(&0)
+    }
+
+    /// A quick test for the usual case: a line end, and then a row that has no label, bracket or quote at its start.
+    #[inline]
+    pub fn is_plainly_no_literal(&self) -> bool {
+        let [b'\n', row @ ..] = self.ahead() else { return false };
+        let name = row.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        matches!(row.first(), Some(b'0'..=b'9'))
+            || matches!(row.get(name), Some(b'.' | b'#' | b'*' | b'@'))
+            || name > 0 && row.get(name) == Some(&b'\n')
+    }
+
+    /// The character so many bytes past the cursor.
+    #[inline]
+    pub fn peek(&mut self, at: usize) -> Result<Option<char>, Stop> {
+        if !self.want(at + 1)? {
+            return Ok(None);
+        }
+        let first = self.ahead()[at];
+        if first.is_ascii() {
+            return Ok(Some(first.into()));
+        }
+        let length = first.leading_ones().clamp(1, 4) as usize;
+        self.want(at + length)?;
+        let text = self.ahead().get(at..at + length).and_then(|bytes| std::str::from_utf8(bytes).ok());
+        Ok(text.and_then(|text| text.chars().next()))
+    }
+
+    /// How far past the cursor the characters end, from `at` on, that pass the test.
+    #[inline]
+    pub fn run_end(&mut self, mut at: usize, test: impl Fn(char) -> bool) -> Result<usize, Stop> {
+        while let Some(next) = self.peek(at)?.filter(|&next| test(next)) {
+            at += next.len_utf8();
+        }
+        Ok(at)
+    }
+
+    /// Whether this text stands so many bytes past the cursor, with its ASCII letters in either case.
+    pub fn is_next(&mut self, at: usize, text: &str) -> Result<bool, Stop> {
+        for (place, byte) in (at..).zip(text.bytes()) {
+            if !self.want(place + 1)? || !self.ahead()[place].eq_ignore_ascii_case(&byte) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     #[inline]
@@ -119,12 +164,7 @@ impl<'r> Scanner<'r> {
     fn fill(&mut self) -> Result<(), Stop> {
         self.budget.check()?;
         if self.ahead().len() > limits::INPUT_WORD_BYTES {
-            let message = format!(
-                "line {} of the input is longer than the limit of {} MiB",
-                self.cursor.line,
-                limits::INPUT_WORD_BYTES >> 20
-            );
-            return Err(Diagnostic::error(Code::TooLarge, message).advise("check that this is the right file").into());
+            return Err(line_too_long(self.sources.locate(self.cursor.line).line));
         }
         let spare = (self.cursor.offset - self.base).saturating_sub(HISTORY);
         if spare > 3 * HISTORY {
@@ -133,13 +173,8 @@ impl<'r> Scanner<'r> {
         // Start small: most inputs are, and fresh pages are dear.
         let room = self.filled + (self.base + self.filled).clamp(4096, CHUNK);
         self.buffer.resize(self.buffer.len().max(room), 0);
-        match self.source.read(&mut self.buffer[self.filled..room]) {
-            Ok(count) => (self.filled, self.has_ended) = (self.filled + count, count == 0),
-            Err(error) if error.kind() == ErrorKind::Interrupted => self.budget.check()?,
-            Err(error) => {
-                return Err(Diagnostic::error(Code::File, format!("cannot read {}: {error}", self.name)).into());
-            }
-        }
+        let count = self.sources.read(&mut self.buffer[self.filled..room])?;
+        (self.filled, self.has_ended) = (self.filled + count, count == 0);
         Ok(())
     }
 
@@ -238,8 +273,9 @@ impl<'r> Scanner<'r> {
         self.want(1)
     }
 
+    /// Moves past so many bytes of this line, which must have been looked at.
     #[inline]
-    fn take(&mut self, length: usize) -> Piece {
+    pub fn take(&mut self, length: usize) -> Piece {
         let piece = Piece { start: self.cursor, length };
         self.advance(length);
         piece
@@ -428,21 +464,24 @@ impl<'r> Scanner<'r> {
 
     /// The piece in its line, if that is still at hand.
     pub fn excerpt(&self, piece: Piece) -> Option<Excerpt> {
-        self.quotation(piece).map(|quotation| quotation.excerpt(&self.name))
+        self.quotation(piece).map(|(file, quotation)| quotation.excerpt(&self.sources.names[file]))
     }
 
+    /// With the number of its file.
     #[inline]
-    pub fn quotation(&self, piece: Piece) -> Option<Quotation<'_>> {
+    pub fn quotation(&self, piece: Piece) -> Option<(usize, Quotation<'_>)> {
         const REACH: usize = 400;
         let at = piece.start.offset.checked_sub(self.base)?;
         let from = piece.start.line_start.saturating_sub(self.base).max(at.saturating_sub(REACH));
         let marked_end = at + piece.length.min(REACH);
-        Some(Quotation {
-            line: piece.start.line,
+        let place = self.sources.locate(piece.start.line);
+        let quotation = Quotation {
+            line: place.line,
             skipped: (from + self.base).saturating_sub(piece.start.line_start),
             bytes: &self.buffer[from..self.filled.min(marked_end + REACH)],
             marked: at - from..marked_end - from,
-        })
+        };
+        Some((place.file, quotation))
     }
 }
 

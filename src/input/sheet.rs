@@ -99,7 +99,8 @@ impl Reader<'_> {
             && (rows.shape.is_none() || mixed.inside == Gap::Comma || mixed.between == Gap::Semicolon)
         {
             let (between, inside) = (mixed.between.name(), mixed.inside.name());
-            let message = format!("the row on line {} has both {between} and {inside} in it", line.start.line);
+            let message =
+                format!("the row on line {} has both {between} and {inside} in it", self.scanner.line_of(line));
             let help = format!(
                 "the {inside} may mark decimals or group thousands; write whole numbers in digits alone, with one kind of separator"
             );
@@ -131,9 +132,12 @@ impl Reader<'_> {
     /// `column` counts from 0.
     pub(super) fn empty_cell(&self, place: Piece, column: Option<usize>) -> Diagnostic {
         let column = column.map_or(String::new(), |column| format!(", in column {}", column + 1));
-        Diagnostic::error(Code::InputMismatch, format!("line {} has an empty cell{column}", place.start.line))
-            .label_if(self.scanner.excerpt(place), "no value here")
-            .advise("give every cell a value; leaving one out would shift those after it")
+        Diagnostic::error(
+            Code::InputMismatch,
+            format!("line {} has an empty cell{column}", self.scanner.line_of(place)),
+        )
+        .label_if(self.scanner.excerpt(place), "no value here")
+        .advise("give every cell a value; leaving one out would shift those after it")
     }
 
     /// Skips the empty cells with which a sheet fills its lines out to one width, and whole lines of them.

@@ -5,14 +5,25 @@ use super::{Once, Reader, fields, table};
 use crate::budget::Stop;
 use crate::diagnostic::words::clip;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::ir::{Item, MapRead, Token};
+use crate::ir::{Form, Item, MapRead, Part, Token};
 
 const MOST_LINES: usize = 3;
+
+/// The word with which a form must begin, if a pattern gives one.
+fn first_text(form: &Form) -> Option<&str> {
+    match form {
+        Form::Pattern(parts) if let Some(Part::Text(text)) = parts.first() => text.split_whitespace().next(),
+        _ => first_text(form.item()?),
+    }
+}
 
 impl Reader<'_> {
     /// `first` is what the input begins with; `None` for the number of cases.
     pub(super) fn skip_title(&mut self, first: Option<&Item>) -> Result<(), Stop> {
         for _ in 0..MOST_LINES {
+            if self.is_literal_next()? {
+                break;
+            }
             let start = self.scanner.cursor;
             let Some(word) = self.scanner.word(true, true)? else { break };
             let line = word.through(self.scanner.rest_of_line()?);
@@ -41,7 +52,13 @@ impl Reader<'_> {
                 return Ok(true);
             }
         }
-        Ok(self.is_prose(line, first) && !self.could_begin_with(word, first) && !self.is_first_row(line, first)?)
+        if !self.is_prose(line, first) {
+            return Ok(false);
+        }
+        if self.reads_lists && !self.is_typed && line.to_lowercase().contains("input") && self.is_literal_next()? {
+            return Ok(true);
+        }
+        Ok(!self.could_begin_with(word, first) && !self.is_first_row(line, first)?)
     }
 
     fn is_prose(&self, line: &str, first: Option<&Item>) -> bool {
@@ -56,6 +73,10 @@ impl Reader<'_> {
         match first {
             Some(Item::Words(words, _)) => words.first().is_none_or(|expected| expected.eq_ignore_ascii_case(word)),
             Some(Item::Map(map)) if map.token == Token::Glyph => !self.knows_cells(map),
+            Some(Item::Field(_, field)) if let Some(text) = first_text(&field.form) => {
+                let (word, text) = (word.to_lowercase(), text.to_lowercase());
+                word.starts_with(&text) || text.starts_with(&word)
+            }
             Some(Item::Field(_, field)) if fields::begins_with_text(&field.form) => true,
             _ => word.chars().any(|c| c.is_ascii_digit()),
         }

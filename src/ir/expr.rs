@@ -161,6 +161,22 @@ pub enum Op {
     Update,
     /// Joins a list of lists, or of sets.
     Flatten,
+    /// The list of a string's glyphs.
+    Glyphs,
+    /// Joins two lists, or strings and glyphs.
+    Concat,
+    /// A list or a string, and the first and last place to keep.
+    Slice,
+    /// From a list of keys with their values: the map to all of a key's values, and the map to its last.
+    Group,
+    MapOf,
+    First,
+    Last,
+    Sort,
+    Pow,
+    Xor,
+    /// From, offset, through, limit; and `cells` on a torus.
+    Ray,
     Size,
     The,
     Lower,
@@ -358,6 +374,15 @@ impl Expr {
             Kind::Block(block) => block.iter_mut().for_each(|stmt| stmt.each_expr_mut(visit)),
             _ => {}
         }
+    }
+
+    /// Puts `with` in place of each part that `is_replaced`.
+    pub fn replace(&mut self, is_replaced: &dyn Fn(&Kind) -> bool, with: &Kind) {
+        if is_replaced(&self.kind) {
+            self.kind = with.clone();
+        }
+        self.each_child_mut(&mut |child| child.replace(is_replaced, with));
+        self.refresh();
     }
 
     /// The first part, itself included and outermost first, for which `test` holds.

@@ -14,8 +14,8 @@ use std::sync::Arc;
 
 pub use attachment::Attachment;
 pub use expr::{Clock, ConstId, Expr, Fold, FoldKind, Kind, Local, Needs, Op, Place, Stmt, each_stmt};
-pub use input::{CaseCount, Field, Form, Input, Item, MapRead, Token};
-pub use question::{Demand, Question, QuestionId, Sound, Wanted};
+pub use input::{CaseCount, Coordinates, Field, Form, Input, Item, LineFilter, MapRead, Part, Token};
+pub use question::{Demand, Question, QuestionId, SharedRoute, Sound, Wanted};
 pub use tiles::{Tile, check_tiles};
 pub use trend::{Trend, trend};
 pub use types::Type;
@@ -33,7 +33,8 @@ pub struct Program {
     pub rules: Rules,
     pub hints: Hints,
     pub questions: Vec<Question>,
-    pub outputs: Vec<Expr>,
+    pub outputs: Vec<Output>,
+    pub accepted: Accepted,
     pub examples: Vec<Example>,
     /// Its routines in machine code.
     pub compiled: Attachment,
@@ -54,6 +55,8 @@ impl Program {
     pub const CASE: ConstId = 0;
     /// The local that holds the walker's cell at departure.
     pub const ORIGIN: Local = 0;
+    /// The local that `says` assigns.
+    pub const SAID: Local = 1;
 
     pub fn is_layered(&self) -> bool {
         self.grid.as_ref().is_some_and(|grid| grid.layered)
@@ -90,6 +93,28 @@ impl Program {
         }
         false
     }
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub value: Expr,
+    pub when: Option<Expr>,
+}
+
+impl Output {
+    /// In the order in which they are worked out.
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.when.iter().chain([&self.value])
+    }
+}
+
+/// Which routes the statement takes for an answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Accepted {
+    #[default]
+    FirstBest,
+    AnyBest,
+    Any,
 }
 
 /// A value that is worked out at most once, when first needed.
@@ -166,6 +191,8 @@ pub struct Variable {
     /// `None` for `in int`.
     pub domain: Option<Expr>,
     pub initial: Expr,
+    /// A route may begin with any member of the domain, and `initial` is the least.
+    pub starts_anywhere: bool,
 }
 
 #[derive(Debug)]
@@ -183,7 +210,10 @@ pub struct Move {
     pub name: String,
     pub span: Span,
     pub parameters: Vec<(Local, Expr)>,
+    /// With no `says` in it, since no search needs them.
     pub body: Vec<Stmt>,
+    /// What must run, from the state of departure, to set `Program::SAID`. Empty if the move says nothing.
+    pub telling: Vec<Stmt>,
 }
 
 /// What the spec says about searching. None of it may change an answer.
@@ -194,6 +224,8 @@ pub struct Hints {
     pub prune_when: Vec<Expr>,
     pub ranks: Vec<Rank>,
     pub estimate: Option<Expr>,
+    /// Where the first `bisect` is.
+    pub bisect: Option<Span>,
 }
 
 /// A place in the table of engines.

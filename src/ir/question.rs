@@ -1,5 +1,7 @@
 //! Questions, and what each demands of a search.
 
+use std::ops::Range;
+
 use super::{Clock, ConstId, Expr};
 use crate::diagnostic::Span;
 
@@ -19,7 +21,11 @@ pub struct Question {
     pub goal: Option<Expr>,
     /// Parameters that it replaces, then what its subject and goal take from the expression around it.
     pub settings: Vec<ConstId>,
+    /// The places among `settings` of what the subject takes, which has no bearing on the routes.
+    pub subject_settings: Range<usize>,
     pub has_start: bool,
+    /// Present if a route that the spec asks for settles it.
+    pub shared_route: Option<SharedRoute>,
     /// Present when the goal is `key == v`, with `v` the last setting and used nowhere else.
     pub goal_key: Option<Expr>,
     /// Nothing but `size` is applied to its answer, so any set of that size will do.
@@ -28,7 +34,21 @@ pub struct Question {
     pub modulus: Option<Expr>,
 }
 
+/// The search for a route, as one of the questions that it settles sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct SharedRoute {
+    /// The first question that asks for that route.
+    pub asker: usize,
+    /// Whether to find the route for this question's sake. If not, it serves only once it has been found.
+    pub is_worth_finding: bool,
+}
+
 impl Question {
+    /// Those of its arguments that decide which routes there are.
+    pub fn situation<'a, T>(&self, arguments: &'a [T]) -> impl Iterator<Item = &'a T> + use<'a, T> {
+        arguments[..self.subject_settings.start].iter().chain(&arguments[self.subject_settings.end..])
+    }
+
     /// Where the spec asks it; `None` for those that every program asks.
     pub fn place(&self) -> Option<Span> {
         (self.span.end > 0).then_some(self.span)

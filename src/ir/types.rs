@@ -17,6 +17,8 @@ pub enum Type {
     Set(Arc<Type>),
     List(Arc<Type>),
     Map(Arc<Type>, Arc<Type>),
+    /// A value of a map that `group` made: a list, which is empty for a missing key.
+    Group(Arc<Type>),
     Record(Arc<Vec<(String, Type)>>),
 }
 
@@ -40,6 +42,7 @@ impl Type {
             _ if self.is_shared_with(other) => Some(self.clone()),
             (Type::Set(a), Type::Set(b)) => Some(Type::set(a.unify(b)?)),
             (Type::List(a), Type::List(b)) => Some(Type::list(a.unify(b)?)),
+            (Type::Group(a), Type::Group(b)) => Some(Type::Group(a.unify(b)?.into())),
             (Type::Map(k, a), Type::Map(l, b)) => Some(Type::map(k.unify(l)?, a.unify(b)?)),
             _ => (self == other).then(|| self.clone()),
         }
@@ -53,7 +56,9 @@ impl Type {
     pub fn member(&self) -> Option<Type> {
         match self {
             Type::Any => Some(Type::Any),
-            Type::Set(member) | Type::List(member) | Type::Map(member, _) => Some((**member).clone()),
+            Type::Set(member) | Type::List(member) | Type::Group(member) | Type::Map(member, _) => {
+                Some((**member).clone())
+            }
             _ => None,
         }
     }
@@ -63,7 +68,7 @@ impl Type {
         let Some(left) = budget.checked_sub(1) else { return true };
         *budget = left;
         match self {
-            Type::Set(inner) | Type::List(inner) => inner.exceeds(budget),
+            Type::Set(inner) | Type::List(inner) | Type::Group(inner) => inner.exceeds(budget),
             Type::Map(key, value) => key.exceeds(budget) || value.exceeds(budget),
             _ => false,
         }
@@ -74,6 +79,7 @@ impl Type {
             Type::Any | Type::Printable => "values".to_string(),
             Type::Set(member) => format!("sets of {}", member.plural()),
             Type::List(item) => format!("lists of {}", item.plural()),
+            Type::Group(item) => format!("groups of {}", item.plural()),
             Type::Map(..) => "maps".to_string(),
             Type::Record(_) => "records".to_string(),
             _ => format!("{}s", &self.to_string()[2..]),
@@ -92,7 +98,7 @@ impl fmt::Display for Type {
             Type::Cell => f.write_str("a cell"),
             Type::Printable => f.write_str("a number or a string"),
             Type::Set(member) => write!(f, "a set of {}", member.plural()),
-            Type::List(item) => write!(f, "a list of {}", item.plural()),
+            Type::List(item) | Type::Group(item) => write!(f, "a list of {}", item.plural()),
             Type::Map(key, value) => write!(f, "a map from {} to {}", key.plural(), value.plural()),
             Type::Record(fields) => {
                 write!(f, "a record of {}", fields.iter().map(|field| field.0.as_str()).collect::<Vec<_>>().join(", "))

@@ -95,6 +95,16 @@ impl<'p> Lowering<'_, 'p> {
         })
     }
 
+    pub(super) fn record(&mut self, fields: Vec<Sym>) -> Sym {
+        let (mut words, mut reprs) = (vec![Num::constant(fields.len() as i64)], Vec::new());
+        for field in fields {
+            let (word, repr) = self.word(field);
+            words.push(word);
+            reprs.push(repr);
+        }
+        Sym::temporary(self.allocated(&words), Form::Record(reprs.into()))
+    }
+
     /// `None` if the operation has no form of its own for these operands.
     pub(super) fn on_collections(&mut self, op: Op, operands: &[Sym]) -> Option<Sym> {
         match (op, operands) {
@@ -132,7 +142,7 @@ impl<'p> Lowering<'_, 'p> {
                     Some(Sym::temporary(self.call(Service::ShiftCells, &[cells, offset]), Form::Cells))
                 })
             }
-            _ => None,
+            _ => self.on_sequences(op, operands),
         }
     }
 

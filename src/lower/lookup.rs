@@ -413,7 +413,7 @@ impl<'p> Lowering<'_, 'p> {
         }
         let size = self.object(&all).and_then(|object| match &*object.form {
             Form::List { length, .. } => Some(self.header(&object, LENGTH, *length)),
-            Form::Set { .. } => Some(self.header(&object, LENGTH, Interval::SIZES)),
+            Form::Set { .. } | Form::Text => Some(self.header(&object, LENGTH, Interval::SIZES)),
             Form::Cells => Some(self.try_call(Service::CountCells, &[object.address]).within(Interval::SIZES)),
             Form::Map { .. } => self.keys(&object).map(|keys| self.header(&keys, LENGTH, Interval::SIZES)),
             _ => None,

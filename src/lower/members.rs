@@ -54,6 +54,7 @@ impl<'p> Lowering<'_, 'p> {
                 let items = items.iter().map(|item| self.value(item)).collect();
                 self.unrolled(items, visit);
             }
+            Kind::Op(Op::Ray, operands) if !self.program.wraps() => self.each_on_ray(over, operands, visit),
             Kind::Op(Op::MakeSet, members) if members.len() <= 2 && self.each_of_few(members, visit) => {}
             Kind::Fold(fold) if fold.kind == FoldKind::List || is_filter(fold) => {
                 self.each_kept(fold, heaviness, &mut |this, _| {

@@ -39,6 +39,7 @@ mod reuse;
 pub mod routine;
 mod searches;
 mod selections;
+mod sequences;
 mod slides;
 mod small_cells;
 mod statements;

@@ -8,7 +8,7 @@ use super::repr::Form;
 use super::routine::Service;
 use super::symbol::{Data, Sym};
 use crate::eval::apply;
-use crate::ir::{Expr, Op, Type};
+use crate::ir::{Expr, FoldKind, Op, Type};
 use crate::value::{Scalar, Value};
 
 const COORDINATES: Interval = Interval::new(i32::MIN as i64, i32::MAX as i64);
@@ -20,12 +20,22 @@ const MOST_TABULATED: i64 = 256;
 impl<'p> Lowering<'_, 'p> {
     pub(super) fn operation(&mut self, op: Op, operands: &'p [Expr], whole: &'p Expr) -> Sym {
         match (op, operands) {
-            (Op::In, [member, within, torus @ ..]) => {
+            (Op::In, [member, within, torus @ ..]) if within.ty != Type::Text => {
                 let member = self.value(member);
                 return Sym::truth(self.is_member(member, within, !torus.is_empty()));
             }
             (Op::Index, [collection, key, torus @ ..]) => return self.index(collection, key, !torus.is_empty(), whole),
-            (Op::Size, [all]) if all.ty != Type::Text => return Sym::int(self.size(all)),
+            (Op::Size, [all]) => return Sym::int(self.size(all)),
+            (Op::First | Op::Last, [list]) if matches!(list.ty, Type::List(_)) => {
+                // Only an item is taken, so the list may still be changed in place.
+                let list = self.peek(list);
+                return self.apply(op, vec![list], &whole.ty);
+            }
+            (Op::Ray, _) if !self.program.wraps() => {
+                return self.collected(FoldKind::List, &mut |this, push| {
+                    this.each_on_ray(whole, operands, &mut |this, cell| push(this, &[cell]))
+                });
+            }
             (Op::The, [all]) => return self.only_member(all),
             (Op::Flatten, [all]) if let Some(flat) = self.flattened(all) => return flat,
             (Op::Eq | Op::Ne, [a, b])
@@ -47,6 +57,7 @@ impl<'p> Lowering<'_, 'p> {
             Op::Eq | Op::Ne => self
                 .are_equal(&operands[0], &operands[1])
                 .map(|is_equal| Sym::truth(if op == Op::Eq { is_equal } else { self.code.not(is_equal) })),
+            Op::MakeList if matches!(ty, Type::Record(_)) => return self.record(operands),
             _ if operands.iter().all(Sym::is_plain)
                 && let Some(result) = self.on_plain(op, &operands) =>
             {
@@ -88,7 +99,7 @@ impl<'p> Lowering<'_, 'p> {
         let passes_none = matches!(
             op,
             Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Mod | Op::Min | Op::Max | Op::Neg | Op::Abs | Op::Axis(_)
-        );
+        ) || matches!(op, Op::Pow | Op::Xor);
         if passes_none && operands.iter().any(|operand| operand.data == Data::Nothing) {
             return Some(Sym::NONE);
         }
@@ -110,6 +121,8 @@ impl<'p> Lowering<'_, 'p> {
             (Op::Lower | Op::Upper | Op::Digit, &[Data::Scalar(Glyph, glyph)]) => return self.tabulated(op, glyph),
             (_, &[Data::Scalar(kind, a), Data::Scalar(other, b)]) => match (op, kind, other) {
                 (Op::Add | Op::Sub | Op::Mul, Int, Int) | (Op::Sub, Glyph, Glyph) => (Int, self.arithmetic(op, a, b)),
+                (Op::Xor, Int, Int) => (Int, self.exclusive_or(a, b)),
+                (Op::Pow, Int, Int) => (Int, self.power(a, b)?),
                 (Op::Div, Int, Int) => (Int, self.quotient(a, b)),
                 (Op::Mod, Int, Int) => (Int, self.remainder(a, b)),
                 (Op::Add | Op::Sub, Glyph, Int) | (Op::Add, Int, Glyph) => {
@@ -134,6 +147,25 @@ impl<'p> Lowering<'_, 'p> {
             _ => Binary::Mul,
         };
         self.code.checked(op, a, b, self.bail)
+    }
+
+    fn exclusive_or(&mut self, a: Num, b: Num) -> Num {
+        let (both, result) = (a.bounds.hull(b.bounds), self.code.xor(a, b));
+        match both.low {
+            0.. => result.within(Interval::new(0, i64::MAX >> (both.high.leading_zeros() - 1))),
+            _ => result,
+        }
+    }
+
+    /// `None` unless it is a power of two, or has a small known exponent.
+    fn power(&mut self, base: Num, exponent: Num) -> Option<Num> {
+        if base.known() == Some(2) {
+            let exponent = self.confined(exponent, Interval::new(0, 62));
+            let highest = 1 << exponent.bounds.high.clamp(0, 62);
+            return Some(self.code.shift_left(1.into(), exponent).within(Interval::new(1, highest)));
+        }
+        let factors = exponent.known().filter(|factors| (0..=8).contains(factors))?;
+        Some((0..factors).fold(1.into(), |product, _| self.arithmetic(Op::Mul, product, base)))
     }
 
     fn compare(&mut self, op: Op, a: Num, b: Num) -> Option<Num> {

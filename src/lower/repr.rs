@@ -36,7 +36,7 @@ pub const GROUP_KEYS: i64 = 0;
 pub const GROUP_ENDS: i64 = 1;
 pub const GROUP_MEMBERS: i64 = 2;
 
-/// A longer range is not listed.
+/// A longer range or string is not listed.
 const MOST_LISTED: usize = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -61,6 +61,8 @@ pub enum Form {
         item: Arc<Repr>,
         length: Interval,
     },
+    /// A list of glyphs, and after them the address of the string as a `Value`.
+    Text,
     Record(Arc<[Repr]>),
     /// The members in ascending order.
     Set {
@@ -157,7 +159,7 @@ impl Repr {
 
     pub fn depends_on_the_grid(&self) -> bool {
         match &self.form {
-            Form::Nothing | Form::Scalar(..) | Form::Opaque => false,
+            Form::Nothing | Form::Scalar(..) | Form::Opaque | Form::Text => false,
             Form::Cell { is_on_grid, .. } => *is_on_grid,
             Form::Cells | Form::Field { .. } => true,
             Form::List { item: inner, .. } | Form::Set { member: inner, .. } => inner.depends_on_the_grid(),
@@ -198,7 +200,7 @@ impl Repr {
             Type::Bool => Form::Scalar(Scalar::Bool, Interval::TRUTH),
             Type::Glyph => Form::Scalar(Scalar::Glyph, Interval::GLYPHS),
             Type::Cell => Form::Cell { coordinates: geometry.coordinates(), is_on_grid: false },
-            Type::List(item) => Form::List { item: inner(item), length: Interval::SIZES },
+            Type::List(item) | Type::Group(item) => Form::List { item: inner(item), length: Interval::SIZES },
             Type::Set(member) => Form::Set { member: inner(member), is_indexed: false },
             Type::Map(key, value) => Form::Map { key: inner(key), is_indexed: false, value: inner(value) },
             Type::Record(fields) => {
@@ -220,6 +222,7 @@ impl Repr {
                 }
             }
             Value::Cell(cell) => Form::of_cell(*cell, geometry),
+            Value::Text(text) if text.len() <= MOST_LISTED => Form::Text,
             Value::List(items) => match ty {
                 Type::Record(fields) if fields.len() == items.len() => Form::Record(
                     items
@@ -289,6 +292,7 @@ impl Repr {
     pub fn reads(&self, other: &Repr) -> bool {
         let fits = match (&self.form, &other.form) {
             (_, Form::Nothing) | (Form::Opaque, Form::Opaque) | (Form::Cells, Form::Cells) => true,
+            (Form::Text, Form::Text) => true,
             (Form::Scalar(kind, bounds), Form::Scalar(other_kind, others)) => {
                 kind == other_kind && bounds.covers(*others)
             }
@@ -425,7 +429,7 @@ impl Form {
             (Form::Record(a), Form::Record(b)) if a.len() == b.len() => {
                 Form::Record(a.iter().zip(b.iter()).map(|(a, b)| a.join(b, geometry)).collect())
             }
-            (Form::Cells, Form::Cells) => Form::Cells,
+            (Form::Cells, Form::Cells) | (Form::Text, Form::Text) => self.clone(),
             (Form::Cells, Form::Set { member, .. }) | (Form::Set { member, .. }, Form::Cells) => {
                 Form::Set { member: both(member, &any_cell(true)), is_indexed: false }
             }

@@ -191,6 +191,10 @@ pub enum Service {
     Insert,
     Remove,
     Put,
+    /// A list, another, and whether the first may be changed.
+    Append,
+    /// A list of plain words in ascending order.
+    Sort,
     /// Whether a jump to a collection, with the rest of a state and a cost, is cheaper than every one like it so far.
     IsNewJump,
     /// What `Remember` was told for a number and a key, or `FAILED`.

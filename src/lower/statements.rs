@@ -158,6 +158,11 @@ impl<'p> Lowering<'_, 'p> {
         {
             return self.add_all(local, others, &value.ty);
         }
+        if let Some((Op::Concat, [Expr { kind: Kind::Local(read), .. }, more])) = value.op()
+            && *read == local
+        {
+            return self.append_to(local, more, &value.ty);
+        }
         let (Some((op, operands)), Some((_, [target, ..]))) = (change_of(Place::Local(local), value), value.op())
         else {
             let value = self.value(value);

@@ -15,6 +15,13 @@ const MOST_WORDS: usize = 1 << 25;
 /// A mark has the number of a chunk above the words used in it.
 const CHUNK_SHIFT: u32 = 40;
 
+/// A list that can grow in place.
+struct Roomy {
+    mark: i64,
+    list: i64,
+    items: usize,
+}
+
 /// Its memory never moves, and is reached only through raw pointers.
 struct Chunk(*mut [MaybeUninit<i64>]);
 
@@ -32,6 +39,7 @@ impl Drop for Chunk {
 
 #[derive(Default)]
 pub struct Heap {
+    roomy: Vec<Roomy>,
     chunks: Vec<Chunk>,
     current: usize,
     used: usize,
@@ -50,7 +58,18 @@ impl Heap {
         (self.current << CHUNK_SHIFT | self.used) as i64
     }
 
+    /// Notes that a list, made when the top was at `mark`, has room for so many items.
+    pub fn note_room(&mut self, mark: i64, list: i64, items: usize) {
+        self.roomy.push(Roomy { mark, list, items });
+    }
+
+    /// For how many items a list has room, if it is among the last that were noted; and otherwise 0.
+    pub fn room_of(&self, list: i64) -> usize {
+        self.roomy.iter().rev().take(256).find(|roomy| roomy.list == list).map_or(0, |roomy| roomy.items)
+    }
+
     pub fn release(&mut self, mark: i64) {
+        while self.roomy.pop_if(|roomy| roomy.mark >= mark).is_some() {}
         self.current = mark as usize >> CHUNK_SHIFT;
         self.used = mark as usize & ((1 << CHUNK_SHIFT) - 1);
         while self.kept.pop_if(|kept| kept.0 >= mark).is_some() {}

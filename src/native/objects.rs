@@ -159,6 +159,20 @@ impl Maker<'_> {
         Some(set)
     }
 
+    /// A list with more items at its end. It grows in place if it may be changed, and was made here with room to spare.
+    pub fn append(&mut self, mut list: Object, more: Object, is_owned: bool) -> Option<Object> {
+        let (before, added) = (list.len(), more.len());
+        let length = Some(before + added).filter(|&length| length <= crate::limits::COLLECTION_ITEMS)?;
+        if !is_owned || self.heap.room_of(list.0) < length {
+            let mark = self.heap.mark();
+            list = self.list(list.items(), roomy(length))?;
+            self.heap.note_room(mark, list.0, roomy(length));
+        }
+        list.words_mut(LIST_ITEMS + before as i64, added).copy_from_slice(more.words(LIST_ITEMS, added));
+        list.set_len(length);
+        Some(list)
+    }
+
     pub fn put(&mut self, mut map: Object, key: i64, value: i64) -> Option<Object> {
         match map.part(MAP_KEYS).members().binary_search(&key) {
             Ok(place) => map.part(MAP_VALUES).words_mut(LIST_ITEMS + place as i64, 1)[0] = value,

@@ -50,6 +50,7 @@ fn collection(object: Object, form: &Form, reading: &Reading) -> Value {
         }
     };
     match form {
+        Form::Text => inner(&object.word(LIST_ITEMS + object.len() as i64), &Repr::OPAQUE),
         Form::List { item, .. } => all(object.items(), item).into(),
         Form::Record(fields)
             if is_worth_sharing(fields)

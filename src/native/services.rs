@@ -196,6 +196,12 @@ impl Run<'_> {
                 remove(first, b);
                 first
             }
+            Service::Append => self.maker().append(first, second, c != 0)?,
+            Service::Sort => {
+                let list = self.maker().list(first.items(), first.len())?;
+                list.words_mut(LIST_ITEMS, first.len()).sort_unstable();
+                list
+            }
             Service::Put => self.maker().put(first, b, c)?,
             Service::IsNewJump => {
                 let least = self.runtime.jumps.entry((a, b)).or_insert(i64::MAX);

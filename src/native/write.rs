@@ -32,6 +32,14 @@ impl Maker<'_> {
     fn object(&mut self, value: &Value, form: &Form) -> Option<i64> {
         let object = match (form, value) {
             (Form::Opaque, _) => return self.heap.keep(value.clone(), self.budget),
+            (Form::Text, Value::Text(text)) => {
+                let length = text.chars().count();
+                let list = self.blank_list(length, length + 1)?;
+                let words = list.words_mut(LIST_ITEMS, length + 1);
+                words.iter_mut().zip(text.chars()).for_each(|(word, glyph)| *word = glyph as i64);
+                words[length] = self.heap.keep(value.clone(), self.budget)?;
+                list
+            }
             (Form::List { item, length }, Value::List(items)) if length.contains(items.len() as i64) => {
                 let list = self.blank_list(items.len(), items.len())?;
                 self.fill_items(list.words_mut(LIST_ITEMS, items.len()), items, item)?;

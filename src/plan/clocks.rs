@@ -24,10 +24,10 @@ pub fn use_of<'p>(
     clock_use(instance, clock, Readers { goal, subject: evaluated_subject(question), prunes_when })
 }
 
-/// The subject, unless it is a clock that the search counts as its cost.
+/// The subject, unless it is a clock that the search counts as its cost, or is read off the route afterwards.
 fn evaluated_subject(question: &Question) -> Option<&Expr> {
     match question.demand.wanted {
-        Wanted::AnyRoute | Wanted::Least(_) | Wanted::Most(_) => None,
+        Wanted::AnyRoute | Wanted::Least(_) | Wanted::Most(_) | Wanted::BestRoute => None,
         _ => question.subject.as_ref(),
     }
 }
@@ -53,6 +53,8 @@ pub(super) struct Situation<'a, 'p> {
     pub request: &'a Request<'a, 'p>,
     pub method: Method,
     pub uses: &'a [ClockUse; 3],
+    /// See `Plan::dives`.
+    pub dives: bool,
 }
 
 impl Situation<'_, '_> {
@@ -72,6 +74,7 @@ impl Situation<'_, '_> {
             _ if self.method == Method::Ticks => Some(Clock::Time),
             _ if purpose == Purpose::Export => Some(rules.cost_clock()),
             Wanted::Least(clock) | Wanted::Most(clock) => Some(clock),
+            Wanted::BestRoute if self.dives => monotone,
             Wanted::BestRoute | Wanted::BestRoutes => Some(rules.cost_clock()),
             Wanted::AllRoutes => None,
             Wanted::GoalStates | Wanted::AllStates => monotone,

@@ -1,10 +1,11 @@
 //! Which engine runs, and why.
 
 use super::{Method, Purpose, Request};
+use crate::analysis::ClockUse;
 use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::engines::{self, ASTAR, BFS, DFS, DIJKSTRA, Engine};
-use crate::ir::{EngineId, Program, Question, Wanted};
+use crate::ir::{Accepted, Clock, EngineId, Place, Program, Question, Stmt, VariableForm, Wanted};
 use crate::layout::Model;
 
 /// An engine that the spec, a flag or a program asked for.
@@ -46,12 +47,40 @@ pub(super) fn named<'p>(request: &Request<'_, 'p>) -> Option<Named<'p>> {
     request.query.instance.program.hints.engine.map(|(id, span)| stock(id, Some(span)))
 }
 
+/// Whether `accept any route` is best met by going deep. Where the states are few, a best route comes as soon.
+pub(super) fn dives(
+    request: &Request,
+    named: Option<&Named>,
+    has_trail: bool,
+    has_estimate: bool,
+    uses: &[ClockUse; 3],
+) -> bool {
+    let (query, variables) = (request.query, &request.query.rules().variables);
+    let takes_any = query.instance.program.accepted == Accepted::Any && request.wanted() == Wanted::BestRoute;
+    if !takes_any || request.purpose == Purpose::Export {
+        return false;
+    }
+    let moves_the_walker = |body: &[Stmt]| body.iter().any(|stmt| matches!(stmt, Stmt::Assign(Place::Pos, ..)));
+    let waits = !query.rules().moves.iter().all(|step| moves_the_walker(&step.body));
+    let is_bounded =
+        |clock: Clock| clock == Clock::Time && query.latest.is_some() || uses[clock as usize].period(true).is_some();
+    let do_clocks_end = has_trail && !waits || Clock::ALL.into_iter().all(is_bounded);
+    let is_finite = do_clocks_end && variables.iter().all(|variable| variable.domain.is_some());
+    let has_many_states = has_trail || variables.iter().any(|variable| !matches!(variable.form, VariableForm::Single));
+    is_finite && named.map_or(has_many_states && !has_estimate, |named| named.id == Some(DFS))
+}
+
 pub(super) fn choose<'p>(
     request: &Request<'_, 'p>,
     named: Option<Named<'p>>,
     method: Method,
     model: &Model,
+    dives: bool,
 ) -> Result<EngineChoice<'p>, Stop> {
+    if dives {
+        let reason = if named.is_some() { "it was asked for" } else { "any route will do, and the states are many" };
+        return Ok(EngineChoice { engine: engines::get(DFS), id: Some(DFS), reason, named, objection: None });
+    }
     let (id, reason) = unbidden(request, method, model);
     let own = EngineChoice { engine: engines::get(id), id: Some(id), reason, named, objection: None };
     let Some(named) = named else { return Ok(own) };

@@ -59,9 +59,16 @@ pub struct Plan<'p> {
     pub has_dominance: bool,
     /// Trails that leave the same cells within reach are one.
     pub merges_trails: bool,
+    /// The route to be given is the first that depth-first search meets, and need not be a best one.
+    pub dives: bool,
 }
 
 impl Plan<'_> {
+    /// Whether to try first the cell with the fewest ways onward. An engine that is named keeps the order declared.
+    pub fn tries_fewest_ways_first(&self) -> bool {
+        self.dives && self.engine.named.is_none()
+    }
+
     /// What the bit-parallel kernels keep of the time. They test the arrival bound themselves.
     pub fn plane_period(&self) -> Option<Period> {
         self.uses[Clock::Time as usize].period(true)
@@ -90,7 +97,8 @@ pub fn plan<'p>(query: &Query<'p>, options: &'p Options, purpose: Purpose) -> Re
     let mut ranks = hints::ranks(&request, method, &uses);
     let has_dominance = !ranks.is_empty();
 
-    let situation = clocks::Situation { request: &request, method, uses: &uses };
+    let dives = !has_dominance && engine::dives(&request, named.as_ref(), has_trail, has_estimate, &uses);
+    let situation = clocks::Situation { request: &request, method, uses: &uses, dives };
     let ignores_costs = named.as_ref().is_none_or(|named| named.engine.abilities().ignores_costs);
     let orders_by_estimate = has_estimate && (named.is_none() || !ignores_costs);
     let measure = situation.measure(&ranks, orders_by_estimate, ignores_costs);
@@ -116,7 +124,7 @@ pub fn plan<'p>(query: &Query<'p>, options: &'p Options, purpose: Purpose) -> Re
 
     let rules = rules::choose(&request, method, &model, named.is_some());
     let has_custom_rules = rules::applies_custom(&request);
-    let engine = engine::choose(&request, named, method, &model)?;
+    let engine = engine::choose(&request, named, method, &model, dives)?;
     let merges_trails = has_trail && !has_custom_rules && method::may_merge_trails(&request, method);
-    Ok(Plan { method, engine, model, uses, rules, has_custom_rules, has_dominance, merges_trails })
+    Ok(Plan { method, engine, model, uses, rules, has_custom_rules, has_dominance, merges_trails, dives })
 }

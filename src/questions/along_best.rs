@@ -17,6 +17,7 @@ pub static ALONG_BEST: QuestionKind = QuestionKind {
     ty: Type::set,
     demand: |_, _| Demand { wanted: Wanted::BestRoutes, sound: Sound::DeadEnds },
     answer,
+    with_route: None,
     without_route: || Set::Items(vec![]).into(),
 };
 

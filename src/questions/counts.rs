@@ -19,6 +19,7 @@ pub static ROUTES: QuestionKind = QuestionKind {
     ty: |_| Type::Int,
     demand: |_, _| Demand { wanted: Wanted::AllRoutes, sound: Sound::DeadEnds },
     answer: routes,
+    with_route: None,
     without_route: || Value::Int(0),
 };
 

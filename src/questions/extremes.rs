@@ -20,6 +20,7 @@ pub static LEAST: QuestionKind = QuestionKind {
     ty: std::convert::identity::<Type>,
     demand: |program, question| demand(program, question, Ordering::Less),
     answer: |search| answer(search, Ordering::Less),
+    with_route: Some(|query, route| Ok(clock_value(query, route.steps.last().map(|end| end.cost)))),
     without_route: || Value::None,
 };
 
@@ -29,6 +30,7 @@ pub static MOST: QuestionKind = QuestionKind {
     about: "The greatest value at the end of any route, or `none`.",
     demand: |program, question| demand(program, question, Ordering::Greater),
     answer: |search| answer(search, Ordering::Greater),
+    with_route: None,
     ..LEAST
 };
 

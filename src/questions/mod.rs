@@ -7,8 +7,9 @@ mod route;
 mod solvable;
 mod values;
 
+use crate::analysis::Query;
 use crate::budget::Stop;
-use crate::execute::Search;
+use crate::execute::{Route, Search};
 use crate::ir::{Demand, Program, Question, QuestionId, Type};
 use crate::value::Value;
 
@@ -23,6 +24,7 @@ static QUESTIONS: &[&QuestionKind] = &[
     &values::ENDS,
     &values::REACHED,
     &along_best::ALONG_BEST,
+    &route::ALONG,
 ];
 
 pub const ROUTE: QuestionId = QuestionId(0);
@@ -40,7 +42,21 @@ pub struct QuestionKind {
     /// What a search must find for it, and which pruning is sound. The default is every state, with none.
     pub demand: fn(&Program, &Question) -> Demand,
     pub answer: fn(&mut Search) -> Result<Value, Stop>,
+    /// Its answer, where the route that `route` gives can settle it.
+    pub with_route: Option<FromRoute>,
     pub without_route: fn() -> Value,
+}
+
+type FromRoute = fn(&Query, &Route) -> Result<Value, Stop>;
+
+impl QuestionKind {
+    /// The question must be one that the route settles.
+    pub fn answer_from(&self, query: &Query, route: Option<&Route>) -> Result<Value, Stop> {
+        match route.zip(self.with_route) {
+            Some((route, with_route)) => with_route(query, route),
+            None => Ok((self.without_route)()),
+        }
+    }
 }
 
 /// What stands first between a question's brackets.

@@ -12,5 +12,6 @@ pub static SOLVABLE: QuestionKind = QuestionKind {
     ty: |_| Type::Bool,
     demand: |_, _| Demand { wanted: Wanted::AnyRoute, sound: Sound::Hints },
     answer: |search| Ok(Value::Bool(search.cost()?.is_some())),
+    with_route: Some(|_, _| Ok(Value::Bool(true))),
     without_route: || Value::Bool(false),
 };

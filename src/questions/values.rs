@@ -18,6 +18,7 @@ pub static ENDS: QuestionKind = QuestionKind {
     ty: Type::set,
     demand: |_, _| Demand { wanted: Wanted::GoalStates, sound: Sound::DeadEnds },
     answer,
+    with_route: None,
     without_route: || Set::Items(vec![]).into(),
 };
 

@@ -2,6 +2,8 @@
 //!
 //! The trail belongs to the walk, so a step costs the same on a grid of any size, and memory is the route's length.
 
+use std::cmp::Reverse;
+
 use crate::budget::Stop;
 use crate::graph::{CellGraph, Cuts, Facts, Meter, StateView};
 use crate::value::CellSet;
@@ -12,13 +14,18 @@ pub struct Waypoint {
     pub cell: u32,
     pub time: i64,
     pub cost: i64,
-    /// How many of the cell's links have been tried; the last of them is the one that the route takes.
+    /// The place among the cell's links of the one that the route takes, from 1.
     pub tried: u32,
     is_fork: bool,
 }
 
 /// What the caller wants of a walk.
 pub trait RouteVisitor {
+    /// Whether to try first the cell with the fewest ways onward, in place of the order declared.
+    fn wants_fewest_ways_first(&self) -> bool {
+        false
+    }
+
     /// Whether no extension of this route could be of interest.
     fn is_hopeless(&self, _route: &[Waypoint]) -> bool {
         false
@@ -35,7 +42,19 @@ pub trait RouteVisitor {
     fn accept(&mut self, route: &[Waypoint]) -> bool;
 }
 
-/// Routes come in the order declared. No link may stay on its cell, and times and costs must be too small to overflow.
+/// The place of the link to try after the one at `last`, when those with the fewest ways onward come first.
+fn next_by_ways_onward(cells: &CellGraph, from: usize, last: Option<usize>, trail: &CellSet) -> Option<usize> {
+    let links = cells.links_from(from);
+    let rank = |place: usize| {
+        let to = links[place].to as usize;
+        let ways = cells.links_from(to).iter().filter(|link| !trail.has(link.to as usize)).count();
+        (ways, Reverse(cells.shape.remoteness(cells.shape.cell(to))), place)
+    };
+    let (open, last) = ((0..links.len()).filter(|&place| !trail.has(links[place].to as usize)), last.map(rank));
+    open.map(rank).filter(|&rank| Some(rank) > last).min().map(|(.., place)| place)
+}
+
+/// Routes come in the order that the visitor wants. No link may stay on its cell, and times and costs must be too small to overflow.
 pub fn walk(
     facts: &Facts,
     cells: &CellGraph,
@@ -54,8 +73,13 @@ pub fn walk(
                 None => return Ok(()),
             },
             Some(last) => {
-                let links = &cells.links_from(last.cell as usize)[last.tried as usize..];
-                let Some(skipped) = links.iter().position(|link| !trail.has(link.to as usize)) else {
+                let (links, tried) = (cells.links_from(last.cell as usize), last.tried as usize);
+                let place = if visitor.wants_fewest_ways_first() {
+                    next_by_ways_onward(cells, last.cell as usize, tried.checked_sub(1), &trail)
+                } else {
+                    links[tried..].iter().position(|link| !trail.has(link.to as usize)).map(|skipped| tried + skipped)
+                };
+                let Some(place) = place else {
                     trail.remove(last.cell as usize);
                     if last.is_fork {
                         visitor.leave_fork();
@@ -63,8 +87,8 @@ pub fn walk(
                     route.pop();
                     continue;
                 };
-                last.tried += skipped as u32 + 1;
-                let link = links[skipped];
+                last.tried = place as u32 + 1;
+                let link = links[place];
                 Waypoint {
                     cell: link.to,
                     time: last.time + link.duration.unwrap_or(0),

@@ -55,8 +55,9 @@ impl Shortcut for Walk {
         let junctions = (!needs_every_step).then(|| cells.without_corridors());
         let walked_on = junctions.as_ref().unwrap_or(cells);
         let mut counter = Counter::new(cells, query.latest.is_some());
-        let takes_the_first = wanted == Wanted::AnyRoute || are_routes_alike;
-        let mut best = Best { wanted, measure, takes_the_first, score: None, route: vec![] };
+        let takes_the_first = wanted == Wanted::AnyRoute || are_routes_alike || plan.dives;
+        let wants_fewest_ways_first = plan.tries_fewest_ways_first();
+        let mut best = Best { wanted, measure, takes_the_first, wants_fewest_ways_first, score: None, route: vec![] };
         let walked = match wanted {
             Wanted::AllRoutes => walk(&facts, walked_on, &mut cuts, &mut counter, &mut task.meter),
             _ => walk(&facts, walked_on, &mut cuts, &mut best, &mut task.meter),
@@ -131,6 +132,7 @@ struct Best {
     measure: Clock,
     /// The first route found settles the question.
     takes_the_first: bool,
+    wants_fewest_ways_first: bool,
     score: Option<(i64, usize)>,
     route: Vec<Waypoint>,
 }
@@ -144,6 +146,10 @@ impl Best {
 }
 
 impl RouteVisitor for Best {
+    fn wants_fewest_ways_first(&self) -> bool {
+        self.wants_fewest_ways_first
+    }
+
     fn is_hopeless(&self, route: &[Waypoint]) -> bool {
         let is_minimising = matches!(self.wanted, Wanted::Least(_) | Wanted::BestRoute);
         is_minimising && self.score.is_some_and(|best| self.score_of(route) >= best)

@@ -91,7 +91,7 @@ fn askings(program: &Program) -> Vec<Asking<'_>> {
     let is_known = |argument: &Expr| argument.is_fixed() && !argument.needs.any_of(Needs::ANSWER);
     let mut asks_plainly = program.outputs.is_empty();
     let mut askings = Vec::new();
-    for output in &program.outputs {
+    for output in program.outputs.iter().flat_map(|output| output.exprs()) {
         program.reaches(output, &mut |expr| {
             if let Kind::Ask(index, arguments) = &expr.kind {
                 let question = &program.questions[*index];

@@ -39,7 +39,7 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// The value of each `output`, in order, built anew on each call.
+    /// The value of each `output`, in order, built anew on each call. One whose `when` does not hold is `None`.
     ///
     /// A spec with no `output` has no values. Its lines describe [`Case::best_route`].
     pub fn values(&self) -> Vec<Value> {

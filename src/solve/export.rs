@@ -66,7 +66,8 @@ pub fn export<'p>(
             if let Attempt::Made(step) = reference.attempt(&state, choice)?
                 && let Some(target) = recorded.states.find(reference.arrived().1)
             {
-                edges.push((id as u32, target as u32, MoveInfo { name: choice.name(program), cost: Cost(step.cost) }));
+                let name = choice.name(&reference.query.instance, &state)?;
+                edges.push((id as u32, target as u32, MoveInfo { name, cost: Cost(step.cost) }));
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Answers the questions of one case.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::shared::SharedSearches;
@@ -8,7 +9,7 @@ use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::eval::{CellCosts, Eval, Frame, Instance, Oracle};
 use crate::execute::{Report, Route, Search};
-use crate::ir::Program;
+use crate::ir::{Program, SharedRoute, Wanted};
 use crate::options::Options;
 use crate::plan::Purpose;
 use crate::questions;
@@ -19,6 +20,14 @@ pub struct Solver<'p> {
     pub options: &'p Options,
     pub report: RefCell<Report>,
     shared: RefCell<SharedSearches<'p>>,
+    /// The last route found for each question that asks for one.
+    routes: RefCell<Vec<FoundRoute>>,
+}
+
+struct FoundRoute {
+    asker: usize,
+    situation: Vec<Value>,
+    route: Option<Rc<Route>>,
 }
 
 /// A question by its place in the program, with the arguments of its `Kind::Ask`.
@@ -32,6 +41,11 @@ pub struct Asked {
 
 impl Oracle for Solver<'_> {
     fn ask(&self, question: usize, arguments: &[Value]) -> Result<Value, Stop> {
+        if let Some(shared) = self.case.program.questions[question].shared_route
+            && let Some(value) = self.ask_by_route(question, arguments, shared)?
+        {
+            return Ok(value);
+        }
         let report = &mut *self.report.borrow_mut();
         if let Some(value) = self.shared.borrow_mut().ask(question, arguments, report)? {
             return Ok(value);
@@ -49,7 +63,28 @@ impl Oracle for Solver<'_> {
 impl<'p> Solver<'p> {
     pub fn new(case: Arc<Instance<'p>>, options: &'p Options) -> Self {
         let shared = RefCell::new(SharedSearches::new(case.clone(), options));
-        Solver { case, options, report: RefCell::default(), shared }
+        Solver { case, options, report: RefCell::default(), shared, routes: RefCell::default() }
+    }
+
+    /// `None` if the route has not been found, and is not worth finding for this question.
+    fn ask_by_route(&self, id: usize, arguments: &[Value], shared: SharedRoute) -> Result<Option<Value>, Stop> {
+        let question = &self.case.program.questions[id];
+        let situation: Vec<Value> = question.situation(arguments).cloned().collect();
+        let is_wanted = |found: &&FoundRoute| found.asker == shared.asker && found.situation == situation;
+        let known = self.routes.borrow().iter().find(is_wanted).map(|found| found.route.clone());
+        let route = match known {
+            Some(route) => route,
+            None if !shared.is_worth_finding => return Ok(None),
+            None => {
+                let asker = if question.demand.wanted == Wanted::BestRoute { id } else { shared.asker };
+                let route = self.route(self.query(asker, arguments)?, Purpose::Answer)?.map(Rc::new);
+                let routes = &mut *self.routes.borrow_mut();
+                routes.retain(|found| found.asker != shared.asker);
+                routes.push(FoundRoute { asker: shared.asker, situation, route: route.clone() });
+                route
+            }
+        };
+        questions::get(question.kind).answer_from(&self.query(id, arguments)?, route.as_deref()).map(Some)
     }
 
     pub fn query(&self, question: usize, arguments: &[Value]) -> Result<Query<'p>, Stop> {
@@ -72,8 +107,10 @@ impl<'p> Solver<'p> {
         let mut eval = Eval::new(&self.case, &mut frame).asking(self);
         let mut lines = Vec::new();
         for output in &program.outputs {
-            let value = eval.value(output)?;
-            let text = eval.printed(&value, output)?;
+            let Some((value, text)) = eval.output(output)? else {
+                take(Value::None);
+                continue;
+            };
             take(value);
             if text.contains('\n') {
                 lines.extend(text.split('\n').map(str::to_string));
@@ -102,7 +139,7 @@ impl<'p> Solver<'p> {
     pub fn best_route(&self) -> Result<Option<Route>, Stop> {
         let mut asked = self.case.program.questions[Program::FIRST_ASKED..].iter();
         let is_asked_for =
-            self.case.program.outputs.is_empty() || asked.any(|question| question.kind == questions::ROUTE);
+            self.case.program.outputs.is_empty() || asked.any(|question| question.demand.wanted == Wanted::BestRoute);
         self.route(self.route_query()?, if is_asked_for { Purpose::Answer } else { Purpose::Picture })
     }
 
@@ -129,7 +166,7 @@ impl<'p> Solver<'p> {
         let mut frame = Frame::new(program);
         for output in &program.outputs {
             // An output may well fail on made-up answers.
-            let _ = Eval::new(&scratch, &mut frame).asking(&listener).value(output);
+            let _ = Eval::new(&scratch, &mut frame).asking(&listener).output(output);
         }
         listener.asked.into_inner()
     }

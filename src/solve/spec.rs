@@ -7,9 +7,9 @@ use super::case::Case;
 use super::faults::search_faults;
 use super::load_error::LoadError;
 use crate::budget::Stop;
-use crate::check::{Checked, check};
+use crate::check::{Bisect, Checked, check};
 use crate::diagnostic::{Code, Diagnostic, Source};
-use crate::input::Reader;
+use crate::input::{InputFile, Reader};
 use crate::ir::Program;
 use crate::limits::with_stack;
 use crate::native;
@@ -53,13 +53,20 @@ impl Spec {
     /// Everything that can be said of a spec with no input.
     pub(crate) fn examine(source: &Arc<Source>, settings: &[(String, String)]) -> Checked {
         with_stack(|| {
-            let mut checked = check(source, settings);
+            let mut checked = check(source, settings, Bisect::Halves);
             if !checked.diagnostics.iter().any(Diagnostic::is_error) {
                 let found = search_faults(&checked.program).into_iter().filter(|fault| !fault.is_silenced(source));
                 checked.diagnostics.extend(found.map(|fault| fault.in_spec(source)));
             }
             checked
         })
+    }
+
+    /// The same spec with each `bisect` trying every member in turn; `None` if it has none.
+    pub(crate) fn scanning(&self, settings: &[(String, String)]) -> Option<Spec> {
+        self.program.hints.bisect?;
+        let Checked { program, .. } = with_stack(|| check(&self.program.source, settings, Bisect::Scans));
+        Some(Spec { program: Arc::new(program), warnings: vec![] })
     }
 
     /// What is legal in the spec, but probably not what was meant.
@@ -76,7 +83,12 @@ impl Spec {
     ///
     /// A spec with no `input` block has one case, and reads nothing.
     pub fn cases<'s>(&'s self, name: &str, input: impl Read + Send + 's, options: &'s Options) -> Cases<'s> {
-        let mut reader = Reader::new(&self.program, name, Box::new(input), options.rigour, options.budget.clone());
+        self.cases_in(vec![InputFile { name: name.to_string(), bytes: Box::new(input) }], options)
+    }
+
+    /// As `cases`, from files that are read one after the other.
+    pub(crate) fn cases_in<'s>(&'s self, files: Vec<InputFile<'s>>, options: &'s Options) -> Cases<'s> {
+        let mut reader = Reader::new(&self.program, files, options.rigour, options.budget.clone());
         if options.backend != Backend::Reference {
             reader.compiler = Some(native::evaluate);
         }

@@ -64,7 +64,7 @@ pub fn first_move_from<'p>(
         if matches!(reference.attempt(state, choice)?, Attempt::Made(step) if reference.edge_cost(&step) == route.batch().cost(1))
             && reference.arrived().1 == route.state(1)
         {
-            return Ok(Some((choice.name(query.instance.program), route.len() - 1)));
+            return Ok(Some((choice.name(&query.instance, state)?, route.len() - 1)));
         }
     }
     Ok(None)

@@ -4,6 +4,7 @@ use fastrand::Rng;
 
 use super::draft::{Datum, Draft};
 use super::maze::{Palette, pick};
+use super::values::{Drawn, Reach};
 use crate::budget::{Budget, Stop};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::eval::Instance;
@@ -17,14 +18,17 @@ pub struct Generator<'p> {
     pub program: &'p Program,
     pub input: &'p Input,
     /// Ranges that replace those of the `read`s with these names.
-    pins: Vec<(String, (i64, i64))>,
+    pub(super) pins: Vec<(String, (i64, i64))>,
+    /// The greatest length of a word with no range; 0 for the very strings that the `require`s name.
+    pub(super) word_length: usize,
+    pub(super) are_words_alike: bool,
     pub budget: Budget,
     pub dice: Rng,
     /// How far above the low end of its range a number may be. It bounds the sides of the grid.
     pub size: i64,
 }
 
-fn cannot(message: String, span: Span, help: &str) -> Stop {
+pub fn cannot(message: String, span: Span, help: &str) -> Stop {
     Diagnostic::error(Code::CannotGenerate, message).label(span, "here").advise(help).into()
 }
 
@@ -76,6 +80,8 @@ impl<'p> Generator<'p> {
             program,
             input: program.input.as_ref().ok_or_else(no_input)?,
             pins,
+            word_length: 0,
+            are_words_alike: false,
             budget,
             dice: Rng::with_seed(seed),
             size: 8,
@@ -131,6 +137,7 @@ impl<'p> Generator<'p> {
                     [size, 4 * size + 8, size.saturating_mul(size * 16)][self.dice.usize(..3)]
                 },
             );
+            self.choose_a_kind_of_word();
             let (case, mut data) = (fresh(), Vec::new());
             for item in items {
                 let Some(datum) = self.item(item, items, &case, reach, spread)? else { break };
@@ -288,7 +295,8 @@ impl<'p> Generator<'p> {
                         .is_some_and(is_used);
                 let reach =
                     if is_size { reach } else { spread.min(1 << self.dice.u32(0..=spread.max(1).ilog2() + 1).min(62)) };
-                self.value(&field.form, &field.name, field.span, case, reach, spread)?.map(Datum::Value)
+                let (mut drawn, reach) = (Drawn { case, fields: vec![] }, Reach { own: reach, inner: spread });
+                self.value(&field.form, field, &mut drawn, reach)?.map(Datum::Value)
             }
             Item::Map(map) => {
                 let mut side = || if self.dice.u8(..8) == 0 { 1 } else { self.dice.i64(1..=reach + 1) };
@@ -314,63 +322,6 @@ impl<'p> Generator<'p> {
                 Some(Datum::Map(shape, values))
             }
             _ => Some(Datum::Nothing),
-        })
-    }
-
-    fn value(
-        &mut self,
-        form: &Form,
-        name: &str,
-        span: Span,
-        case: &Instance,
-        reach: i64,
-        spread: i64,
-    ) -> Result<Option<Value>, Stop> {
-        let (token, range) = match form {
-            Form::Single(token, range) => (*token, range.as_ref().map(|range| case.fixed(range)).transpose()?),
-            Form::Record(fields) => {
-                return Ok(fields
-                    .iter()
-                    .map(|field| self.value(&field.form, &field.name, field.span, case, spread, spread))
-                    .collect::<Result<Option<Vec<_>>, _>>()?
-                    .map(Value::from));
-            }
-            Form::Repeated(count, item) => {
-                let count = case.with_eval(|eval| eval.int(count))?;
-                self.budget.reserve((count.max(0) as usize).saturating_mul(64))?;
-                return Ok((0..count)
-                    .map(|_| self.value(item, name, span, case, spread, spread))
-                    .collect::<Result<Option<Vec<_>>, _>>()?
-                    .map(Value::from));
-            }
-        };
-        let pinned = self.pins.iter().find(|(pinned, _)| pinned == name).map(|(_, range)| *range);
-        Ok(match (token, range.as_ref().and_then(Value::set), pinned) {
-            (Token::Int | Token::Digit, _, Some(range)) => Some(Value::Int(pick(range, i64::MAX, &mut self.dice))),
-            (_, Some(&Set::Range(kind, low, high)), _) => {
-                (low <= high).then(|| kind.value(pick((low, high), reach, &mut self.dice)))
-            }
-            (_, Some(set), _) => set.iter().nth(self.dice.usize(..set.len().max(1))),
-            (Token::Digit, ..) => Some(Value::Int(self.dice.i64(0..=9))),
-            // A cell is somewhere on the grid. Where that comes later, it is drawn near the corner and left to a `require`.
-            (Token::Cell, ..) => Some(Value::Cell(match case.shape().ok().filter(|shape| shape.size() > 0) {
-                Some(shape) => shape.cell(self.dice.usize(..shape.size())),
-                None => Cell::flat(
-                    self.dice.i32(0..=self.size.min(1 << 20) as i32),
-                    self.dice.i32(0..=self.size.min(1 << 20) as i32),
-                ),
-            })),
-            _ => {
-                let example = [(Token::Glyph, ": glyph in 'a'..'z'"), (Token::Word, ": word in {\"yes\", \"no\"}")]
-                    .iter()
-                    .find(|known| known.0 == token)
-                    .map_or(" in 1..100", |known| known.1);
-                return Err(cannot(
-                    format!("`{name}` has no range to draw from"),
-                    span,
-                    &format!("give it one, as in `{name}{example}`; or pin a number with `--set {name}=1..9`"),
-                ));
-            }
         })
     }
 }

@@ -17,6 +17,8 @@ use crate::solve::Spec;
 /// A case that takes the spec more than this is passed over: a hunt needs many cases more than hard ones.
 const MOST_STATES: u64 = 300_000;
 const MOST_SIZE: i64 = 24;
+/// Trying every member of a `bisect` may take for ever, so such a case is passed over.
+const SCANNING_TIME: Duration = Duration::from_millis(500);
 const SHRINKING_TIME: Duration = Duration::from_secs(20);
 
 pub enum Suspect {
@@ -73,6 +75,8 @@ impl Finding {
 
 pub struct Hunt<'p> {
     pub spec: &'p Spec,
+    /// If the spec has a `bisect`, the spec in which that tries every member.
+    pub scanning: Option<Spec>,
     /// `None` for a spec that reads no input, or whose input cannot be generated.
     pub generator: Option<Generator<'p>>,
     pub suspect: Suspect,
@@ -162,7 +166,15 @@ impl Hunt<'_> {
                 return Ok(Some(blamed));
             }
         }
-        Ok(None)
+        Ok(self.judge_bisect(input, right))
+    }
+
+    /// `halved` is what the spec itself prints.
+    fn judge_bisect(&self, input: &str, halved: &[String]) -> Option<Finding> {
+        let (scanning, span) = self.scanning.as_ref().zip(self.spec.program.hints.bisect)?;
+        let options = Options { budget: self.trusted.budget.clone().time(SCANNING_TIME), ..self.trusted.clone() };
+        let right = answers(scanning, input, &options).ok()?.filter(|right| right != halved)?;
+        Some(Finding::wrong_answer(Culprit::Claim(span), "changes the answer", input, &right, halved.concat()))
     }
 
     fn judge_program(&self, program: &Program, input: &str, right: &[String]) -> Result<Option<Finding>, Stop> {

@@ -7,6 +7,7 @@ mod generate;
 mod hunt;
 mod maze;
 mod shrink;
+mod values;
 
 pub use child::Program as Solution;
 pub use cross_check::{AVOIDING_FLAG, disagreement};

@@ -1,10 +1,10 @@
 //! Makes a failing input smaller, a step at a time, for as long as it still fails.
 
 use super::Generator;
-use super::draft::{Datum, Draft};
+use super::draft::{Datum, Draft, Style};
 use super::generate::{stated_shape, supply};
 use crate::eval::Instance;
-use crate::ir::{Form, Item, Kind, MapRead};
+use crate::ir::{Expr, Field, Form, Item, Kind, Local, MapRead};
 use crate::value::{Cell, Shape, Value};
 
 /// `fails` must be false for an input that is not valid.
@@ -54,8 +54,9 @@ fn simpler(generator: &Generator, draft: &Draft, part: Option<usize>) -> Vec<Dra
     let (mut cut, mut plainer) = (Vec::<Vec<Datum>>::new(), Vec::<Vec<Datum>>::new());
     for (at, pair) in items.iter().zip(data).enumerate() {
         match pair {
-            (Item::Field(..), Datum::Value(value)) => {
-                for changed in smaller_values(value).into_iter().map(|value| with(data, at, Datum::Value(value))) {
+            (Item::Field(_, field), Datum::Value(value)) => {
+                let smaller = smaller_values(&field.form, value, Style::of(generator.program));
+                for changed in smaller.into_iter().map(|value| with(data, at, Datum::Value(value))) {
                     cut.extend(refitted(items, &changed, &load(&changed)));
                 }
             }
@@ -105,7 +106,7 @@ fn area(data: &[Datum]) -> usize {
     data.iter().map(|datum| if let Datum::Map(shape, _) = datum { shape.size() } else { 0 }).sum()
 }
 
-fn smaller_values(value: &Value) -> Vec<Value> {
+fn smaller_values(form: &Form, value: &Value, style: Style) -> Vec<Value> {
     match value {
         Value::Int(number) => {
             let mut smaller =
@@ -120,14 +121,48 @@ fn smaller_values(value: &Value) -> Vec<Value> {
                 Value::Cell(Cell::from_axes(std::array::from_fn(|own| cell.axes()[own] - i32::from(own == axis))))
             })
             .collect(),
-        Value::List(items) => (0..items.len().min(64))
-            .flat_map(|at| {
-                smaller_values(&items[at])
-                    .into_iter()
-                    .map(move |item| [&items[..at], &[item], &items[at + 1..]].concat().into())
-            })
-            .collect(),
+        Value::Text(word) if word.chars().count() > 1 => {
+            let without = |(at, glyph): (usize, char)| [&word[..at], &word[at + glyph.len_utf8()..]].concat().into();
+            word.char_indices().take(64).map(without).collect()
+        }
+        Value::List(items) => smaller_lists(form, items, style),
         _ => vec![],
+    }
+}
+
+/// Fewer items where no count holds them, and then each item made smaller.
+fn smaller_lists(form: &Form, items: &[Value], style: Style) -> Vec<Value> {
+    let mut smaller: Vec<Value> = Vec::new();
+    if matches!(form, Form::List(_) | Form::Lines(_)) && items.len() > style.fewest_items(form) {
+        if items.len() > 2 {
+            let (first, second) = items.split_at(items.len() / 2);
+            smaller.extend([first, second].map(|half| half.to_vec().into()));
+        }
+        smaller.extend((0..items.len().min(64)).map(|at| [&items[..at], &items[at + 1..]].concat().into()));
+    }
+    let fields = form.fields();
+    for (at, item) in items.iter().enumerate().take(64) {
+        let Some(own) = form.item().or_else(|| Some(&fields.get(at)?.form)) else { continue };
+        for less in smaller_values(own, item, style) {
+            let mut changed = items.to_vec();
+            if let Some(local) = fields.get(at).and_then(|field| field.local) {
+                shorten_lists(&fields, &mut changed, local, &less);
+            }
+            changed[at] = less;
+            smaller.push(changed.into());
+        }
+    }
+    smaller
+}
+
+/// Cuts the lists of a record that a field counts down to its new value.
+fn shorten_lists(fields: &[&Field], values: &mut [Value], counter: Local, count: &Value) {
+    for (field, value) in fields.iter().zip(values) {
+        if let (Form::Repeated(Expr { kind: Kind::Local(local), .. }, _), Some(count)) = (&field.form, count.number())
+            && *local == counter
+        {
+            *value = value.members().take(count.max(0) as usize).collect::<Vec<_>>().into();
+        }
     }
 }
 
@@ -187,7 +222,7 @@ fn without_lines(shape: Shape, values: &[i64], axis: usize, from: i32, count: i3
 
 /// A tall grid laid on its side, which reads better, if its two sizes are plain values of the input.
 fn transposed(map: &MapRead, items: &[Item], data: &[Datum], at: usize) -> Option<Vec<Datum>> {
-    let place = |size: &crate::ir::Expr| {
+    let place = |size: &Expr| {
         items
             .iter()
             .position(|item| matches!((item, &size.kind), (Item::Field(id, _), Kind::Const(used)) if id == used))

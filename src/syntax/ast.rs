@@ -39,7 +39,7 @@ pub enum Decl {
     ShortMove(Expr),
     LongMove {
         name: Name,
-        parameters: Vec<Binder>,
+        parameters: Vec<Parameter>,
         body: Vec<Statement>,
     },
     Passability {
@@ -60,13 +60,19 @@ pub enum Decl {
     ArriveExactly(Expr),
     ArriveBy(Expr),
     ArriveWhen(Expr),
+    Accept {
+        only_the_best: bool,
+    },
     Search(Name),
     Prune(Vec<Name>),
     PruneWhen(Expr),
     /// Each measure with whether more of it is better.
     Dominated(Vec<(bool, Expr)>),
     Estimate(Expr),
-    Output(Expr),
+    Output {
+        value: Expr,
+        when: Option<Expr>,
+    },
     Example {
         input: Option<Expr>,
         output: Expr,
@@ -95,6 +101,7 @@ pub struct State {
     pub name: Name,
     pub keys: Option<Expr>,
     pub is_subset: bool,
+    pub sorted: Option<Span>,
     pub domain: Expr,
     pub initial: Expr,
 }
@@ -105,9 +112,17 @@ pub struct Binder {
     pub over: Expr,
 }
 
+/// A parameter of a move.
+#[derive(Debug)]
+pub struct Parameter {
+    pub binder: Binder,
+    pub filter: Option<Expr>,
+}
+
 #[derive(Debug)]
 pub enum InputItem {
-    Words(Expr),
+    Pattern(Pattern),
+    Ignore(Expr),
     Field(Field),
     Map(ReadMap),
     Require(Expr),
@@ -144,10 +159,34 @@ pub enum Form {
     /// With no kind, a number.
     Single {
         kind: Option<Name>,
+        /// What a cell's coordinates count from.
+        origin: Option<Expr>,
         range: Option<Expr>,
     },
+    /// Also `list of` and `lines of`, unless the spec has such a name of its own.
     Repeated(Expr, Box<Form>),
     Record(Vec<Field>),
+    Pattern(Pattern),
+}
+
+#[derive(Debug)]
+pub struct Pattern {
+    pub parts: Vec<PatternPart>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum PatternPart {
+    Text(String),
+    /// `{_}`.
+    Skip,
+    Hole(Field),
+}
+
+impl Pattern {
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.parts.iter().filter_map(|part| if let PatternPart::Hole(field) = part { Some(field) } else { None })
+    }
 }
 
 #[derive(Debug)]
@@ -167,6 +206,7 @@ pub enum Stmt {
     Require(Expr),
     Takes(Expr),
     Costs(Expr),
+    Says(Expr),
     Return(Expr),
 }
 
@@ -190,12 +230,7 @@ pub enum ExprKind {
     Set(Vec<Expr>),
     Map(Vec<(Expr, Expr)>),
     Filter(Binder, Expr),
-    Fold {
-        name: Name,
-        binders: Vec<Binder>,
-        filter: Option<Expr>,
-        body: Option<Expr>,
-    },
+    Fold(Fold),
     Call(Name, Vec<Argument>),
     Index(Expr, Expr),
     Field(Expr, Name),
@@ -205,6 +240,16 @@ pub enum ExprKind {
     If(Expr, Expr, Expr),
     /// A fault that has been reported.
     Error,
+}
+
+/// `name(binders by key where filter: body)`.
+#[derive(Debug)]
+pub struct Fold {
+    pub name: Name,
+    pub binders: Vec<Binder>,
+    pub key: Option<Expr>,
+    pub filter: Option<Expr>,
+    pub body: Option<Expr>,
 }
 
 #[derive(Debug)]
@@ -230,6 +275,7 @@ pub enum BinaryOp {
     Range,
     Intersect,
     Union,
+    SymmetricDifference,
     Eq,
     Ne,
     Lt,

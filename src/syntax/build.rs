@@ -6,10 +6,8 @@ use pest::iterators::Pair;
 
 use super::Rule;
 use super::ast::{
-    BinaryOp, Binder, CaseCount, Decl, Declaration, Field, Form, Function, InputItem, Name, ReadMap, State, Statement,
-    Stmt, Tile,
+    BinaryOp, Binder, Decl, Declaration, Expr, ExprKind, Function, Name, Parameter, State, Statement, Stmt, Tile,
 };
-use super::ast::{Expr, ExprKind};
 use crate::diagnostic::{Diagnostic, Span};
 
 pub type Node<'a> = Pair<'a, Rule>;
@@ -42,6 +40,10 @@ impl<'a> Parts<'a> {
         let (taken, rest): (Vec<_>, Vec<_>) = self.0.drain(..).partition(|part| part.as_rule() == rule);
         self.0 = rest.into();
         taken
+    }
+
+    pub fn last(&self) -> Option<&Node<'a>> {
+        self.0.back()
     }
 
     /// A child that the grammar guarantees.
@@ -85,8 +87,9 @@ impl<'b> Builder<'b> {
         Binder { name: self.name(parts.one(Rule::name)), over: self.next_expr(&mut parts) }
     }
 
-    pub fn binders(&mut self, parts: &mut Parts) -> Vec<Binder> {
-        parts.all(Rule::binder).into_iter().map(|node| self.binder(node)).collect()
+    fn parameter(&mut self, node: Node) -> Parameter {
+        let mut parts = Parts::of(node);
+        Parameter { binder: self.binder(parts.one(Rule::binder)), filter: self.optional_expr(&mut parts) }
     }
 
     fn index(&mut self, parts: &mut Parts) -> Option<Expr> {
@@ -114,13 +117,14 @@ impl<'b> Builder<'b> {
                 name: self.name(parts.one(Rule::name)),
                 keys: self.index(parts),
                 is_subset: parts.has(Rule::k_subset),
+                sorted: parts.take(Rule::k_sorted).map(|word| self.span(&word)),
                 domain: self.next_expr(parts),
                 initial: self.next_expr(parts),
             }),
             Rule::start => Decl::Start(self.next_expr(parts)),
             Rule::long_move => Decl::LongMove {
                 name: self.name(parts.one(Rule::name)),
-                parameters: self.binders(parts),
+                parameters: parts.all(Rule::parameter).into_iter().map(|node| self.parameter(node)).collect(),
                 body: self.block(parts),
             },
             Rule::short_move => Decl::ShortMove(self.next_expr(parts)),
@@ -139,7 +143,8 @@ impl<'b> Builder<'b> {
             }
             Rule::prune => Decl::Prune(parts.all(Rule::name).into_iter().map(|name| self.name(name)).collect()),
             Rule::estimate => Decl::Estimate(self.next_expr(parts)),
-            Rule::output => Decl::Output(self.next_expr(parts)),
+            Rule::accept => Decl::Accept { only_the_best: parts.has(Rule::k_best) },
+            Rule::output => Decl::Output { value: self.next_expr(parts), when: self.optional_expr(parts) },
             _ => {
                 let mut texts = self.literals(parts);
                 let output = texts.pop().unwrap_or_else(|| unreachable!("an example gives something"));
@@ -149,7 +154,7 @@ impl<'b> Builder<'b> {
         Declaration { kind, span }
     }
 
-    fn literals(&mut self, parts: &mut Parts) -> Vec<Expr> {
+    pub fn literals(&mut self, parts: &mut Parts) -> Vec<Expr> {
         let literals =
             parts.0.drain(..).filter(|part| matches!(part.as_rule(), Rule::raw | Rule::string | Rule::literal));
         literals.map(|literal| self.expr(literal)).collect()
@@ -188,70 +193,6 @@ impl<'b> Builder<'b> {
             at_most_once: count.as_ref().is_some_and(|count| !count.has(Rule::k_least)),
             span,
         }
-    }
-
-    fn input_items(&mut self, block: Node) -> Vec<InputItem> {
-        let mut items = Vec::new();
-        for node in block.into_inner() {
-            match node.as_rule() {
-                Rule::require => items.push(InputItem::Require(self.next_expr(&mut Parts::of(node)))),
-                Rule::read => items.extend(node.into_inner().filter_map(|item| self.read_item(item))),
-                Rule::cases => {
-                    let mut parts = Parts::of(node);
-                    let span = self.span(&parts.one(Rule::k_cases));
-                    let block = parts.one(Rule::input_block);
-                    let span = parts.0.back().map_or(span, |last| span.to(self.span(last)));
-                    let count = match (parts.take(Rule::terminator), self.optional_expr(&mut parts)) {
-                        (Some(words), _) => CaseCount::Until(self.literals(&mut Parts::of(words))),
-                        (_, Some(count)) => CaseCount::Times(count),
-                        _ if parts.has(Rule::k_end) => CaseCount::UntilEnd,
-                        _ => CaseCount::Counted,
-                    };
-                    items.push(InputItem::Cases { count, items: self.input_items(block), span });
-                }
-                _ => {}
-            }
-        }
-        items
-    }
-
-    fn read_item(&mut self, node: Node) -> Option<InputItem> {
-        Some(match node.as_rule() {
-            Rule::string => InputItem::Words(self.expr(node)),
-            Rule::field => InputItem::Field(self.field(node)),
-            Rule::read_map => {
-                let (span, mut parts) = (self.span(&node), Parts::of(node));
-                InputItem::Map(ReadMap {
-                    name: self.name(parts.take(Rule::k_grid).unwrap_or_else(|| parts.one(Rule::name))),
-                    size: parts.take(Rule::size).map_or(vec![], |size| self.exprs(Parts::of(size))),
-                    of: parts.take(Rule::name).map(|name| self.name(name)),
-                    range: self.optional_expr(&mut parts),
-                    span,
-                })
-            }
-            _ => return None,
-        })
-    }
-
-    fn field(&mut self, node: Node) -> Field {
-        let (span, mut parts) = (self.span(&node), Parts::of(node));
-        let form = match parts.take(Rule::form) {
-            Some(form) => self.form(form),
-            None => Form::Single { kind: None, range: self.optional_expr(&mut parts) },
-        };
-        Field { name: self.name(parts.one(Rule::name)), form, span }
-    }
-
-    fn form(&mut self, node: Node) -> Form {
-        let (span, mut parts) = (self.span(&node), Parts::of(node));
-        let form = self.nested(span, |this| match (parts.take(Rule::record), parts.take(Rule::form)) {
-            (Some(record), _) => {
-                Form::Record(Parts::of(record).all(Rule::field).into_iter().map(|field| this.field(field)).collect())
-            }
-            (_, Some(item)) => Form::Repeated(this.next_expr(&mut parts), Box::new(this.form(item))),
-            _ => Form::Single { kind: Some(this.name(parts.one(Rule::name))), range: this.optional_expr(&mut parts) },
-        });
-        form.unwrap_or(Form::Single { kind: None, range: None })
     }
 
     fn block(&mut self, parts: &mut Parts) -> Vec<Statement> {
@@ -296,6 +237,7 @@ impl<'b> Builder<'b> {
             Rule::require => Stmt::Require(self.next_expr(parts)),
             Rule::takes => Stmt::Takes(self.next_expr(parts)),
             Rule::costs => Stmt::Costs(self.next_expr(parts)),
+            Rule::says => Stmt::Says(self.next_expr(parts)),
             Rule::give => Stmt::Return(self.next_expr(parts)),
             _ => return None,
         };

@@ -5,7 +5,7 @@ use std::iter::Peekable;
 use pest::iterators::Pairs;
 
 use super::Rule;
-use super::ast::{Argument, BinaryOp, Expr, ExprKind, UnaryOp};
+use super::ast::{Argument, BinaryOp, Expr, ExprKind, Fold, UnaryOp};
 use super::build::{Builder, Node, Parts};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::limits::EXPRESSION_DEPTH;
@@ -29,6 +29,7 @@ fn infix(token: &Node) -> Option<(BinaryOp, u8)> {
         "in" => (BinaryOp::In, COMPARISON),
         "not" => (BinaryOp::NotIn, COMPARISON),
         "|" => (BinaryOp::Union, 6),
+        "^" => (BinaryOp::SymmetricDifference, 6),
         "&" => (BinaryOp::Intersect, 7),
         ".." => (BinaryOp::Range, 8),
         "+" => (BinaryOp::Add, 9),
@@ -173,12 +174,13 @@ impl Builder<'_> {
                 self.expr(parts.one(Rule::chain)),
                 self.expr(parts.one(Rule::chain)),
             ),
-            Rule::fold => ExprKind::Fold {
+            Rule::fold => ExprKind::Fold(Fold {
                 name: self.name(parts.one(Rule::name)),
-                binders: self.binders(&mut parts),
+                binders: parts.all(Rule::binder).into_iter().map(|node| self.binder(node)).collect(),
+                key: parts.take(Rule::fold_key).map(|key| self.next_expr(&mut Parts::of(key))),
                 filter: if parts.has(Rule::k_where) { self.optional_expr(&mut parts) } else { None },
                 body: self.optional_expr(&mut parts),
-            },
+            }),
             Rule::call => {
                 let arguments = parts.all(Rule::argument).into_iter().map(Parts::of).map(|mut argument| Argument {
                     label: argument.take(Rule::name).map(|label| self.name(label)),
@@ -231,7 +233,7 @@ fn error(span: Span) -> Expr {
     Expr { kind: Box::new(ExprKind::Error), span, depth: 1 }
 }
 
-fn unescape(text: &str) -> String {
+pub fn unescape(text: &str) -> String {
     let (mut out, mut chars) = (String::new(), text.chars());
     while let Some(c) = chars.next() {
         out.extend(if c == '\\' {

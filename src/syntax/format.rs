@@ -39,7 +39,7 @@ pub fn format(text: &str) -> Result<String, Vec<Diagnostic>> {
 
 fn collect<'a>(node: Pair<'a, Rule>, parent: Rule, pieces: &mut Vec<Piece<'a>>) {
     let rule = node.as_rule();
-    if rule == Rule::string || node.clone().into_inner().next().is_none() {
+    if matches!(rule, Rule::string | Rule::pattern) || node.clone().into_inner().next().is_none() {
         pieces.push(Piece { rule, parent, start: node.as_span().start(), text: node.as_str() });
     } else {
         node.into_inner().for_each(|child| collect(child, rule, pieces));

@@ -3,6 +3,7 @@
 pub mod ast;
 mod build;
 mod build_expr;
+mod build_input;
 mod format;
 mod repair;
 mod scan;
@@ -43,6 +44,11 @@ pub fn parse(text: &str) -> (ast::File, Vec<Diagnostic>) {
             repair::recover(text, at, &mut file, &mut diagnostics)
         };
         at = scan::skip_blank(text, end);
+    }
+    if !diagnostics.is_empty() && text.contains('\0') {
+        let refusal = Diagnostic::error(Code::File, "this file is not text, so it cannot be a spec")
+            .advise("name the spec first and its input after it; a spec is saved as plain text");
+        return (ast::File { declarations: vec![], unparsed: vec![Span::new(0, text.len())] }, vec![refusal]);
     }
     (file, diagnostics)
 }

@@ -7,13 +7,15 @@ use super::{Failure, Rule};
 use crate::diagnostic::Code;
 use crate::diagnostic::words::{clip, closest};
 
-pub const DECLARATION_WORDS: [&str; 20] = [
+pub const DECLARATION_WORDS: [&str; 21] = [
     "move", "goal", "start", "input", "grid", "tiles", "let", "param", "fn", "state", "no", "on", "after", "avoid",
-    "arrive", "search", "prune", "estimate", "output", "example",
+    "arrive", "search", "prune", "estimate", "output", "example", "accept",
 ];
-pub const STATEMENT_WORDS: [&str; 12] =
-    ["if", "else", "for", "while", "var", "add", "remove", "require", "takes", "costs", "return", "read"];
-pub const KEYWORDS: [&str; 32] = [
+pub const STATEMENT_WORDS: [&str; 14] = [
+    "if", "else", "for", "while", "var", "add", "remove", "require", "takes", "costs", "says", "return", "read",
+    "ignore",
+];
+pub const KEYWORDS: [&str; 35] = [
     "impassable",
     "passable",
     "when",
@@ -46,6 +48,9 @@ pub const KEYWORDS: [&str; 32] = [
     "less",
     "more",
     "gives",
+    "sorted",
+    "best",
+    "line",
 ];
 pub const RESERVED: [&str; 21] = [
     "t",
@@ -98,14 +103,15 @@ const TRANSLATIONS: &[(&str, &[&str])] = &[
     ("move", &["moves"]),
     ("costs", &["cost"]),
     ("require", &["assert"]),
+    ("ignore", &["skip", "drop"]),
     ("at", &["on", "in", "from", "="]),
     ("exactly at", &["at", "exactly"]),
 ];
 
 /// Tokens that are easily left out, the likeliest first.
-const OMISSIONS: [&str; 22] = [
+const OMISSIONS: [&str; 24] = [
     "at", "then", "when", "where", "by", "in", "=", ",", ":", "of", "to", "from", "each", "move", "once", "times",
-    "gives", "read", "let", "until", "revisits", "{",
+    "gives", "read", "let", "until", "revisits", "any", "line", "{",
 ];
 
 pub struct Slip {

@@ -52,7 +52,9 @@ pub fn unexpected(text: &str, failure: &Failure) -> Slip {
     let is_reserved_name = |token: &&Token| {
         RESERVED.contains(&token.text)
             && !wants_value
-            && [Rule::name, Rule::tile, Rule::binder, Rule::field, Rule::read_map].into_iter().any(expects)
+            && [Rule::name, Rule::tile, Rule::binder, Rule::parameter, Rule::field, Rule::read_map]
+                .into_iter()
+                .any(expects)
     };
     if let Some(token) = culprit.filter(is_reserved_name) {
         let slip = Slip::new(
@@ -96,7 +98,7 @@ fn expected_words(expected: &[Rule]) -> String {
     let mut words: Vec<String> = Vec::new();
     for rule in expected {
         let word = match rule {
-            Rule::name | Rule::binder | Rule::tile | Rule::field | Rule::read_map => "a name",
+            Rule::name | Rule::binder | Rule::parameter | Rule::tile | Rule::field | Rule::read_map => "a name",
             Rule::literal | Rule::tile_value => "a glyph or a number",
             Rule::block | Rule::block_open | Rule::brace_open | Rule::input_block => "`{`",
             Rule::block_close | Rule::brace_close => "`}`",
@@ -109,6 +111,7 @@ fn expected_words(expected: &[Rule]) -> String {
             Rule::line_end => "the end of the line",
             Rule::raw => "text in `\"\"\"`",
             Rule::form => "what to read, such as `int`",
+            Rule::fold_key => continue,
             Rule::rank => "`less` or `more`",
             Rule::k_and | Rule::k_or | Rule::k_not | Rule::k_else | Rule::k_impassable | Rule::k_passable => continue,
             Rule::k_in if expected.contains(&Rule::operator) => continue,
@@ -144,6 +147,9 @@ fn usage(word: &str) -> Option<&'static str> {
         "avoid" => "`avoid pos == guard`",
         "goal" => "`goal exit` or `goal when coins == 3`",
         "arrive" => "`arrive by 10`, `arrive exactly at T` or `arrive when fuel > 0`",
+        "accept" => "`accept any route` or `accept any best route`",
+        "ignore" => "`ignore line when \";\" in line`",
+        "says" => "`says 'U'` or `says \"fill {i}\"`",
         "search" => "`search bfs`",
         "prune" => "`prune distance, parity`, `prune when CONDITION` or `prune dominated by less t`",
         "estimate" => "`estimate manhattan(pos, the exit)`",

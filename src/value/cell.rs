@@ -70,6 +70,12 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// A number that grows with a cell's distance from the middle of the grid.
+    pub fn remoteness(self, cell: Cell) -> i64 {
+        let from_middle = |(place, side): (i32, i32)| (2 * i64::from(place) + 1 - i64::from(side)).pow(2);
+        cell.axes().into_iter().zip(self.sides()).map(from_middle).sum()
+    }
+
     /// `None` if a side is negative or the grid is past the limit.
     pub fn new(layers: i64, rows: i64, cols: i64) -> Option<Shape> {
         let most = crate::limits::GRID_CELLS as i64;

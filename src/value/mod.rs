@@ -167,6 +167,23 @@ impl Value {
         Some(())
     }
 
+    /// About how long it prints; `None` past `most`.
+    pub fn printed_bytes(&self, most: usize) -> Option<usize> {
+        let bytes = match self {
+            Value::Text(text) => text.len(),
+            Value::Set(set) => match &**set {
+                Set::Items(items) => bytes_of_items(items, most)?,
+                _ => set.len().checked_mul(4)?,
+            },
+            Value::List(items) => bytes_of_items(items, most)?,
+            Value::Map(map) => map.pairs().try_fold(1, |sum: usize, (key, item)| {
+                Some(sum + key.printed_bytes(most.checked_sub(sum)?)? + item.printed_bytes(most - sum)?)
+            })?,
+            _ => 2,
+        };
+        (bytes <= most).then_some(bytes)
+    }
+
     /// The value as a spec would write it, shortened for a message.
     pub fn show(&self, layered: bool) -> String {
         match self {
@@ -201,6 +218,13 @@ impl Value {
             }
         }
     }
+}
+
+fn bytes_of_items(items: &[Value], most: usize) -> Option<usize> {
+    items.iter().try_fold(1, |sum: usize, item| match item {
+        Value::Int(_) => Some(sum + 2),
+        _ => Some(sum + item.printed_bytes(most.checked_sub(sum)?)?),
+    })
 }
 
 fn print_each(items: impl Iterator<Item = impl Borrow<Value>>, layered: bool, out: &mut String) -> Option<()> {

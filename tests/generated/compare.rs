@@ -87,14 +87,14 @@ impl Oracle for Examiner<'_> {
     fn ask(&self, question: usize, arguments: &[Value]) -> Result<Value, Stop> {
         let program = self.solver.case.program;
         let asked = &program.questions[question];
+        let answer = self.solver.ask(question, arguments);
         let expected = match self.patience.get() {
             0 => Verdict::Unknown,
-            _ => verdict(&self.solver.case.with_budget(Budget::default()), asked, arguments),
+            _ => verdict(&self.solver.case.with_budget(Budget::default()), asked, arguments, answer.as_ref().ok()),
         };
         let is_settled = matches!(expected, Verdict::Is(_) | Verdict::Endless);
         self.is_settled.set(self.is_settled.get() && is_settled);
         self.patience.set(self.patience.get().saturating_sub((!is_settled).into()));
-        let answer = self.solver.ask(question, arguments);
         let is_right = match (&answer, &expected) {
             // Any set of the right size may stand for the answer.
             (Ok(value), Verdict::Is(set)) if asked.is_only_counted => value.size() == set.size(),
@@ -138,12 +138,10 @@ fn examined(case: &Case) -> Result<(Outcome, bool), Failure> {
     let program = case.instance.program;
     let mut frame = Frame::new(program);
     let mut eval = Eval::new(&case.instance, &mut frame).asking(&examiner);
-    let outputs: Result<Vec<String>, Stop> = program
-        .outputs
-        .iter()
-        .map(|output| eval.value(output).and_then(|value| eval.printed(&value, output)))
-        .collect();
-    let lines = outputs.map(|outputs| outputs.join("\n").split('\n').map(str::to_string).collect());
+    let outputs: Result<Vec<_>, Stop> =
+        program.outputs.iter().filter_map(|output| eval.output(output).transpose()).collect();
+    let lines =
+        outputs.map(|outputs| outputs.iter().flat_map(|(_, text)| text.split('\n')).map(str::to_string).collect());
     match examiner.failure.take() {
         Some(failure) => Err(failure),
         None => Ok((outcome(lines), examiner.is_settled.get())),

@@ -73,6 +73,8 @@ pub fn explore(instance: &Instance, question: &Question, own_start: Option<&Valu
 
     let is_measured = matches!(name_of(question), "least" | "most");
     let subject = question.subject.iter().filter(|subject| !is_measured || subject.clock().is_none());
+    // `along` is read off the route, whose own steps give the clocks.
+    let subject = subject.filter(|_| name_of(question) != "along");
     let hints = program.hints.prune_when.iter().chain(&program.hints.estimate);
     let mut needs =
         conditions.iter().copied().chain(subject).chain(hints).fold(rules.needs(), |all, expr| all | expr.needs);
@@ -99,7 +101,7 @@ pub fn explore(instance: &Instance, question: &Question, own_start: Option<&Valu
             eval.enter(&state);
             if let Attempt::Made(step) = eval.attempt(&choice, latest.unwrap_or(i64::MAX))? {
                 let to = explorer.number(eval.frame.state.clone())?;
-                let name = if name_of(question) == "route" { choice.name(program) } else { String::new() };
+                let name = if name_of(question) == "route" { choice.name(instance, &state)? } else { String::new() };
                 edges.push(Edge { to, name, step });
             }
         }
@@ -121,9 +123,15 @@ impl Explorer<'_> {
             cells.sort();
             cells.dedup();
         }
-        let variables = self.first_values()?;
+        let mut firsts = vec![self.first_values()?];
+        for (index, variable) in rules.variables.iter().enumerate().filter(|(_, variable)| variable.starts_anywhere) {
+            let domain = instance.fixed(variable.domain.as_ref().unwrap())?;
+            let with = |values: &[Value], member| [&values[..index], &[member], &values[index + 1..]].concat();
+            firsts =
+                firsts.iter().flat_map(|values| domain.members().map(move |member| with(values, member))).collect();
+        }
         let mut frame = Frame::new(instance.program);
-        for pos in cells {
+        for (pos, variables) in cells.into_iter().flat_map(|pos| firsts.iter().map(move |variables| (pos, variables))) {
             let mut state = State { pos, clocks: [0; 3], variables: variables.clone(), trail: None };
             if rules.no_revisits.is_some() {
                 state.trail.insert(CellSet::empty(shape)).insert(shape.delta(pos) as usize);

@@ -45,6 +45,7 @@ struct Outline {
     hint: Hint,
     has_goal: bool,
     has_trail: bool,
+    accepts_any_route: bool,
 }
 
 pub fn generate(dice: Dice, rewrite: Rewrite) -> Generated {
@@ -101,7 +102,8 @@ impl Writer {
             _ => {}
         }
         let has_goal = size != Tiny || hint != Hint::None || !self.dice.chance(8);
-        Outline { family, size, hint, has_goal, has_trail }
+        let accepts_any_route = size == Tiny && self.dice.chance(10);
+        Outline { family, size, hint, has_goal, has_trail, accepts_any_route }
     }
 
     fn features_of(&mut self, family: Family, size: Size) -> Features {
@@ -189,6 +191,10 @@ impl Writer {
         let is_plain = outline.size == Size::Board || outline.family != Family::General && self.dice.chance(50);
         if !self.has(WALKER) {
             self.part(Writer::long_move);
+        } else if is_plain && outline.size != Size::Board && self.dice.chance(25) {
+            self.line("move {'D': down, 'L': left, 'R': right, 'U': up}");
+        } else if self.has(ORDERED) && !self.has(LIST_COSTS) && self.dice.chance(6) {
+            self.line("move {2: $offset, 0: $offset, 1: $offset}");
         } else if is_plain {
             self.line("move orthogonal");
         } else if self.dice.chance(30) && !self.has(LIST_COSTS) {
@@ -217,6 +223,8 @@ impl Writer {
             (1, TEXT, ("$glyphs", Sort::Glyph, None)),
             (2, RECORDS, ("$records", Sort::Record, None)),
             (2, WALKER, ("$offsets", Sort::Offset, Some("pos += @"))),
+            (2, WALKER | JUMPS, ("ray(pos, $way, through: $places, limit: $positive)", Sort::Place, Some("pos = @"))),
+            (1, TEXT, ("$text", Sort::Glyph, None)),
             (1, WALKER | JUMPS, ("1..12", Sort::Int, Some("pos += $way * @"))),
             (1, WALKER | JUMPS, ("1..5", Sort::Int, Some("for x0 in 1..@ { pos += $way; require pos not in wall }"))),
             (2, WALKER | JUMPS | SMALL, ("$places", Sort::Place, Some("pos = @"))),
@@ -234,7 +242,8 @@ impl Writer {
                 let over = this.fill(over);
                 let parameter = this.bind("p", sort, false);
                 body.extend(step.map(|step| this.fill(&step.replace('@', &parameter))));
-                parameters.push(format!("{parameter} in {over}"));
+                let filter = this.perhaps(15, |this| this.fill(" where $bool or $bool")).unwrap_or_default();
+                parameters.push(format!("{parameter} in {over}{filter}"));
                 parameters.extend(this.perhaps(12, |this| {
                     let over = this.expr(Sort::Ints);
                     format!("{} in {over}", this.bind("p", Sort::Int, false))
@@ -387,6 +396,11 @@ impl Writer {
         if outline.size == Size::Board {
             return self.line("output list(x in size(cells - wall) - 12..size(cells - wall): solvable(k: x))");
         }
+        if outline.accepts_any_route {
+            self.line("accept any route");
+        } else {
+            self.perhaps(5, |this| this.line("accept any best route"));
+        }
         self.part(|this| this.output(outline));
         for _ in 0..2 {
             self.perhaps(if outline.size == Size::Tiny { 55 } else { 15 }, |this| this.output(outline));
@@ -431,7 +445,9 @@ impl Writer {
             (counts * (1 + 3 * is_finite), ALWAYS, "routes("),
             (2 * counts, ALWAYS, "best_routes("),
             (2 * counts, ALWAYS, "along_best($int"),
-            (5 * prints_routes, ORDERED, "route("),
+            (if outline.accepts_any_route { 30 } else { 5 } * prints_routes, ORDERED, "route("),
+            (if outline.accepts_any_route { 20 } else { 3 } * prints_routes, ORDERED, "along($int"),
+            (2 * prints_routes, ORDERED | WALKER, "along([pos.row, pos.col, t, moves]"),
         ]);
         let question = question.replace('@', if outline.hint == Hint::Fuel { "fuel" } else { "score" });
         let usual = if outline.has_goal { 30 } else { 0 };
@@ -454,16 +470,18 @@ impl Writer {
         let asked = self.fill(&format!("{question}{separator}{replaced})")).replace("solvable()", "solvable");
         let gives_a_set = ["ends(", "reached("].iter().any(|name| asked.starts_with(name));
         let gives_a_count = ["routes(", "best_routes("].iter().any(|name| asked.starts_with(name));
+        let may_differ = outline.accepts_any_route && ["route(", "along("].iter().any(|name| asked.starts_with(name));
         let used = self.choose(&[
-            (2, ALWAYS, "@"),
+            (2, ALWAYS, if may_differ { "@ == none" } else { "@" }),
             (2 * usize::from(gives_a_set), ALWAYS, "size(@)"),
             (usize::from(gives_a_count), ALWAYS, "@ % 2"),
             (usize::from(gives_a_count), ALWAYS, "@ % 7"),
         ]);
         let asked = used.replace('@', &asked);
         let printed = format!("\"{{{asked} else \"none\"}}\"");
+        let when = self.perhaps(8, |this| this.fixed(|this| this.fill(" when $bool"))).unwrap_or_default();
         self.lines.push(if around.is_empty() {
-            format!("output {printed}")
+            format!("output {printed}{when}")
         } else {
             format!("output list({around}: {printed})")
         });

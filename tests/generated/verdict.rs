@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use num_bigint::BigUint;
 
 use super::oracle::{Edge, Fault, Graph, explore, name_of, value_in};
-use crate::eval::Instance;
-use crate::ir::{Clock, Program, Question};
+use crate::eval::{Instance, State};
+use crate::ir::{Accepted, Clock, Program, Question};
 use crate::value::{Set, Value};
 
 #[derive(Clone, Debug)]
@@ -123,32 +123,89 @@ impl Graph {
     }
 
     /// Ties go to the fewest moves, then the first start, then the first move.
-    fn best_route(&self) -> Value {
+    fn best_route(&self) -> Option<Vec<Visit<'_>>> {
         let weight = |edge: &Edge| sum(total(edge, Clock::Cost), [0, 0, 0, 0, 1]);
         let totals = self.totals(&|edge| Some(weight(edge)), Total::min).unwrap();
-        let Some(least) = self.over_starts(&totals, Total::min) else { return Value::None };
-        let mut state = *self.starts.iter().find(|&&start| totals[start] == Some(least)).unwrap();
-        let mut names: Vec<Value> = Vec::new();
-        while !self.is_goal[state] {
-            let is_best = |edge: &&Edge| totals[edge.to].map(|rest| sum(weight(edge), rest)) == totals[state];
-            let edge = self.edges[state].iter().find(is_best).unwrap();
-            names.push(edge.name.clone().into());
-            state = edge.to;
+        let least = self.over_starts(&totals, Total::min)?;
+        let mut here = Visit::start(*self.starts.iter().find(|&&start| totals[start] == Some(least)).unwrap());
+        let mut visits = vec![here];
+        while !self.is_goal[here.state] {
+            let is_best = |edge: &&Edge| totals[edge.to].map(|rest| sum(weight(edge), rest)) == totals[here.state];
+            here = here.then(self.edges[here.state].iter().find(is_best).unwrap());
+            visits.push(here);
         }
-        names.into()
+        Some(visits)
+    }
+
+    /// Whether some route gives these items, where `item` gives at most one for each state of it.
+    fn has_route(&self, items: &[Value], item: &dyn Fn(Visit) -> Result<Option<Value>, Fault>) -> Result<bool, Fault> {
+        let mut pending: Vec<(Visit, usize)> = self.starts.iter().map(|&start| (Visit::start(start), 0)).collect();
+        let mut seen = BTreeSet::new();
+        while let Some((visit, mut matched)) = pending.pop() {
+            if let Some(own) = item(visit)? {
+                if items.get(matched) != Some(&own) {
+                    continue;
+                }
+                matched += 1;
+            }
+            if self.is_goal[visit.state] && matched == items.len() {
+                return Ok(true);
+            }
+            if seen.insert((visit.state, visit.clocks, matched)) {
+                pending.extend(self.edges[visit.state].iter().map(|edge| (visit.then(edge), matched)));
+            }
+        }
+        Ok(false)
     }
 }
 
-/// `arguments` are those of the question's `Kind::Ask`.
-pub fn verdict(case: &Instance, question: &Question, arguments: &[Value]) -> Verdict {
+/// A state of a route, with the true clocks.
+#[derive(Clone, Copy)]
+struct Visit<'g> {
+    state: usize,
+    clocks: [i64; 3],
+    by: Option<&'g Edge>,
+}
+
+impl<'g> Visit<'g> {
+    fn start(state: usize) -> Self {
+        Visit { state, clocks: [0; 3], by: None }
+    }
+
+    fn then(self, edge: &'g Edge) -> Self {
+        let clocks = Clock::ALL.map(|clock| self.clocks[clock as usize].saturating_add(edge.step.advance(clock)));
+        Visit { state: edge.to, clocks, by: Some(edge) }
+    }
+}
+
+/// For `route` and `along`. Where any route is accepted, `given` is right if it is one.
+fn judge_route(graph: &Graph, instance: &Instance, question: &Question, given: Option<&Value>) -> Result<Value, Fault> {
+    let item = |visit: Visit| match &question.subject {
+        Some(subject) => {
+            let state = State { clocks: visit.clocks, ..graph.states[visit.state].clone() };
+            value_in(instance, &state, subject).map(Some)
+        }
+        None => Ok(visit.by.map(|edge| edge.name.clone().into())),
+    };
+    if let (Accepted::Any, Some(given @ Value::List(items))) = (instance.program.accepted, given)
+        && graph.has_route(items, &item)?
+    {
+        return Ok(given.clone());
+    }
+    let Some(visits) = graph.best_route() else { return Ok(Value::None) };
+    Ok(visits.into_iter().filter_map(|visit| item(visit).transpose()).collect::<Result<Vec<_>, _>>()?.into())
+}
+
+/// `arguments` are those of the question's `Kind::Ask`, and `given` is the product's answer.
+pub fn verdict(case: &Instance, question: &Question, arguments: &[Value], given: Option<&Value>) -> Verdict {
     let instance = case.with_settings(&question.settings, arguments);
     let own_start = if question.has_start { arguments.last() } else { None };
     explore(&instance, question, own_start)
-        .and_then(|graph| judge(&graph, &instance, question))
+        .and_then(|graph| judge(&graph, &instance, question, given))
         .unwrap_or(Verdict::Faulty)
 }
 
-fn judge(graph: &Graph, instance: &Instance, question: &Question) -> Result<Verdict, Fault> {
+fn judge(graph: &Graph, instance: &Instance, question: &Question, given: Option<&Value>) -> Result<Verdict, Fault> {
     let goals: Vec<usize> = (0..graph.edges.len()).filter(|&state| graph.is_goal[state]).collect();
     let values = |states: Vec<usize>| -> Result<BTreeSet<Value>, Fault> {
         let subject = question.subject.as_ref().unwrap();
@@ -195,7 +252,9 @@ fn judge(graph: &Graph, instance: &Instance, question: &Question) -> Result<Verd
         "routes" => graph.count_routes(false),
         "best_routes" => graph.count_routes(true),
         "along_best" => set(values(graph.states_of_best_routes())?),
-        "route" => Verdict::Is(graph.best_route()),
+        // Another route may meet a fault in the subject that the best one does not.
+        "along" if instance.program.accepted == Accepted::Any && given.is_none() => Verdict::Unknown,
+        "route" | "along" => Verdict::Is(judge_route(graph, instance, question, given)?),
         other => panic!("the oracle does not know `{other}`"),
     })
 }

@@ -137,7 +137,13 @@ impl Writer {
         declare("n", Sort::Int);
         if self.features & RECORDS != 0 {
             reads += "; read w: word, count_of_items, items: count_of_items of { n: digit, mark: glyph, spot: cell, pair: 2 of int }";
-            reads += "; read heat 2 by 3 of digit";
+            reads += "; read heat of digit; ignore line when \"note\" in line";
+            reads += "; read \"from {corner: xy from 1} by {_}: {steps: list of int}\", table: list of list of int";
+            reads += "; read runs: lines of { length, values: length of int }";
+            reads += "; require size(runs) > 0";
+            declare("corner", Sort::Place);
+            declare("steps", Sort::List);
+            declare("table", Sort::Lists);
             declare("w", Sort::Text);
             declare("heat", Sort::Field);
         }
@@ -158,7 +164,10 @@ impl Writer {
                 let [n, row, col, first, second] = [0; 5].map(|_| self.dice.below(4));
                 writeln!(text, "{n} {} {row} {col} {first} -{second}", self.dice.pick(&['a', 'C', '3'])).unwrap();
             }
-            writeln!(text, "{}\n{}", self.dice.between(100, 999), self.dice.between(100, 999)).unwrap();
+            writeln!(text, "{}\n{}\n", self.dice.between(100, 999), self.dice.between(100, 999)).unwrap();
+            let [a, b, c, d] = [0; 4].map(|_| self.dice.below(4));
+            writeln!(text, "a note\nfrom {} {} by foot: {c}, {d}\n[[{a},{b}],[],[{c}]]\n2 {a} {d}\n0\n", a + 1, b + 1)
+                .unwrap();
         }
         if self.has(GLYPH_GRID) || self.has(NUMBER_GRID) {
             let maze = self.maze(size, has_one_home);

@@ -6,16 +6,19 @@ use super::productions::{BRANCHES, GATES, GENERIC, LEAVES, Production, SORTS, So
 use super::variables::Variable;
 use crate::builtins::{self, Function, Signature};
 
-fn sort_of(signature: Signature) -> Sort {
-    match signature {
-        Signature::Int => Sort::Int,
+/// `None` for those that only the templates of `productions.rs` can give.
+fn sort_of(signature: Signature) -> Option<Sort> {
+    Some(match signature {
+        Signature::Int | Signature::Item => Sort::Int,
         Signature::Glyph => Sort::Glyph,
         Signature::Text => Sort::Text,
         Signature::Cell => Sort::Place,
         Signature::Cells => Sort::Places,
-        Signature::Field => Sort::Field,
+        Signature::Field | Signature::CellMap => Sort::Field,
         Signature::Sized => Sort::Ints,
-    }
+        Signature::Sequence | Signature::Rearranged => Sort::List,
+        Signature::Line | Signature::Regions | Signature::Graph | Signature::Nodes | Signature::Steps => return None,
+    })
 }
 
 /// A way to write the same spec, which must not change its answers.
@@ -206,7 +209,7 @@ impl Writer {
             "compares" => self.dice.pick(&["==", "!=", "<", "<=", ">", ">="]).to_string(),
             "equals" => self.dice.pick(&["==", "!="]).to_string(),
             "is_in" => self.dice.pick(&["in", "not in"]).to_string(),
-            "joins" => self.dice.pick(&["|", "&", "-"]).to_string(),
+            "joins" => self.dice.pick(&["|", "&", "-", "^"]).to_string(),
             "tile" => self.dice.pick(&["wall", "mark", "wall", "mark", "floor", "exit", "home"]).to_string(),
             "clock" if self.has(LIST_COSTS) => self.dice.pick(&["t", "t", "moves"]).to_string(),
             "clock" => self.dice.pick(&["t", "t", "t", "t", "cost", "moves"]).to_string(),
@@ -234,7 +237,8 @@ impl Writer {
     fn built_in_call(&mut self, result: Sort) -> String {
         let fits = |function: &&&Function| {
             let mut sorts = function.parameters.iter().map(|parameter| sort_of(parameter.ty));
-            sort_of(function.result) == result && sorts.all(|sort| self.has(sort.needs()))
+            sort_of(function.result) == Some(result)
+                && sorts.all(|sort| sort.is_some_and(|sort| self.has(sort.needs())))
         };
         let functions: Vec<&Function> = builtins::FUNCTIONS.iter().filter(fits).copied().collect();
         if functions.is_empty() {
@@ -242,8 +246,9 @@ impl Writer {
         }
         let function = self.dice.pick(&functions);
         let arguments: Vec<String> =
-            function.parameters.iter().map(|parameter| self.expr(sort_of(parameter.ty))).collect();
-        format!("{}({})", function.name, arguments.join(", "))
+            function.parameters.iter().map(|parameter| self.expr(sort_of(parameter.ty).unwrap())).collect();
+        let call = format!("{}({})", function.name, arguments.join(", "));
+        if result == Sort::Int { format!("({call} else 0)") } else { call }
     }
 
     /// Declares a function, and gives a call of it.

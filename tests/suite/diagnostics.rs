@@ -64,6 +64,7 @@ fn cases() -> Vec<(&'static str, &'static str, String, &'static [u8])> {
         spec("goal-off-grid", swap("goal door", "goal (2, 3)")),
         spec("impassable-start", swap("start at you", "start at (0, 2)")),
         ("skipped-blank-line", "run", "input { read grid of int }\noutput rows\n".to_string(), b"2 2\n\n1 2\n3 4\n"),
+        ("hidden-field", "run", "input { read n, row: { n, xs: n of int } }\noutput row.xs\n".to_string(), b"1 2 3\n"),
         ("packed-digits", "run", "input { read grid of int }\noutput cols\n".to_string(), b"131\n191\n"),
         (
             "stray-spaces",

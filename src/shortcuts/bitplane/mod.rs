@@ -36,7 +36,7 @@ impl Shortcut for Bitplane {
     }
 
     fn is_meant_for(&self, plan: &Plan) -> bool {
-        !plan.model.has_trail
+        !plan.model.has_trail && !plan.dives
     }
 
     fn pays(&self, query: &Query) -> bool {
@@ -49,6 +49,9 @@ impl Shortcut for Bitplane {
     fn run(&self, task: &mut Task) -> Result<Found, Declined> {
         let job = job_of(task)?;
         let query = task.query;
+        if let Some(variable) = query.rules().variables.iter().find(|variable| variable.starts_anywhere) {
+            return unfit("each variable must have one first value", Some(variable.span));
+        }
         let first_variable = query.rules().variables.first().map(|variable| variable.span);
         let mut planes = match PlaneRules::new(query, job.measure, Some(native::fill_plane)) {
             Ok(planes) => planes,

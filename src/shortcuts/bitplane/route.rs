@@ -45,9 +45,12 @@ pub fn first(query: &Query, planes: &mut PlaneRules, best: &BestStates, measure:
             if let Attempt::Made(step) = eval.attempt(choice, query.latest.unwrap_or(i64::MAX))?
                 && is_best(&eval.frame.state)
             {
-                let name = name.get_or_insert_with(|| choice.name(instance.program)).clone();
+                let said = name.clone().map_or_else(|| choice.name(instance, &last.state), Ok)?;
+                if name.is_none() && choice.has_one_name(instance.program) {
+                    *name = Some(said.clone());
+                }
                 let cost = last.cost.checked_add(Cost(step.cost)).ok_or(Halt::Unfit)?;
-                stages.push(std::mem::replace(&mut last, Stage { name, state: eval.frame.state.clone(), cost }));
+                stages.push(std::mem::replace(&mut last, Stage { name: said, state: eval.frame.state.clone(), cost }));
                 continue 'steps;
             }
         }
