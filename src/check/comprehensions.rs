@@ -11,6 +11,9 @@ use crate::syntax::ast;
 /// A local, and what it runs over.
 type Bound = (Local, Expr);
 
+/// The same, with the condition that its members must meet.
+type Level = (Bound, Option<Expr>);
+
 impl Checker<'_> {
     /// Checks what a binder runs over, and brings its name into scope.
     pub(super) fn binder(&mut self, binder: &ast::Binder) -> Bound {
@@ -32,7 +35,7 @@ impl Checker<'_> {
         let bound = self.binder(binder);
         let (filter, member) = (self.condition(filter), self.last_bound(span));
         self.leave_scope(mark, false);
-        self.nested_folds(FoldKind::Set, vec![bound], Some(filter), member, span)
+        self.nested_folds(FoldKind::Set, vec![(bound, Some(filter))], member, span)
     }
 
     pub(super) fn comprehension(&mut self, fold: &ast::Fold, span: Span) -> Expr {
@@ -40,9 +43,11 @@ impl Checker<'_> {
             return self.fail(fault);
         }
         let (name, mark) = (fold.name.text.as_str(), self.scope.len());
-        let mut bound: Vec<Bound> = fold.binders.iter().map(|binder| self.binder(binder)).collect();
+        let mut levels: Vec<Level> = fold.binders.iter().map(|binder| self.level(binder)).collect();
         let key = fold.key.as_ref().map(|key| self.expr(key));
-        let mut filter = fold.filter.as_ref().map(|filter| self.condition(filter));
+        let Some((innermost, filter)) = levels.pop() else { return unknown(span) };
+        let after_key = fold.filter.as_ref().map(|filter| self.condition(filter));
+        let mut filter = filter.into_iter().chain(after_key).reduce(|first, second| and(first, second, span));
         let is_test = matches!(name, "any" | "all" | "count" | "first" | "bisect");
         let body = match &fold.body {
             Some(body) if is_test => self.condition(body),
@@ -52,15 +57,18 @@ impl Checker<'_> {
             None => self.last_bound(span),
         };
         self.leave_scope(mark, false);
+        if matches!(name, "first" | "bisect") {
+            let condition = filter.into_iter().fold(body, |body, filter| and(filter, body, span));
+            return match name {
+                "first" => first(innermost, condition, span),
+                _ => self.bisect(innermost, condition, span),
+            };
+        }
+        levels.push((innermost, filter));
         if let Some(key) = key {
-            return self.keyed(name == "group", bound, filter, [key, body], span);
+            return self.keyed(name == "group", levels, [key, body], span);
         }
         let (kind, body) = match name {
-            "first" | "bisect" => {
-                let condition = filter.into_iter().fold(body, |body, filter| and(filter, body, span));
-                let only = bound.remove(0);
-                return if name == "first" { first(only, condition, span) } else { self.bisect(only, condition, span) };
-            }
             "any" => (FoldKind::Any, body),
             "all" => (FoldKind::All, body),
             "min" => (FoldKind::Min, self.ordered(body)),
@@ -72,7 +80,12 @@ impl Checker<'_> {
             _ if body.ty == Type::Cell => (FoldKind::Sum, body),
             _ => (FoldKind::Sum, self.coerce(body, &Type::Int)),
         };
-        self.nested_folds(kind, bound, filter, body, span)
+        self.nested_folds(kind, levels, body, span)
+    }
+
+    fn level(&mut self, parameter: &ast::Parameter) -> Level {
+        let bound = self.binder(&parameter.binder);
+        (bound, parameter.filter.as_ref().map(|filter| self.condition(filter)))
     }
 
     /// Why this comprehension cannot have the parts that it has, if it cannot.
@@ -108,26 +121,19 @@ impl Checker<'_> {
     }
 
     /// Several binders become nested folds.
-    fn nested_folds(
-        &mut self,
-        kind: FoldKind,
-        mut bound: Vec<Bound>,
-        mut filter: Option<Expr>,
-        mut body: Expr,
-        span: Span,
-    ) -> Expr {
+    fn nested_folds(&mut self, kind: FoldKind, mut levels: Vec<Level>, mut body: Expr, span: Span) -> Expr {
         // An inner `min` may be of nothing, so the extreme of several binders is taken over the list of all values.
-        let is_flattened = matches!(kind, FoldKind::Min | FoldKind::Max) && bound.len() > 1;
+        let is_flattened = matches!(kind, FoldKind::Min | FoldKind::Max) && levels.len() > 1;
         let (item, inner_kind) = (body.ty.clone(), if is_flattened { FoldKind::List } else { kind });
         let mut is_innermost = true;
-        while let Some((local, over)) = bound.pop() {
+        while let Some(((local, over), filter)) = levels.pop() {
             let ty = match inner_kind {
                 FoldKind::List => Type::list(item.clone()),
                 FoldKind::Set => Type::set(item.clone()),
                 FoldKind::Map => Type::map(over.ty.member().unwrap_or(Type::Any), item.clone()),
                 _ => item.clone(),
             };
-            let fold = Fold { kind: inner_kind, local, over, filter: filter.take(), body };
+            let fold = Fold { kind: inner_kind, local, over, filter, body };
             body = Expr::new(Kind::Fold(Box::new(fold)), ty.clone(), span);
             if !std::mem::take(&mut is_innermost) && matches!(inner_kind, FoldKind::List | FoldKind::Set) {
                 body = op(Op::Flatten, [body], ty, span);
@@ -141,7 +147,7 @@ impl Checker<'_> {
         let (local, ty) = (self.new_local(), over.ty.member().unwrap_or(Type::Any));
         let member = Expr::new(Kind::Local(local), ty, over.span);
         let member = if matches!(kind, FoldKind::Min | FoldKind::Max) { self.ordered(member) } else { member };
-        self.nested_folds(kind, vec![(local, over)], None, member, span)
+        self.nested_folds(kind, vec![((local, over), None)], member, span)
     }
 
     /// The items of a list or a string, or the keys of a map, as a set. Anything else stays as it is.
@@ -155,10 +161,10 @@ impl Checker<'_> {
     }
 
     /// `group`, or `map` with a `by`.
-    fn keyed(&mut self, is_group: bool, bound: Vec<Bound>, filter: Option<Expr>, pair: [Expr; 2], span: Span) -> Expr {
+    fn keyed(&mut self, is_group: bool, levels: Vec<Level>, pair: [Expr; 2], span: Span) -> Expr {
         let [key, value] = [&pair[0], &pair[1]].map(|part| part.ty.clone());
         let record = Type::Record(Arc::new(vec![("key".into(), key.clone()), ("value".into(), value.clone())]));
-        let pairs = self.nested_folds(FoldKind::List, bound, filter, op(Op::MakeList, pair, record, span), span);
+        let pairs = self.nested_folds(FoldKind::List, levels, op(Op::MakeList, pair, record, span), span);
         match is_group {
             true => op(Op::Group, [pairs], Type::map(key, Type::Group(Arc::new(value))), span),
             false => op(Op::MapOf, [pairs], Type::map(key, value), span),

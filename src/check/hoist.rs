@@ -1,6 +1,6 @@
 //! Moves every part of a rule that does not change during a search into a constant.
 
-use crate::ir::{Constant, Expr, Kind, Program, Stmt};
+use crate::ir::{Constant, Expr, Kind, Program, Stmt, VariableForm};
 
 pub fn define(constants: &mut Vec<Constant>, name: &str, value: Expr) -> Expr {
     let reference = Expr {
@@ -39,6 +39,9 @@ pub fn hoist(program: &mut Program) {
     rules.start.iter_mut().chain(&mut rules.goal).chain(&mut rules.arrive_when).for_each(&mut lift);
     for variable in &mut rules.variables {
         variable.domain.iter_mut().chain([&mut variable.initial]).for_each(&mut lift);
+        if let VariableForm::Table(keys) = &mut variable.form {
+            lift(keys);
+        }
     }
     hints
         .prune_when

@@ -3,9 +3,11 @@
 mod onward;
 mod reference;
 mod touched;
+mod trace;
 
 pub use reference::Reference;
 use touched::Touched;
+pub use trace::Trace;
 
 use crate::analysis::Query;
 use crate::budget::Stop;

@@ -18,6 +18,7 @@ use std::borrow::Cow;
 pub use cell_costs::CellCosts;
 pub use instance::{Compiler, Instance};
 use locals::Locals;
+pub use names::Namer;
 pub use ops::{apply, floor_div, floor_mod};
 pub use origins::Origins;
 pub use step::{Attempt, Choice, Flow, Step};

@@ -1,5 +1,9 @@
 //! What a move is called in a route.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
 use super::{Choice, Eval, Frame, Instance, State};
 use crate::budget::Stop;
 use crate::ir::{Expr, Kind, Move, Needs, Place, Program, Stmt, each_stmt};
@@ -7,6 +11,25 @@ use crate::value::{Cell, Value};
 
 const WAYS: [(Cell, &str); 4] =
     [(Cell::flat(-1, 0), "up"), (Cell::flat(1, 0), "down"), (Cell::flat(0, -1), "left"), (Cell::flat(0, 1), "right")];
+
+/// Names the moves of one route. Most routes have a few names over and over, which then share their text.
+#[derive(Default)]
+pub struct Namer(FxHashMap<Choice, Arc<String>>);
+
+impl Namer {
+    const MOST_REMEMBERED: usize = 1 << 12;
+
+    pub fn name(&mut self, choice: &Choice, instance: &Instance, from: &State) -> Result<Arc<String>, Stop> {
+        if let Some(name) = self.0.get(choice) {
+            return Ok(name.clone());
+        }
+        let name = Arc::new(choice.name(instance, from)?);
+        if self.0.len() < Self::MOST_REMEMBERED && choice.has_one_name(instance.program) {
+            self.0.insert(choice.clone(), name.clone());
+        }
+        Ok(name)
+    }
+}
 
 impl Choice {
     /// What the move `says` when it is made from this state, or else its plain name.
@@ -29,7 +52,7 @@ impl Choice {
     }
 
     /// Whether `name` is the same from every state.
-    pub fn has_one_name(&self, program: &Program) -> bool {
+    fn has_one_name(&self, program: &Program) -> bool {
         let mut reads_the_state = false;
         let telling = &program.rules.moves[self.index].telling;
         each_stmt(telling, &mut |stmt| reads_the_state |= stmt.expr().needs.any_of(Needs::STATE));

@@ -17,7 +17,7 @@ pub enum Flow {
 }
 
 /// A move with values for its parameters.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Choice {
     pub index: usize,
     pub arguments: Vec<Value>,

@@ -14,6 +14,7 @@ pub use values::Projections;
 use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::compile::SpecGraph;
+use crate::compile::Trace;
 use crate::diagnostic::words::abridged;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::engines;
@@ -142,7 +143,7 @@ impl<'a, 'p> Search<'a, 'p> {
         self.on_graph(|graph, meter| engine.search(graph, aim, meter))
     }
 
-    pub fn best_route(&mut self) -> Result<Option<Route>, Stop> {
+    pub fn best_route(&mut self) -> Result<Option<Trace>, Stop> {
         let engine = self.plan.engine.engine;
         let aim = if self.plan.dives { Aim::Any } else { Aim::Least };
         let search = |graph: &mut SpecGraph<'p>, meter: &mut Meter| match engine.route(graph, aim, meter)? {
@@ -156,7 +157,7 @@ impl<'a, 'p> Search<'a, 'p> {
             Some(Found::Route(cells)) => {
                 return cells.map(|cells| route::through_cells(&self.query, &cells)).transpose();
             }
-            Some(Found::Stages(stages)) => return Ok(stages.map(|stages| route::of_stages(&self.query, stages))),
+            Some(Found::Trace(trace)) => return Ok(trace),
             _ => {}
         }
         self.on_graph(search)

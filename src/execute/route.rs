@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use crate::analysis::Query;
 use crate::budget::{Budget, Stop};
-use crate::compile::{Reference, SpecGraph};
+use crate::compile::{Reference, SpecGraph, Trace};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::words::{abridged, counted};
-use crate::eval::{Attempt, Frame, State};
+use crate::eval::{Attempt, Frame, Namer, State};
 use crate::graph::{Batch, Cost, Meter};
 use crate::ir::{Clock, Kind, Op, Program};
 use crate::layout::{Keep, Model};
 use crate::search::route_to;
 use crate::search::walk::Waypoint;
-use crate::shortcuts::Stage;
+
 use crate::value::{Cell, CellSet};
 
 /// A route from a start to a goal.
@@ -61,6 +61,15 @@ impl RouteStep {
 }
 
 impl Route {
+    pub(crate) fn new(trace: &Trace, program: &Program) -> Self {
+        let mut state = State::default();
+        let steps = trace.names().iter().enumerate().map(|(step, name)| {
+            trace.load(step, &mut state);
+            RouteStep::new(name.to_string(), program, &state, trace.cost(step))
+        });
+        Route { steps: steps.collect() }
+    }
+
     /// What a spec with no `output` prints.
     pub(crate) fn summary(&self, program: &Program) -> Vec<String> {
         let moves: Vec<&str> = self.steps.iter().skip(1).map(|step| step.name.as_str()).collect();
@@ -102,8 +111,8 @@ fn replay(
     length: usize,
     skipped: &[usize],
     matches: &impl Fn(usize, &State, &[u64], Cost) -> bool,
-) -> Result<(Route, State), Stop> {
-    let (program, budget) = (reference.query.instance.program, reference.query.instance.budget.clone());
+) -> Result<(Trace, State), Stop> {
+    let budget = reference.query.instance.budget.clone();
     let broken = || {
         Diagnostic::custom("the route that was found does not keep to the rules")
             .advise("this is a fault in mazec; `--backend reference` avoids it")
@@ -115,7 +124,7 @@ fn replay(
         }
     })?;
     let (mut state, mut measured, mut cost) = (start.ok_or_else(broken)?, Cost::default(), Cost::default());
-    let mut steps = vec![RouteStep::new("start".to_string(), program, &state, cost)];
+    let (mut trace, mut namer) = (Trace::new(&state, length), Namer::default());
     'steps: for index in 1..length {
         if index % 64 == 1 || reference.layout.words > 64 {
             budget.check()?;
@@ -125,18 +134,18 @@ fn replay(
             let (total, (next, packed)) =
                 (measured.checked_add(reference.edge_cost(&step)).ok_or_else(broken)?, reference.arrived());
             if matches(index, next, packed, total) {
-                let name = choice.name(&reference.query.instance, &state)?;
-                (state, measured, cost) = (next.clone(), total, cost.checked_add(Cost(step.cost)).ok_or_else(broken)?);
-                steps.push(RouteStep::new(name, program, &state, cost));
+                (measured, cost) = (total, cost.checked_add(Cost(step.cost)).ok_or_else(broken)?);
+                trace.push(namer.name(choice, &reference.query.instance, &state)?, next, cost);
+                state.clone_from(next);
                 continue 'steps;
             }
         }
         return Err(broken().into());
     }
-    Ok((Route { steps }, state))
+    Ok((trace, state))
 }
 
-fn replay_states(graph: &mut SpecGraph, states: Batch) -> Result<(Route, State), Stop> {
+fn replay_states(graph: &mut SpecGraph, states: Batch) -> Result<(Trace, State), Stop> {
     let (skipped, reference) = (graph.moves_to_skip(states)?, &mut graph.reference);
     let words = reference.layout.words - reference.model.ranks.len();
     replay(reference, states.len(), &skipped, &|index, _, packed, total| {
@@ -144,7 +153,7 @@ fn replay_states(graph: &mut SpecGraph, states: Batch) -> Result<(Route, State),
     })
 }
 
-fn ending_at_goal(reference: &mut Reference, (route, end): (Route, State)) -> Result<Route, Stop> {
+fn ending_at_goal(reference: &mut Reference, (route, end): (Trace, State)) -> Result<Trace, Stop> {
     if reference.is_goal(&end)? {
         Ok(route)
     } else {
@@ -154,12 +163,12 @@ fn ending_at_goal(reference: &mut Reference, (route, end): (Route, State)) -> Re
     }
 }
 
-pub fn through_states(graph: &mut SpecGraph, states: Batch) -> Result<Route, Stop> {
+pub fn through_states(graph: &mut SpecGraph, states: Batch) -> Result<Trace, Stop> {
     let replayed = replay_states(graph, states)?;
     ending_at_goal(&mut graph.reference, replayed)
 }
 
-pub fn through_cells(query: &Query, waypoints: &[Waypoint]) -> Result<Route, Stop> {
+pub fn through_cells(query: &Query, waypoints: &[Waypoint]) -> Result<Trace, Stop> {
     let shape = query.instance.shape()?;
     let mut reference = plain_reference(query)?;
     let matches = |index: usize, state: &State, _: &[u64], cost: Cost| {
@@ -170,11 +179,6 @@ pub fn through_cells(query: &Query, waypoints: &[Waypoint]) -> Result<Route, Sto
     };
     let replayed = replay(&mut reference, waypoints.len(), &[], &matches)?;
     ending_at_goal(&mut reference, replayed)
-}
-
-pub fn of_stages(query: &Query, stages: Vec<Stage>) -> Route {
-    let step = |stage: Stage| RouteStep::new(stage.name, query.instance.program, &stage.state, stage.cost);
-    Route { steps: stages.into_iter().map(step).collect() }
 }
 
 /// Notes on how the search came to the state in which a rule failed.
@@ -200,6 +204,7 @@ pub fn to_failure(failed: &Reference) -> Vec<String> {
         failed.layout.unpack(&failure.state, 0, &mut state);
         return vec![format!("at {}{attempt}", describe_state(program, &state))];
     };
+    let route = Route::new(&route, program);
     let place =
         |step: &RouteStep| step.cell.map_or(String::new(), |cell| format!(" to {}", cell.show(program.is_layered())));
     let start = format!("start at {}", describe_state(program, &route.steps[0].state));

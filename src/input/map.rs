@@ -40,9 +40,9 @@ impl<'p> Reader<'p> {
     fn checked_map(&mut self, rows: &mut Rows, case: &mut Instance<'p>, is_last: bool) -> Result<(), Stop> {
         let map = rows.map;
         let is_empty = rows.shape.is_some_and(|shape| shape.size() == 0);
-        let axes = if is_empty { None } else { self.nested_axes(map)? };
+        let nesting = if is_empty { None } else { self.nesting(map)? };
         let shape = match rows.shape {
-            _ if let Some(axes) = axes => self.nested_rows(rows, axes, case)?,
+            _ if let Some(nesting) = nesting => self.nested_rows(rows, nesting, case)?,
             Some(shape) => self.sized_rows(rows, shape, case).map(|()| shape)?,
             None => self.unsized_rows(rows, case, is_last)?,
         };

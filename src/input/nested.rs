@@ -17,10 +17,19 @@ fn wanted(map: &MapRead) -> Wanted<'static> {
     Wanted { name: "a cell of the grid", span: map.span }
 }
 
+/// How a grid is written with brackets.
+#[derive(Clone, Copy)]
+pub enum Nesting {
+    /// One literal, which has so many axes.
+    Axes(usize),
+    /// Each row in brackets, and none around them all.
+    Rows,
+}
+
 impl Reader<'_> {
-    /// If the map is written as a literal, moves to its start and gives how many axes it is written with.
+    /// If the map is written with brackets, moves to its start.
     #[inline]
-    pub(super) fn nested_axes(&mut self, map: &MapRead) -> Result<Option<usize>, Stop> {
+    pub(super) fn nesting(&mut self, map: &MapRead) -> Result<Option<Nesting>, Stop> {
         if self.scanner.is_plainly_no_literal() {
             return Ok(None);
         }
@@ -31,29 +40,55 @@ impl Reader<'_> {
         let has_strings = opening.inside.is_some_and(|next| QUOTES.contains(&next));
         let has_rows = opening.count > 1 || opening.count == 1 && has_strings;
         if is_labelled {
-            return Ok(Some(if has_rows { map.size.len().max(2) } else { 1 }));
+            return Ok(Some(Nesting::Axes(if has_rows { map.size.len().max(2) } else { 1 })));
+        }
+        if !has_rows && opening.count == 1 && map.token == Token::Int && map.size.len() < 3 {
+            return Ok(Some(Nesting::Rows));
         }
         if has_rows && opening.first.is_some_and(|sign| self.is_punctuation(sign, map)) {
             // With no tiles a bracket may be a cell, so more must speak for a list.
             let line = self.scanner.peek_whole_line()?;
             let line = self.scanner.text(line);
             if self.knows_cells(map) || has_strings || line.contains(',') || line.trim() == "[" {
-                return Ok(Some(map.size.len().max(2)));
+                return Ok(Some(Nesting::Axes(map.size.len().max(2))));
             }
         }
         self.scanner.rewind(start);
         Ok(None)
     }
 
-    pub(super) fn nested_rows(&mut self, rows: &mut Rows, axes: usize, case: &Instance) -> Result<Shape, Stop> {
+    pub(super) fn nested_rows(&mut self, rows: &mut Rows, nesting: Nesting, case: &Instance) -> Result<Shape, Stop> {
         rows.are_cells_placed = false;
         let first = Piece { start: self.scanner.cursor, length: 1 };
-        self.nested_axis(rows, axes, case)?;
+        match nesting {
+            Nesting::Axes(axes) => self.nested_axis(rows, axes, case)?,
+            Nesting::Rows => self.bracketed_rows(rows, case)?,
+        }
         let (count, cells) = (rows.places.len(), rows.data.len());
         match rows.shape {
             Some(shape) if cells == shape.size() => Ok(shape),
             None if cells > 0 => rows.check_size(count, cells / count),
             _ => Err(self.wrong_count(rows, first, format!("the grid has {}", counted(count, "row")))),
+        }
+    }
+
+    /// As many rows as the size says; with no size, those up to a blank line or to something else.
+    fn bracketed_rows(&mut self, rows: &mut Rows, case: &Instance) -> Result<(), Stop> {
+        loop {
+            self.nested_row(rows, case)?;
+            if self.scanner.skip_space(false)? && self.scanner.is_at(b",") {
+                self.scanner.take(1);
+            }
+            let end = self.scanner.cursor;
+            self.scanner.skip_space(true)?;
+            let wants_more = match rows.shape {
+                Some(shape) => rows.data.len() < shape.size(),
+                None => self.scanner.cursor.line <= end.line + 1,
+            };
+            if !wants_more || self.opening()?.count == 0 {
+                self.scanner.rewind(end);
+                return Ok(());
+            }
         }
     }
 

@@ -8,8 +8,8 @@ use super::interval::Interval;
 use super::lookup::Found;
 use super::numbers::Num;
 use super::repr::{Form, LENGTH, SET_MEMBERS};
-use super::symbol::{Data, Sym};
-use crate::ir::{Op, Type};
+use super::symbol::{Data, Object, Sym};
+use crate::ir::Type;
 use crate::value::Scalar;
 
 /// A set whose members are numbered in ascending order: a domain, or the keys of a table.
@@ -33,6 +33,7 @@ impl Numbering {
         let numbers = match *member {
             Data::Scalar(_, number) => [number; 3],
             Data::Cell(cell) => cell,
+            Data::Object(Object { address, is_constant: true, .. }) => [address; 3],
             _ => return None,
         };
         numbers[2].reg.map(|_| numbers.map(|number| (number.reg, number.offset)))
@@ -119,21 +120,13 @@ impl Lowering<'_, '_> {
             return found;
         }
         let Some(listing) = self.listing(&codes.set) else { return Found { is_inside: Num::FALSE, index: Num::FALSE } };
-        if let Some(found) = self.find(&listing, &member) {
-            return found;
-        }
-        // Members that are not plain are compared one by one.
-        let place = self.joining(|this, end| {
-            let count = this.header(&listing, LENGTH, Interval::SIZES);
-            this.each_below(std::ptr::null(), count, &mut |this, code| {
-                let other = this.decoded(codes, code);
-                let is_equal = this.apply(Op::Eq, vec![member.clone(), other], &Type::Bool);
-                let is_equal = this.scalar(is_equal, Scalar::Bool);
-                this.arrive_if(is_equal, end, Sym::int(code));
-            });
-            this.arrive(end, Sym::int((-1).into()));
-        });
-        let place = self.scalar(place, Scalar::Int);
-        Found { is_inside: self.code.le(0.into(), place), index: self.code.max(place, 0.into()) }
+        let member = match member.data {
+            Data::Range(kind, low, high) => Sym { is_none: member.is_none, ..self.listed_range(kind, low, high) },
+            _ => member,
+        };
+        self.find(&listing, &member).unwrap_or_else(|| {
+            self.give_up();
+            Found { is_inside: Num::FALSE, index: Num::FALSE }
+        })
     }
 }

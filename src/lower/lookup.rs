@@ -142,7 +142,7 @@ impl<'p> Lowering<'_, 'p> {
             let shifted = self.code.shift_right(bits, index);
             return self.code.and(shifted, is_inside);
         }
-        let object = if member.is_plain() { self.object(&collection) } else { None };
+        let object = self.object(&collection);
         let is_there = object.and_then(|object| match (&*object.form, &member.data) {
             (Form::Cells, &Data::Cell(cell)) => {
                 let Located { is_inside, index } = self.locate(cell);
@@ -163,7 +163,7 @@ impl<'p> Lowering<'_, 'p> {
                 let keys = self.keys(&object)?;
                 Some(self.find(&keys, member)?.is_inside)
             }
-            (Form::List { item, .. }, _) if item.is_plain() => {
+            (Form::List { item, .. }, _) if item.is_plain() && member.is_plain() => {
                 Some(self.is_among(member, &mut |this, visit| this.each_of(collection.clone(), site, 4, visit)))
             }
             _ => None,
@@ -222,7 +222,7 @@ impl<'p> Lowering<'_, 'p> {
         Some(found)
     }
 
-    /// A member's place in a set whose members are listed. `None` if they are not plain.
+    /// A member's place in a set whose members are listed. `None` if that takes the interpreter.
     pub(super) fn find(&mut self, set: &Object, wanted: &Sym) -> Option<Found> {
         let Form::Set { member, is_indexed } = &*set.form else { return None };
         let key = match (&member.form, &wanted.data) {
@@ -232,13 +232,15 @@ impl<'p> Lowering<'_, 'p> {
             }
             (Form::Cell { .. }, &Data::Cell(cell)) => self.locate(cell),
             (_, Data::Nothing) if member.is_plain() => MISSING,
-            _ => return None,
+            (_, Data::Range(..)) => return None,
+            _ => {
+                let (word, repr) = self.word(wanted.clone());
+                return Some(self.found_by(Service::Search((**member).clone(), repr), set, word));
+            }
         };
         if !is_indexed {
             let (word, _) = self.word(wanted.clone());
-            let place =
-                self.try_call(Service::Find, &[set.address, word]).within(Interval::new(-1, Interval::SIZES.high));
-            return Some(Found { is_inside: self.code.le(0.into(), place), index: self.code.max(place, 0.into()) });
+            return Some(self.found_by(Service::Find, set, word));
         }
         let (low, span) = (self.header(set, SET_LOW, Interval::ALL), self.header(set, SET_SPAN, Interval::SMALL));
         let distance = self.code.sub(key.index, low);
@@ -250,6 +252,11 @@ impl<'p> Lowering<'_, 'p> {
         let place = self.code.load(index, entry, Width::Half, set.memory(), Interval::SIZES);
         let is_inside = self.code.ne(place, 0.into());
         Some(Found { is_inside, index: self.code.sub(place, is_inside).within(Interval::SIZES) })
+    }
+
+    fn found_by(&mut self, search: Service, set: &Object, word: Num) -> Found {
+        let place = self.try_call(search, &[set.address, word]).within(Interval::new(-1, Interval::SIZES.high));
+        Found { is_inside: self.code.le(0.into(), place), index: self.code.max(place, 0.into()) }
     }
 
     pub(super) fn keys(&mut self, map: &Object) -> Option<Object> {
@@ -336,7 +343,7 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     pub(super) fn look_up(&mut self, collection: &Sym, key: &Sym) -> Option<Sym> {
-        let object = if key.is_plain() { self.object(collection)? } else { return None };
+        let object = self.object(collection)?;
         let (is_there, value) = match (&*object.form, &key.data) {
             (Form::List { .. }, &Data::Scalar(Scalar::Int, index)) => return self.list_item(&object, index),
             (Form::Field { value, is_narrow, is_total, .. }, &Data::Cell(cell)) => {

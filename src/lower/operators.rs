@@ -78,10 +78,14 @@ impl<'p> Lowering<'_, 'p> {
                 self.code.and(all, is_same)
             }),
             _ if let Some((a, b)) = self.small_cells(a).zip(self.small_cells(b)) => self.code.eq(a, b),
-            _ => {
-                let (a, b) = (self.cells_of(a)?, self.cells_of(b)?);
+            _ if let Some((a, b)) = self.cells_of(a).zip(self.cells_of(b)) => {
                 return Some(self.call(Service::AreSameCells, &[a, b]).within(Interval::TRUTH));
             }
+            (Data::Object(_) | Data::Fixed(_), Data::Object(_) | Data::Fixed(_)) => {
+                let ((a, ours), (b, theirs)) = (self.word(a.clone()), self.word(b.clone()));
+                return Some(self.call(Service::AreEqual(ours, theirs), &[a, b]).within(Interval::TRUTH));
+            }
+            _ => return None,
         };
         let is_either_none = self.code.or(a.is_none, b.is_none);
         let are_both_none = self.code.and(a.is_none, b.is_none);

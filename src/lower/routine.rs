@@ -177,6 +177,9 @@ pub enum Service {
     Convert(Repr, Repr),
     /// The place of a plain word in a set, or -1.
     Find,
+    /// The same for any word. The representations are those of the members and of the word.
+    Search(Repr, Repr),
+    AreEqual(Repr, Repr),
     /// `Union`, `Intersect` or `Difference`: of two sets of plain words, and of two sets of cells.
     Merge(Op),
     Combine(Op),
@@ -207,7 +210,7 @@ impl Service {
     #[inline]
     pub fn may_fail(&self) -> bool {
         use Service::*;
-        !matches!(self, Mark | Release | CopyWords | Find | CountCells | IsNewJump | Recall)
+        !matches!(self, Mark | Release | CopyWords | Find | Search(..) | CountCells | IsNewJump | Recall)
     }
 }
 

@@ -10,6 +10,7 @@ mod heap;
 mod jit;
 mod machine;
 mod objects;
+mod order;
 mod plane;
 mod read;
 mod ready;

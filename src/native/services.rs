@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::heap::Heap;
 use super::objects::{Maker, Object, remove};
+use super::order::order;
 use super::read::{cells, value_of};
 use crate::budget::Stop;
 use crate::builtins::Fault;
@@ -175,6 +176,15 @@ impl Run<'_> {
                 return self.maker().word(&value, to);
             }
             Service::Find => return Some(first.members().binary_search(&b).map_or(-1, |place| place as i64)),
+            Service::Search(member, wanted) => {
+                // SAFETY: a service is told the representations of its operands.
+                let against = |&word: &i64| unsafe { order((word, member), (b, wanted), geometry) };
+                return Some(first.members().binary_search_by(against).map_or(-1, |place| place as i64));
+            }
+            Service::AreEqual(ours, theirs) => {
+                // SAFETY: as above.
+                return Some(unsafe { order((a, ours), (b, theirs), geometry) }.is_eq().into());
+            }
             Service::Merge(op) => self.merge(*op, first.members(), second.members())?,
             Service::Combine(op) => self.combine(*op, first.bits(geometry), second.bits(geometry))?,
             Service::ToCells => {

@@ -20,7 +20,7 @@ pub static LEAST: QuestionKind = QuestionKind {
     ty: std::convert::identity::<Type>,
     demand: |program, question| demand(program, question, Ordering::Less),
     answer: |search| answer(search, Ordering::Less),
-    with_route: Some(|query, route| Ok(clock_value(query, route.steps.last().map(|end| end.cost)))),
+    with_route: Some(|query, route| Ok(clock_value(query, Some(route.cost(route.len() - 1))))),
     without_route: || Value::None,
 };
 

@@ -9,7 +9,8 @@ mod values;
 
 use crate::analysis::Query;
 use crate::budget::Stop;
-use crate::execute::{Route, Search};
+use crate::compile::Trace;
+use crate::execute::Search;
 use crate::ir::{Demand, Program, Question, QuestionId, Type};
 use crate::value::Value;
 
@@ -47,11 +48,11 @@ pub struct QuestionKind {
     pub without_route: fn() -> Value,
 }
 
-type FromRoute = fn(&Query, &Route) -> Result<Value, Stop>;
+type FromRoute = fn(&Query, &Trace) -> Result<Value, Stop>;
 
 impl QuestionKind {
     /// The question must be one that the route settles.
-    pub fn answer_from(&self, query: &Query, route: Option<&Route>) -> Result<Value, Stop> {
+    pub fn answer_from(&self, query: &Query, route: Option<&Trace>) -> Result<Value, Stop> {
         match route.zip(self.with_route) {
             Some((route, with_route)) => with_route(query, route),
             None => Ok((self.without_route)()),

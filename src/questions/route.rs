@@ -3,8 +3,9 @@
 use super::{QuestionKind, Subject};
 use crate::analysis::Query;
 use crate::budget::Stop;
+use crate::compile::Trace;
 use crate::eval::{Eval, Frame};
-use crate::execute::{Route, Search};
+use crate::execute::Search;
 use crate::ir::{Demand, Sound, Type, Wanted};
 use crate::value::Value;
 
@@ -35,32 +36,20 @@ fn answer(search: &mut Search) -> Result<Value, Stop> {
     super::get(search.query.question.kind).answer_from(&search.query, route.as_ref())
 }
 
-fn names(_: &Query, route: &Route) -> Result<Value, Stop> {
-    const MOST_SHARED: usize = 16;
-    // Most routes have a few names over and over, which then share their text.
-    let mut shared: Vec<Value> = Vec::new();
-    let mut names = Vec::with_capacity(route.steps.len());
-    for step in &route.steps[1..] {
-        let known = shared.iter().find(|name| matches!(name, Value::Text(text) if **text == step.name));
-        let (name, is_new) = (known.cloned().unwrap_or_else(|| step.name.clone().into()), known.is_none());
-        if is_new && shared.len() < MOST_SHARED {
-            shared.push(name.clone());
-        }
-        names.push(name);
-    }
-    Ok(names.into())
+fn names(_: &Query, route: &Trace) -> Result<Value, Stop> {
+    Ok(route.names()[1..].iter().cloned().map(Value::Text).collect::<Vec<_>>().into())
 }
 
-fn values(query: &Query, route: &Route) -> Result<Value, Stop> {
+fn values(query: &Query, route: &Trace) -> Result<Value, Stop> {
     let Some(subject) = &query.question.subject else { return Ok(Value::None) };
     let mut frame = Frame::new(query.instance.program);
     let mut eval = Eval::new(&query.instance, &mut frame);
-    let mut values = Vec::with_capacity(route.steps.len());
-    for step in &route.steps {
+    let mut values = Vec::with_capacity(route.len());
+    for step in 0..route.len() {
         if values.len() % 1024 == 1023 {
             query.instance.budget.check()?;
         }
-        eval.enter(&step.state);
+        route.load(step, &mut eval.frame.state);
         values.push(eval.value(subject)?);
     }
     Ok(values.into())

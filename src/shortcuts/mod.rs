@@ -8,8 +8,8 @@ use num_bigint::BigUint;
 
 use crate::analysis::Query;
 use crate::budget::Stop;
+use crate::compile::Trace;
 use crate::diagnostic::Span;
-use crate::eval::State;
 use crate::graph::{Cost, Meter};
 use crate::ir::{Clock, EngineId};
 use crate::kernel::Halt;
@@ -59,17 +59,9 @@ pub enum Found {
     Count(BigUint),
     Route(Option<Vec<Waypoint>>),
     /// A route that the reference rules have been through.
-    Stages(Option<Vec<Stage>>),
+    Trace(Option<Trace>),
     /// The values of `pos` that the question asks for.
     Cells(CellSet),
-}
-
-/// The start of a route, or a move and the state that it leads to.
-pub struct Stage {
-    pub name: String,
-    pub state: State,
-    /// So far.
-    pub cost: Cost,
 }
 
 /// What rules a back end out, and where the spec says so.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::shared::SharedSearches;
 use crate::analysis::Query;
 use crate::budget::Stop;
+use crate::compile::Trace;
 use crate::eval::{CellCosts, Eval, Frame, Instance, Oracle};
 use crate::execute::{Report, Route, Search};
 use crate::ir::{Program, SharedRoute, Wanted};
@@ -27,7 +28,7 @@ pub struct Solver<'p> {
 struct FoundRoute {
     asker: usize,
     situation: Vec<Value>,
-    route: Option<Rc<Route>>,
+    route: Option<Rc<Trace>>,
 }
 
 /// A question by its place in the program, with the arguments of its `Kind::Ask`.
@@ -101,7 +102,7 @@ impl<'p> Solver<'p> {
         let program = self.case.program;
         if program.outputs.is_empty() {
             let route = self.route(self.query(Program::BEST_ROUTE, &[])?, Purpose::Answer)?;
-            return Ok(route.map_or(vec!["no route".to_string()], |route| route.summary(program)));
+            return Ok(route.map_or(vec!["no route".to_string()], |route| Route::new(&route, program).summary(program)));
         }
         let mut frame = Frame::new(program);
         let mut eval = Eval::new(&self.case, &mut frame).asking(self);
@@ -121,7 +122,7 @@ impl<'p> Solver<'p> {
         Ok(lines)
     }
 
-    fn route(&self, query: Query<'p>, purpose: Purpose) -> Result<Option<Route>, Stop> {
+    fn route(&self, query: Query<'p>, purpose: Purpose) -> Result<Option<Trace>, Stop> {
         Search::new(query, self.options, purpose, &mut self.report.borrow_mut())?.best_route()
     }
 
@@ -140,7 +141,8 @@ impl<'p> Solver<'p> {
         let mut asked = self.case.program.questions[Program::FIRST_ASKED..].iter();
         let is_asked_for =
             self.case.program.outputs.is_empty() || asked.any(|question| question.demand.wanted == Wanted::BestRoute);
-        self.route(self.route_query()?, if is_asked_for { Purpose::Answer } else { Purpose::Picture })
+        let route = self.route(self.route_query()?, if is_asked_for { Purpose::Answer } else { Purpose::Picture })?;
+        Ok(route.map(|route| Route::new(&route, self.case.program)))
     }
 
     /// The questions that the outputs ask, each with its first arguments, found without searching.

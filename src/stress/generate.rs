@@ -304,16 +304,10 @@ impl<'p> Generator<'p> {
                 let Some(shape) = shape else { return Ok(None) };
                 self.budget.reserve(shape.size() * 24)?;
                 let palette = self.palette(map, case)?;
-                // With no tile that may repeat except one range of pieces, the grid is most likely an arrangement of them.
-                let pieces: Vec<i64> = palette
-                    .tiles
-                    .iter()
-                    .flat_map(|tile| &tile.ranges)
-                    .flat_map(|&(low, high)| low..=high)
-                    .take(shape.size() + 1)
-                    .collect();
                 let mut values = palette.fill(shape, spread, &mut self.dice);
-                if pieces.len() == shape.size() && palette.common.len() == 1 && map.token == Token::Int {
+                // A map with a range and no tiles may as well hold heights, which repeat.
+                let pieces = palette.pieces(shape.size()).filter(|_| !palette.tiles.is_empty() || self.dice.bool());
+                if let Some(pieces) = pieces {
                     values = pieces;
                     (0..self.dice.i64(0..=reach)).for_each(|_| {
                         values.swap(self.dice.usize(..shape.size().min(6)), self.dice.usize(..shape.size().min(6)))

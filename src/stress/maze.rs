@@ -46,6 +46,17 @@ impl<'p> Palette<'p> {
         dice.choice(&self.common).map_or(self.plain(), |&range| pick(range, spread, dice))
     }
 
+    /// The values of a board that is most likely an arrangement: there is one for each cell, and no plain floor.
+    pub fn pieces(&self, cells: usize) -> Option<Vec<i64>> {
+        let ranges = match (self.tiles, &self.common[..]) {
+            ([], _) => self.common.clone(),
+            (tiles, [(low, high)]) if low < high => tiles.iter().flat_map(|tile| tile.ranges.clone()).collect(),
+            _ => return None,
+        };
+        let pieces: Vec<i64> = ranges.into_iter().flat_map(|(low, high)| low..=high).take(cells + 1).collect();
+        (pieces.len() == cells).then_some(pieces)
+    }
+
     pub fn fill(&self, shape: Shape, spread: i64, dice: &mut Rng) -> Vec<i64> {
         let (style, density, oddities) =
             (dice.u8(..8), [0.0, 0.1, 0.2, 0.3, 0.45, 0.6][dice.usize(..6)], [0.0, 0.1, 0.3, 0.6][dice.usize(..4)]);

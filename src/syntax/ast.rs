@@ -112,7 +112,7 @@ pub struct Binder {
     pub over: Expr,
 }
 
-/// A parameter of a move.
+/// A parameter of a move, or a name that a comprehension binds.
 #[derive(Debug)]
 pub struct Parameter {
     pub binder: Binder,
@@ -246,8 +246,9 @@ pub enum ExprKind {
 #[derive(Debug)]
 pub struct Fold {
     pub name: Name,
-    pub binders: Vec<Binder>,
+    pub binders: Vec<Parameter>,
     pub key: Option<Expr>,
+    /// A `where` that follows the key.
     pub filter: Option<Expr>,
     pub body: Option<Expr>,
 }

@@ -87,7 +87,7 @@ impl<'b> Builder<'b> {
         Binder { name: self.name(parts.one(Rule::name)), over: self.next_expr(&mut parts) }
     }
 
-    fn parameter(&mut self, node: Node) -> Parameter {
+    pub(super) fn parameter(&mut self, node: Node) -> Parameter {
         let mut parts = Parts::of(node);
         Parameter { binder: self.binder(parts.one(Rule::binder)), filter: self.optional_expr(&mut parts) }
     }

@@ -176,7 +176,7 @@ impl Builder<'_> {
             ),
             Rule::fold => ExprKind::Fold(Fold {
                 name: self.name(parts.one(Rule::name)),
-                binders: parts.all(Rule::binder).into_iter().map(|node| self.binder(node)).collect(),
+                binders: parts.all(Rule::parameter).into_iter().map(|node| self.parameter(node)).collect(),
                 key: parts.take(Rule::fold_key).map(|key| self.next_expr(&mut Parts::of(key))),
                 filter: if parts.has(Rule::k_where) { self.optional_expr(&mut parts) } else { None },
                 body: self.optional_expr(&mut parts),

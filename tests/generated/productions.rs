@@ -174,6 +174,7 @@ pub const BRANCHES: &[Production] = &[
     (Int, 1, LOOPS | COLLECTIONS, "sum($each_lists: size($it) + $int)"),
     (Int, 1, LOOPS | COLLECTIONS, "sum($each_map: $int)"),
     (Int, 2, LOOPS, "count($each_ints, $each_ints: $bool)"),
+    (Int, 1, LOOPS, "sum($each_ints where $bool, $each_ints where $bool: $int)"),
     (Int, 2, LOOPS | GRID, "count($each_offsets: $place + $it in $places)"),
     (Int, 1, LOOPS | GRID | SMALL, "count($each_places where $bool)"),
     (Int, 1, TEXT, "($glyph - $glyph)"),

@@ -67,6 +67,13 @@ const KINDS: &[(usize, Features, Kind)] = &[
     ])),
     (1, COLLECTIONS, kind(Sort::List, "@[40] in -1..2 = 0", &[(1, ALWAYS, "@[$int % 3 * 16] = $int % 2 - 1")])),
     (1, COLLECTIONS, kind(Sort::Map, "@[{0, 2}] in 0..1 = 0", &[(1, ALWAYS, "@[$int % 2 * 2] = $int % 2")])),
+    (1, COLLECTIONS | LOOPS, kind(Sort::Map, "@[set(key in 0..1: 2 * key)] in set(item in 1..2: item - 1) = 0", &[
+        (1, ALWAYS, "@[$int % 2 * 2] = $int % 2"),
+    ])),
+    (1, COLLECTIONS, kind(Sort::List, "@ in {[0, 1], [1, 0], [2, 0, 1], [1, 0, 2]} = [0, 1]", &[
+        (1, ALWAYS, "@ = reverse(@)"),
+        (1, ALWAYS, "@ = if $bool then [2, 0, 1] else [1, 0]"),
+    ])),
     (2, COLLECTIONS | WALKER | SMALL, kind(Sort::Field, "@[mark] in 0..1 = 0", &[
         (1, ALWAYS, "if pos in @ { @[pos] = 1 - @[pos] }"),
     ])),

@@ -20,6 +20,22 @@ fn expressions_have_their_values() {
         ("[count(x in 1..3, y in 1..x: y > 1), max(x in 1..3, y in 2..x: x * y), min(x in {}: x) else 0]", "3 9 0"),
         ("any(x in [1, 0]: 1 / x == 1)", "true"),
         ("(1\n + 2 // a comment\n)", "3"),
+        ("[\"maze\"[1], last(\"maze\"), first(\"\") else '-']", "a e -"),
+        ("[\"az\" in \"maze\", \"za\" in \"maze\", 'm' in \"maze\"]", "true false true"),
+        ("reverse(\"ma\" + \"ze\"[0..5]) + sort(\"cab\")", "ezamabc"),
+        ("([3, 1] + [2])[1..9] + [7][1..0] + sort([9, 8])", "1 2 8 9"),
+        ("join([1, 2], \", \") + join([]) + join(['a', 'b'])", "1, 2ab"),
+        ("[index([5, 6, 6], 6), index([5], 6) else -1, number(\"-12\"), number(\"1x\") else 0]", "1 -1 -12 0"),
+        ("[pow(2, 10), pow(0, 0), lcm(4, -6), xor(6, 3)]", "1024 1 12 5"),
+        ("{1, 2} ^ {2, 3}", "1 3"),
+        ("decimal(none, 10, 1) else \"none\"", "none"),
+        ("[first(x in [3, 1, 0]: 1 / x == 1), first(x in 1..3: x > 3) else -1]", "1 -1"),
+        ("[bisect(x in 0..4_000_000_000: x / 3 >= 1_000_000_000), bisect(x in 1..3: x > 3) else -1]", "3000000000 -1"),
+        ("list(k in 0..2: size(group(x in [4, 1, 2] by x % 2: x * 10)[k]))", "2 1 0"),
+        ("group(x in [4, 1, 2] by x % 2 where x > 0: x * 10)[0]", "40 20"),
+        ("map(w in [\"a\", \"bb\", \"c\"] by size(w): w)[1]", "c"),
+        ("list(a in 0..2 where a > 0, b in 1..2 / a where b != a: 10 * a + b)", "12 21"),
+        ("list(v in 0..3: distance(from: 0, by: [[1], [2, 0], [], [0]])[v] else -1)", "0 1 2 -1"),
     ];
     for (expression, value) in cases {
         assert_eq!(run_spec(&format!("output {expression}"), "", &[]).ok(), format!("{value}\n"), "{expression}");
@@ -50,6 +66,15 @@ fn rules_and_questions_mean_what_the_reference_says() {
             "0",
         ),
         ("move orthogonal\nmove wait\narrive exactly at 1000000000000\noutput ends(pos)", "(0, 4)"),
+        ("move orthogonal\noutput list(part in regions(cells - a): size(part))", "2 2"),
+        ("move go(c in ray(pos, right, limit: 3)) { pos = c }\noutput along(pos.col)", "0 1 4"),
+        ("move go(c in ray(pos, right, through: cells - a)) { pos = c }\noutput reached(pos.col)", "0 1"),
+        ("move go(n in 1..4 where n % 2 == 1) { pos += right * n }\noutput route", "go(1) go(3)"),
+        ("state pace in 1..2 = any\nmove go { pos += right * pace }\noutput along(pace)", "2 2 2"),
+        (
+            "state n[2] sorted in 0..1 = 0\nmove flip(i in 0..1) { n[i] = 1 - n[i] }\noutput list(v in reached(n): join(v))",
+            "00 01 11",
+        ),
         (
             "fn far(p) { var n = 0; for c in cells { if c > p { n += 1 } }; return n }\nmove orthogonal\noutput most(far(pos), goal: t == 2)",
             "4",

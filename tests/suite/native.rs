@@ -41,6 +41,22 @@ fn a_collection_is_filled_in_place() {
 }
 
 #[test]
+fn the_keys_and_the_domain_of_a_table_may_be_worked_out() {
+    for (keys, domain) in [
+        ("set(w in words: size(w))", "0..2"),
+        ("group(w in words by size(w))", "set(w in words: size(w) - 1)"),
+        ("words", "list(n in 0..2: n)"),
+        ("set(w in words: list(g in w))", "{n in 0..9 where n < size(words)}"),
+    ] {
+        let spec = format!(
+            "input {{ cases until end {{ read words: list of word }} }}\nstate turns[{keys}] in {domain} = 0\n\
+             move turn(k in turns where turns[k] < 2) {{ turns[k] += 1 }}\noutput size(reached(turns))"
+        );
+        assert_eq!(agreed(&spec, "a bb ccc\nccc bb a dddd\n"), "27\n81\n", "{keys}");
+    }
+}
+
+#[test]
 fn an_item_may_leave_its_domain_in_a_move_that_is_refused() {
     let spec = |check: &str| {
         format!(

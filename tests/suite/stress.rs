@@ -98,6 +98,49 @@ fn a_false_claim_is_named_with_a_saved_input() {
 }
 
 #[test]
+fn a_bisect_whose_condition_does_not_stay_true_is_found_and_its_input_shrunk() {
+    for (input, numbers) in [
+        ("read xs: list of int in 0..9", "xs"),
+        ("read items: lines of \"item {n in 0..9}: {_}\"", "list(item in items: item.n)"),
+        ("read items: list of list of int in 0..9", "list(item in items: sum(n in item: n))"),
+    ] {
+        let spec = |order: &str| {
+            format!(
+                "input {{ {input} }}\nlet all = {order}({numbers})\noutput bisect(i in 0..size(all) - 1: all[i] > 4) else -1"
+            )
+        };
+        let stress = |spec: String, time: &str| {
+            Desk::new().with("spec.maze", spec).run(&["stress", "spec.maze", "--seed", "1", "--time-limit", time], "")
+        };
+        let found = stress(spec("reverse"), "20s");
+        assert!(found.code == 1 && found.out.contains("`bisect`"), "{found:?}");
+        assert!(stress(spec("sort"), "200ms").ok().starts_with("no fault found"));
+    }
+}
+
+#[test]
+fn gen_writes_every_form_so_that_it_reads_back() {
+    for (input, example, sign) in [
+        ("read \"depth: {d in 1..9} at {x in 0..5},{y in 0..5}\"", "depth: 3 at 1,2", "depth: "),
+        ("read ends: lines of \"{a in 1..9}-{b in 1..9}\"", "1-2", "-"),
+        ("read near: list of list of int in 0..3", "[[1],[0]]", "["),
+        ("read n in 1..9, words: list of word in {\"ab\", \"c\"}", "n = 1, words = [\"c\"]", "words = ["),
+        ("read n in 1..3, near: n of { k in 0..3, to: k of int in 1..n }", "1\n1 1", "\n"),
+        ("read grid of int in 0..1; read at: xy from 1 in cells", "grid = [[0,1]], at = [2,1]", "grid = [["),
+        ("read grid 2 by 2 of digit; read heat of digit", "12\n34\n5", "\n"),
+    ] {
+        let spec = format!("input {{ {input} }}\noutput 1\nexample \"\"\"\n{example}\n\"\"\" gives \"1\"");
+        let desk = Desk::new().with("spec.maze", spec);
+        for seed in ["1", "2", "3"] {
+            let written = desk.run(&["gen", "spec.maze", "--seed", seed], "").ok();
+            let checked = desk.run(&["run", "spec.maze"], &written);
+            assert!(written.contains(sign) && checked.code == 0, "{input}: {written}{checked:?}");
+            assert!(!checked.err.contains("input-") && !checked.err.contains("out-of-range"), "{written}{checked:?}");
+        }
+    }
+}
+
+#[test]
 fn with_no_program_and_no_claim_the_back_ends_are_compared() {
     let passed = mazec(&["stress", "vanishing-stones", "--time-limit", "400ms"], "").ok();
     assert!(passed.starts_with("no fault found in"), "{passed}");

@@ -91,7 +91,7 @@ fn flood(task: &mut Task, job: &Job, planes: &mut PlaneRules) -> Result<Found, H
         }
         Aim::Route => {
             let best = Tiles::new(&flood, planes, meter, reached)?.lightest_and_shortest()?;
-            Found::Stages(best.map(|best| route::first(query, planes, &best, job.measure)).transpose()?)
+            Found::Trace(best.map(|best| route::first(query, planes, &best, job.measure)).transpose()?)
         }
     })
 }

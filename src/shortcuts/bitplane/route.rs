@@ -1,14 +1,14 @@
 //! Walks the first of the best routes under the reference rules, with the true clocks.
 
 use crate::analysis::{PlaneRules, Query, initial_values};
-use crate::eval::{Attempt, Choice, Eval, Frame, State};
+use crate::compile::Trace;
+use crate::eval::{Attempt, Eval, Frame, Namer, State};
 use crate::graph::Cost;
 use crate::ir::Clock;
 use crate::kernel::{BestStates, Halt};
-use crate::shortcuts::Stage;
 
 /// Ties go to the first start, then the first move that stays among the best states.
-pub fn first(query: &Query, planes: &mut PlaneRules, best: &BestStates, measure: Clock) -> Result<Vec<Stage>, Halt> {
+pub fn first(query: &Query, planes: &mut PlaneRules, best: &BestStates, measure: Clock) -> Result<Trace, Halt> {
     let (instance, shape) = (&*query.instance, query.instance.shape()?);
     let offsets = planes.free_steps()?.filter(|_| query.carried_on().is_none());
     let progress = |state: &State| (state.clocks[measure as usize], state.clocks[Clock::Moves as usize]);
@@ -19,49 +19,44 @@ pub fn first(query: &Query, planes: &mut PlaneRules, best: &BestStates, measure:
     };
     let variables = initial_values(instance)?;
     let mut starts = query.starts.iter().map(|&pos| State { pos, variables: variables.clone(), ..State::default() });
-    let mut last =
-        Stage { name: "start".to_string(), state: starts.find(is_best).ok_or(Halt::Unfit)?, cost: Cost::default() };
+    let (mut last, mut cost) = (starts.find(is_best).ok_or(Halt::Unfit)?, Cost::default());
 
     let are_choices_fixed =
         query.rules().moves.iter().flat_map(|step| &step.parameters).all(|(_, over)| over.is_fixed());
-    let (mut stages, mut choices) = (Vec::new(), Vec::<(Choice, Option<String>)>::new());
+    let (mut trace, mut choices, mut namer) = (Trace::new(&last, 0), Vec::new(), Namer::default());
     let mut frame = Frame::new(instance.program);
     let mut eval = Eval::new(instance, &mut frame);
-    'steps: while !best.ends_at(progress(&last.state)) {
-        if stages.len() % 1024 == 1023 {
+    'steps: while !best.ends_at(progress(&last)) {
+        if trace.len() % 1024 == 1023 {
             instance.budget.check()?;
         }
         if choices.is_empty() || !are_choices_fixed {
-            eval.enter(&last.state);
-            choices = eval.choices()?.into_iter().map(|choice| (choice, None)).collect();
+            eval.enter(&last);
+            choices = eval.choices()?;
         }
-        let (weight, moves) = progress(&last.state);
+        let (weight, moves) = progress(&last);
         let unlikely = offsets.as_ref().and_then(|offsets| {
-            let targets = offsets.iter().map(|&offset| shape.index(last.state.pos.plus(offset)?));
+            let targets = offsets.iter().map(|&offset| shape.index(last.pos.plus(offset)?));
             best.first_among(targets, (weight + 1, moves + 1))
         });
-        for (choice, name) in choices.iter_mut().skip(unlikely.unwrap_or(0)) {
-            eval.enter(&last.state);
+        for choice in choices.iter().skip(unlikely.unwrap_or(0)) {
+            eval.enter(&last);
             if let Attempt::Made(step) = eval.attempt(choice, query.latest.unwrap_or(i64::MAX))?
                 && is_best(&eval.frame.state)
             {
-                let said = name.clone().map_or_else(|| choice.name(instance, &last.state), Ok)?;
-                if name.is_none() && choice.has_one_name(instance.program) {
-                    *name = Some(said.clone());
-                }
-                let cost = last.cost.checked_add(Cost(step.cost)).ok_or(Halt::Unfit)?;
-                stages.push(std::mem::replace(&mut last, Stage { name: said, state: eval.frame.state.clone(), cost }));
+                cost = cost.checked_add(Cost(step.cost)).ok_or(Halt::Unfit)?;
+                trace.push(namer.name(choice, instance, &last)?, &eval.frame.state, cost);
+                std::mem::swap(&mut last, &mut eval.frame.state);
                 continue 'steps;
             }
         }
         return Err(Halt::Unfit);
     }
-    eval.enter(&last.state);
+    eval.enter(&last);
     for condition in query.goal_conditions() {
         if !eval.truth(condition)? {
             return Err(Halt::Unfit);
         }
     }
-    stages.push(last);
-    Ok(stages)
+    Ok(trace)
 }
