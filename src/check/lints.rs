@@ -76,8 +76,12 @@ impl Checker<'_> {
         let Some((op, [left, right])) = comparison.op().filter(|_| self.expanding.is_empty()) else {
             return comparison;
         };
-        let is_same =
-            self.program.source.slice(left.span) == self.program.source.slice(right.span) && left.literal().is_none();
+        // A call has the span of its function's body, which says nothing of the arguments.
+        let is_written_here = |side: &Expr| comparison.span.to(side.span) == comparison.span;
+        let is_same = is_written_here(left)
+            && is_written_here(right)
+            && self.program.source.slice(left.span) == self.program.source.slice(right.span)
+            && left.literal().is_none();
         let ranges = if is_same { Some(((0, 0), (0, 0))) } else { plain_range(left).zip(plain_range(right)) };
         let verdict = ranges.and_then(|((a, b), (c, d))| {
             let (always, never) = match op {

@@ -219,12 +219,14 @@ pub fn stress(args: &StressArgs, console: &Console) -> Ended {
 
 fn report(finding: &Finding, spec: &Spec, options: &Options, seed: u64, console: &Console) -> Ended {
     let source = &spec.program.source;
+    let quoted_line = |span| {
+        let rule = source.text[source.line_around(span)].split("//").next().unwrap_or("").trim();
+        format!("`{}` (line {})", clip(rule, 100), source.line_of(span))
+    };
     let (culprit, right, wrong) = match finding.culprit {
         Culprit::Program => ("the program".to_string(), "the spec says", "the program says"),
-        Culprit::Claim(span) => {
-            let rule = source.text[source.line_around(span)].split("//").next().unwrap_or("").trim();
-            (format!("`{}` (line {})", clip(rule, 100), source.line_of(span)), "without the rule", "with it")
-        }
+        Culprit::Claim(span) => (quoted_line(span), "without the rule", "with it"),
+        Culprit::Bisect(span) => (quoted_line(span), "trying every value", "by halving"),
         Culprit::Mazec => {
             let culprit = format!("mazec itself (not the spec; `{AVOIDING_FLAG}` avoids the fault)");
             (culprit, "the reference back end says", "another says")
@@ -255,6 +257,9 @@ fn report(finding: &Finding, spec: &Spec, options: &Options, seed: u64, console:
     ))?;
     if !finding.errors.trim().is_empty() {
         console.line(&format!("\nand on standard error:\n{}", shown(&finding.errors)))?;
+    }
+    if spec.program.rules.moves.is_empty() {
+        return Ok(());
     }
     let case = spec.cases("the input", finding.input.as_bytes(), options).nth(finding.case - 1).and_then(Result::ok);
     let proof = case.and_then(|case| {

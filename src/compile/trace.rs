@@ -26,6 +26,7 @@ impl Trace {
     }
 
     /// `cost` is that of the route so far.
+    #[inline(always)]
     pub fn push(&mut self, name: Arc<String>, state: &State, cost: Cost) {
         if cost != Cost::from(state.clocks[Clock::Cost as usize]) {
             self.later_costs.push((self.len(), cost));

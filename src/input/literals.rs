@@ -165,6 +165,10 @@ impl Reader<'_> {
         while let Some(next) = self.scanner.peek(length)?.filter(|next| !matches!(next, '\n' | '\r')) {
             length += next.len_utf8();
             if next == quote && !is_escaped {
+                // A quote that a word follows opens the next text.
+                if self.scanner.peek(length)?.is_some_and(char::is_alphanumeric) {
+                    break;
+                }
                 let piece = self.scanner.take(length);
                 self.last = Some(piece);
                 return Ok(Some((text, piece)));

@@ -21,10 +21,10 @@ impl Reader<'_> {
     /// `first` is what the input begins with; `None` for the number of cases.
     pub(super) fn skip_title(&mut self, first: Option<&Item>) -> Result<(), Stop> {
         for _ in 0..MOST_LINES {
-            if self.is_literal_next()? {
+            let start = self.scanner.cursor;
+            if self.is_literal_next()? && !self.is_sep_line_next()? {
                 break;
             }
-            let start = self.scanner.cursor;
             let Some(word) = self.scanner.word(true, true)? else { break };
             let line = word.through(self.scanner.rest_of_line()?);
             let word = self.scanner.text(word).into_owned();
@@ -40,6 +40,14 @@ impl Reader<'_> {
             self.warn(Once::Title, warning)?;
         }
         Ok(())
+    }
+
+    fn is_sep_line_next(&mut self) -> Result<bool, Stop> {
+        let start = self.scanner.cursor;
+        self.scanner.skip_space(true)?;
+        let is_next = self.scanner.is_next(0, "sep=")?;
+        self.scanner.rewind(start);
+        Ok(is_next)
     }
 
     /// `word` is the first of `line`. The cursor is at the line's end.

@@ -32,6 +32,7 @@ pub enum Culprit {
     Program,
     /// The rule at this place in the spec.
     Claim(Span),
+    Bisect(Span),
     Mazec,
 }
 
@@ -174,7 +175,8 @@ impl Hunt<'_> {
         let (scanning, span) = self.scanning.as_ref().zip(self.spec.program.hints.bisect)?;
         let options = Options { budget: self.trusted.budget.clone().time(SCANNING_TIME), ..self.trusted.clone() };
         let right = answers(scanning, input, &options).ok()?.filter(|right| right != halved)?;
-        Some(Finding::wrong_answer(Culprit::Claim(span), "changes the answer", input, &right, halved.concat()))
+        let fault = "has a `bisect` whose condition turns false again";
+        Some(Finding::wrong_answer(Culprit::Bisect(span), fault, input, &right, halved.concat()))
     }
 
     fn judge_program(&self, program: &Program, input: &str, right: &[String]) -> Result<Option<Finding>, Stop> {

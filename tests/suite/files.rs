@@ -133,7 +133,10 @@ fn a_sheet_is_read_without_its_separators_padding_and_quotes() {
         let same = |input| (input, Warned("2x2 A . # B", ""));
         let rows = ["A,.\n#,B\n", "A;.;\n#;B;\n", "A, .\n#, B\n", "\"A\",\".\"\n\"#\",\"B\"\n", "\"A.\"\n\"#B\"\n"];
         assert_read(&echo("read grid", tiles), &rows.map(same));
-        assert_read(&echo("read grid", tiles), &["[[A,.],\n [#,B]]\n", "{A, .},\n{#, B},\n"].map(same));
+        assert_read(
+            &echo("read grid", tiles),
+            &[("[[A,.],\n [#,B]]\n", Clean("2x2 A . # B")), same("{A, .},\n{#, B},\n")],
+        );
         assert_read(&echo("read grid", tiles), &["sep=;\nA;.\n#;B\n", "```csv\nA,.\n#,B\n```\n"].map(same));
         let sized = ["2,2,,\nA,.,,\n#,B,,\n,,,\n", "2;2\n;\nA;.\n#;B\n", "2,2\nA.,\n#B,\n"];
         assert_read(&echo("read R, C; read grid R by C", tiles), &sized.map(same));
@@ -147,7 +150,7 @@ fn without_tiles_a_comma_is_a_cell_only_where_it_cannot_be_a_separator() {
         &[
             (".,.\n..#\n", Clean("2x3 . , . . . #")),
             ("10,2\n3,40\n", Refused("of int")),
-            ("[[0,1],[1,0]]\n", Refused("one row on each line")),
+            ("[[0,1],[1,0]]\n", Clean("2x2 0 1 1 0")),
         ],
     );
     assert_read(&echo("read grid 1 by 3", ""), &[("a,b\n", Clean("1x3 a , b"))]);

@@ -68,7 +68,7 @@ fn input_that_does_not_fit_its_form_is_refused() {
         ("read d 2 by 2 of int", "[[1, 2]]"),
     ];
     for (input, text) in cases {
-        let ran = run_spec(&spec(input, "d == d"), text, &[]);
+        let ran = run_spec(&spec(input, "1"), text, &[]);
         let is_about_input = ran.err.contains("error[input-") || ran.err.contains("error[row-length");
         assert!(ran.code == 1 && ran.out.is_empty() && is_about_input, "{input}: {ran:?}");
     }

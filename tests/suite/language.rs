@@ -92,6 +92,14 @@ fn rules_and_questions_mean_what_the_reference_says() {
 }
 
 #[test]
+fn calls_are_not_taken_for_the_same_value_because_their_functions_read_alike() {
+    for comparison in ["f(a) == f(b)", "f(a) != f(b)", "f(a) < g(b)", "h(a) == h(b)"] {
+        let functions = "fn f(x) = x % 7\nfn g(x) = x % 7\nfn h(x) { return x }\noutput f(1) + g(1) + h(1)";
+        run_spec(&format!("input {{ read a, b }}\n{functions}\noutput {comparison}"), "1 2", &["--strict"]).ok();
+    }
+}
+
+#[test]
 fn names_and_glyphs_may_be_in_any_script() {
     let spec = "input { read grid }\ntiles { 路 '·', 墙 '🧱' '墙', start '❤️' once, goal '┼' once }\nstart at start\nmove orthogonal\n墙 impassable\ngoal goal\noutput least(t)";
     assert_eq!(run_spec(spec, "❤️🧱┼\n···\n墙墙墙\n", &[]).ok(), "4\n");
