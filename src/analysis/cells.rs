@@ -32,7 +32,7 @@ struct Follower<'a> {
 /// `None` if the moves cannot be followed.
 pub fn cell_graph(query: &Query) -> Result<Option<CellGraph>, Stop> {
     let (instance, shape) = (&*query.instance, query.instance.shape()?);
-    if query.rules().start.is_none() {
+    if query.rules().start.is_none() || query.rules().opponent.is_some() {
         return Ok(None);
     }
     instance.budget.reserve(shape.size() * 64)?;
@@ -101,7 +101,7 @@ fn add_known_links(instance: &Instance, frame: &mut Frame, graph: &mut CellGraph
     let (origin, has_lists) = (frame.state.clone(), instance.program.rules.cost_items.is_some());
     let mut eval = Eval::new(instance, frame);
     let choices =
-        eval.choices().ok().filter(|choices| graph.links.len() + choices.len() <= MOST_LINKS && !has_lists)?;
+        eval.choices(i64::MAX).ok().filter(|choices| graph.links.len() + choices.len() <= MOST_LINKS && !has_lists)?;
     for choice in choices {
         let attempt = eval.attempt(&choice, i64::MAX);
         let to = graph.shape.delta(eval.frame.state.pos) as u32;
@@ -256,6 +256,13 @@ impl Follower<'_> {
                 after.extend(worlds);
                 return Ok(());
             }
+            Stmt::Draw(local, range) => {
+                for number in self.members(range, &mut world)?.members() {
+                    world.frame.locals[*local] = number;
+                    after.push(world.clone());
+                }
+                return Ok(());
+            }
             Stmt::While(condition, body) => {
                 let mut running = vec![world];
                 for _ in 0..MOST_LOOP_STEPS {
@@ -276,7 +283,7 @@ impl Follower<'_> {
             Stmt::Costs(cost) => {
                 world.cost = Some(self.value(cost, &mut world).and_then(|cost| cost.number()).unwrap_or(-1))
             }
-            Stmt::Require(..) | Stmt::Visit(..) | Stmt::Return(_) => {}
+            Stmt::Require(..) | Stmt::Visit(..) | Stmt::Odds(..) | Stmt::Return(_) => {}
         }
         after.push(world);
         Ok(())

@@ -319,7 +319,9 @@ impl<'a> PlaneRules<'a> {
                 }
             }
             Stmt::Visit(..) => after.push(branch),
-            Stmt::For(..) | Stmt::While(..) | Stmt::Return(_) => return Err(Halt::Unfit),
+            Stmt::For(..) | Stmt::While(..) | Stmt::Return(_) | Stmt::Draw(..) | Stmt::Odds(..) => {
+                return Err(Halt::Unfit);
+            }
         }
         Ok(())
     }

@@ -4,21 +4,22 @@ use std::sync::OnceLock;
 
 use crate::budget::Stop;
 use crate::eval::Instance;
-use crate::ir::{Clock, Expr, Needs, Rules, Stmt, each_stmt};
+use crate::ir::{Clock, Expr, Mover, Needs, Rules, Stmt, each_stmt};
 use crate::value::Value;
 
 /// For each clock, what `uniform_step` gives, if that is the same for every case.
 #[derive(Default)]
 struct Settled([OnceLock<Option<i64>>; 3]);
 
-/// What every move adds to a clock, if that is the same for all. Fails if the budget runs out before that is known.
+/// What every move of the walker adds to a clock, if that is the same for all and the opponent's add nothing. Fails if
+/// the budget runs out before that is known.
 pub fn uniform_step(instance: &Instance, clock: Clock) -> Result<Option<i64>, Stop> {
     let settled = instance.program.uniform_steps.peek::<Settled>().map(|all| &all.0[clock as usize]);
     if let Some(&step) = settled.and_then(OnceLock::get) {
         return Ok(step);
     }
     let rules = &instance.program.rules;
-    if clock == Clock::Cost && rules.cost_items.is_some() {
+    if clock == Clock::Cost && (rules.cost_items.is_some() || does_the_opponent_charge(rules)) {
         return Ok(None);
     }
     let amounts = amounts(rules, clock);
@@ -32,10 +33,18 @@ pub fn uniform_step(instance: &Instance, clock: Clock) -> Result<Option<i64>, St
     Ok(step)
 }
 
+fn does_the_opponent_charge(rules: &Rules) -> bool {
+    let mut charges = false;
+    for step in rules.moves.iter().filter(|step| step.mover == Mover::Opponent) {
+        each_stmt(&step.body, &mut |stmt| charges |= matches!(stmt, Stmt::Costs(_)));
+    }
+    charges
+}
+
 /// All that a move may add to the clock. `None` stands for the usual 1.
 fn amounts(rules: &Rules, clock: Clock) -> Vec<Option<&Expr>> {
     let mut amounts = Vec::new();
-    for step in &rules.moves {
+    for step in rules.moves.iter().filter(|step| step.mover == Mover::Walker) {
         let mut is_always_set = false;
         if clock == Clock::Cost {
             is_always_set = amounts_set(&step.body, |stmt| matches!(stmt, Stmt::Costs(_)), &mut amounts);

@@ -1,6 +1,7 @@
 //! `decimal`.
 
 use num_bigint::BigInt;
+use num_rational::BigRational;
 
 use super::{Context, Fault, Function, Signature, required};
 use crate::limits;
@@ -9,7 +10,7 @@ use crate::value::Value;
 pub static DECIMAL: Function = Function {
     name: "decimal",
     usage: "decimal(n, unit, places)",
-    about: "The fraction n over unit as text, with halves rounded up.",
+    about: "The fraction n over unit as text, with halves rounded up. For a real number: `decimal(x, places)`.",
     parameters: &[required("n", Signature::Int), required("unit", Signature::Int), required("places", Signature::Int)],
     result: Signature::Text,
     needs_grid: false,
@@ -24,14 +25,17 @@ fn decimal(operands: &[&Value], _: &Context) -> Result<Value, Fault> {
     if unit == 0 {
         return Err(Fault::DivisionByZero);
     }
+    rounded(&BigRational::new(number.into(), unit.into()), places)
+}
+
+/// The number as text with so many places.
+pub fn rounded(number: &BigRational, places: i64) -> Result<Value, Fault> {
     if !(0..=limits::DECIMAL_PLACES).contains(&places) {
         return Err(Fault::Bad("the number of places is negative, or past the limit", "ask for 0 to 100 places"));
     }
     // Rounding halves up is flooring the fraction plus a half.
-    let numerator = BigInt::from(number) * unit.signum() * BigInt::from(10).pow(places as u32);
-    let twice: BigInt = numerator * 2 + unit.unsigned_abs();
-    let divisor: BigInt = BigInt::from(unit.unsigned_abs()) * 2;
-    let scaled: BigInt = if twice < BigInt::ZERO { (twice - &divisor + 1) / divisor } else { twice / divisor };
+    let half = BigRational::new(1.into(), 2.into());
+    let scaled = (number * BigInt::from(10).pow(places as u32) + half).floor().to_integer();
 
     let digits = format!("{:0>width$}", scaled.magnitude().to_string(), width = places as usize + 1);
     let (whole, fraction) = digits.split_at(digits.len() - places as usize);

@@ -12,6 +12,8 @@ mod regions;
 mod sequences;
 mod sizes;
 
+pub use decimal::rounded;
+
 use crate::budget::{Budget, Stop};
 use crate::ir::{Op, Type};
 use crate::limits;

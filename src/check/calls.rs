@@ -7,7 +7,7 @@ use super::{Checker, bind, choose, glyphs_of, op, unknown};
 use crate::builtins::{self, Function, Signature};
 use crate::diagnostic::words::{closest, counted};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{Expr, FoldKind, Kind, Op, Stmt, Type};
+use crate::ir::{Expr, Fold, FoldKind, Kind, Op, Stmt, Type};
 use crate::limits;
 use crate::syntax::ast;
 
@@ -145,6 +145,9 @@ impl<'a> Checker<'a> {
         if matches!(name, "min" | "max") {
             return Some(self.extreme(name, arguments, span));
         }
+        if let Some(rounded) = self.real_call(name, arguments, span) {
+            return Some(rounded);
+        }
         let functions = builtins::named(name);
         let (usual, _) = *functions.first()?;
         let names: Vec<&str> = usual.parameters.iter().map(|parameter| parameter.name).collect();
@@ -154,6 +157,14 @@ impl<'a> Checker<'a> {
             return Some(unknown(span));
         };
         let (function, operator) = *functions.iter().rfind(|(function, _)| has_its_graph(function, &values))?;
+        match (name, &values[0]) {
+            ("lower" | "upper", Some(text)) if text.ty == Type::Text => {
+                return self.on_each_glyph(operator, text.clone(), span);
+            }
+            ("abs", Some(real)) if real.ty == Type::Real => return Some(self.real_magnitude(real.clone(), span)),
+            ("join", Some(reals)) if reals.ty.holds_a_real() => return Some(self.printed(reals.clone())),
+            _ => {}
+        }
         let subject = given(function, &values, Signature::Sequence).or(given(function, &values, Signature::Graph));
         let subject = subject.map_or(Type::Any, |subject| subject.ty.clone());
         let mut operands = Vec::new();
@@ -169,6 +180,14 @@ impl<'a> Checker<'a> {
             operands.push(self.cells(span));
         }
         Some(op(operator, operands, function.result.ty(&subject), span))
+    }
+
+    fn on_each_glyph(&mut self, operator: Op, text: Expr, span: Span) -> Option<Expr> {
+        let local = self.new_local();
+        let body = op(operator, [Expr::new(Kind::Local(local), Type::Glyph, span)], Type::Glyph, span);
+        let fold = Fold { kind: FoldKind::List, local, over: glyphs_of(text), filter: None, body };
+        let glyphs = Expr::new(Kind::Fold(Box::new(fold)), Type::list(Type::Glyph), span);
+        Some(op(builtins::named("join").first()?.1, [glyphs, unknown(span)], Type::Text, span))
     }
 
     /// `subject` is as for `Signature::ty`.
@@ -214,6 +233,7 @@ impl<'a> Checker<'a> {
         }
         let first = self.ordered(values.remove(0));
         values.into_iter().fold(first, |best, next| {
+            let (best, next) = self.widened(best, next);
             let next = self.coerce(next, &best.ty);
             let ty = best.ty.unify(&next.ty).unwrap_or(Type::Any);
             op(operator, [best, next], ty, span)

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{Clock, Needs, Program, Type, Wanted};
+use crate::ir::{Clock, Mover, Needs, Program, Type, Wanted};
 use crate::prune;
 use crate::syntax::ast::Decl;
 
@@ -33,7 +33,7 @@ impl Checker<'_> {
 
         let reported = self.diagnostics.len();
         if let Some(span) = first_search
-            && self.program.rules.moves.is_empty()
+            && self.program.rules.moves.iter().all(|step| step.mover != Mover::Walker)
         {
             self.missing("the spec has no moves", span, "add one, such as `move orthogonal`", &["move"]);
         }
@@ -70,7 +70,8 @@ fn unusable_dominance(program: &Program) -> Vec<Diagnostic> {
     let ranks = &program.hints.ranks;
     let Some(first) = ranks.first() else { return vec![] };
     let mut faults = Vec::new();
-    let wait = program.rules.moves.iter().find(|step| step.parameters.is_empty() && step.body.is_empty());
+    let mut own_moves = program.rules.moves.iter().filter(|step| step.mover == Mover::Walker);
+    let wait = own_moves.find(|step| step.parameters.is_empty() && step.body.is_empty());
     let earlier = ranks.iter().find(|rank| !rank.more_is_better && rank.measure.needs.any_of(Clock::Time.needs()));
     if let (Some(wait), Some(earlier)) = (wait, earlier) {
         let help = "it would cut every wait; put the delay inside a move's `takes`, or remove the rule";

@@ -77,7 +77,7 @@ impl Checker<'_> {
             "set" => (FoldKind::Set, body),
             "map" => (FoldKind::Map, body),
             "count" => (FoldKind::Sum, choose(body, int(1, span), int(0, span), Type::Int, span)),
-            _ if body.ty == Type::Cell => (FoldKind::Sum, body),
+            _ if matches!(body.ty, Type::Cell | Type::Real) => (FoldKind::Sum, body),
             _ => (FoldKind::Sum, self.coerce(body, &Type::Int)),
         };
         self.nested_folds(kind, levels, body, span)

@@ -28,7 +28,9 @@ impl Checker<'_> {
             ExprKind::Glyph(glyph) => literal(Value::Glyph(*glyph), Type::Glyph, span),
             ExprKind::Text(text) => literal(text.clone().into(), Type::Text, span),
             ExprKind::Format(pieces) => {
-                op(Op::Format, pieces.iter().map(|piece| self.expr(piece)).collect::<Vec<_>>(), Type::Text, span)
+                let pieces: Vec<Expr> = pieces.iter().map(|piece| self.expr(piece)).collect();
+                let pieces: Vec<Expr> = pieces.into_iter().map(|piece| self.printed(piece)).collect();
+                op(Op::Format, pieces, Type::Text, span)
             }
             ExprKind::Name(name) => self.resolve(name, span),
             ExprKind::Tuple(parts) => self.cell(parts, span),
@@ -90,6 +92,9 @@ impl Checker<'_> {
             let span = expr.span;
             return op(Op::MakeSet, [expr], cell_set(), span);
         }
+        if expr.ty == Type::Int && *wanted == Type::Real {
+            return self.as_real(expr);
+        }
         if expr.ty.unify(wanted).is_some() { expr } else { self.mismatch(&expr, wanted) }
     }
 
@@ -131,6 +136,9 @@ impl Checker<'_> {
             (found, Type::Set(member), _) if found == &**member => {
                 repair("a set goes in braces:", format!("{{{text}}}"))
             }
+            (Type::Real, ..) => diagnostic.advise(
+                "a real number takes `+ - * /`, comparisons, `min`, `max`, `abs` and `sum`, and prints through `decimal`",
+            ),
             (Type::Printable, ..) => diagnostic.advise(
                 "a value that may be a number or a string can only be printed; use the number before adding the `else`",
             ),
@@ -164,11 +172,18 @@ impl Checker<'_> {
             }
             checked.push(expr);
         }
+        if ty == Type::Printable {
+            checked = checked.into_iter().map(|item| self.printed(item)).collect();
+        }
         (checked, ty)
     }
 
     /// Two values of which one will be taken, and the type of the result.
     pub(super) fn either(&mut self, first: Expr, second: Expr) -> (Expr, Expr, Type) {
+        let (mut first, mut second) = self.widened(first, second);
+        if printable(&first.ty, &second.ty).is_some() {
+            (first, second) = (self.printed(first), self.printed(second));
+        }
         let ty = match first.ty.unify(&second.ty).or_else(|| printable(&first.ty, &second.ty)) {
             Some(ty) => return (first, second, ty),
             None if second.ty == cell_set() && first.ty == Type::Cell => cell_set(),
@@ -275,7 +290,7 @@ impl Checker<'_> {
     /// Checks that values of this expression can be put in order.
     pub(super) fn ordered(&mut self, expr: Expr) -> Expr {
         match expr.ty {
-            Type::Any | Type::Int | Type::Glyph | Type::Cell | Type::Text | Type::List(_) => expr,
+            Type::Any | Type::Int | Type::Real | Type::Glyph | Type::Cell | Type::Text | Type::List(_) => expr,
             _ => self.mismatch(&expr, &Type::Int),
         }
     }

@@ -35,6 +35,7 @@ pub fn hoist(program: &mut Program) {
         &mut rules.passable,
         &mut rules.avoid,
     ]);
+    let blocks = blocks.chain(rules.opponent.iter_mut().map(|opponent| &mut opponent.arrival));
     blocks.flatten().for_each(|stmt: &mut Stmt| stmt.each_expr_mut(&mut lift));
     rules.start.iter_mut().chain(&mut rules.goal).chain(&mut rules.arrive_when).for_each(&mut lift);
     for variable in &mut rules.variables {

@@ -14,7 +14,7 @@ const WALL_WORDS: [&str; 14] = [
 ];
 
 impl Checker<'_> {
-    fn warn(&mut self, diagnostic: Diagnostic) {
+    pub(super) fn warn(&mut self, diagnostic: Diagnostic) {
         let code = diagnostic.code();
         self.report(diagnostic.note(format!("if this is meant, end the line with `// allow({code})`")));
     }

@@ -2,6 +2,7 @@
 
 mod builtins;
 mod calls;
+mod chance;
 mod completeness;
 mod comprehensions;
 mod expr;
@@ -13,7 +14,9 @@ mod lints;
 mod moves;
 mod names;
 mod operators;
+mod opponent;
 mod questions;
+mod reals;
 mod rules;
 mod shared_routes;
 mod state;
@@ -132,6 +135,7 @@ impl<'a> Checker<'a> {
         self.check_input();
         self.check_rules();
         self.check_leftovers();
+        self.check_play();
         self.settle_demands();
         self.check_completeness();
         if !self.has_errors() {

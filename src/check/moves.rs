@@ -3,14 +3,14 @@
 use super::statements::Within;
 use super::{Checker, cell_set, op, unknown};
 use crate::diagnostic::Span;
-use crate::ir::{Expr, Fold, FoldKind, Kind, Local, Move, Needs, Op, Place, Program, Stmt, Type, each_stmt};
+use crate::ir::{Expr, Fold, FoldKind, Kind, Local, Move, Mover, Needs, Op, Place, Program, Stmt, Type, each_stmt};
 use crate::limits;
 use crate::syntax::ast;
 
 impl Checker<'_> {
     pub(super) fn short_move(&mut self, offsets: &ast::Expr, span: Span) -> Move {
         if offsets.name() == Some("wait") && !self.is_declared("wait") {
-            return Move { name: "wait".to_string(), span, parameters: vec![], body: vec![], telling: vec![] };
+            return bare_move("wait", Mover::Walker, span);
         }
         let offsets = self.expr(offsets);
         let offsets = self.without_questions(offsets, "a rule");
@@ -23,7 +23,7 @@ impl Checker<'_> {
         };
         let pos = if offsets.ty == Type::Any { unknown(span) } else { self.pos(span) };
         let body = vec![Stmt::Assign(Place::Pos, op(Op::Add, [pos, offset], Type::Cell, span), span)];
-        Move { name: String::new(), span, parameters: vec![(local, offsets)], body, telling }
+        Move { parameters: vec![(local, offsets)], body, telling, ..bare_move("", Mover::Walker, span) }
     }
 
     /// The offsets of a map in the order of its keys, and what says the key of one.
@@ -46,6 +46,7 @@ impl Checker<'_> {
 
     pub(super) fn long_move(
         &mut self,
+        mover: Mover,
         name: &ast::Name,
         declared: &[ast::Parameter],
         statements: &[ast::Statement],
@@ -71,15 +72,16 @@ impl Checker<'_> {
                 parameters[place].1 = self.filtered(&parameters[place], filter);
             }
         }
-        body.extend(self.block(statements, &mut Within::Move));
+        let mut within = if mover == Mover::Walker { Within::Move } else { Within::OpponentsMove };
+        body.extend(self.block(statements, &mut within));
         self.leave_scope(0, true);
         let telling = telling(&body, &parameters);
         silence(&mut body);
-        Move { name: name.text.clone(), span: Span { end: name.span.end, ..span }, parameters, body, telling }
+        Move { parameters, body, telling, ..bare_move(&name.text, mover, Span { end: name.span.end, ..span }) }
     }
 
     /// The values of a parameter for which a condition on it holds.
-    fn filtered(&mut self, (parameter, over): &(Local, Expr), mut condition: Expr) -> Expr {
+    pub(super) fn filtered(&mut self, (parameter, over): &(Local, Expr), mut condition: Expr) -> Expr {
         let (local, member) = (self.new_local(), over.ty.member().unwrap_or(Type::Any));
         condition.replace(&|kind| matches!(kind, Kind::Local(read) if read == parameter), &Kind::Local(local));
         let body = Expr::new(Kind::Local(local), member.clone(), over.span);
@@ -90,6 +92,11 @@ impl Checker<'_> {
         let fold = Fold { kind, local, over: over.clone(), filter: Some(condition), body };
         Expr::new(Kind::Fold(Box::new(fold)), ty, over.span)
     }
+}
+
+/// A move that changes nothing.
+pub fn bare_move(name: &str, mover: Mover, span: Span) -> Move {
+    Move { mover, name: name.to_string(), span, parameters: vec![], body: vec![], telling: vec![] }
 }
 
 fn is_says(stmt: &Stmt) -> bool {

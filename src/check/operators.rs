@@ -23,7 +23,7 @@ impl Checker<'_> {
             (UnaryOp::Negate, Type::Int) if let Some(&Value::Int(number @ 0..)) = operand.literal() => {
                 int(-number, span)
             }
-            (UnaryOp::Negate, ty @ (Type::Cell | Type::Any)) => op(Op::Neg, [operand], ty, span),
+            (UnaryOp::Negate, ty @ (Type::Cell | Type::Real | Type::Any)) => op(Op::Neg, [operand], ty, span),
             (UnaryOp::Negate, _) => op(Op::Neg, [self.coerce(operand, &Type::Int)], Type::Int, span),
             (UnaryOp::The, Type::Set(member) | Type::List(member)) => op(Op::The, [operand], (*member).clone(), span),
             (UnaryOp::The, Type::Any) => op(Op::The, [operand], Type::Any, span),
@@ -32,6 +32,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn binary(&mut self, operator: BinaryOp, at: Span, left: Expr, right: Expr, span: Span) -> Expr {
+        let (left, right) = self.widened(left, right);
         match operator {
             BinaryOp::And => and(self.coerce(left, &Type::Bool), self.coerce(right, &Type::Bool), span),
             BinaryOp::Or => or(self.coerce(left, &Type::Bool), self.coerce(right, &Type::Bool), span),
@@ -79,6 +80,8 @@ impl Checker<'_> {
             | (Op::Mul, Type::Cell, Type::Int)
             | (Op::Mul, Type::Int, Type::Cell) => Type::Cell,
             (Op::Add | Op::Sub, Type::Glyph, Type::Int) | (Op::Add, Type::Int, Type::Glyph) => Type::Glyph,
+            (Op::Add | Op::Sub | Op::Mul | Op::Div, Type::Real, Type::Real | Type::Any) => Type::Real,
+            (Op::Add | Op::Sub | Op::Mul | Op::Div, Type::Any, Type::Real) => Type::Real,
             (_, Type::Cell, Type::Any) => Type::Cell,
             (_, Type::Any, _) | (_, _, Type::Any) => Type::Any,
             (_, Type::Set(_), Type::Set(_)) if operator == Op::Add => {
@@ -248,6 +251,10 @@ impl Checker<'_> {
             return self.fail(diagnostic.advise("ask about the cell itself:").fix(member.span, self.text(cell.span)));
         }
         let member = self.coerce(member, &ty);
+        // A list that is looked into again and again is put in order once.
+        let is_written_out = matches!(within.kind, Kind::Op(Op::MakeList, _));
+        let is_dictionary = matches!(within.ty, Type::List(_)) && within.is_fixed() && !is_written_out;
+        let within = if is_dictionary && !member.is_fixed() { self.members_as_set(within) } else { within };
         self.test_member(member, within, span)
     }
 

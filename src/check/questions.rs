@@ -122,12 +122,25 @@ impl Checker<'_> {
     }
 
     fn subject(&mut self, wanted: Subject, subject: &ast::Expr) -> Expr {
+        if wanted == Subject::Clock {
+            return self.clock_as_subject(subject);
+        }
         let is_extreme = wanted == Subject::Measure;
         if is_extreme && subject.name() == Some("cost") && self.program.rules.cost_items.is_some() {
             return Expr::new(Kind::Clock(Clock::Cost), Type::list(Type::Int), subject.span);
         }
         let subject = self.expr(subject);
         if is_extreme { self.ordered(subject) } else { subject }
+    }
+
+    fn clock_as_subject(&mut self, subject: &ast::Expr) -> Expr {
+        let subject = self.expr(subject);
+        if subject.clock().is_some() || subject.ty == Type::Any {
+            return subject;
+        }
+        let error = Diagnostic::error(Code::WrongArguments, "this question measures `t`, `cost` or `moves`");
+        let help = "let each move say with `costs` what it adds, and ask about `cost`";
+        self.fail(error.label(subject.span, "not a clock").advise(help))
     }
 
     fn replace_param(&mut self, label: &ast::Name, value: &ast::Expr, draft: &mut Draft) {
@@ -146,6 +159,7 @@ impl Checker<'_> {
         }
         let param = self.at_top_level(|this| this.resolve(&label.text, label.span));
         let value = self.typed(value, &param.ty);
+        let value = self.searched(value);
         draft.values.push(self.without_state(value, "a question's setting"));
         draft.question.settings.push(const_id(&param));
     }
@@ -188,6 +202,7 @@ impl Checker<'_> {
 
     /// Passes a value into the search as one more setting.
     fn capture(&mut self, value: Expr, draft: &mut Draft) -> Expr {
+        let value = self.searched(value);
         let setting = self.supplied("", value.ty.clone(), value.span, Needs::PARAM);
         draft.question.settings.push(const_id(&setting));
         draft.values.push(value);

@@ -4,8 +4,8 @@ use super::statements::{Within, list_length};
 use super::{Checker, cell_set, not, op, questions, truth};
 use crate::diagnostic::words::{closest, one_of};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{self, Accepted, Clock, Example, Expr, Kind, Op, Output, Place, Program, Rank, Stmt, Type};
-use crate::questions::{LEAST, ROUTE, SOLVABLE};
+use crate::ir::{self, Accepted, Clock, Example, Expr, Kind, Mover, Op, Output, Place, Program, Rank, Stmt, Type};
+use crate::questions::{LEAST, PROBABILITY, ROUTE, SOLVABLE};
 use crate::syntax::ast::{self, Decl};
 use crate::{engines, limits, prune};
 
@@ -35,7 +35,8 @@ impl Checker<'_> {
                     .advise("fold items together, as in `1000 * a + b`"),
             );
         }
-        self.program.questions = [ROUTE, SOLVABLE, LEAST].map(|kind| questions::plain(kind, Span::default())).into();
+        let always_asked = [ROUTE, SOLVABLE, LEAST, PROBABILITY];
+        self.program.questions = always_asked.map(|kind| questions::plain(kind, Span::default())).into();
         self.program.questions[Program::LEAST_COST].subject = Some(self.clock(Clock::Cost, Span::default()));
     }
 
@@ -82,8 +83,9 @@ impl Checker<'_> {
                     let step = self.short_move(offsets, span);
                     self.program.rules.moves.push(step);
                 }
-                Decl::LongMove { name, parameters, body } => {
-                    let step = self.long_move(name, parameters, body, span);
+                Decl::LongMove { is_opponents, name, parameters, body } => {
+                    let mover = if *is_opponents { Mover::Opponent } else { Mover::Walker };
+                    let step = self.long_move(mover, name, parameters, body, span);
                     self.program.rules.moves.push(step);
                 }
                 Decl::Passability { cells, when } => {
@@ -113,6 +115,7 @@ impl Checker<'_> {
                 }
                 Decl::Output { value, when } => {
                     let value = self.expr(value);
+                    let value = self.printed(value);
                     let value = self.without_state(value, "an output");
                     let when = when.as_ref().map(|when| self.condition(when));
                     let when = when.map(|when| self.without_state(when, "an output"));
@@ -133,6 +136,7 @@ impl Checker<'_> {
             }
         }
         self.assemble_arrival(landing, triggers);
+        self.take_turns();
     }
 
     /// Steps 3 to 5 of a move, as plain statements.

@@ -9,6 +9,7 @@ use crate::syntax::ast;
 
 pub enum Within<'t> {
     Move,
+    OpponentsMove,
     /// An `on` or `after each move` block.
     Trigger,
     /// With the type of what it has returned so far.
@@ -32,7 +33,8 @@ impl Checker<'_> {
         let mark = self.scope.len();
         let mut checked: Vec<Stmt> = block
             .iter()
-            .filter_map(|statement| self.nested(statement.span, |this| this.statement(statement, within)).flatten())
+            .flat_map(|statement| self.nested(statement.span, |this| this.desugared(statement, within)))
+            .flatten()
             .collect();
         self.leave_scope(mark, true);
         if !matches!(within, Within::Function(_)) {
@@ -45,6 +47,13 @@ impl Checker<'_> {
             }
         }
         checked
+    }
+
+    fn desugared(&mut self, statement: &ast::Statement, within: &mut Within) -> Vec<Stmt> {
+        match &statement.kind {
+            ast::Stmt::Chance(drawn) => self.chance(drawn, within, statement.span),
+            _ => self.statement(statement, within).into_iter().collect(),
+        }
     }
 
     fn statement(&mut self, statement: &ast::Statement, within: &mut Within) -> Option<Stmt> {
@@ -86,12 +95,12 @@ impl Checker<'_> {
                 self.leave_scope(mark, false);
                 Stmt::For(local, over, body)
             }
-            (ast::Stmt::Require(condition), Within::Move | Within::Trigger) => {
+            (ast::Stmt::Require(condition), Within::Move | Within::OpponentsMove | Within::Trigger) => {
                 Stmt::Require(self.condition(condition), span)
             }
             (ast::Stmt::Takes(duration), Within::Move) => Stmt::Takes(self.typed(duration, &Type::Int)),
-            (ast::Stmt::Costs(cost), Within::Move) => Stmt::Costs(self.cost(cost)),
-            (ast::Stmt::Says(words), Within::Move) => {
+            (ast::Stmt::Costs(cost), Within::Move | Within::OpponentsMove) => Stmt::Costs(self.cost(cost)),
+            (ast::Stmt::Says(words), Within::Move | Within::OpponentsMove) => {
                 let words = self.expr(words);
                 Stmt::Assign(Place::Local(Program::SAID), op(Op::Format, [words], Type::Text, span), span)
             }
@@ -110,6 +119,11 @@ impl Checker<'_> {
                     ast::Stmt::Says(_) => {
                         ("says", "a move", "in the move, write `says if pos in TILE then \"a\" else \"b\"`")
                     }
+                    ast::Stmt::Takes(_) if matches!(within, Within::OpponentsMove) => (
+                        "takes",
+                        "a move of the walker",
+                        "the opponent's move takes no time; to charge the walker for it, write `costs`",
+                    ),
                     ast::Stmt::Takes(_) => (
                         "takes",
                         "a move",

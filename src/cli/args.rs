@@ -45,7 +45,7 @@ pub enum Command {
     Show(ShowArgs),
     /// Walk the maze by hand under the spec's rules
     #[command(after_help = "Example:\n  mazec play first-maze")]
-    Play(CaseArgs),
+    Play(PlayArgs),
     /// Print the state graph as DOT, or with --json as JSON; up to 5000 states unless --max-states says otherwise
     #[command(after_help = "Example:\n  mazec graph river-crossing | dot -Tsvg > graph.svg")]
     Graph(GraphArgs),
@@ -120,6 +120,15 @@ pub struct CaseArgs {
     pub case: u64,
     #[command(flatten)]
     pub search: SearchArgs,
+}
+
+#[derive(Args)]
+pub struct PlayArgs {
+    #[command(flatten)]
+    pub case: CaseArgs,
+    /// The seed of the dice, for a spec with `chance` [default: a random one, which is shown]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
 }
 
 #[derive(Args)]
@@ -214,6 +223,10 @@ pub struct StressArgs {
     /// How long one run of the program may take
     #[arg(long, value_name = "TIME", default_value = "2s", value_parser = duration)]
     pub timeout: Duration,
+    /// How far a number with a decimal point may be off, absolutely or relatively [default: one in its last place if the
+    /// spec asks about chance, and otherwise the text must match]
+    #[arg(long, value_name = "X", value_parser = tolerance)]
+    pub tolerance: Option<f64>,
     /// Save the failing input here
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -349,4 +362,9 @@ fn size(text: &str) -> Result<usize, String> {
     quantity(text)
         .and_then(|(number, unit)| Some((number * 1024f64.powi(power(&unit)? as i32)) as usize))
         .ok_or_else(|| "write it like 512M or 2G".to_string())
+}
+
+fn tolerance(text: &str) -> Result<f64, String> {
+    let tolerance = text.parse().ok().filter(|tolerance: &f64| (0.0..f64::INFINITY).contains(tolerance));
+    tolerance.ok_or_else(|| "give a number from 0 up, such as 1e-6".to_string())
 }

@@ -4,6 +4,7 @@ use petgraph::visit::EdgeRef;
 use serde::{Serialize, Serializer};
 
 use crate::ir::Program;
+use crate::search::Verdict;
 use crate::view::{Scene, dot};
 use crate::{diagnostic, execute, graph, value};
 
@@ -141,6 +142,20 @@ pub struct Show<'a> {
     status: Status,
     route: Option<Vec<Step<'a>>>,
     why: Option<&'a [String]>,
+    /// Beside an opponent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outcome: Option<&'static str>,
+    /// Under chance.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    policy: Option<Vec<Advice<'a>>>,
+}
+
+#[derive(Serialize)]
+struct Advice<'a> {
+    state: &'a str,
+    cell: Option<Cell>,
+    r#move: Option<&'a str>,
+    value: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -149,11 +164,14 @@ struct Step<'a> {
     r#move: &'a str,
     cell: Option<Cell>,
     variables: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    opponent: bool,
 }
 
 impl<'a> Show<'a> {
     pub fn new(case: usize, scene: &'a Scene) -> Self {
-        let steps = scene.steps.iter().map(|step| Step {
+        let steps = scene.steps.iter().enumerate().map(|(index, step)| Step {
+            opponent: scene.is_opponents(index),
             t: step.time,
             r#move: &step.name,
             cell: step.cell.map(|cell| Cell::new(cell, scene.program)),
@@ -161,7 +179,16 @@ impl<'a> Show<'a> {
         });
         let route = if scene.steps.is_empty() { None } else { Some(steps.collect()) };
         let why = scene.why.as_ref().map(|why| why.lines.as_slice());
-        Show { case, status: Status::Answered, route, why }
+        let policy = scene.policy.as_ref().map(|policy| {
+            let each = policy.advice.iter().map(|advice| Advice {
+                state: &advice.state,
+                cell: advice.cell.map(|cell| Cell::new(cell, scene.program)),
+                r#move: advice.name.as_deref(),
+                value: advice.value,
+            });
+            each.collect()
+        });
+        Show { case, status: Status::Answered, route, why, outcome: scene.verdict.map(Verdict::word), policy }
     }
 }
 
@@ -188,6 +215,10 @@ struct Node<'a> {
     cell: Option<Cell>,
     start: bool,
     goal: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    opponent: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    lost: bool,
 }
 
 #[derive(Serialize)]
@@ -197,6 +228,8 @@ struct Edge<'a> {
     r#move: &'a str,
     cost: Cost<'a>,
     best: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    probability: Option<f64>,
 }
 
 impl<'a> Graph<'a> {
@@ -214,6 +247,8 @@ impl<'a> Graph<'a> {
             cell: state.cell.map(|cell| Cell::new(cell, picture.program)),
             start: state.is_start,
             goal: state.is_goal,
+            opponent: state.is_opponents_turn,
+            lost: state.is_lost,
         });
         let edges = graph.edge_references().map(|edge| Edge {
             from: edge.source().index(),
@@ -221,6 +256,7 @@ impl<'a> Graph<'a> {
             r#move: &edge.weight().name,
             cost: Cost::new(&edge.weight().cost, picture.program),
             best: picture.is_best(edge.id()),
+            probability: edge.weight().probability.map(|(weight, total)| weight as f64 / total as f64),
         });
         Graph { summary, nodes: nodes.collect(), edges: edges.collect() }
     }

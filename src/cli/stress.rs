@@ -14,7 +14,7 @@ use crate::ir::{Form, Item};
 use crate::options::Hint;
 use crate::options::Options;
 use crate::solve::Spec;
-use crate::stress::{AVOIDING_FLAG, Culprit, Finding, Generator, Hunt, Solution, Suspect};
+use crate::stress::{AVOIDING_FLAG, Culprit, Finding, Generator, Hunt, Solution, Suspect, Tolerance};
 use crate::view::{Scene, terminal};
 
 type Params = Vec<(String, String)>;
@@ -183,6 +183,7 @@ pub fn stress(args: &StressArgs, console: &Console) -> Ended {
         scanning: spec.scanning(&params),
         trusted: Hunt::trusting(&options, &suspect, generator.as_ref()),
         generator,
+        tolerance: Tolerance::new(args.tolerance, &spec.program),
         suspect,
         cases: 0,
         skipped: 0,
@@ -193,7 +194,7 @@ pub fn stress(args: &StressArgs, console: &Console) -> Ended {
         .run(args.search.time_limit.unwrap_or(Duration::from_secs(10)))
         .map_err(|stop| stopped(stop, &spec, console))?;
     let Some(finding) = finding else {
-        if hunt.cases == 0 && !only_back_ends {
+        if hunt.cases == 0 {
             console.note("the result is unknown: no case could be answered within the limits, so nothing was tested");
             return Err(Exit::Unknown);
         } else if console.is_json {

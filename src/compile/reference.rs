@@ -5,10 +5,11 @@ use std::rc::Rc;
 use crate::analysis::{FreeStarts, Query, initial_values};
 use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::eval::{Attempt, Choice, Eval, Flow, Frame, State, Step};
+use crate::eval::{Attempt, Choice, Draws, Eval, Flow, Frame, State, Step};
 use crate::graph::{Batch, Cost, Edges, States};
 use crate::ir::{Clock, Expr, Place, Stmt, VariableForm};
 use crate::layout::{Layout, Model, Probe, Searched};
+use crate::search::LOSING_COST;
 use crate::value::{CellSet, Value};
 
 /// Where the search was when a rule failed.
@@ -87,15 +88,10 @@ impl<'p> Reference<'p> {
         }
         let mut eval = Eval::new(&self.query.instance, &mut self.frame);
         eval.enter(state);
-        let choices: Rc<[Choice]> = eval.choices()?.into();
-        if self
-            .query
-            .rules()
-            .moves
-            .iter()
-            .flat_map(|step| &step.parameters)
-            .all(|(_, over)| !over.needs.any_of(crate::ir::Needs::STATE))
-        {
+        let choices: Rc<[Choice]> = eval.choices(self.query.latest.unwrap_or(i64::MAX))?.into();
+        let rules = self.query.rules();
+        let mut parameters = rules.moves.iter().flat_map(|step| &step.parameters);
+        if rules.is_solitary() && parameters.all(|(_, over)| !over.needs.any_of(crate::ir::Needs::STATE)) {
             self.fixed_choices = Some(choices.clone());
         }
         Ok(choices)
@@ -118,6 +114,24 @@ impl<'p> Reference<'p> {
         (&self.frame.state, &self.packed)
     }
 
+    /// Those of the move that was last tried.
+    pub fn draws(&self) -> &Draws {
+        &self.frame.draws
+    }
+
+    /// Whether the attempt that was just made is an outcome of a possible move, though perhaps one that loses.
+    pub fn is_an_outcome(&self, attempt: Attempt) -> bool {
+        matches!(attempt, Attempt::Made(_)) || self.draws().is_committed
+    }
+
+    fn push_outcome(&self, choice: &Choice, attempt: Attempt, origin: (usize, &[u64]), out: &mut Edges) {
+        let (target, cost) = match attempt {
+            Attempt::Made(step) => (&self.packed[..], self.edge_cost(&step).number()),
+            _ => (origin.1, LOSING_COST),
+        };
+        out.push(origin.0, target, Cost([cost, self.draws().weight, self.draws().total, choice.ticket]));
+    }
+
     /// What a step adds to the search's measure.
     pub fn edge_cost(&self, step: &Step) -> Cost {
         match self.model.measure {
@@ -137,7 +151,11 @@ impl<'p> Reference<'p> {
                     self.query.instance.budget.check()?;
                 }
                 let attempt = self.attempt(&origin, choice).inspect_err(|_| failed_at = Some(choice.clone()))?;
-                if let Attempt::Made(step) = attempt {
+                if self.model.has_outcomes {
+                    if self.is_an_outcome(attempt) {
+                        self.push_outcome(choice, attempt, (index, batch.state(index)), out);
+                    }
+                } else if let Attempt::Made(step) = attempt {
                     let span = self.query.rules().moves[choice.index].span;
                     let overflow = || {
                         Diagnostic::error(Code::Overflow, "the cost of a route overflows 64 bits")

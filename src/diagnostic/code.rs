@@ -67,6 +67,8 @@ codes! {
     ImpassableStart = "impassable-start",
     PackedDigits = "packed-digits",
     StraySpaces = "stray-spaces",
+    CommaInWord = "comma-in-word",
+    FlooredDivision = "floored-division",
     SkippedBlankLine = "skipped-blank-line",
     HiddenField = "hidden-field",
 }

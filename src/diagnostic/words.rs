@@ -50,9 +50,17 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 }
 
 /// The first line, from 1, at which two outputs differ in more than trailing white space, and what each has there.
-pub fn first_difference<'a>(a: &'a str, b: &'a str) -> Option<(usize, Option<&'a str>, Option<&'a str>)> {
+pub fn first_difference<'a>(a: &'a str, b: &'a str) -> Option<Difference<'a>> {
+    first_difference_by(a, b, |a, b| a == b)
+}
+
+pub type Difference<'a> = (usize, Option<&'a str>, Option<&'a str>);
+
+/// Likewise, with another test for whether two lines agree.
+pub fn first_difference_by<'a>(a: &'a str, b: &'a str, agree: impl Fn(&str, &str) -> bool) -> Option<Difference<'a>> {
     let lines = |text: &'a str| text.trim_end().lines().map(|line| Some(line.trim_end())).chain([None]);
-    (1..).zip(lines(a).zip(lines(b))).find(|(_, (a, b))| a != b).map(|(number, (a, b))| (number, a, b))
+    let differ = |a: Option<&str>, b: Option<&str>| a.zip(b).map_or(a != b, |(a, b)| !agree(a, b));
+    (1..).zip(lines(a).zip(lines(b))).find(|&(_, (a, b))| differ(a, b)).map(|(number, (a, b))| (number, a, b))
 }
 
 /// The items joined, with the middle left out of a long list.

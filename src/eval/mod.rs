@@ -2,13 +2,16 @@
 
 mod cell_costs;
 mod changes;
+mod choices;
 mod collections;
+mod draws;
 mod fault;
 mod instance;
 mod locals;
 mod names;
 mod ops;
 mod origins;
+mod reals;
 mod sequences;
 mod step;
 mod wrapping;
@@ -16,16 +19,18 @@ mod wrapping;
 use std::borrow::Cow;
 
 pub use cell_costs::CellCosts;
+pub use choices::Choice;
+pub use draws::Draws;
 pub use instance::{Compiler, Instance};
 use locals::Locals;
 pub use names::Namer;
 pub use ops::{apply, floor_div, floor_mod};
 pub use origins::Origins;
-pub use step::{Attempt, Choice, Flow, Step};
+pub use step::{Attempt, Flow, Step};
 
 use crate::budget::Stop;
 use crate::builtins::Fault;
-use crate::ir::{ConstId, Expr, Fold, FoldKind, Kind, Needs, Op, Output, Program};
+use crate::ir::{ConstId, Expr, Fold, FoldKind, Kind, Needs, Op, Output, Program, Rules, Type};
 use crate::limits;
 use crate::value::{Cell, CellSet, Map, Set, Value};
 
@@ -55,11 +60,19 @@ pub struct State {
     pub trail: Option<CellSet>,
 }
 
+impl State {
+    pub fn is_opponents_turn(&self, rules: &Rules) -> bool {
+        rules.opponent.as_ref().is_some_and(|opponent| self.variables[opponent.turn] == Value::Int(1))
+    }
+}
+
 /// What evaluation reads and writes. It is kept between calls, to spare allocations.
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
     pub state: State,
     pub locals: Locals,
+    /// Those of the move that was last tried.
+    pub draws: Draws,
     takes: i64,
     costs: Option<Value>,
     work: u32,
@@ -368,7 +381,8 @@ impl Gathered {
         Ok(match (fold.kind, cells) {
             (FoldKind::Any, _) => Gathered::One(Value::Bool(false)),
             (FoldKind::All, _) => Gathered::One(Value::Bool(true)),
-            (FoldKind::Sum, _) if fold.body.ty == crate::ir::Type::Cell => Gathered::One(Value::Cell(Cell::default())),
+            (FoldKind::Sum, _) if fold.body.ty == Type::Cell => Gathered::One(Value::Cell(Cell::default())),
+            (FoldKind::Sum, _) if fold.body.ty == Type::Real => Gathered::One(Value::Real(Default::default())),
             (FoldKind::Sum, _) => Gathered::One(Value::Int(0)),
             (FoldKind::Min | FoldKind::Max, _) => Gathered::One(Value::None),
             (FoldKind::Set, Some(cells)) if matches!(fold.body.kind, Kind::Local(local) if local == fold.local) => {

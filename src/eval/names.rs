@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Choice, Eval, Frame, Instance, State};
+use super::{Choice, Draws, Eval, Frame, Instance, State};
 use crate::budget::Stop;
 use crate::ir::{Expr, Kind, Move, Needs, Place, Program, Stmt, each_stmt};
 use crate::value::{Cell, Value};
@@ -38,7 +38,7 @@ impl Choice {
         if step.telling.is_empty() {
             return Ok(self.plain_name(instance.program));
         }
-        let mut frame = Frame::default();
+        let mut frame = Frame { draws: Draws::new(self.ticket), ..Frame::default() };
         for ((local, _), value) in step.parameters.iter().zip(&self.arguments) {
             frame.locals[*local] = value.clone();
         }
@@ -49,6 +49,14 @@ impl Choice {
             Value::Text(said) => said.to_string(),
             _ => self.plain_name(instance.program),
         })
+    }
+
+    /// What the move is called when it is chosen, before chance has had its say.
+    pub fn name_before_draws(&self, instance: &Instance, from: &State) -> Result<String, Stop> {
+        let mut draws = false;
+        let telling = &instance.program.rules.moves[self.index].telling;
+        each_stmt(telling, &mut |stmt| draws |= matches!(stmt, Stmt::Draw(..)));
+        if draws { Ok(self.plain_name(instance.program)) } else { self.name(instance, from) }
     }
 
     /// Whether `name` is the same from every state.

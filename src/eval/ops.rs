@@ -1,6 +1,6 @@
 //! Operations on numbers, glyphs, cells and strings.
 
-use super::{Instance, collections, sequences};
+use super::{Instance, collections, reals, sequences};
 use crate::builtins::{self, Fault};
 use crate::ir::Op;
 use crate::value::{Cell, Value};
@@ -43,6 +43,10 @@ pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fa
 
 fn general(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fault> {
     use Value::{Bool, Glyph, Int};
+    let is_real = matches!(op, Op::Real | Op::Decimal) || values.iter().any(|value| matches!(value, Value::Real(_)));
+    if is_real && let Some(result) = reals::apply(op, values) {
+        return result;
+    }
     let cell = |cell: Option<Cell>| cell.map(Value::Cell).ok_or(Fault::Overflow);
     let glyph = |code: Option<i64>| {
         code.and_then(|code| char::from_u32(code.try_into().ok()?)).map(Glyph).ok_or(Fault::Overflow)

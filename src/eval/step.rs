@@ -1,10 +1,10 @@
 //! Statements, and one step of a route. This file is the meaning of a move.
 
-use super::{Eval, State};
+use super::{Choice, Draws, Eval, State};
 use crate::budget::Stop;
 use crate::builtins::Fault;
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{Clock, Expr, Move, Place, Program, Stmt};
+use crate::ir::{Clock, Expr, Mover, Place, Program, Stmt};
 use crate::limits::{COST_ITEMS, LOOP_STEPS};
 use crate::value::Value;
 
@@ -16,17 +16,11 @@ pub enum Flow {
     Return(Value),
 }
 
-/// A move with values for its parameters.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Choice {
-    pub index: usize,
-    pub arguments: Vec<Value>,
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Step {
     pub duration: i64,
     pub cost: [i64; COST_ITEMS],
+    pub is_opponents: bool,
 }
 
 impl Step {
@@ -35,7 +29,7 @@ impl Step {
         match clock {
             Clock::Time => self.duration,
             Clock::Cost => self.cost[0],
-            Clock::Moves => 1,
+            Clock::Moves => (!self.is_opponents).into(),
         }
     }
 }
@@ -105,6 +99,8 @@ impl Eval<'_> {
                     trail.insert(trail.shape().delta(pos) as usize);
                 }
             }
+            Stmt::Draw(local, range) => self.draw(*local, range)?,
+            Stmt::Odds(part, factor) => self.weigh(*part, factor)?,
             Stmt::Takes(duration) => {
                 self.frame.takes = self.int(duration)?;
                 if self.frame.takes < 0 {
@@ -146,30 +142,9 @@ impl Eval<'_> {
         .into())
     }
 
-    /// Every move that may be tried from the frame's state, in the order declared.
-    pub fn choices(&mut self) -> Result<Vec<Choice>, Stop> {
-        let mut choices = Vec::new();
-        for (index, step) in self.instance.program.rules.moves.iter().enumerate() {
-            self.list_choices(step, &mut Choice { index, arguments: vec![] }, &mut choices)?;
-        }
-        Ok(choices)
-    }
-
-    fn list_choices(&mut self, step: &Move, choice: &mut Choice, choices: &mut Vec<Choice>) -> Result<(), Stop> {
-        let Some((local, over)) = step.parameters.get(choice.arguments.len()) else {
-            choices.push(choice.clone());
-            return self.tick();
-        };
-        for member in self.collection(over)?.members() {
-            self.frame.locals[*local] = member.clone();
-            choice.arguments.push(member);
-            self.list_choices(step, choice, choices)?;
-            choice.arguments.pop();
-        }
-        Ok(())
-    }
-
     /// Tries a move from the frame's state. No state lies beyond the time `latest`.
+    ///
+    /// If it is not made and the frame's draws are committed, the move was possible, and the walker has lost by it.
     pub fn attempt(&mut self, choice: &Choice, latest: i64) -> Result<Attempt, Stop> {
         let rules = &self.instance.program.rules;
         let declared = &rules.moves[choice.index];
@@ -177,12 +152,15 @@ impl Eval<'_> {
             self.frame.locals[*local] = value.clone();
         }
         self.frame.locals[Program::ORIGIN] = Value::Cell(self.frame.state.pos);
-        (self.frame.takes, self.frame.costs) = (1, None);
+        let is_opponents = declared.mover != Mover::Walker;
+        (self.frame.takes, self.frame.costs) = ((!is_opponents).into(), None);
+        self.frame.draws = Draws::new(choice.ticket);
         if let Some(refusal) = refusal(self.run(&declared.body)?) {
             return Ok(refusal);
         }
         let cost = cost_items(&self.frame.costs.take().unwrap_or(Value::Int(self.frame.takes))).unwrap_or_default();
-        let step = Step { duration: self.frame.takes, cost };
+        let step = Step { duration: self.frame.takes, cost, is_opponents };
+        self.frame.draws.is_committed |= is_opponents;
         for clock in Clock::ALL {
             let reading = &mut self.frame.state.clocks[clock as usize];
             *reading = reading.checked_add(step.advance(clock)).ok_or_else(|| clock_overflow(clock, declared.span))?;
@@ -190,7 +168,7 @@ impl Eval<'_> {
         if self.frame.state.clocks[Clock::Time as usize] > latest {
             return Ok(Attempt::TooLate);
         }
-        Ok(refusal(self.run(&rules.arrival)?).unwrap_or(Attempt::Made(step)))
+        Ok(refusal(self.run(rules.arrival_after(declared))?).unwrap_or(Attempt::Made(step)))
     }
 
     /// Loads a state into the frame, reusing its allocations.

@@ -4,11 +4,13 @@ mod nearby;
 mod report;
 mod route;
 mod stats;
+mod strategy;
 mod values;
 
 pub use report::{Progress, Report};
 pub use route::{Route, RouteStep, closest, describe_state, goal_cells, plain_reference};
 pub use stats::Stats;
+pub use strategy::{Solved, Strategy};
 pub use values::Projections;
 
 use crate::analysis::Query;
@@ -49,6 +51,9 @@ impl<'a, 'p> Search<'a, 'p> {
 
     /// The answer of the first shortcut that takes the question.
     pub fn shortcut(&mut self) -> Result<Option<Found>, Stop> {
+        if !self.query.rules().is_solitary() {
+            return Ok(None);
+        }
         for &shortcut in SHORTCUTS {
             let is_allowed = [Backend::Auto, shortcut.backend()].contains(&self.options.backend);
             // `explain` tries it all the same, to say what else rules it out.
@@ -124,6 +129,9 @@ impl<'a, 'p> Search<'a, 'p> {
 
     /// The cost of any route, or of a least one, as the question wants.
     pub fn cost(&mut self) -> Result<Option<Cost>, Stop> {
+        if self.plan.method == Method::Strategy {
+            return self.guaranteed_cost();
+        }
         let engine = self.plan.engine.engine;
         let aim = if self.query.question.demand.wanted == Wanted::AnyRoute { Aim::Any } else { Aim::Least };
         if let Some(cost) = self.nearby(|graph, meter| engine.search(graph, aim, meter))? {
@@ -144,6 +152,9 @@ impl<'a, 'p> Search<'a, 'p> {
     }
 
     pub fn best_route(&mut self) -> Result<Option<Trace>, Stop> {
+        if self.plan.method == Method::Strategy {
+            return self.winning_line();
+        }
         let engine = self.plan.engine.engine;
         let aim = if self.plan.dives { Aim::Any } else { Aim::Least };
         let search = |graph: &mut SpecGraph<'p>, meter: &mut Meter| match engine.route(graph, aim, meter)? {

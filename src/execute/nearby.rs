@@ -43,6 +43,7 @@ impl<'p> Search<'_, 'p> {
             && matches!(plan.method, Method::Engine | Method::Explore)
             && !plan.model.has_trail
             && !plan.dives
+            && self.query.rules().is_solitary()
             && plan.model.ranks.is_empty()
             && !plan.model.has_estimate
             && plan.rules.is_empty();

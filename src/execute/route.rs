@@ -83,7 +83,7 @@ impl Route {
         } else {
             String::new()
         };
-        format!("time {}{cost}, {}", end.time, counted(self.steps.len() - 1, "move"))
+        format!("time {}{cost}, {}", end.time, counted(end.state.clocks[Clock::Moves as usize], "move"))
     }
 }
 
@@ -100,6 +100,7 @@ pub fn plain_reference<'p>(query: &Query<'p>) -> Result<Reference<'p>, Stop> {
         has_estimate: false,
         wants_least_only: false,
         counts_cuts: false,
+        has_outcomes: false,
     };
     Reference::new(query.clone(), model)
 }
@@ -227,7 +228,7 @@ pub fn to_failure(failed: &Reference) -> Vec<String> {
 pub fn describe_state(program: &Program, state: &State) -> String {
     let variables = program
         .rules
-        .variables
+        .own_variables()
         .iter()
         .zip(&state.variables)
         .map(|(variable, value)| format!("{} = {}", variable.name, value.show(program.is_layered())));

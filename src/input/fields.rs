@@ -60,13 +60,14 @@ impl<'p> Reader<'p> {
     /// A value that may have a label, and be in quotes.
     fn labelled(&mut self, form: &Form, wanted: &Wanted, case: &Instance) -> Result<Value, Stop> {
         let is_text = begins_with_text(form);
+        let own_label = (self.is_literal || self.reads_lists).then_some(wanted.name);
         let is_labelled =
-            self.skip_label(if is_text { Labelled::BracketOrQuote } else { Labelled::Anything }, wanted)?;
+            self.skip_label(if is_text { Labelled::BracketOrQuote(own_label) } else { Labelled::Anything }, wanted)?;
         if self.is_literal || is_text && self.reads_lists {
             self.skip_to_value()?;
-            let is_quoted =
-                matches!(form, Form::Single(..)) && self.scanner.peek(0)?.is_some_and(|next| QUOTES.contains(&next));
-            if is_quoted || is_labelled && self.is_bracket_of(form, Bounds::BRACKETED)? {
+            let has_quote = self.scanner.peek(0)?.is_some_and(|next| QUOTES.contains(&next));
+            let is_one_literal = matches!(form, Form::Single(..)) && (has_quote || is_labelled && is_text);
+            if is_one_literal || is_labelled && self.is_bracket_of(form, Bounds::BRACKETED)? {
                 return self.part(form, Bounds::BRACKETED, wanted, case);
             }
         }
@@ -184,7 +185,10 @@ impl<'p> Reader<'p> {
                 let text = self.scanner.text(piece).into_owned();
                 let mut glyphs = text.chars().filter(|&c| !crate::value::is_glyph_modifier(c));
                 match (token, glyphs.next(), glyphs.next(), glyphs.next()) {
-                    (Token::Word, ..) => text.into(),
+                    (Token::Word, ..) => {
+                        self.advise_on_comma(&text, piece);
+                        text.into()
+                    }
                     (_, Some(glyph), None | Some(','), None) => Value::Glyph(glyph),
                     _ => {
                         return Err(self
@@ -194,6 +198,15 @@ impl<'p> Reader<'p> {
                 }
             }
         })
+    }
+
+    pub(super) fn advise_on_comma(&mut self, word: &str, piece: Piece) {
+        if word.len() > 1 && word.ends_with(',') && !self.said.contains(&Once::CommaInWord) {
+            let advice = Diagnostic::advice(Code::CommaInWord, "this word was read with the comma at its end")
+                .label_if(self.scanner.excerpt(piece), "one word")
+                .advise("remove the comma; or read it with a pattern, as in `read \"{a: word}, {b: word}\"`");
+            self.say_once(Once::CommaInWord, advice);
+        }
     }
 
     /// The cell that was just read as these numbers.

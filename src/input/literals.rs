@@ -8,14 +8,15 @@ use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::Item;
 
-pub const QUOTES: [char; 2] = ['"', '\''];
+pub const QUOTES: [char; 4] = ['"', '\'', '“', '‘'];
+const CLOSING_QUOTES: [char; 4] = ['"', '\'', '”', '’'];
 
 /// What may follow a label.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Labelled {
+pub enum Labelled<'n> {
     Anything,
-    /// Where `a = b` could itself be the data.
-    BracketOrQuote,
+    /// Where `a = b` could itself be the data, unless `a` is this name.
+    BracketOrQuote(Option<&'n str>),
 }
 
 /// The brackets that open at the cursor, one inside another.
@@ -61,9 +62,12 @@ impl Reader<'_> {
         self.scanner.take(1);
         self.scanner.skip_space(true)?;
         let is_marked = self.scanner.peek(0)?.is_some_and(|next| next == '[' || QUOTES.contains(&next));
-        let is_label = self.scanner.text(name).starts_with(char::is_alphabetic)
-            && (labelled == Labelled::Anything || is_marked && !self.expects_an_equals_sign());
-        Ok(is_label.then_some(name))
+        let text = self.scanner.text(name);
+        let is_label = match labelled {
+            Labelled::Anything => true,
+            Labelled::BracketOrQuote(own) => (is_marked || own == Some(&text)) && !self.expects_an_equals_sign(),
+        };
+        Ok((is_label && text.starts_with(char::is_alphabetic)).then_some(name))
     }
 
     fn items_of_input(&self) -> impl Iterator<Item = &Item> {
@@ -158,10 +162,20 @@ impl Reader<'_> {
         }
     }
 
+    /// Checks a word that stands among literals with no quote before it.
+    pub(super) fn check_unquoted(&self, word: &str, piece: Piece, wanted: &Wanted) -> Result<(), Stop> {
+        if word.ends_with(CLOSING_QUOTES) {
+            return Err(self.mismatch("text in quotes", piece, wanted, "the opening quote is missing").into());
+        }
+        Ok(())
+    }
+
     /// The text in the quotes at the cursor, if there are any. A backslash keeps the next character.
     pub(super) fn quoted(&mut self, wanted: &Wanted) -> Result<Option<(String, Piece)>, Stop> {
-        let Some(quote) = self.scanner.peek(0)?.filter(|next| QUOTES.contains(next)) else { return Ok(None) };
-        let (mut text, mut length, mut is_escaped) = (String::new(), 1, false);
+        let first = self.scanner.peek(0)?;
+        let Some(kind) = QUOTES.iter().position(|&quote| Some(quote) == first) else { return Ok(None) };
+        let quote = CLOSING_QUOTES[kind];
+        let (mut text, mut length, mut is_escaped) = (String::new(), QUOTES[kind].len_utf8(), false);
         while let Some(next) = self.scanner.peek(length)?.filter(|next| !matches!(next, '\n' | '\r')) {
             length += next.len_utf8();
             if next == quote && !is_escaped {

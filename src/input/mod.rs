@@ -61,6 +61,7 @@ enum Once {
     PackedDigits,
     StraySpaces,
     BlankLine,
+    CommaInWord,
 }
 
 pub struct Reader<'p> {

@@ -34,7 +34,7 @@ impl Reader<'_> {
             return Ok(None);
         }
         let start = self.scanner.cursor;
-        let is_labelled = self.skip_label(Labelled::BracketOrQuote, &wanted(map))?;
+        let is_labelled = self.skip_label(Labelled::BracketOrQuote(None), &wanted(map))?;
         self.skip_to_value()?;
         let opening = self.opening()?;
         let has_strings = opening.inside.is_some_and(|next| QUOTES.contains(&next));

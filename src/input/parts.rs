@@ -279,7 +279,12 @@ impl Reader<'_> {
                     return Err(self.unexpected(expected, wanted, case));
                 }
                 let piece = self.scanner.take(length);
-                (self.scanner.text(piece).into_owned(), piece)
+                let text = self.scanner.text(piece).into_owned();
+                if bounds.setting == Setting::Bracketed {
+                    self.check_unquoted(&text, piece, wanted)?;
+                }
+                self.advise_on_comma(&text, piece);
+                (text, piece)
             }
         };
         self.last = Some(piece);

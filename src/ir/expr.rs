@@ -177,6 +177,10 @@ pub enum Op {
     Xor,
     /// From, offset, through, limit; and `cells` on a torus.
     Ray,
+    /// A whole number as a real one.
+    Real,
+    /// A real number and a number of places.
+    Decimal,
     Size,
     The,
     Lower,
@@ -241,9 +245,20 @@ pub enum Stmt {
     Require(Expr, Span),
     /// `no revisits`: unless `pos` is still this cell, it must be new to the route, and joins it.
     Visit(Expr, Span),
+    /// Chance gives the local a number of this range. From here on, a check that fails loses.
+    Draw(Local, Expr),
+    /// Multiplies the `Weight` or the `Total` of the outcome's probability.
+    Odds(OddsPart, Expr),
     Takes(Expr),
     Costs(Expr),
     Return(Expr),
+}
+
+/// The probability of an outcome is its weight over its total.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OddsPart {
+    Weight,
+    Total,
 }
 
 macro_rules! own_expr {
@@ -256,6 +271,8 @@ macro_rules! own_expr {
             | Stmt::While(expr, _) => expr,
             Stmt::Require(expr, _)
             | Stmt::Visit(expr, _)
+            | Stmt::Draw(_, expr)
+            | Stmt::Odds(_, expr)
             | Stmt::Takes(expr)
             | Stmt::Costs(expr)
             | Stmt::Return(expr) => expr,

@@ -13,7 +13,7 @@ mod types;
 use std::sync::Arc;
 
 pub use attachment::Attachment;
-pub use expr::{Clock, ConstId, Expr, Fold, FoldKind, Kind, Local, Needs, Op, Place, Stmt, each_stmt};
+pub use expr::{Clock, ConstId, Expr, Fold, FoldKind, Kind, Local, Needs, OddsPart, Op, Place, Stmt, each_stmt};
 pub use input::{CaseCount, Coordinates, Field, Form, Input, Item, LineFilter, MapRead, Part, Token};
 pub use question::{Demand, Question, QuestionId, SharedRoute, Sound, Wanted};
 pub use tiles::{Tile, check_tiles};
@@ -49,8 +49,9 @@ impl Program {
     pub const BEST_ROUTE: usize = 0;
     pub const SOLVABLE: usize = 1;
     pub const LEAST_COST: usize = 2;
+    pub const PROBABILITY: usize = 3;
     /// The questions from here on are the spec's own.
-    pub const FIRST_ASKED: usize = 3;
+    pub const FIRST_ASKED: usize = 4;
     /// The constant that holds the number of the case.
     pub const CASE: ConstId = 0;
     /// The local that holds the walker's cell at departure.
@@ -150,6 +151,9 @@ pub struct Rules {
     pub passable: Vec<Stmt>,
     /// The `avoid` rules alone, for the start.
     pub avoid: Vec<Stmt>,
+    pub opponent: Option<Opponent>,
+    /// Where the first `chance` is.
+    pub chance: Option<Span>,
     pub no_revisits: Option<Span>,
     pub goal: Option<Expr>,
     pub arrive_when: Vec<Expr>,
@@ -161,14 +165,43 @@ pub struct Rules {
     pub clocks: [Clock; 3],
 }
 
+#[derive(Debug)]
+pub struct Opponent {
+    /// Of its first move.
+    pub span: Span,
+    /// The last variable, which the spec cannot name: 1 if the opponent is to move, and otherwise 0.
+    pub turn: usize,
+    /// What follows each of its moves, in place of `Rules::arrival`. If that refuses the move, the walker has lost.
+    pub arrival: Vec<Stmt>,
+}
+
 impl Rules {
+    /// The variables that the spec declares.
+    pub fn own_variables(&self) -> &[Variable] {
+        &self.variables[..self.opponent.as_ref().map_or(self.variables.len(), |opponent| opponent.turn)]
+    }
+
+    /// What follows a move once the clocks have advanced.
+    pub fn arrival_after(&self, step: &Move) -> &[Stmt] {
+        match &self.opponent {
+            Some(opponent) if step.mover != Mover::Walker => &opponent.arrival,
+            _ => &self.arrival,
+        }
+    }
+
+    /// Whether the walker alone decides where a route goes.
+    pub fn is_solitary(&self) -> bool {
+        self.opponent.is_none() && self.chance.is_none()
+    }
+
     pub fn cost_clock(&self) -> Clock {
         self.clocks[Clock::Cost as usize]
     }
 
     /// Calls `visit` on every statement of a step, nested ones included.
     pub fn each_stmt<'a>(&'a self, visit: &mut dyn FnMut(&'a Stmt)) {
-        self.moves.iter().map(|step| &step.body).chain([&self.arrival]).for_each(|block| each_stmt(block, visit));
+        let arrivals = self.opponent.iter().map(|opponent| &opponent.arrival).chain([&self.arrival]);
+        self.moves.iter().map(|step| &step.body).chain(arrivals).for_each(|block| each_stmt(block, visit));
     }
 
     /// All that a step reads.
@@ -204,8 +237,18 @@ pub enum VariableForm {
     Table(Expr),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mover {
+    Walker,
+    /// Its moves take no time, and do not count among `moves`.
+    Opponent,
+    /// The opponent, when none of its moves is possible.
+    PassingOpponent,
+}
+
 #[derive(Debug)]
 pub struct Move {
+    pub mover: Mover,
     /// Empty for `move SET`, which its offset names well enough.
     pub name: String,
     pub span: Span,

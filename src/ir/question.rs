@@ -81,6 +81,8 @@ pub enum Wanted {
     AllRoutes,
     /// That graph, with what each move adds to a clock.
     Most(Clock),
+    /// Every state with each move's every outcome, those that lose too; and what the moves add to a clock.
+    Strategy(Option<Clock>),
     GoalStates,
     #[default]
     AllStates,

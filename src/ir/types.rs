@@ -8,6 +8,8 @@ pub enum Type {
     /// Fits wherever it is put: `none`, a member of `{}`, or something already reported as wrong.
     Any,
     Int,
+    /// The answer to a question about chance, or what is worked out from one.
+    Real,
     Bool,
     Glyph,
     Text,
@@ -63,6 +65,15 @@ impl Type {
         }
     }
 
+    pub fn holds_a_real(&self) -> bool {
+        match self {
+            Type::Real => true,
+            Type::Set(inner) | Type::List(inner) | Type::Group(inner) => inner.holds_a_real(),
+            Type::Map(key, value) => key.holds_a_real() || value.holds_a_real(),
+            _ => false,
+        }
+    }
+
     /// Whether writing the type out would take more than `budget` words. Nested maps can double at each level.
     pub fn exceeds(&self, budget: &mut usize) -> bool {
         let Some(left) = budget.checked_sub(1) else { return true };
@@ -92,6 +103,7 @@ impl fmt::Display for Type {
         match self {
             Type::Any => f.write_str("a value"),
             Type::Int => f.write_str("a number"),
+            Type::Real => f.write_str("a real number"),
             Type::Bool => f.write_str("a condition"),
             Type::Glyph => f.write_str("a glyph"),
             Type::Text => f.write_str("a string"),

@@ -34,11 +34,16 @@ pub struct Model<'p> {
     pub wants_least_only: bool,
     /// Someone may ask how many states the hints have cut.
     pub counts_cuts: bool,
+    /// The edges are outcomes, in the form that an `Arena` reads.
+    pub has_outcomes: bool,
 }
 
 impl Model<'_> {
     #[inline]
     pub fn cost_items(&self, rules: &Rules) -> usize {
+        if self.has_outcomes && rules.chance.is_some() {
+            return crate::search::ITEMS_WITH_ODDS;
+        }
         rules.cost_items.filter(|_| self.measure == Some(Clock::Cost)).unwrap_or(1)
     }
 

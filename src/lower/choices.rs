@@ -27,7 +27,7 @@ type Guard<'p> = (&'p Expr, bool);
 impl<'p> Lowering<'_, 'p> {
     /// Attempts the move with each value of its parameters from `bound` on.
     pub(super) fn each_choice(&mut self, moving: Moving<'p>, bound: usize, cutoffs: Cutoffs) {
-        let Some((local, over)) = moving.step.parameters.get(bound) else { return self.attempt(moving, cutoffs) };
+        let Some((local, over)) = moving.step.parameters.get(bound) else { return self.each_outcome(moving, cutoffs) };
         let is_last = bound + 1 == moving.step.parameters.len();
         let heaviness = moving.heaviness * if is_last { 1 } else { 2 };
         let end = self.code.label();

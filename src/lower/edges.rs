@@ -199,11 +199,14 @@ impl Lowering<'_, '_> {
     fn totals(&mut self, origin: &Origin, advances: [Num; 3]) -> Vec<Num> {
         let measure = self.assumed_of_search(|search| search.model.measure.map_or(-1, |clock| clock as i64));
         let mut steps = vec![usize::try_from(measure).map_or(0.into(), |clock| advances[clock])];
+        if self.has_outcomes() {
+            return self.outcome_items(steps[0]);
+        }
         steps.extend((1..origin.cost.len()).map(|item| self.read_number_in(Slot::Costs(item))));
         origin.cost.iter().zip(steps).map(|(&so_far, step)| self.code.add(so_far, step)).collect()
     }
 
-    fn finish_edge(&mut self, output: Output, origin: &Origin, totals: &[Num], is_kept: Num) {
+    pub(super) fn finish_edge(&mut self, output: Output, origin: &Origin, totals: &[Num], is_kept: Num) {
         let count = self.code.get(output.count, Interval::SMALL);
         let [costs, sources] =
             [slot::OUT_COSTS, slot::OUT_SOURCES].map(|slot| self.read_slot(slot, Memory::Header, Interval::ALL));

@@ -14,6 +14,7 @@ mod collections;
 mod conditions;
 mod division;
 mod domains;
+mod draws;
 mod edges;
 mod expr;
 mod facts;

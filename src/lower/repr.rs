@@ -195,7 +195,7 @@ impl Repr {
     pub fn of_type(ty: &Type, geometry: Geometry) -> Repr {
         let inner = |ty: &Type| Arc::new(Repr::of_type(ty, geometry));
         let form = match ty {
-            Type::Any | Type::Text | Type::Printable => Form::Opaque,
+            Type::Any | Type::Text | Type::Printable | Type::Real => Form::Opaque,
             Type::Int => Form::Scalar(Scalar::Int, Interval::STORABLE),
             Type::Bool => Form::Scalar(Scalar::Bool, Interval::TRUTH),
             Type::Glyph => Form::Scalar(Scalar::Glyph, Interval::GLYPHS),

@@ -101,6 +101,8 @@ impl<'p> Lowering<'_, 'p> {
             Stmt::While(condition, body) => self.while_loop(condition, body),
             Stmt::Require(condition, _) => self.insist_on(condition, true, &mut Self::require),
             Stmt::Visit(from, _) => self.visit(from),
+            Stmt::Draw(local, range) => self.draw(*local, range),
+            Stmt::Odds(part, factor) => self.weigh(*part, factor),
             Stmt::Takes(duration) => {
                 let duration = self.int(duration);
                 let duration = self.confined(duration, super::step::STEPS);

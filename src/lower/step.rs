@@ -4,6 +4,7 @@ use super::Lowering;
 use super::checks::Check;
 use super::choices::Cutoffs;
 use super::code::{Label, Var, Width};
+use super::draws::Draws;
 use super::flow::Slot;
 use super::interval::Interval;
 use super::numbers::{Memory, Num};
@@ -11,7 +12,7 @@ use super::routine::{Exit, Filter, SPARE_EDGES, slot};
 use super::statements::block_weight;
 use super::symbol::{Data, Sym};
 use super::unpack::{Source, Traversal};
-use crate::ir::{Clock, Expr, Kind, Move, Op, Program};
+use crate::ir::{Clock, Expr, Kind, Move, Mover, Op, Program};
 use crate::value::Scalar;
 
 /// A longer or costlier step is left to the interpreter.
@@ -25,6 +26,8 @@ pub struct Output {
     pub pruned: Var,
     /// How many moves of the state have been tried.
     pub tried: Var,
+    /// Whether a move of the opponent has been possible.
+    pub has_replied: Var,
     pub full: Label,
 }
 
@@ -42,6 +45,9 @@ pub struct Attempt {
     pub gone: Option<Label>,
     pub nesting: usize,
     pub checks: Vec<Check>,
+    pub draws: Option<Draws>,
+    /// Present if the search wants to know of losses, and the move can lose.
+    pub loses_if_refused: Option<Var>,
 }
 
 /// The move and the table that decide how its edges are made.
@@ -63,31 +69,37 @@ impl<'p> Lowering<'_, 'p> {
 
     pub(super) fn output(&mut self, filter: Filter) -> Output {
         let [count, pruned] = [slot::OUT_COUNT, slot::PRUNED].map(|slot| self.var_from_slot(slot));
-        Output { filter, count, pruned, tried: self.code.var(), full: self.code.cold_label() }
+        let (tried, has_replied) = (self.code.var(), self.code.var());
+        Output { filter, count, pruned, tried, has_replied, full: self.code.cold_label() }
     }
 
-    pub(super) fn each_move(&mut self, output: Output) {
+    pub(super) fn moves_of(&mut self, mover: Mover, output: Output) {
         let rules = &self.program.rules;
-        self.code.set(output.tried, 0.into());
-        for step in &rules.moves {
-            let heaviness = block_weight(&step.body) + block_weight(&rules.arrival) + 25;
+        for step in rules.moves.iter().filter(|step| step.mover == mover) {
+            let heaviness = block_weight(&step.body) + block_weight(rules.arrival_after(step)) + 25;
             self.each_choice(Moving { step, output, heaviness }, 0, Cutoffs::default());
         }
     }
 
-    pub(super) fn attempt(&mut self, moving: Moving<'p>, cutoffs: Cutoffs) {
+    pub(super) fn attempt(&mut self, moving: Moving<'p>, cutoffs: Cutoffs, draws: Option<Draws>) {
         let (frame, clocks) = (self.frame.clone(), self.clocks);
         self.make_room(moving.output);
         let refused = self.code.label();
+        let is_walkers = moving.step.mover == Mover::Walker;
+        let can_lose = (draws.is_some() || !is_walkers) && self.has_outcomes();
+        let loses_if_refused = can_lose.then(|| self.code.var_from(Num::FALSE));
         self.attempt = Some(Attempt {
             output: moving.output,
             refused,
             gone: cutoffs.off_grid,
             nesting: self.nesting,
             checks: vec![],
+            draws,
+            loses_if_refused,
         });
         self.bind(Program::ORIGIN, self.read(Slot::Pos));
-        self.frame.insert(Slot::Takes, Sym::int(1.into()));
+        let one_for_the_walker = Num::constant(is_walkers.into());
+        self.frame.insert(Slot::Takes, Sym::int(one_for_the_walker));
         self.frame.insert(Slot::HasCosts, Sym::truth(Num::FALSE));
         for item in 0..self.program.rules.cost_items.unwrap_or(1) {
             self.frame.insert(Slot::Costs(item), Sym::int(0.into()));
@@ -100,13 +112,24 @@ impl<'p> Lowering<'_, 'p> {
             body = &body[1..];
         }
         self.block(body);
-        let advances = self.advance_clocks(refused);
-        self.skip_if_seen(advances);
-        self.block(&self.program.rules.arrival);
+        let advances = self.advance_clocks(one_for_the_walker, refused);
+        if is_walkers {
+            self.skip_if_seen(advances);
+        } else {
+            self.commit();
+            self.code.set(moving.output.has_replied, Num::TRUE);
+        }
+        self.block(self.program.rules.arrival_after(moving.step));
         if self.code.is_reached() {
             self.emit(advances);
+            loses_if_refused.into_iter().for_each(|loses| self.code.set(loses, Num::FALSE));
         }
         self.code.place(refused);
+        if let Some(loses) = loses_if_refused {
+            self.frame = frame.clone();
+            let has_lost = self.code.get(loses, Interval::TRUTH);
+            self.when(has_lost, &mut |this| this.emit_loss(moving.output));
+        }
         if moving.output.filter == Filter::Numbered {
             let tried = self.code.get(moving.output.tried, Interval::SMALL);
             let tried = self.code.add(tried, 1.into());
@@ -208,10 +231,10 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     /// Returns what the step adds to each clock.
-    fn advance_clocks(&mut self, refused: Label) -> [Num; 3] {
+    fn advance_clocks(&mut self, moves: Num, refused: Label) -> [Num; 3] {
         let takes = self.read_number_in(Slot::Takes);
         let costs = self.code.select(self.read_number_in(Slot::HasCosts), self.read_number_in(Slot::Costs(0)), takes);
-        let advances = [takes, costs, 1.into()];
+        let advances = [takes, costs, moves];
         for (clock, advance) in advances.into_iter().enumerate() {
             self.clocks[clock] = self.arithmetic(Op::Add, self.clocks[clock], advance);
         }

@@ -26,6 +26,8 @@ const KEYWORD_DOCS: &[(&str, &str)] = &[
     ("takes", "The duration of the move: 1 unless set, and it may be 0."),
     ("costs", "The cost of the move: its duration unless set. A list is compared from the left."),
     ("says", "`says E`: the text that `route` lists for this move."),
+    ("opponent", "`opponent move name(x in S) { … }` is made after each of the walker's moves, by one who plays best."),
+    ("chance", "`chance x in S` draws a member of a set or a list, each alike, or a key of a map by its weight."),
     ("accept", "`accept any route` or `accept any best route`: the statement allows several answers."),
     ("sorted", "`state pair[n] sorted in S = …` is put in ascending order after each move, so like pieces count once."),
     ("ignore", "`ignore line when C` drops the lines of input for which C holds. `line` is the line's text."),

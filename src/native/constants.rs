@@ -4,7 +4,7 @@ use super::cache::Cache;
 use super::spare::set_aside;
 use crate::budget::Stop;
 use crate::eval::{Instance, Oracle};
-use crate::ir::{Expr, Kind, Op, Stmt};
+use crate::ir::{Expr, Kind, Needs, Op, Stmt};
 use crate::lower::Task;
 use crate::lower::routine::{Case, Exit, slot};
 use crate::value::Value;
@@ -28,6 +28,10 @@ pub fn evaluate(
     let work = work(expr, instance);
     let is_worth_it = || (WORK_PER_COMPILATION..).contains(&cache.count_work(std::ptr::from_ref(expr) as usize, work));
     if !(WORK_PER_RUN..).contains(&work) || !is_worth_it() {
+        return Ok(None);
+    }
+    // A loop over real numbers spends its time on the questions that give them.
+    if expr.needs.any_of(Needs::ANSWER) && expr.find(&|part| part.ty.holds_a_real()).is_some() {
         return Ok(None);
     }
     let Some(shape) = instance.available_shape() else { return Ok(None) };

@@ -27,7 +27,7 @@ pub fn use_of<'p>(
 /// The subject, unless it is a clock that the search counts as its cost, or is read off the route afterwards.
 fn evaluated_subject(question: &Question) -> Option<&Expr> {
     match question.demand.wanted {
-        Wanted::AnyRoute | Wanted::Least(_) | Wanted::Most(_) | Wanted::BestRoute => None,
+        Wanted::AnyRoute | Wanted::Least(_) | Wanted::Most(_) | Wanted::BestRoute | Wanted::Strategy(_) => None,
         _ => question.subject.as_ref(),
     }
 }
@@ -77,6 +77,9 @@ impl Situation<'_, '_> {
             Wanted::BestRoute if self.dives => monotone,
             Wanted::BestRoute | Wanted::BestRoutes => Some(rules.cost_clock()),
             Wanted::AllRoutes => None,
+            Wanted::Strategy(clock) => clock,
+            // Later may be better: a deadline that takes the opponent's moves away makes it pass.
+            Wanted::AllStates if rules.opponent.is_some() => None,
             Wanted::GoalStates | Wanted::AllStates => monotone,
             Wanted::AnyRoute if monotone.is_some() => monotone,
             Wanted::AnyRoute if orders_by_estimate => Some(rules.cost_clock()),

@@ -106,7 +106,7 @@ fn unbidden(request: &Request, method: Method, model: &Model) -> (EngineId, &'st
     let has_estimate = model.has_estimate && model.measure == Some(request.query.rules().cost_clock());
     let wants_any_route = request.wanted() == Wanted::AnyRoute;
     match method {
-        Method::Record => (BFS, "every state is needed, in any order"),
+        Method::Record | Method::Strategy => (BFS, "every state is needed, in any order"),
         Method::Engine if has_estimate && request.purpose != Purpose::Share => (ASTAR, "the spec has an `estimate`"),
         Method::Engine if model.has_trail && wants_any_route => {
             (DFS, "any route will do, and trails are too many to keep")
@@ -123,6 +123,7 @@ fn objection(request: &Request, named: &Named, method: Method, model: &Model) ->
     let is_in_order_of_cost = named.id == Some(DIJKSTRA) || named.id == Some(BFS) && model.uniform_cost.is_some();
     match method {
         Method::Record | Method::BestRoutes => Some("the question needs many routes, and an engine finds one"),
+        Method::Strategy => Some("the question needs a best move for every state, and an engine finds one route"),
         Method::Ticks if abilities.explores || request.wanted() == Wanted::AnyRoute => {
             Some("the arrival is so late that whole periods are skipped, which no engine does")
         }

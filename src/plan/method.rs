@@ -18,6 +18,8 @@ pub enum Method {
     Record,
     /// The graph of least-cost routes is recorded.
     BestRoutes,
+    /// Every move's every outcome is recorded, and the states are valued from the goal backwards.
+    Strategy,
 }
 
 /// With a named engine, an exact arrival later than this is gone through by ticks all the same, to skip the periods.
@@ -57,6 +59,7 @@ pub(super) fn choose(request: &Request, has_trail: bool, named: Option<&Named>) 
         Wanted::AnyRoute if can_tick && (named.is_none() || is_distant) => Method::Ticks,
         Wanted::AnyRoute | Wanted::Least(_) | Wanted::BestRoute => Method::Engine,
         Wanted::BestRoutes => Method::BestRoutes,
+        Wanted::Strategy(_) => Method::Strategy,
         Wanted::AllRoutes | Wanted::Most(_) => Method::Record,
         Wanted::GoalStates if can_tick && (!named_explores || is_distant) => Method::Ticks,
         Wanted::GoalStates | Wanted::AllStates => Method::Explore,

@@ -42,8 +42,10 @@ impl Request<'_, '_> {
         self.query.question.demand.wanted
     }
 
+    /// A hint speaks of one who chooses every move.
     fn allows(&self, hint: Hint) -> bool {
-        self.purpose != Purpose::Export && self.options.allows(Switch::Hint(hint))
+        let has_one_chooser = self.query.rules().opponent.is_none() && !matches!(self.wanted(), Wanted::Strategy(_));
+        has_one_chooser && self.purpose != Purpose::Export && self.options.allows(Switch::Hint(hint))
     }
 }
 
@@ -120,6 +122,7 @@ pub fn plan<'p>(query: &Query<'p>, options: &'p Options, purpose: Purpose) -> Re
         has_estimate,
         wants_least_only,
         counts_cuts: true,
+        has_outcomes: method == Method::Strategy,
     };
 
     let rules = rules::choose(&request, method, &model, named.is_some());

@@ -16,6 +16,7 @@ pub static ALONG_BEST: QuestionKind = QuestionKind {
     subject: Subject::Value,
     ty: Type::set,
     demand: |_, _| Demand { wanted: Wanted::BestRoutes, sound: Sound::DeadEnds },
+    refusal: |rules, _| super::beside_an_opponent(rules, "ask for `route`, which is the line of best play"),
     answer,
     with_route: None,
     without_route: || Set::Items(vec![]).into(),

@@ -1,6 +1,6 @@
 //! `routes` and `best_routes`.
 
-use super::{QuestionKind, Subject};
+use super::{QuestionKind, Subject, beside_an_opponent};
 use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::compile::SpecGraph;
@@ -18,6 +18,7 @@ pub static ROUTES: QuestionKind = QuestionKind {
     subject: Subject::Nothing,
     ty: |_| Type::Int,
     demand: |_, _| Demand { wanted: Wanted::AllRoutes, sound: Sound::DeadEnds },
+    refusal: |rules, _| beside_an_opponent(rules, "the walker does not choose the route alone; ask for `outcome`"),
     answer: routes,
     with_route: None,
     without_route: || Value::Int(0),

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{QuestionKind, Subject};
+use super::{QuestionKind, Subject, beside_an_opponent, strategy};
 use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::execute::{Search, clock_value, endless};
@@ -19,6 +19,10 @@ pub static LEAST: QuestionKind = QuestionKind {
     subject: Subject::Measure,
     ty: std::convert::identity::<Type>,
     demand: |program, question| demand(program, question, Ordering::Less),
+    refusal: |rules, question| {
+        let help = "ask for `least(cost)`, and let each move say with `costs` what it adds; or put a bound in the goal";
+        beside_an_opponent(rules, help).filter(|_| question.clock().is_none())
+    },
     answer: |search| answer(search, Ordering::Less),
     with_route: Some(|query, route| Ok(clock_value(query, Some(route.cost(route.len() - 1))))),
     without_route: || Value::None,
@@ -29,6 +33,9 @@ pub static MOST: QuestionKind = QuestionKind {
     usage: "most(t)",
     about: "The greatest value at the end of any route, or `none`.",
     demand: |program, question| demand(program, question, Ordering::Greater),
+    refusal: |rules, _| {
+        beside_an_opponent(rules, "ask for `least` of a clock; or `solvable` with a goal that demands at least so much")
+    },
     answer: |search| answer(search, Ordering::Greater),
     with_route: None,
     ..LEAST
@@ -37,6 +44,9 @@ pub static MOST: QuestionKind = QuestionKind {
 /// `better` is how a better value compares with a worse one.
 fn demand(program: &Program, question: &Question, better: Ordering) -> Demand {
     let rules = &program.rules;
+    if rules.opponent.is_some() {
+        return strategy(question.clock());
+    }
     let wanted = match question.clock() {
         Some(Clock::Time) if rules.arrive_exactly.is_some() => Wanted::AnyRoute,
         Some(clock) if better == Ordering::Less => Wanted::Least(clock),

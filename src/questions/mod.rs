@@ -2,7 +2,10 @@
 
 mod along_best;
 mod counts;
+mod expected;
 mod extremes;
+mod outcome;
+mod probability;
 mod route;
 mod solvable;
 mod values;
@@ -10,15 +13,19 @@ mod values;
 use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::compile::Trace;
+use crate::diagnostic::Span;
 use crate::execute::Search;
-use crate::ir::{Demand, Program, Question, QuestionId, Type};
+use crate::ir::{Clock, Demand, Program, Question, QuestionId, Rules, Sound, Type, Wanted};
 use crate::value::Value;
 
-/// Every program asks the first three, whatever its outputs ask.
+/// Every program asks the first four, whatever its outputs ask.
 static QUESTIONS: &[&QuestionKind] = &[
     &route::ROUTE,
     &solvable::SOLVABLE,
     &extremes::LEAST,
+    &probability::PROBABILITY,
+    &expected::EXPECTED,
+    &outcome::OUTCOME,
     &extremes::MOST,
     &counts::ROUTES,
     &counts::BEST_ROUTES,
@@ -31,6 +38,8 @@ static QUESTIONS: &[&QuestionKind] = &[
 pub const ROUTE: QuestionId = QuestionId(0);
 pub const SOLVABLE: QuestionId = QuestionId(1);
 pub const LEAST: QuestionId = QuestionId(2);
+pub const PROBABILITY: QuestionId = QuestionId(3);
+pub const EXPECTED: QuestionId = QuestionId(4);
 
 pub struct QuestionKind {
     pub name: &'static str,
@@ -42,6 +51,7 @@ pub struct QuestionKind {
     pub ty: fn(Type) -> Type,
     /// What a search must find for it, and which pruning is sound. The default is every state, with none.
     pub demand: fn(&Program, &Question) -> Demand,
+    pub refusal: fn(&Rules, &Question) -> Option<Refusal>,
     pub answer: fn(&mut Search) -> Result<Value, Stop>,
     /// Its answer, where the route that `route` gives can settle it.
     pub with_route: Option<FromRoute>,
@@ -49,6 +59,18 @@ pub struct QuestionKind {
 }
 
 type FromRoute = fn(&Query, &Trace) -> Result<Value, Stop>;
+
+/// What leaves a question with no meaning, where the spec has that, and what to ask instead.
+pub type Refusal = (&'static str, Span, &'static str);
+
+fn beside_an_opponent(rules: &Rules, help: &'static str) -> Option<Refusal> {
+    rules.opponent.as_ref().map(|opponent| ("an opponent", opponent.span, help))
+}
+
+/// Nothing that assumes one chooser may prune a strategy.
+fn strategy(clock: Option<Clock>) -> Demand {
+    Demand { wanted: Wanted::Strategy(clock), sound: Sound::Nothing }
+}
 
 impl QuestionKind {
     /// The question must be one that the route settles.
@@ -66,6 +88,7 @@ pub enum Subject {
     Nothing,
     /// A clock, or any value that has an order.
     Measure,
+    Clock,
     Value,
 }
 

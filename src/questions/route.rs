@@ -1,6 +1,6 @@
 //! `route` and `along`.
 
-use super::{QuestionKind, Subject};
+use super::{QuestionKind, Subject, beside_an_opponent, strategy};
 use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::compile::Trace;
@@ -15,7 +15,11 @@ pub static ROUTE: QuestionKind = QuestionKind {
     about: "The moves of a least-cost route, or `none`.",
     subject: Subject::Nothing,
     ty: |_| Type::list(Type::Text),
-    demand: |_, _| Demand { wanted: Wanted::BestRoute, sound: Sound::Hints },
+    demand: |program, _| match program.rules.opponent {
+        Some(_) => strategy(Some(program.rules.cost_clock())),
+        None => Demand { wanted: Wanted::BestRoute, sound: Sound::Hints },
+    },
+    refusal: |_, _| None,
     answer,
     with_route: Some(names),
     without_route: || Value::None,
@@ -27,6 +31,7 @@ pub static ALONG: QuestionKind = QuestionKind {
     about: "The list of values over the states of `route`, its start included; or `none`.",
     subject: Subject::Value,
     ty: Type::list,
+    refusal: |rules, _| beside_an_opponent(rules, "ask for `route`, and let each move tell what you need with `says`"),
     with_route: Some(values),
     ..ROUTE
 };

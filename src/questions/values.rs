@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::{QuestionKind, Subject};
+use super::{QuestionKind, Subject, beside_an_opponent};
 use crate::budget::Stop;
 use crate::execute::Search;
 use crate::ir::{Demand, Sound, Type, Wanted};
@@ -17,6 +17,9 @@ pub static ENDS: QuestionKind = QuestionKind {
     subject: Subject::Value,
     ty: Type::set,
     demand: |_, _| Demand { wanted: Wanted::GoalStates, sound: Sound::DeadEnds },
+    refusal: |rules, _| {
+        beside_an_opponent(rules, "ask `solvable(goal: …)` of each end; `reached` says what can happen")
+    },
     answer,
     with_route: None,
     without_route: || Set::Items(vec![]).into(),
@@ -27,6 +30,7 @@ pub static REACHED: QuestionKind = QuestionKind {
     usage: "reached(pos)",
     about: "The set of values over all reachable states.",
     demand: |_, _| Demand::default(),
+    refusal: |_, _| None,
     ..ENDS
 };
 

@@ -1,20 +1,26 @@
 //! The algorithms that engines and questions are made of. Nothing here knows the language.
 
+mod arena;
 mod best_first;
 mod best_routes;
 mod breadth_first;
+mod chance;
 mod depth_first;
 mod exhaustive;
+mod game;
 mod recorded;
 mod ties;
 mod timeline;
 pub mod walk;
 
+pub use arena::{Arena, ITEMS_WITH_ODDS, LOSING_COST};
 pub use best_first::BestFirst;
 pub use best_routes::{BestRoutes, best_route, route_to};
 pub use breadth_first::BreadthFirst;
+pub use chance::{Chances, Objective};
 pub use depth_first::DepthFirst;
 pub use exhaustive::Exhaustive;
+pub use game::{Game, Verdict};
 pub use recorded::{Endless, Longest, Recorded};
 pub use ties::{Proof, settle_ties};
 pub use timeline::states_at;

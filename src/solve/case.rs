@@ -75,7 +75,8 @@ impl<'s> Case<'s> {
     /// A least-cost route to the spec's goal, or to the goal of its first question; `None` if there is none.
     pub fn best_route(&self) -> Result<Option<Route>, Stop> {
         let Some(mut route) = self.with_solver(|solver| solver.best_route())? else { return Ok(None) };
-        let names: Arc<[String]> = self.program.rules.variables.iter().map(|variable| variable.name.clone()).collect();
+        let variables = self.program.rules.own_variables();
+        let names: Arc<[String]> = variables.iter().map(|variable| variable.name.clone()).collect();
         for step in &mut route.steps {
             step.variable_names = names.clone();
         }

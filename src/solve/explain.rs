@@ -246,6 +246,7 @@ fn method_text(query: &Query, plan: &Plan) -> &'static str {
         Method::Explore => "look at every reachable state",
         Method::Record => "go through every route",
         Method::BestRoutes => "record the least-cost routes",
+        Method::Strategy => "record every move's every outcome, and value the states from the goal backwards",
     }
 }
 

@@ -1,5 +1,6 @@
 //! A question's state graph in petgraph's form.
 
+use num_rational::Ratio;
 use petgraph::graph::DiGraph;
 
 use crate::analysis::Query;
@@ -27,6 +28,10 @@ pub struct StateInfo {
     pub is_start: bool,
     /// Whether a route ends here. No edge leaves a goal.
     pub is_goal: bool,
+    /// Whether the opponent is to move.
+    pub is_opponents_turn: bool,
+    /// Whether this is no state, but the one node to which every capture and every draw that loses leads.
+    pub is_lost: bool,
 }
 
 /// An edge of [`Case::graph`](crate::Case::graph).
@@ -37,6 +42,8 @@ pub struct MoveInfo {
     pub name: String,
     /// What the move costs.
     pub cost: Cost,
+    /// If chance picked this edge among the move's outcomes, its probability: a numerator and a denominator.
+    pub probability: Option<(i64, i64)>,
 }
 
 /// Every reachable state, with nothing pruned. Fails with `Limit::States` past `most_states`.
@@ -53,23 +60,34 @@ pub fn export<'p>(
     let reference = &mut compiled.reference;
     let mut state = Frame::new(program).state;
     let mut graph = DiGraph::new();
-    let mut edges = Vec::new();
+    let (mut edges, lost) = (Vec::new(), recorded.is_goal.len());
     for (id, &is_goal) in recorded.is_goal.iter().enumerate() {
         budget.check()?;
         reference.layout.unpack(recorded.states.state(id), 0, &mut state);
         let cell = reference.layout.has_walker.then_some(state.pos);
-        graph.add_node(StateInfo { label: label(reference, &state), cell, is_start: false, is_goal });
+        let (label, is_opponents_turn) = (label(reference, &state), state.is_opponents_turn(&program.rules));
+        graph.add_node(StateInfo { label, cell, is_start: false, is_goal, is_opponents_turn, is_lost: false });
         if is_goal {
             continue;
         }
         for choice in reference.choices(&state)?.iter() {
-            if let Attempt::Made(step) = reference.attempt(&state, choice)?
-                && let Some(target) = recorded.states.find(reference.arrived().1)
-            {
-                let name = choice.name(&reference.query.instance, &state)?;
-                edges.push((id as u32, target as u32, MoveInfo { name, cost: Cost(step.cost) }));
-            }
+            let attempt = reference.attempt(&state, choice)?;
+            let (target, cost) = match attempt {
+                _ if !reference.is_an_outcome(attempt) => continue,
+                Attempt::Made(step) => (recorded.states.find(reference.arrived().1), Cost(step.cost)),
+                _ => (Some(lost), Cost::default()),
+            };
+            let draws = reference.draws();
+            let is_drawn = program.rules.chance.is_some() && draws.is_committed;
+            let probability = is_drawn.then(|| Ratio::new(draws.weight, draws.total).into_raw());
+            let name = choice.name(&reference.query.instance, &state)?;
+            edges.extend(target.map(|target| (id as u32, target as u32, MoveInfo { name, cost, probability })));
         }
+    }
+    if edges.iter().any(|&(_, target, _)| target as usize == lost) {
+        let label = "lost".to_string();
+        let (is_start, is_goal, is_opponents_turn) = Default::default();
+        graph.add_node(StateInfo { label, cell: None, is_start, is_goal, is_opponents_turn, is_lost: true });
     }
     for &start in &recorded.starts {
         graph[petgraph::graph::NodeIndex::from(start)].is_start = true;
@@ -86,6 +104,7 @@ fn label(reference: &Reference, state: &State) -> String {
         parts.extend(clock_label(clock, reference.model.clocks[clock as usize].period, state.clocks[clock as usize]));
     }
     parts.extend(state.trail.as_ref().map(|trail| format!("{} visited", trail.len())));
+    parts.extend(state.is_opponents_turn(reference.query.rules()).then(|| "the opponent to move".to_string()));
     parts.join(", ")
 }
 

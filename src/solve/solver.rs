@@ -9,11 +9,12 @@ use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::compile::Trace;
 use crate::eval::{CellCosts, Eval, Frame, Instance, Oracle};
-use crate::execute::{Report, Route, Search};
+use crate::execute::{Report, Route, Search, Strategy};
 use crate::ir::{Program, SharedRoute, Wanted};
 use crate::options::Options;
 use crate::plan::Purpose;
 use crate::questions;
+use crate::search::Objective;
 use crate::value::Value;
 
 pub struct Solver<'p> {
@@ -145,6 +146,28 @@ impl<'p> Solver<'p> {
         Ok(route.map(|route| Route::new(&route, self.case.program)))
     }
 
+    /// The best moves against the opponent, or under chance for the first question about it. `None` with neither.
+    pub fn strategy(&self) -> Result<Option<Strategy<'p>>, Stop> {
+        let program = self.case.program;
+        if program.rules.is_solitary() {
+            return Ok(None);
+        }
+        let mut query = self.route_query()?;
+        if program.rules.opponent.is_some() {
+            let report = &mut self.report.borrow_mut();
+            return Search::new(query, self.options, Purpose::Picture, report)?.game_strategy().map(Some);
+        }
+        let is_of_chance = |asking: &Asking| matches!(program.questions[asking.0].demand.wanted, Wanted::Strategy(_));
+        match self.askings().into_iter().map(|asked| asked.asking).find(is_of_chance) {
+            Some((question, arguments)) => query = self.query(question, &arguments)?,
+            None => query.question = &program.questions[Program::PROBABILITY],
+        }
+        let is_mean = query.question.kind == questions::EXPECTED;
+        let objective = if is_mean { Objective::MeanCost } else { Objective::Probability };
+        let report = &mut self.report.borrow_mut();
+        Search::new(query, self.options, Purpose::Picture, report)?.chance_strategy(objective).map(Some)
+    }
+
     /// The questions that the outputs ask, each with its first arguments, found without searching.
     pub fn askings(&self) -> Vec<Asked> {
         let program = self.case.program;
@@ -152,7 +175,11 @@ impl<'p> Solver<'p> {
             return vec![Asked { asking: (Program::BEST_ROUTE, vec![]), is_repeated: false }];
         }
         let mut askings = self.overheard(false);
-        for asked in self.overheard(true) {
+        // An output that fails on a made-up answer does not get to its later questions.
+        let own = program.questions.iter().enumerate().skip(Program::FIRST_ASKED);
+        let plain = own.filter(|(_, question)| question.settings.is_empty() && !question.has_start);
+        let plain = plain.map(|(question, _)| Asked { asking: (question, vec![]), is_repeated: false });
+        for asked in self.overheard(true).into_iter().chain(plain) {
             if askings.iter().all(|known| known.asking.0 != asked.asking.0) {
                 askings.push(asked);
             }

@@ -36,6 +36,8 @@ impl Value {
             value::Value::None => Value::None,
             value::Value::Int(number) => Value::Int(*number),
             value::Value::Big(count) => Value::BigInt(count.to_string()),
+            // The checker lets a real number out only as text.
+            value::Value::Real(real) => Value::Text(real.to_string()),
             value::Value::Bool(truth) => Value::Bool(*truth),
             value::Value::Glyph(glyph) => Value::Glyph(*glyph),
             value::Value::Cell(cell) => Value::Cell(*cell),

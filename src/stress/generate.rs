@@ -253,11 +253,11 @@ impl<'p> Generator<'p> {
             .or((map.token == Token::Digit).then(|| vec![(0, 9)]));
         let tiles = if map.is_grid { &self.program.tiles[..] } else { &[] };
         if tiles.is_empty() && range.is_none() {
-            return Err(cannot(
-                "nothing says what this map's cells may hold".to_string(),
-                map.span,
-                "declare `tiles`, or give it a range: `of int in 0..9`",
-            ));
+            let help = match map.token {
+                Token::Glyph => "declare `tiles`, or give it a range: `of glyph in 'A'..'Z'`",
+                _ => "declare `tiles`, or give it a range: `of int in 0..9`",
+            };
+            return Err(cannot("nothing says what this map's cells may hold".to_string(), map.span, help));
         }
         let is_closing = |tile: &Tile| {
             self.program.rules.passable.iter().any(|rule| {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::child::{Ending, Program};
 use super::draft::Draft;
 use super::shrink::shrink;
+use super::tolerance::Tolerance;
 use super::{Generator, disagreement};
 use crate::budget::{Limit, Stop};
 use crate::diagnostic::Span;
@@ -63,15 +64,19 @@ impl Finding {
     /// `right` is what each case should print.
     fn wrong_answer(culprit: Culprit, fault: &str, input: &str, right: &[String], found: String) -> Self {
         let expected = right.concat();
-        let line = first_difference(&expected, &found).map_or(1, |difference| difference.0);
-        let ends = right.iter().scan(0, |lines, answer| {
-            *lines += answer.lines().count();
-            Some(*lines)
-        });
-        let case = (ends.take_while(|&end| end < line).count() + 1).min(right.len());
+        let case = case_of_line(right, first_difference(&expected, &found).map_or(1, |difference| difference.0));
         let (input, fault) = (input.to_string(), fault.to_string());
         Finding { input, fault, culprit, expected, found, errors: String::new(), case, symptom: Symptom::WrongAnswer }
     }
+}
+
+/// Both count from 1. `right` is what each case should print.
+fn case_of_line(right: &[String], line: usize) -> usize {
+    let ends = right.iter().scan(0, |lines, answer| {
+        *lines += answer.lines().count();
+        Some(*lines)
+    });
+    (ends.take_while(|&end| end < line).count() + 1).min(right.len())
 }
 
 pub struct Hunt<'p> {
@@ -81,6 +86,7 @@ pub struct Hunt<'p> {
     /// `None` for a spec that reads no input, or whose input cannot be generated.
     pub generator: Option<Generator<'p>>,
     pub suspect: Suspect,
+    pub tolerance: Tolerance,
     pub trusted: Options,
     pub cases: usize,
     pub skipped: usize,
@@ -182,8 +188,9 @@ impl Hunt<'_> {
     fn judge_program(&self, program: &Program, input: &str, right: &[String]) -> Result<Option<Finding>, Stop> {
         let expected = right.concat();
         let report = program.run(input, expected.len(), &self.trusted.budget)?;
+        let wrong_line = self.tolerance.first_wrong_line(&expected, &report.output);
         let (symptom, fault) = match report.ending {
-            Ending::Finished if first_difference(&expected, &report.output).is_none() => return Ok(None),
+            Ending::Finished if wrong_line.is_none() => return Ok(None),
             Ending::Crashed(status) => (Symptom::Crash, format!("crashed ({status})")),
             Ending::Flooded => (Symptom::Flood, "printed endless output".to_string()),
             Ending::TimedOut => {
@@ -194,7 +201,8 @@ impl Hunt<'_> {
             Ending::Finished => (Symptom::WrongAnswer, "gave a wrong answer".to_string()),
         };
         let finding = Finding::wrong_answer(Culprit::Program, &fault, input, right, report.output);
-        Ok(Some(Finding { errors: report.errors, symptom, ..finding }))
+        let case = case_of_line(right, wrong_line.unwrap_or(1));
+        Ok(Some(Finding { errors: report.errors, symptom, case, ..finding }))
     }
 
     /// For a spec whose input cannot be generated, or that reads none.

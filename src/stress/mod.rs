@@ -7,6 +7,7 @@ mod generate;
 mod hunt;
 mod maze;
 mod shrink;
+mod tolerance;
 mod values;
 
 pub use child::Program as Solution;
@@ -14,3 +15,4 @@ pub use cross_check::{AVOIDING_FLAG, disagreement};
 pub use draft::Draft;
 pub use generate::Generator;
 pub use hunt::{Culprit, Finding, Hunt, Suspect};
+pub use tolerance::Tolerance;

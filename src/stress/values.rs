@@ -6,7 +6,7 @@ use super::generate::cannot;
 use super::maze::pick;
 use crate::budget::Stop;
 use crate::eval::Instance;
-use crate::ir::{Expr, Field, Form, Item, Local, Token};
+use crate::ir::{Expr, Field, Form, Item, Local, Op, Token};
 use crate::value::{Cell, Set, Value};
 
 /// How far above the low end of its range a number may be.
@@ -27,6 +27,13 @@ impl Drawn<'_, '_> {
     fn value(&self, expr: &Expr) -> Result<Value, Stop> {
         self.case.with_locals(expr, &self.fields)
     }
+}
+
+/// A few glyphs of a range that is written out. Words of few glyphs are likelier to resemble each other.
+fn first_glyphs(ends: &[Expr]) -> Option<String> {
+    let [first, last] = ends else { return None };
+    let (&Value::Glyph(first), &Value::Glyph(last)) = (first.literal()?, last.literal()?) else { return None };
+    Some((first..=last).take(3).collect())
 }
 
 impl Generator<'_> {
@@ -91,12 +98,11 @@ impl Generator<'_> {
             (Token::Cell(_), ..) => Some(Value::Cell(self.cell(case))),
             (Token::Word, ..) if let Some(word) = self.word() => Some(word),
             _ => {
-                let example = match token {
-                    Token::Glyph => ": glyph in 'a'..'z'",
-                    Token::Word => ": word in {\"yes\", \"no\"}",
-                    _ => " in 1..100",
+                let help = match token {
+                    Token::Glyph => format!("give it one, as in `{name}: glyph in 'a'..'z'`"),
+                    Token::Word => format!("say what it is made of, as in `require all(g in {name}: g in 'a'..'z')`"),
+                    _ => format!("give it one, as in `{name} in 1..100`; or pin a number with `--set {name}=1..9`"),
                 };
-                let help = format!("give it one, as in `{name}{example}`; or pin a number with `--set {name}=1..9`");
                 return Err(cannot(format!("`{name}` has no range to draw from"), field.span, &help));
             }
         })
@@ -117,8 +123,10 @@ impl Generator<'_> {
         for item in self.input.items() {
             let Item::Require(condition) = item else { continue };
             self.program.reaches(condition, &mut |part| {
-                if let Some(Value::Text(text)) = part.literal() {
-                    strings.push(text.clone());
+                match (part.literal(), part.op()) {
+                    (Some(Value::Text(text)), _) => strings.push(text.clone()),
+                    (_, Some((Op::Range, ends))) => strings.extend(first_glyphs(ends).map(Into::into)),
+                    _ => {}
                 }
                 false
             });

@@ -38,6 +38,7 @@ pub enum Decl {
     Start(Expr),
     ShortMove(Expr),
     LongMove {
+        is_opponents: bool,
         name: Name,
         parameters: Vec<Parameter>,
         body: Vec<Statement>,
@@ -207,6 +208,7 @@ pub enum Stmt {
     Takes(Expr),
     Costs(Expr),
     Says(Expr),
+    Chance(Parameter),
     Return(Expr),
 }
 

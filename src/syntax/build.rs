@@ -123,6 +123,7 @@ impl<'b> Builder<'b> {
             }),
             Rule::start => Decl::Start(self.next_expr(parts)),
             Rule::long_move => Decl::LongMove {
+                is_opponents: parts.has(Rule::k_opponent),
                 name: self.name(parts.one(Rule::name)),
                 parameters: parts.all(Rule::parameter).into_iter().map(|node| self.parameter(node)).collect(),
                 body: self.block(parts),
@@ -238,6 +239,7 @@ impl<'b> Builder<'b> {
             Rule::takes => Stmt::Takes(self.next_expr(parts)),
             Rule::costs => Stmt::Costs(self.next_expr(parts)),
             Rule::says => Stmt::Says(self.next_expr(parts)),
+            Rule::chance => Stmt::Chance(self.parameter(parts.one(Rule::parameter))),
             Rule::give => Stmt::Return(self.next_expr(parts)),
             _ => return None,
         };

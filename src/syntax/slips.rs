@@ -7,13 +7,13 @@ use super::{Failure, Rule};
 use crate::diagnostic::Code;
 use crate::diagnostic::words::{clip, closest};
 
-pub const DECLARATION_WORDS: [&str; 21] = [
+pub const DECLARATION_WORDS: [&str; 22] = [
     "move", "goal", "start", "input", "grid", "tiles", "let", "param", "fn", "state", "no", "on", "after", "avoid",
-    "arrive", "search", "prune", "estimate", "output", "example", "accept",
+    "arrive", "search", "prune", "estimate", "output", "example", "accept", "opponent",
 ];
-pub const STATEMENT_WORDS: [&str; 14] = [
+pub const STATEMENT_WORDS: [&str; 15] = [
     "if", "else", "for", "while", "var", "add", "remove", "require", "takes", "costs", "says", "return", "read",
-    "ignore",
+    "ignore", "chance",
 ];
 pub const KEYWORDS: [&str; 35] = [
     "impassable",

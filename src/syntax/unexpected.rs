@@ -141,6 +141,8 @@ fn usage(word: &str) -> Option<&'static str> {
         "state" => "`state fuel in 0..9 = 9` or `state keys subset of 'a'..'j' = {}`",
         "start" => "`start at you`",
         "move" => "`move orthogonal` or `move step(d in orthogonal) { pos += d }`",
+        "opponent" => "`opponent move chase(d in orthogonal) { guard += d }`",
+        "chance" => "`chance face in 1..6`",
         "no" => "`no revisits`",
         "on" => "`on key { add grid[pos] to keys }`",
         "after" => "`after each move { fuel -= 1 }`",

@@ -14,6 +14,7 @@ pub use cell::{Area, Cell, Shape};
 pub use cell_set::{CellSet, Shift};
 pub use map::{Field, FieldData, Map};
 use num_bigint::BigUint;
+use num_rational::BigRational;
 pub use set::Set;
 
 use crate::diagnostic::words::clip;
@@ -33,6 +34,8 @@ pub enum Value {
     /// Also a record, with its fields in the order declared.
     List(Arc<Vec<Value>>),
     Map(Arc<Map>),
+    /// A fraction, so that arithmetic and rounding add no error to that of the answer which it comes from.
+    Real(Arc<BigRational>),
 }
 
 /// Which kind of value a plain number stands for.
@@ -86,6 +89,12 @@ impl From<Map> for Value {
 impl From<String> for Value {
     fn from(text: String) -> Self {
         Value::Text(Arc::new(text))
+    }
+}
+
+impl From<BigRational> for Value {
+    fn from(real: BigRational) -> Self {
+        Value::Real(Arc::new(real))
     }
 }
 
@@ -156,6 +165,7 @@ impl Value {
             Value::None => return None,
             Value::Int(number) => out.push_str(itoa::Buffer::new().format(*number)),
             Value::Big(count) => write!(out, "{count}").ok()?,
+            Value::Real(real) => write!(out, "{real}").ok()?,
             Value::Bool(truth) => write!(out, "{truth}").ok()?,
             Value::Glyph(glyph) => out.push(*glyph),
             Value::Cell(cell) => out.push_str(&cell.show(layered)),

@@ -53,7 +53,8 @@ impl<'a> Picture<'a> {
     }
 
     pub fn dead_ends(&self) -> usize {
-        let is_dead_end = |node: &NodeIndex| !self.graph[*node].is_goal && self.graph.edges(*node).next().is_none();
+        let is_an_end = |node: NodeIndex| self.graph[node].is_goal || self.graph[node].is_lost;
+        let is_dead_end = |node: &NodeIndex| !is_an_end(*node) && self.graph.edges(*node).next().is_none();
         self.graph.node_indices().filter(is_dead_end).count()
     }
 
@@ -81,8 +82,11 @@ impl<'a> Picture<'a> {
         let labels = self.graph.map(|_, _| "", |_, _| "");
         let edge = |_: &_, edge: petgraph::graph::EdgeReference<&str>| {
             let step = &self.graph[edge.id()];
-            let is_plain = self.program.rules.cost_clock() == Clock::Time && step.cost.number() == 1;
-            let label = if is_plain { step.name.clone() } else { format!("{} ({})", step.name, self.cost(step)) };
+            let usual_cost = i64::from(!self.graph[edge.source()].is_opponents_turn);
+            let is_usual = self.program.rules.cost_clock() == Clock::Time && step.cost.number() == usual_cost;
+            let is_plain = is_usual || self.graph[edge.target()].is_lost;
+            let mut label = if is_plain { step.name.clone() } else { format!("{} ({})", step.name, self.cost(step)) };
+            label.extend(step.probability.map(|(weight, total)| format!(", p = {weight}/{total}")));
             format!(
                 "label = {} {}",
                 quoted(&label),
@@ -95,13 +99,19 @@ impl<'a> Picture<'a> {
                 "#e69f00"
             } else if state.is_start {
                 "#56b4e9"
+            } else if state.is_lost {
+                "#cccccc"
             } else {
                 "#ffffff"
             };
+            let shape = match state {
+                _ if state.is_start => "box",
+                _ if state.is_opponents_turn => "hexagon",
+                _ => "ellipse",
+            };
             format!(
-                "label = {} shape = {} peripheries = {} style = filled fillcolor = \"{fill}\" ",
+                "label = {} shape = {shape} peripheries = {} style = filled fillcolor = \"{fill}\" ",
                 quoted(&state.label),
-                if state.is_start { "box" } else { "ellipse" },
                 1 + u8::from(state.is_goal)
             )
         };

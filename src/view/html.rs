@@ -77,9 +77,17 @@ pub fn html(scene: &Scene, log: &[SearchEvent], search: &str) -> String {
         }
     }
     let stale = scene.stale_cells();
+    let labelled = 0..if shape.size() <= 10_000 { shape.size() } else { 0 };
+    let mut glyphs: Vec<String> =
+        labelled.map(|index| if stale.has(index) { String::new() } else { scene.glyph(index) }).collect();
+    for advice in scene.policy.iter().flat_map(|policy| &policy.advice) {
+        if let Some(glyph) = advice.cell.and_then(|cell| glyphs.get_mut(shape.delta(cell) as usize)) {
+            *glyph = advice.label();
+        }
+    }
     let data = json!({
         "layers": shape.layers, "rows": shape.rows, "cols": shape.cols,
-        "glyphs": (0..if shape.size() <= 10_000 { shape.size() } else { 0 }).map(|index| if stale.has(index) { String::new() } else { scene.glyph(index) }).collect::<Vec<_>>(),
+        "glyphs": glyphs,
         "goals": plane(&scene.goals), "sinks": rules.no_revisits.is_some(), "planes": planes, "frames": frames,
         "reached": scene.why.as_ref().map_or(String::new(), |why| plane(&why.reached)),
         "order": packed(order.into_iter()),
@@ -87,13 +95,8 @@ pub fn html(scene: &Scene, log: &[SearchEvent], search: &str) -> String {
     });
     let frozen = is_frozen
         .then(|| "This maze is large, so its walls and hazards are replayed for the first steps only.".to_string());
-    let notes: String = scene
-        .why
-        .iter()
-        .flat_map(|why| why.lines.clone())
-        .chain(frozen)
-        .map(|line| format!("<li>{}</li>", escaped(&line)))
-        .collect();
+    let notes: String =
+        scene.notes().into_iter().chain(frozen).map(|line| format!("<li>{}</li>", escaped(&line))).collect();
     let fill = |name: &str| match name {
         "title" => escaped(&format!("{}: {}", scene.program.source.name, scene.headline)),
         "search" => escaped(search),

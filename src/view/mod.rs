@@ -2,6 +2,7 @@
 
 pub mod dot;
 pub mod html;
+pub mod policy;
 mod scene;
 pub mod svg;
 pub mod terminal;

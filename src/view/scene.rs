@@ -1,13 +1,17 @@
 //! What there is to draw of one case, at any moment of a route.
 
 use super::WhyNot;
+use super::policy::Policy;
 use crate::analysis::{Query, initial_values};
 use crate::budget::Stop;
 use crate::eval::{Eval, Flow, Frame, State};
-use crate::execute::{Route, RouteStep, goal_cells};
+use crate::execute::{Route, RouteStep, Solved, Strategy, goal_cells};
 use crate::ir::{Clock, Program, Stmt};
+use crate::search::Verdict;
 use crate::solve::Solver;
 use crate::value::{Cell, CellSet, Shape, Value};
+
+const MOST_NOTES: usize = 200;
 
 pub struct Scene<'p> {
     pub query: Query<'p>,
@@ -18,6 +22,10 @@ pub struct Scene<'p> {
     pub steps: Vec<RouteStep>,
     pub headline: String,
     pub why: Option<WhyNot>,
+    /// Beside an opponent, how the steps end for the walker.
+    pub verdict: Option<Verdict>,
+    /// Under chance, it takes the place of the steps.
+    pub policy: Option<Policy>,
     pub goals: CellSet,
 }
 
@@ -39,17 +47,72 @@ impl<'p> Scene<'p> {
     pub fn empty(query: Query<'p>) -> Result<Self, Stop> {
         let (program, shape) = (query.instance.program, query.instance.shape()?);
         let goals = goal_cells(&query).unwrap_or_else(|| CellSet::empty(shape));
-        Ok(Scene { query, program, shape, steps: vec![], headline: String::new(), why: None, goals })
+        let (steps, headline, why, verdict, policy) = Default::default();
+        Ok(Scene { query, program, shape, steps, headline, why, verdict, policy, goals })
     }
 
     /// Finds the best route, or why there is none.
     pub fn solved(solver: &Solver<'p>) -> Result<Self, Stop> {
+        if let Some(strategy) = solver.strategy()? {
+            return Self::of_best_play(strategy);
+        }
         let mut scene = Self::empty(solver.route_query()?)?;
         match solver.best_route()? {
             Some(route) => (scene.headline, scene.steps) = (route.headline(scene.program), route.steps),
             None => (scene.headline, scene.why) = ("no route".to_string(), Some(WhyNot::find(solver, &scene)?)),
         }
         Ok(scene)
+    }
+
+    fn of_best_play(mut strategy: Strategy<'p>) -> Result<Self, Stop> {
+        let mut scene = Self::empty(strategy.reference.query.clone())?;
+        if let Some(policy) = Policy::of(&mut strategy)? {
+            return Ok(Scene { headline: policy.headline.clone(), policy: Some(policy), ..scene });
+        }
+        let Solved::Game(game) = &strategy.solved else { return Ok(scene) };
+        let verdict = game.best_start().map_or(Verdict::Lose, |start| game.verdict(start));
+        scene.steps = strategy.line()?.map_or(vec![], |line| Route::new(&line, scene.program).steps);
+        let length = scene.route().headline(scene.program);
+        scene.headline = match verdict {
+            _ if scene.steps.is_empty() => "the walker loses: the rules allow no start".to_string(),
+            Verdict::Win => format!("the walker wins: {length}"),
+            Verdict::Lose => format!("the walker loses, at the latest after {length}"),
+            Verdict::Draw => format!("a draw: best play repeats itself after {length}"),
+        };
+        Ok(Scene { verdict: Some(verdict), ..scene })
+    }
+
+    /// Whether it is the opponent who makes the step at this place.
+    pub fn is_opponents(&self, step: usize) -> bool {
+        step > 0 && self.steps[step - 1].state.is_opponents_turn(&self.program.rules)
+    }
+
+    /// Each change of cell that the opponent makes to a variable: from, and to.
+    pub fn opponents_steps(&self) -> Vec<(Cell, Cell)> {
+        let places = |step: usize| {
+            let cells = |value: &Value| match value {
+                Value::List(items) => items.iter().map(Value::cell).collect(),
+                other => vec![other.cell()],
+            };
+            self.steps[step].state.variables.iter().flat_map(cells).collect::<Vec<_>>()
+        };
+        let own = (0..self.steps.len()).filter(|&step| self.is_opponents(step));
+        let pairs = own.flat_map(|step| places(step - 1).into_iter().zip(places(step)));
+        let is_drawn =
+            |&(from, to): &(Cell, Cell)| from != to && [from, to].iter().all(|&at| self.shape.index(at).is_some());
+        pairs.filter_map(|(from, to)| from.zip(to)).filter(is_drawn).collect()
+    }
+
+    /// What is said under the picture, a sentence a line.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes: Vec<String> = self.why.iter().flat_map(|why| why.lines.clone()).collect();
+        if let Some(policy) = &self.policy {
+            notes.extend(policy.notes.iter().cloned());
+            // An arrow says enough of a move that has a direction.
+            let unsaid = policy.advice.iter().filter(|it| it.cell.is_none() || it.name.is_some() && it.way.is_none());
+            notes.extend(unsaid.take(MOST_NOTES).map(|advice| advice.line()));
+        }
+        notes
     }
 
     pub fn route(&self) -> Route {
@@ -146,7 +209,7 @@ impl<'p> Scene<'p> {
     /// `name = value` for each variable; with `since`, only for those that have changed.
     pub fn variables(&self, state: &State, since: Option<&State>) -> Vec<String> {
         let (layered, mut shown) = (self.program.is_layered(), Vec::new());
-        for (index, (variable, value)) in self.program.rules.variables.iter().zip(&state.variables).enumerate() {
+        for (index, (variable, value)) in self.program.rules.own_variables().iter().zip(&state.variables).enumerate() {
             let name = &variable.name;
             match (value, since.map(|since| &since.variables[index])) {
                 (_, Some(before)) if before == value => {}

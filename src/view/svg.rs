@@ -53,6 +53,12 @@ fn maze(scene: &Scene, cell_pixels: f64) -> String {
     let (dot, centre) =
         ((7.0 / cell_pixels).max(0.36), |cell: Cell| (f64::from(x_of(scene, cell)) + 0.5, f64::from(cell.row) + 0.5));
     let cells: Vec<Cell> = scene.steps.iter().filter_map(|step| step.cell).collect();
+    for (from, to) in scene.opponents_steps().into_iter().filter(|(from, to)| from.layer == to.layer) {
+        // A little aside, so that it shows where it follows the walker.
+        let [(x1, y1), (x2, y2)] = [from, to].map(centre).map(|(x, y)| (x + 0.2, y + 0.2));
+        let pen = "stroke=\"#d55e00\" stroke-width=\".1\" stroke-dasharray=\".2 .1\"";
+        let _ = writeln!(svg, "<path d=\"M{x1} {y1}L{x2} {y2}\" {pen}/>");
+    }
     let mut route = String::new();
     for pair in cells
         .windows(2)
@@ -122,6 +128,11 @@ fn maze(scene: &Scene, cell_pixels: f64) -> String {
                 y * 10.0 - 2.8
             );
         }
+        for advice in scene.policy.iter().flat_map(|policy| &policy.advice) {
+            let Some((x, y)) = advice.cell.map(centre) else { continue };
+            let label = escaped(&advice.label());
+            let _ = writeln!(svg, "<text x=\"{}\" y=\"{}\" font-size=\"2.6\">{label}</text>", x * 10.0, y * 10.0 + 4.4);
+        }
         svg += "</g>\n";
     }
     svg
@@ -133,7 +144,7 @@ pub fn svg(scene: &Scene) -> String {
     let cell_pixels = (1000.0 / across.max(down).max(1.0)).min(48.0);
     let (width, height) = ((across * cell_pixels).ceil() as usize, (down * cell_pixels).ceil() as usize);
     let mut lines = vec![scene.headline.clone()];
-    lines.extend(scene.why.iter().flat_map(|why| why.lines.clone()));
+    lines.extend(scene.notes());
     lines.extend(
         scene.steps.iter().filter(|_| scene.program.rules.start.is_none()).take(200).map(|step| scene.status(step)),
     );

@@ -2,6 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use super::policy::Policy;
 use super::{Moment, Scene};
 use crate::diagnostic::words::printable;
 use crate::eval::State;
@@ -51,7 +52,9 @@ struct Window {
 impl Window {
     fn new(scene: &Scene, centre: Cell, style: Style, is_live: bool) -> Self {
         let shape = scene.shape;
-        let width = (0..shape.size().min(1 << 16)).map(|index| scene.glyph(index).width()).max().unwrap_or(1).max(1);
+        let glyphs = (0..shape.size().min(1 << 16)).map(|index| scene.glyph(index).width());
+        let advice = scene.policy.iter().flat_map(|policy| &policy.advice).map(|advice| 1 + advice.value_text().len());
+        let width = glyphs.chain(advice).max().unwrap_or(1).max(1);
         let around = |at: i32, side: i32, most: usize| {
             let most = most.clamp(1, i32::MAX as usize) as i32;
             let first = (at - most / 2).min(side - most).max(0);
@@ -108,7 +111,7 @@ impl Window {
     }
 }
 
-fn arrow(from: Cell, to: Cell, style: Style) -> &'static str {
+pub(super) fn arrow(from: Cell, to: Cell, style: Style) -> &'static str {
     match (to.layer - from.layer, (to.row - from.row).signum(), (to.col - from.col).signum()) {
         (0, -1, 0) => style.pick("↑", "^"),
         (0, 1, 0) => style.pick("↓", "v"),
@@ -125,6 +128,11 @@ fn arrow(from: Cell, to: Cell, style: Style) -> &'static str {
 /// The whole route on the maze with a table of its steps, or the reasons why there is none.
 pub fn still(scene: &Scene, style: Style) -> Vec<String> {
     let mut lines = vec![style.paint(&scene.headline, Ink::Route)];
+    if let Some(policy) = &scene.policy {
+        lines.extend(best_moves(scene, policy, style));
+        return lines;
+    }
+    let chases: rustc_hash::FxHashMap<Cell, Cell> = scene.opponents_steps().into_iter().collect();
     if scene.shape.size() > 0 {
         let (state, visits) = (scene.first_state(), scene.visits());
         let centre = scene.why.as_ref().and_then(|why| why.closest).unwrap_or(state.pos);
@@ -149,6 +157,7 @@ pub fn still(scene: &Scene, style: Style) -> Vec<String> {
                 (if visits[index] > 9 { "+".to_string() } else { visits[index].to_string() }, Ink::Mark)
             }
             (_, Some(&next)) => (arrow(cell, next, style).to_string(), Ink::Route),
+            _ if let Some(&next) = chases.get(&cell) => (chasing_arrow(cell, next, style).to_string(), Ink::Danger),
             _ => (
                 scene.glyph(index),
                 if moment.closed.has(index) || scene.goals.has(index) { Ink::Plain } else { Ink::Faint },
@@ -164,11 +173,49 @@ pub fn still(scene: &Scene, style: Style) -> Vec<String> {
                 .push("(a number on the route is how often it enters that cell; the table has the order)".to_string()),
             _ => {}
         }
+        let sign = style.pick("double arrows are", "x is");
+        lines.extend(
+            (!chases.is_empty()).then(|| format!("({sign} the opponent's way, where the walker's leaves room)")),
+        );
     }
     lines.push(String::new());
     lines.extend(
         scene.why.as_ref().map_or_else(|| table(scene), |why| why.lines.clone()).iter().map(|line| printable(line)),
     );
+    lines
+}
+
+fn chasing_arrow(from: Cell, to: Cell, style: Style) -> &'static str {
+    let double = match ((to.row - from.row).signum(), (to.col - from.col).signum()) {
+        (-1, 0) => "⇑",
+        (1, 0) => "⇓",
+        (0, -1) => "⇐",
+        (0, 1) => "⇒",
+        (-1, -1) => "⇖",
+        (1, 1) => "⇘",
+        (-1, 1) => "⇗",
+        (1, -1) => "⇙",
+        _ => "⇕",
+    };
+    style.pick(double, "x")
+}
+
+fn best_moves(scene: &Scene, policy: &Policy, style: Style) -> Vec<String> {
+    let mut lines = vec![String::new()];
+    if scene.program.rules.start.is_some() {
+        let by_cell: rustc_hash::FxHashMap<_, _> = policy.advice.iter().map(|advice| (advice.cell, advice)).collect();
+        let window = Window::new(scene, scene.first_state().pos, style, false);
+        lines.extend(window.draw(scene, style, |cell, index| match by_cell.get(&Some(cell)) {
+            Some(advice) if advice.name.is_some() || !scene.goals.has(index) => {
+                let aim = advice.way.map_or("", |way| arrow(Cell::default(), way, style));
+                let ink = if scene.query.starts.contains(&cell) { Ink::Walker } else { Ink::Route };
+                (format!("{aim}{}", advice.value_text()), ink)
+            }
+            _ => (scene.glyph(index), Ink::Plain),
+        }));
+        lines.push(String::new());
+    }
+    lines.extend(scene.notes().iter().map(|line| printable(line)));
     lines
 }
 
@@ -179,7 +226,7 @@ fn table(scene: &Scene) -> Vec<String> {
         true,
         program.rules.start.is_some(),
         program.rules.cost_clock() == Clock::Cost,
-        !program.rules.variables.is_empty(),
+        !program.rules.own_variables().is_empty(),
     ];
     let mut rows = vec![["t", "move", "cell", "cost", "changes"].map(str::to_string)];
     for (index, step) in scene.steps.iter().enumerate() {
@@ -188,7 +235,7 @@ fn table(scene: &Scene) -> Vec<String> {
                 scene.variables(&step.state, index.checked_sub(1).map(|before| &scene.steps[before].state)).join(", ");
             rows.push([
                 step.time.to_string(),
-                step.name.clone(),
+                if scene.is_opponents(index) { format!("opponent: {}", step.name) } else { step.name.clone() },
                 step.cell.unwrap_or_default().show(program.is_layered()),
                 step.cost_text(program),
                 changes,

@@ -39,3 +39,5 @@ pub const LARGE_NUMBERS: Features = 1 << 20;
 pub const FAULTS: Features = 1 << 21;
 /// Whatever depends on the order of cells, and so changes when the grid is turned over.
 pub const ORDERED: Features = 1 << 22;
+pub const OPPONENT: Features = 1 << 23;
+pub const CHANCE: Features = 1 << 24;

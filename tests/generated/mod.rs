@@ -9,6 +9,7 @@ mod coverage;
 mod dice;
 mod features;
 mod oracle;
+mod play;
 mod productions;
 mod specs;
 mod statements;

@@ -1,5 +1,6 @@
 //! Every state of a question, with the true clocks. It shares only `Eval`, the meaning of one step, with the product.
 
+use num_rational::BigRational;
 use rustc_hash::FxHashMap;
 
 use crate::budget::Stop;
@@ -15,12 +16,20 @@ pub struct Edge {
     pub step: Step,
 }
 
+/// One way in which a possible move may end.
+pub struct Outcome {
+    /// A place among its state's edges; `None` if it loses.
+    pub edge: Option<usize>,
+    pub probability: BigRational,
+}
+
 #[derive(Default)]
 pub struct Graph {
     /// In the order found, breadth first.
     pub states: Vec<State>,
     pub starts: Vec<usize>,
-    /// These two cover the states that were expanded, which come first.
+    /// These three cover the states that were expanded, which come first.
+    pub moves: Vec<Vec<Vec<Outcome>>>,
     pub is_goal: Vec<bool>,
     pub edges: Vec<Vec<Edge>>,
 }
@@ -71,7 +80,7 @@ pub fn explore(instance: &Instance, question: &Question, own_start: Option<&Valu
     let deadlines = rules.arrive_by.iter().map(number).collect::<Result<Vec<_>, _>>()?;
     let latest = deadlines.into_iter().chain(exactly_at).min();
 
-    let is_measured = matches!(name_of(question), "least" | "most");
+    let is_measured = matches!(name_of(question), "least" | "most" | "expected");
     let subject = question.subject.iter().filter(|subject| !is_measured || subject.clock().is_none());
     // `along` is read off the route, whose own steps give the clocks.
     let subject = subject.filter(|_| name_of(question) != "along");
@@ -96,15 +105,24 @@ pub fn explore(instance: &Instance, question: &Question, own_start: Option<&Valu
         for condition in &conditions {
             is_goal = is_goal && eval.truth(condition)?;
         }
-        let mut edges = Vec::new();
-        for choice in if is_goal { vec![] } else { eval.choices()? } {
+        let (mut edges, mut moves) = (Vec::new(), Vec::<Vec<Outcome>>::new());
+        for choice in if is_goal { vec![] } else { eval.choices(latest.unwrap_or(i64::MAX))? } {
             eval.enter(&state);
+            let mut edge = None;
             if let Attempt::Made(step) = eval.attempt(&choice, latest.unwrap_or(i64::MAX))? {
                 let to = explorer.number(eval.frame.state.clone())?;
                 let name = if name_of(question) == "route" { choice.name(instance, &state)? } else { String::new() };
+                edge = Some(edges.len());
                 edges.push(Edge { to, name, step });
             }
+            let draws = eval.frame.draws;
+            if edge.is_some() || draws.is_committed {
+                moves.extend((choice.ticket == 0).then(Vec::new));
+                let probability = BigRational::new(draws.weight.into(), draws.total.into());
+                moves.last_mut().unwrap().push(Outcome { edge, probability });
+            }
         }
+        explorer.graph.moves.push(moves);
         explorer.graph.is_goal.push(is_goal);
         explorer.graph.edges.push(edges);
     }

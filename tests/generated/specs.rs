@@ -56,6 +56,7 @@ pub fn generate(dice: Dice, rewrite: Rewrite) -> Generated {
     writer.part(Writer::constants);
     writer.part(Writer::state);
     writer.part(|writer| writer.moves(&outline));
+    writer.part(|writer| writer.opponent(&outline));
     writer.part(|writer| writer.arrival_rules(&outline));
     writer.part(|writer| writer.goal(&outline));
     writer.part(|writer| writer.hints(&outline));
@@ -86,6 +87,12 @@ impl Writer {
             (3, (Flood, Huge)),
         ]);
         self.features = self.features_of(family, size);
+        if size == Tiny {
+            self.features |= self.dice.weighted(&[(80, ALWAYS), (9, OPPONENT), (11, CHANCE)]);
+        }
+        if self.has(OPPONENT) || self.has(CHANCE) {
+            self.features &= !(LIST_COSTS | LARGE_NUMBERS);
+        }
         if size == Huge {
             self.depth = 1;
         }
@@ -205,6 +212,11 @@ impl Writer {
         if outline.size == Size::Board {
             return;
         }
+        if self.has(CHANCE) {
+            let body = self.without(ALWAYS, Writer::chance);
+            let rule = if self.dice.chance(30) { "after each move" } else { "move gamble" };
+            self.lines.push(format!("{rule} {{ {body} }}"));
+        }
         if self.has(LIST_COSTS) {
             self.line("move pay { require $bool; costs [1, $small] }");
         }
@@ -212,6 +224,26 @@ impl Writer {
         if outline.hint != Hint::Earlier {
             self.perhaps(20, |this| this.line("move wait"));
         }
+    }
+
+    fn opponent(&mut self, outline: &Outline) {
+        if !self.has(OPPONENT) {
+            return;
+        }
+        let chases = self.has(WALKER) && self.dice.chance(60);
+        if chases {
+            self.line("state hunter in cells = $cell_on_grid\navoid hunter == pos and $bool");
+            self.line("opponent move hunt(p0 in $offsets) { hunter += p0; require hunter in {hunter} & cells - wall }");
+        }
+        self.perhaps(if chases { 30 } else { 100 }, |this| {
+            let name = this.fresh("m");
+            let line = this.without(if outline.has_trail { WALKER } else { ALWAYS }, |this| {
+                let over = this.expr(Sort::Ints);
+                let parameter = this.bind("p", Sort::Int, false);
+                format!("opponent move {name}({parameter} in {over}) {}", this.block(Within::OpponentsMove))
+            });
+            this.lines.push(line);
+        });
     }
 
     fn long_move(&mut self) {
@@ -424,7 +456,22 @@ impl Writer {
         let is_finite = usize::from(self.has(BOUNDED) || outline.has_trail);
         let ranked = usize::from(matches!(outline.hint, Hint::Fuel | Hint::Score));
         let first = if outline.family == Family::Flood { 14 } else { 5 };
-        let question = self.choose(&[
+        let of_games = [
+            (5, ALWAYS, "outcome("),
+            (1, ALWAYS, "solvable("),
+            (2, ALWAYS, "least(t"),
+            (2, ALWAYS, "least(cost"),
+            (1, ALWAYS, "least(moves"),
+            (1, ALWAYS, "reached($int"),
+            (3, ORDERED, "route("),
+        ];
+        let of_routes = [
+            (40, CHANCE, "probability("),
+            (12, CHANCE, "expected(t"),
+            (12, CHANCE, "expected(cost"),
+            (6, CHANCE, "expected(moves"),
+            (usize::from(!self.has(CHANCE)), SMALL, "outcome("),
+            (1, SMALL, "probability("),
             (first, ALWAYS, "least(t"),
             (first / 2, ALWAYS, "solvable("),
             (3 * explores, ALWAYS, "least(cost"),
@@ -448,7 +495,8 @@ impl Writer {
             (if outline.accepts_any_route { 30 } else { 5 } * prints_routes, ORDERED, "route("),
             (if outline.accepts_any_route { 20 } else { 3 } * prints_routes, ORDERED, "along($int"),
             (2 * prints_routes, ORDERED | WALKER, "along([pos.row, pos.col, t, moves]"),
-        ]);
+        ];
+        let question = self.choose(if self.has(OPPONENT) { &of_games } else { &of_routes });
         let question = question.replace('@', if outline.hint == Hint::Fuel { "fuel" } else { "score" });
         let usual = if outline.has_goal { 30 } else { 0 };
         let own_start = usize::from(outline.has_goal);
@@ -471,8 +519,12 @@ impl Writer {
         let gives_a_set = ["ends(", "reached("].iter().any(|name| asked.starts_with(name));
         let gives_a_count = ["routes(", "best_routes("].iter().any(|name| asked.starts_with(name));
         let may_differ = outline.accepts_any_route && ["route(", "along("].iter().any(|name| asked.starts_with(name));
+        let gives_a_real = ["probability(", "expected("].iter().any(|name| asked.starts_with(name));
         let used = self.choose(&[
-            (2, ALWAYS, if may_differ { "@ == none" } else { "@" }),
+            (8 * usize::from(gives_a_real), ALWAYS, "decimal(@, 3)"),
+            (2 * usize::from(gives_a_real), ALWAYS, "decimal(abs(1 - max(@ * 3 else 0, 1)) / 7, 2)"),
+            (2 * usize::from(gives_a_real), ALWAYS, "[@ == 1, (@ else 0) > 0]"),
+            (2 * usize::from(!gives_a_real), ALWAYS, if may_differ { "@ == none" } else { "@" }),
             (2 * usize::from(gives_a_set), ALWAYS, "size(@)"),
             (usize::from(gives_a_count), ALWAYS, "@ % 2"),
             (usize::from(gives_a_count), ALWAYS, "@ % 7"),

@@ -7,6 +7,7 @@ use super::writer::Writer;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Within {
     Move,
+    OpponentsMove,
     Trigger,
     /// A function that returns this sort.
     Function(Sort),
@@ -19,6 +20,7 @@ enum Statement {
     ChangeLocal,
     ChangeVariable,
     If,
+    Chance,
     For,
     While,
     Return(Sort),
@@ -37,10 +39,14 @@ const ANYWHERE: &[(usize, Features, Statement)] = &[
 const IN_RULES: &[(usize, Features, Statement)] = &[
     (3, ALWAYS, Template("require $bool or $bool")),
     (12, VARIABLES, Statement::ChangeVariable),
+    (6, CHANCE, Statement::Chance),
     (1, WALKER, Template("pos += $way")),
     (1, WALKER | JUMPS, Template("pos = $place")),
     (1, WALKER | JUMPS, Template("pos -= $offset")),
 ];
+
+const IN_OPPONENTS_MOVES: &[(usize, Features, Statement)] =
+    &[(3, COSTS, Template("costs $int % 4")), (1, ORDERED, Template("says $int"))];
 
 const IN_MOVES: &[(usize, Features, Statement)] = &[
     (1, WALKER | JUMPS, Template("for x0 in 1..3 { if pos + $way in floor { pos += $way } }")),
@@ -103,11 +109,13 @@ impl Writer {
         }
         match within {
             Within::Move => options.extend(IN_RULES.iter().chain(IN_MOVES)),
+            Within::OpponentsMove => options.extend(IN_RULES.iter().chain(IN_OPPONENTS_MOVES)),
             Within::Trigger => options.extend(IN_RULES),
             Within::Function(result) => options.push((1, ALWAYS, Statement::Return(result))),
         }
         match self.choose(&options) {
             Template(template) => self.fill(template),
+            Statement::Chance => self.chance(),
             Statement::ChangeVariable => self.change_variable(),
             Statement::Return(sort) => format!("if {} {{ return {} }}", self.expr(Sort::Bool), self.expr(sort)),
             Statement::ChangeLocal if self.scope.iter().any(|name| name.is_mutable) => self.change_local(),
@@ -123,6 +131,32 @@ impl Writer {
                 text
             }
         }
+    }
+
+    /// A draw, and something that depends on it.
+    pub fn chance(&mut self) -> String {
+        let (over, sort, effect) = self.choose(&[
+            (3, ALWAYS, ("0..$positive", Sort::Int, "require @ > 0 or $bool")),
+            (2, ALWAYS, ("0..$int % 3", Sort::Int, "")),
+            (2, ALWAYS, ("[0, 1, $small, 1]", Sort::Int, "")),
+            (2, ALWAYS, ("{0: 1, 1: $small, 3: $int % 3 * 40}", Sort::Int, "require @ != 1 or $bool")),
+            (1, ALWAYS, ("{0, $int % 3}", Sort::Int, "")),
+            (1, ALWAYS, ("0..3 where @ == 1 or $bool", Sort::Int, "")),
+            (1, FAULTS, ("$ints", Sort::Int, "")),
+            (4, WALKER, ("[$way, $way, (0, 0)]", Sort::Offset, "if pos + @ in cells - wall { pos += @ }")),
+            (2, WALKER, ("{$way: 1, (0, 0): 30}", Sort::Offset, "pos += @")),
+        ]);
+        let (over, filter) = over.split_once(" where ").map_or((over, None), |(over, filter)| (over, Some(filter)));
+        let over = self.fill(over);
+        let drawn = self.bind("d", sort, false);
+        let filter =
+            filter.map_or(String::new(), |filter| self.fill(&format!(" where {}", filter.replace('@', &drawn))));
+        let effect = match effect {
+            "" if self.has(VARIABLES) => format!("if {drawn} > 0 {{ {} }}", self.change_variable()),
+            "" => format!("require {drawn} >= 0"),
+            _ => self.fill(&effect.replace('@', &drawn)),
+        };
+        format!("chance {drawn} in {over}{filter}; {effect}")
     }
 
     fn nesting(&mut self, statement: Statement, within: Within) -> String {

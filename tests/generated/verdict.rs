@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
+use num_rational::BigRational;
+use num_traits::{One, Signed};
 
 use super::oracle::{Edge, Fault, Graph, explore, name_of, value_in};
 use crate::eval::{Instance, State};
@@ -26,6 +28,11 @@ pub enum Verdict {
 impl Verdict {
     pub fn admits(&self, answer: &Value) -> bool {
         match self {
+            Verdict::Is(Value::Real(exact)) if let Value::Real(real) = answer => {
+                // A probability of 0 or 1 must be exact.
+                let error = (&**real - &**exact).abs() * BigInt::from(1_000_000_000);
+                error <= **exact && (real.is_one() == exact.is_one() || **exact > BigRational::one())
+            }
             Verdict::Is(value) => answer == value,
             Verdict::Endless => false,
             Verdict::AtMost(bound) => *answer != Value::None && answer <= bound,
@@ -215,6 +222,11 @@ fn judge(graph: &Graph, instance: &Instance, question: &Question, given: Option<
         true => Verdict::Is(Set::from_iter(members).into()),
         false => Verdict::Includes(members),
     };
+    let rules = &instance.program.rules;
+    let is_played = matches!(name_of(question), "outcome" | "probability" | "expected");
+    if is_played || rules.opponent.is_some() && name_of(question) != "reached" {
+        return if graph.is_whole() { judge_play(graph, instance.program, question) } else { Ok(Verdict::Unknown) };
+    }
     Ok(match name_of(question) {
         "solvable" if graph.is_whole() || !goals.is_empty() => {
             partly(graph, Verdict::AtLeast, Value::Bool(!goals.is_empty()))
@@ -259,6 +271,27 @@ fn judge(graph: &Graph, instance: &Instance, question: &Question, given: Option<
     })
 }
 
+fn judge_play(graph: &Graph, program: &Program, question: &Question) -> Result<Verdict, Fault> {
+    let (rules, clock) = (&program.rules, question.clock());
+    let value = match name_of(question) {
+        "outcome" => Some(graph.outcome(rules).to_string().into()),
+        "solvable" => Some(Value::Bool(graph.outcome(rules) == "win")),
+        "least" => {
+            let cost = graph.guaranteed(rules, clock.unwrap());
+            cost.map(|cost| i64::try_from(cost).map(Value::Int).map_err(|_| Fault)).transpose()?
+        }
+        "route" => {
+            let names = |line: Vec<&Edge>| line.iter().map(|edge| edge.name.clone().into()).collect::<Vec<Value>>();
+            graph.line_of_best_play(rules).map(|line| names(line).into())
+        }
+        _ => match graph.chance(clock) {
+            Some(real) => real.map(Value::from),
+            None => return Ok(Verdict::Unknown),
+        },
+    };
+    Ok(Verdict::Is(value.unwrap_or_default()))
+}
+
 fn partly(graph: &Graph, bound: fn(Value) -> Verdict, value: Value) -> Verdict {
     if graph.is_whole() { Verdict::Is(value) } else { bound(value) }
 }
@@ -276,7 +309,8 @@ fn cost_value(program: &Program, clock: Clock, total: Total) -> Result<Value, Fa
 /// Whether `prune when` leaves the least cost of the spec's goal as it is, and the `estimate` is never too high.
 pub fn hints_are_true(case: &Instance) -> Result<bool, Fault> {
     let hints = &case.program.hints;
-    if hints.prune_when.is_empty() && hints.estimate.is_none() {
+    // Beside an opponent they lapse, so even false ones must change nothing.
+    if hints.prune_when.is_empty() && hints.estimate.is_none() || case.program.rules.opponent.is_some() {
         return Ok(true);
     }
     let question = &case.program.questions[Program::LEAST_COST];

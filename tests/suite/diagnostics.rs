@@ -41,6 +41,8 @@ fn cases() -> Vec<(&'static str, &'static str, String, &'static [u8])> {
         input("unknown-glyph", "1\n1 3\nS\u{1b}.\n"),
         input("tile-count", "1\n1 3\nS.S\n"),
         ("invalid-input", "check --input -", JUDGE.to_string(), b"1\n2 1\nS\n.\n"),
+        ("comma-in-word", "run", "input { read a: word, b: word }\noutput a + b\n".to_string(), b"hit, cog\n"),
+        spec("floored-division", more("output probability > 1 / 2")),
         spec("overflow", more("let big = 4000000000\noutput big * big")),
         spec("division-by-zero", more("avoid 6 / (pos.col - 1) == 5")),
         spec("no-value", more("arrive by 1\noutput least(t)")),

@@ -24,6 +24,9 @@ fn each_form_reads_its_values() {
             "3 1 02",
         ),
         ("ignore line when \";\" in line; read a, b", "a + b", "; 9\n1\n9 ; no\n2", "3"),
+        ("read a: word, ws: list of word", "join([a] + ws, \"|\")", "a = hit, ws = [hot,cog]", "hit|hot|cog"),
+        ("read a: word, ws: list of word", "join([a] + ws, \"|\")", "x = “a b”, y = [‘c’,“d”]", "a b|c|d"),
+        ("read a: word, ws: list of word", "join([a] + ws, \"|\")", "S = x y", "S|=|x|y"),
         ("read heat of digit", "[height(heat), width(heat)]", "123\n456", "2 3"),
     ];
     for (input, output, text, printed) in cases {
@@ -63,6 +66,8 @@ fn input_that_does_not_fit_its_form_is_refused() {
         ("read d: list of int", "[1, [2]]"),
         ("read d: list of { a, b }", "[[1, 2, 3]]"),
         ("read d: list of word", "[\"a, \"b\"]"),
+        ("read d: list of word", "[\"a\", b\"]"),
+        ("read d: word, ws: list of word", "d = b\", ws = []"),
         ("read d, k", "k = 1, d = 2"),
         ("read d of int", "[[1, 2], [3]]"),
         ("read d 2 by 2 of int", "[[1, 2]]"),

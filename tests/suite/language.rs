@@ -28,6 +28,7 @@ fn expressions_have_their_values() {
         ("[index([5, 6, 6], 6), index([5], 6) else -1, number(\"-12\"), number(\"1x\") else 0]", "1 -1 -12 0"),
         ("[pow(2, 10), pow(0, 0), lcm(4, -6), xor(6, 3)]", "1024 1 12 5"),
         ("{1, 2} ^ {2, 3}", "1 3"),
+        ("lower(\"Ab1\") + upper(\"Ab1\")", "ab1AB1"),
         ("decimal(none, 10, 1) else \"none\"", "none"),
         ("[first(x in [3, 1, 0]: 1 / x == 1), first(x in 1..3: x > 3) else -1]", "1 -1"),
         ("[bisect(x in 0..4_000_000_000: x / 3 >= 1_000_000_000), bisect(x in 1..3: x > 3) else -1]", "3000000000 -1"),

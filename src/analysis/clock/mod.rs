@@ -96,7 +96,7 @@ pub fn clock_use<'p>(instance: &'p Instance<'p>, clock: Clock, readers: Readers<
     };
     if is_read_by_moves {
         analysis.unsettled =
-            rules.moves.iter().fold(0, |all, step| all | assigned_twice(&[&step.body, &rules.arrival]));
+            rules.moves.iter().fold(0, |all, step| all | assigned_twice(&[&step.body, rules.arrival_after(step)]));
         for step in &rules.moves {
             for (local, over) in &step.parameters {
                 analysis.bind_member(*local, over);
@@ -104,6 +104,7 @@ pub fn clock_use<'p>(instance: &'p Instance<'p>, clock: Clock, readers: Readers<
             analysis.body(&step.body);
         }
         analysis.body(&rules.arrival);
+        rules.opponent.iter().for_each(|opponent| analysis.body(&opponent.arrival));
         analysis.unsettled = 0;
     }
     others.for_each(|(expr, sense)| analysis.scan(expr, sense));
@@ -138,7 +139,7 @@ impl<'p> Analysis<'p> {
         });
         each_stmt(block, &mut |stmt| match stmt {
             Stmt::Let(local, value) if !self.mutable.contains(local) => self.bind(*local, value),
-            Stmt::For(local, over, _) => self.bind_member(*local, over),
+            Stmt::For(local, over, _) | Stmt::Draw(local, over) => self.bind_member(*local, over),
             Stmt::Require(condition, _) => self.scan(condition, Sense::Helps),
             _ => self.scan(stmt.expr(), Sense::Either),
         });

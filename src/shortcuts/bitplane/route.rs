@@ -32,7 +32,7 @@ pub fn first(query: &Query, planes: &mut PlaneRules, best: &BestStates, measure:
         }
         if choices.is_empty() || !are_choices_fixed {
             eval.enter(&last);
-            choices = eval.choices()?;
+            choices = eval.choices(query.latest.unwrap_or(i64::MAX))?;
         }
         let (weight, moves) = progress(&last);
         let unlikely = offsets.as_ref().and_then(|offsets| {
