@@ -27,7 +27,7 @@ SPECS = {
 }
 # A workload with no spec of its own has the bundled problem of its name, or this one.
 PROBLEMS = {"small-keys": "keys-and-doors", "small-stones": "vanishing-stones"}
-SUITES = ["catalog", "variants", "puzzles", "unseen"]
+SUITES = ["catalog", "variants", "puzzles", "unseen", "games"]
 HAS_PEER = {"stones-batch", "stones-huge", "keys", "crucible"}
 
 

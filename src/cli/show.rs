@@ -140,7 +140,9 @@ pub fn graph(args: &GraphArgs, console: &Console) -> Ended {
             }
             stop => console.stopped(&stop, "the graph"),
         })?;
-    let picture = dot::Picture::new(&graph, &spec.program, route.as_ref());
+    // Under chance no one route is the best.
+    let picture =
+        dot::Picture::new(&graph, &spec.program, route.as_ref().filter(|_| spec.program.rules.chance.is_none()));
     let text = if console.is_json { console.json_text(&json::Graph::new(&picture))? + "\n" } else { picture.dot() };
     console.note(&picture.summary());
     args.output.as_deref().map_or_else(|| console.write(&text), |path| write_whole(path, text.as_bytes(), console))

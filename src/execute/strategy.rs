@@ -1,5 +1,7 @@
 //! Games and chance: solving them, and reading the best moves off the solution.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashSet;
 
 use super::Search;
@@ -8,7 +10,7 @@ use crate::compile::{Reference, SpecGraph, Trace};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::{Attempt, Choice, Namer, State};
 use crate::graph::{Cost, Meter};
-use crate::search::{Arena, Chances, Game, Objective, Verdict};
+use crate::search::{Chances, Game, Liking, Objective, Verdict, Whole};
 
 pub enum Solved {
     Game(Game),
@@ -23,12 +25,9 @@ pub struct Strategy<'p> {
 }
 
 fn solve_game(graph: &mut SpecGraph, meter: &mut Meter) -> Result<Game, Stop> {
-    let arena = Arena::record(graph, meter)?;
-    let reference = &graph.reference;
-    let turn = reference.query.rules().opponent.as_ref().map(|opponent| &reference.layout.variables[opponent.turn]);
-    let is_opponents = |state| turn.is_some_and(|turn| turn.chunks[0].get(arena.states.state(state)) == 1);
-    let are_opponents = (0..arena.len()).map(is_opponents).collect();
-    Game::solve(arena, are_opponents, meter)
+    let Reference { query, layout, .. } = &graph.reference;
+    let turn = query.rules().opponent.as_ref().map(|opponent| layout.variables[opponent.turn].chunks[0]);
+    Game::solve(graph, |state| turn.is_some_and(|turn| turn.get(state) == 1), meter)
 }
 
 impl<'p> Search<'_, 'p> {
@@ -61,7 +60,7 @@ impl<'p> Search<'_, 'p> {
     }
 
     pub fn chances(&mut self, objective: Objective) -> Result<Chances, Stop> {
-        self.on_graph(|graph, meter| Chances::solve(Arena::record(graph, meter)?, objective, meter))
+        self.on_graph(|graph, meter| Chances::solve(graph, objective, meter))
     }
 
     pub fn game_strategy(&mut self) -> Result<Strategy<'p>, Stop> {
@@ -84,10 +83,10 @@ impl<'p> Search<'_, 'p> {
 }
 
 impl Strategy<'_> {
-    pub fn arena(&self) -> &Arena {
+    fn whole(&self) -> &Whole {
         match &self.solved {
-            Solved::Game(game) => &game.arena,
-            Solved::Chance(chances, _) => &chances.arena,
+            Solved::Game(game) => &game.whole,
+            Solved::Chance(chances, _) => &chances.whole,
         }
     }
 
@@ -95,26 +94,35 @@ impl Strategy<'_> {
     pub fn number(&self, state: &State) -> Option<u32> {
         let mut packed = vec![0; self.reference.layout.words];
         self.reference.layout.pack(state, &mut packed).ok()?;
-        Some(self.arena().states.find(&packed)? as u32)
+        Some(self.whole().states.find(&packed)? as u32)
     }
 
     /// For whoever has the turn. `None` if play is over, or under chance if there is no hope.
     pub fn best_move(&mut self, state: &State) -> Result<Option<Choice>, Stop> {
-        let Some(number) = self.number(state) else { return Ok(None) };
-        let place = match &self.solved {
-            Solved::Game(game) => game.best_move(number),
-            Solved::Chance(_, best_moves) => best_moves[number as usize].map(|place| place as usize),
+        let Some(number) = self.number(state).filter(|&number| !self.whole().is_goal[number as usize]) else {
+            return Ok(None);
         };
-        let Some(mut to_pass) = place else { return Ok(None) };
+        let mut possible = Vec::new();
         for choice in self.reference.choices(state)?.iter().filter(|choice| choice.ticket == 0) {
             let attempt = self.reference.attempt(state, choice)?;
-            match (self.reference.is_an_outcome(attempt), to_pass) {
-                (true, 0) => return Ok(Some(choice.clone())),
-                (true, _) => to_pass -= 1,
-                (false, _) => {}
+            if self.reference.is_an_outcome(attempt) {
+                possible.push((choice.clone(), self.liking(attempt)));
             }
         }
-        Ok(None)
+        let mut possible = possible.into_iter();
+        let best = match &self.solved {
+            Solved::Chance(_, places) => places[number as usize].and_then(|place| possible.nth(place as usize)),
+            _ if state.is_opponents_turn(self.reference.query.rules()) => possible.min_by_key(|(_, liking)| *liking),
+            _ => possible.min_by_key(|(_, liking)| Reverse(*liking)),
+        };
+        Ok(best.map(|(choice, _)| choice))
+    }
+
+    /// In a game, how the walker likes the attempt that was just made.
+    fn liking(&self, attempt: Attempt) -> Liking {
+        let (Solved::Game(game), Attempt::Made(step)) = (&self.solved, attempt) else { return Liking::default() };
+        let (target, cost) = (game.whole.states.find(self.reference.arrived().1), self.reference.edge_cost(&step));
+        target.map_or(Liking::default(), |target| game.liking(target as u32, cost.number()))
     }
 
     /// Both sides' best moves, under the reference rules, until the game ends or a state comes again.
@@ -125,7 +133,7 @@ impl Strategy<'_> {
         let Some(best_start) = game.best_start() else { return Ok(None) };
         let mut start = None;
         self.reference.start_states(&mut |state, packed| {
-            if start.is_none() && packed == game.arena.states.state(best_start as usize) {
+            if start.is_none() && packed == game.whole.states.state(best_start as usize) {
                 start = Some(state.clone());
             }
         })?;

@@ -31,6 +31,7 @@ pub use links::Links;
 pub use meter::Meter;
 pub use queue::{Frontier, Queue};
 pub use reach::Reach;
+pub use slots::Slots;
 pub use states::{Batch, Cost, States};
 pub use table::StateTable;
 pub use visited::{MarkWidth, Marks, Order, Standing, Visited};

@@ -14,7 +14,7 @@ pub struct StateTable {
     /// Open addressing. A slot holds the top half of a hash above the state's number plus one, or 0.
     slots: Slots,
     /// Takes the place of `slots` once that pays: for every possible state, its number plus one, or 0.
-    flat: Vec<u32>,
+    flat: Slots<u32>,
     density: Density,
     len: usize,
 }
@@ -26,7 +26,7 @@ impl StateTable {
 
     /// `density` must speak of whole states.
     pub fn with_density(words: usize, density: Density) -> Self {
-        let flat = vec![0; density.flat_slots(32, 0).unwrap_or(0)];
+        let flat = Slots::zeroed(density.flat_slots(32, 0).unwrap_or(0));
         let slots = Slots::zeroed(if flat.is_empty() { 64 } else { 0 });
         StateTable { words, arena: vec![], slots, flat, density, len: 0 }
     }
@@ -93,7 +93,7 @@ impl StateTable {
         }
         if let Some(slots) = self.density.flat_slots(32, self.len) {
             budget.reserve(slots * size_of::<u32>())?;
-            (self.slots, self.flat) = (Slots::zeroed(0), vec![0; slots]);
+            (self.slots, self.flat) = (Slots::zeroed(0), Slots::zeroed(slots));
             (1..).zip(&self.arena).for_each(|(number, &state)| self.flat[state as usize] = number);
             return Ok(());
         }

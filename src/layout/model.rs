@@ -34,7 +34,7 @@ pub struct Model<'p> {
     pub wants_least_only: bool,
     /// Someone may ask how many states the hints have cut.
     pub counts_cuts: bool,
-    /// The edges are outcomes, in the form that an `Arena` reads.
+    /// The edges are outcomes; see `LOSING_COST`.
     pub has_outcomes: bool,
 }
 

@@ -1,6 +1,5 @@
 //! The algorithms that engines and questions are made of. Nothing here knows the language.
 
-mod arena;
 mod best_first;
 mod best_routes;
 mod breadth_first;
@@ -12,22 +11,29 @@ mod recorded;
 mod ties;
 mod timeline;
 pub mod walk;
+mod whole;
 
-pub use arena::{Arena, ITEMS_WITH_ODDS, LOSING_COST};
 pub use best_first::BestFirst;
 pub use best_routes::{BestRoutes, best_route, route_to};
 pub use breadth_first::BreadthFirst;
 pub use chance::{Chances, Objective};
 pub use depth_first::DepthFirst;
 pub use exhaustive::Exhaustive;
-pub use game::{Game, Verdict};
+pub use game::{Game, Liking, Verdict};
 pub use recorded::{Endless, Longest, Recorded};
 pub use ties::{Proof, settle_ties};
 pub use timeline::states_at;
+pub use whole::Whole;
 
 use crate::budget::Stop;
 pub use crate::graph::BATCH;
 use crate::graph::{Batch, Cost, StateGraph};
+
+/// For a game or for chance, a graph gives an edge for each outcome of each possible move, in order. The first item of
+/// its cost is what it adds to the measure; or this, if the walker loses by it.
+pub const LOSING_COST: i64 = -1;
+/// Under chance three more items follow: the two parts of its probability, and 0 if it is its move's first.
+pub const ITEMS_WITH_ODDS: usize = 4;
 
 /// Is shown states of a graph, with whether each is a goal.
 pub type Visit<'v, G> = dyn FnMut(&mut G, Batch, &[bool]) -> Result<(), Stop> + 'v;

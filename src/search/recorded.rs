@@ -6,9 +6,9 @@ use std::collections::BinaryHeap;
 use num_bigint::BigUint;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::BATCH;
+use super::Whole;
 use crate::budget::{Limit, Stop};
-use crate::graph::{Cost, Edges, Meter, Profile, StateGraph, StateTable, States};
+use crate::graph::{Cost, Meter, Profile, StateGraph, StateTable};
 
 pub struct Recorded {
     pub states: StateTable,
@@ -72,37 +72,16 @@ impl Recorded {
 
     /// Every reachable state and edge. Routes end at goals. The graph must not depend on the cost so far.
     pub fn whole(graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Self, Stop> {
-        let (mut recorded, mut batch, mut edges) = (Self::empty(graph), States::new(graph), Edges::new(graph));
-        graph.starts(&mut batch)?;
-        recorded.states.reserve(batch.len(), &meter.budget)?;
-        recorded.starts =
-            (0..batch.len()).map(|index| recorded.states.intern(batch.batch().state(index)).0 as u32).collect();
-        let (mut sources, mut targets) = (Vec::new(), Vec::new());
-        while recorded.is_goal.len() < recorded.states.len() {
-            let ids = recorded.is_goal.len()..recorded.states.len().min(recorded.is_goal.len() + BATCH);
-            batch.clear();
-            batch.append_at_no_cost(recorded.states.words_of(ids.clone()), ids.len());
-            meter.visit(batch.len())?;
-            graph.goals(batch.batch(), &mut recorded.is_goal)?;
-            sources.clear();
-            sources.extend(ids.clone().filter(|&id| !recorded.is_goal[id]).map(|id| id as u32));
-            if sources.len() < ids.len() {
-                batch.retain_from(0, |index| !recorded.is_goal[ids.start + index]);
+        let (profile, mut edges, mut costs) = (graph.profile(), Vec::new(), Vec::new());
+        let Whole { states, starts, is_goal } = Whole::explore(graph, meter, |expanded, _| {
+            edges.extend(expanded.ends());
+            if profile.uniform_cost.is_none() {
+                costs.extend(expanded.edges.targets().costs);
             }
-            edges.clear();
-            graph.expand(batch.batch(), &mut edges)?;
-            recorded.make_room(edges.to.len(), meter)?;
-            targets.clear();
-            recorded.states.intern_all(edges.targets(), &mut targets);
-            recorded
-                .edges
-                .extend(edges.from.iter().zip(&targets).map(|(&source, &target)| (sources[source as usize], target)));
-            if recorded.profile.uniform_cost.is_none() {
-                recorded.costs.extend(edges.targets().costs);
-            }
-        }
-        meter.budget.reserve(recorded.edges.len() * 4 + recorded.states.len() * 32)?;
-        Ok(recorded)
+            Ok(())
+        })?;
+        meter.budget.reserve(edges.len() * 4 + states.len() * 32)?;
+        Ok(Recorded { states, starts, is_goal, edges, profile, costs })
     }
 
     /// For so many more edges, and as many states.

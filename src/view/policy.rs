@@ -61,21 +61,21 @@ impl Policy {
         let (program, measure) = (query.instance.program, measure(strategy));
         let mut has_advice = CellSet::empty(layout.shape);
         let mut is_first_in_its_cell = |&number: &usize| {
-            let Some(cell) = layout.cell(chances.arena.states.state(number)) else { return number < MOST_LISTED };
+            let Some(cell) = layout.cell(chances.whole.states.state(number)) else { return number < MOST_LISTED };
             let is_first = !has_advice.contains(cell);
             has_advice.insert(layout.shape.delta(cell) as usize);
             is_first
         };
         let mut state = Frame::new(program).state;
-        let shown = (0..chances.arena.len()).filter(|number| is_first_in_its_cell(number)).map(|number| {
-            layout.unpack(chances.arena.states.state(number), 0, &mut state);
+        let shown = (0..chances.whole.states.len()).filter(|number| is_first_in_its_cell(number)).map(|number| {
+            layout.unpack(chances.whole.states.state(number), 0, &mut state);
             (state.clone(), chances.value(number as u32))
         });
         let shown: Vec<(State, Option<f64>)> = shown.collect();
         let mut notes = vec![format!("the best move and the {measure} from there on")];
-        notes.extend((shown.len() < chances.arena.len()).then(|| match layout.has_walker {
+        notes.extend((shown.len() < chances.whole.states.len()).then(|| match layout.has_walker {
             true => "a cell has several states; this is the first in which the walker can be there".to_string(),
-            false => format!("these are the first {} of {} states", shown.len(), chances.arena.len()),
+            false => format!("these are the first {} of {} states", shown.len(), chances.whole.states.len()),
         }));
         let mut headline = format!("{measure} ");
         match chances.answer.as_ref().and_then(|answer| rounded(answer, 6).ok()) {

@@ -1,5 +1,8 @@
 //! A lower and an upper bound on the value of each open state.
 
+use num_traits::float::FloatCore;
+
+use super::arena::{Arena, LOST};
 use super::component::Component;
 use super::number::{Margin, Number};
 use super::parts::each_component;
@@ -7,7 +10,6 @@ use super::settle::{Side, settle};
 use super::{Class, Objective};
 use crate::budget::Stop;
 use crate::graph::Meter;
-use crate::search::arena::{Arena, LOST};
 
 /// The lower and then the upper.
 pub type Bounds<N> = [N; 2];
@@ -16,6 +18,8 @@ pub struct Problem<'a, N> {
     pub arena: &'a Arena,
     pub objective: Objective,
     classes: &'a [Class],
+    /// About each state's value, if shorter numbers have given that.
+    guesses: &'a [f64],
     pub bits: u64,
     /// For each kind of outcome: its probability, and that times its cost.
     shares: Vec<(N, N)>,
@@ -38,16 +42,16 @@ enum Halt {
 }
 
 impl<'a, N: Number> Problem<'a, N> {
-    pub fn new(arena: &'a Arena, objective: Objective, classes: &'a [Class], bits: u64) -> Self {
+    pub fn new(arena: &'a Arena, objective: Objective, classes: &'a [Class], guesses: &'a [f64], bits: u64) -> Self {
         let whole = |count: i64| N::new(count as u64, 0, bits);
         let shares = arena.terms.iter().map(|terms| {
             let probability = whole(terms.weight).over(&whole(terms.total));
             let cost = if objective == Objective::MeanCost { terms.cost } else { 0 };
             (probability.clone(), probability.times(&whole(cost)))
         });
-        let most_outcomes = (0..arena.moves_in_all()).map(|step| arena.outcomes(step).len()).max().unwrap_or(0);
+        let most_outcomes = (0..arena.owners.len()).map(|step| arena.outcomes(step).len()).max().unwrap_or(0);
         let margin = Margin::new(most_outcomes, 1, bits);
-        Problem { arena, objective, classes, bits, shares: shares.collect(), margin, most_outcomes }
+        Problem { arena, objective, classes, guesses, bits, shares: shares.collect(), margin, most_outcomes }
     }
 
     fn class(&self, target: u32) -> Class {
@@ -141,6 +145,10 @@ impl<'a, N: Number> Problem<'a, N> {
         states.sort_unstable();
         let component = Component::new(self, states, bounds, meter).map_err(Halt::Stopped)?;
         let mut values = vec![N::default(); component.len()];
+        for (&state, &node) in states.iter().zip(&component.nodes).filter(|_| !self.guesses.is_empty()) {
+            let (mantissa, exponent, _) = FloatCore::integer_decode(self.guesses[state as usize]);
+            values[node as usize] = N::new(mantissa, exponent.into(), self.bits);
+        }
         for side in [Side::Upper, Side::Lower] {
             if !settle(&component, side, self.most_outcomes, &mut values, meter).map_err(Halt::Stopped)? {
                 return Err(Halt::TooCoarse);

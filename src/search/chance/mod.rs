@@ -3,11 +3,13 @@
 //! The states whose values are known exactly are found from the graph alone. The rest are bounded from above and below,
 //! one strongly connected component at a time. If the bounds end too far apart, that is done again with longer numbers.
 
+mod arena;
 mod bounds;
 mod certain;
 mod component;
 mod elimination;
 mod fraction;
+mod long_numbers;
 mod number;
 mod parts;
 mod settle;
@@ -15,17 +17,18 @@ mod settle;
 use num_rational::BigRational;
 use num_traits::{One, Zero};
 
-use super::arena::{Arena, LOST};
+use super::Whole;
 use crate::budget::Stop;
-use crate::graph::Meter;
+use crate::graph::{Meter, StateGraph};
+use arena::{Arena, LOST};
 use bounds::Problem;
 use certain::Backwards;
-use number::{Number, Wide};
+use long_numbers::{Double, Wide};
+use number::Number;
 
 /// An answer's bounds may differ by one part in so many.
 const PARTS: i64 = 1_000_000_000;
-/// The bits of the first numbers that are tried after `f64`.
-const FIRST_WIDE_BITS: u64 = 128;
+const FIRST_WIDE_BITS: u64 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Objective {
@@ -52,7 +55,8 @@ enum Class {
 }
 
 pub struct Chances {
-    pub arena: Arena,
+    pub whole: Whole,
+    arena: Arena,
     pub objective: Objective,
     classes: Vec<Class>,
     /// About each open state's value.
@@ -62,10 +66,13 @@ pub struct Chances {
 }
 
 impl Chances {
-    pub fn solve(arena: Arena, objective: Objective, meter: &mut Meter) -> Result<Self, Stop> {
+    pub fn solve(graph: &mut dyn StateGraph, objective: Objective, meter: &mut Meter) -> Result<Self, Stop> {
+        let (arena, whole) = Arena::record(graph, meter)?;
         let classes = classify(&arena, objective, meter)?;
-        let mut chances = Chances { arena, objective, classes, values: vec![], answer: None };
-        let (mut is_bounded, mut bits) = (chances.bound::<f64>(f64::MANTISSA_DIGITS.into(), meter)?, FIRST_WIDE_BITS);
+        let mut chances = Chances { whole, arena, objective, classes, values: vec![], answer: None };
+        let mut is_bounded = chances.bound::<f64>(f64::MANTISSA_DIGITS.into(), meter)?
+            || chances.bound::<Double>(Double::BITS, meter)?;
+        let mut bits = FIRST_WIDE_BITS;
         while !is_bounded {
             is_bounded = chances.bound::<Wide>(bits, meter)?;
             bits *= 2;
@@ -75,11 +82,11 @@ impl Chances {
 
     /// Returns whether numbers of so many bits bring the bounds close enough.
     fn bound<N: Number>(&mut self, bits: u64, meter: &mut Meter) -> Result<bool, Stop> {
-        let problem = Problem::<N>::new(&self.arena, self.objective, &self.classes, bits);
+        let problem = Problem::<N>::new(&self.arena, self.objective, &self.classes, &self.values, bits);
         let Some(bounds) = problem.bounds(meter)? else { return Ok(false) };
         self.values = bounds.iter().map(|[lower, _]| lower.to_f64()).collect();
         let classes = &self.classes;
-        let starts = |class| self.arena.starts.iter().filter(move |&&start| classes[start as usize] == class);
+        let starts = |class| self.whole.starts.iter().filter(move |&&start| classes[start as usize] == class);
         let is_probability = self.objective == Objective::Probability;
         let best = |side: usize| {
             let each = starts(Class::Open).map(|&start| bounds[start as usize][side].to_fraction());
@@ -120,7 +127,7 @@ impl Chances {
     pub fn best_moves(&self, meter: &mut Meter) -> Result<Vec<Option<u32>>, Stop> {
         let backwards = Backwards::new(&self.arena);
         let is_best = |step: usize| {
-            let state = backwards.owner(step);
+            let state = self.arena.owners[step];
             let Some((own, by_move)) = self.value(state).zip(self.value_by(step)) else { return false };
             let keeps_the_ideal = || {
                 let mut targets = self.arena.targets[self.arena.outcomes(step)].iter();

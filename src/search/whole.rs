@@ -1,0 +1,75 @@
+//! Goes through every reachable state once, numbering the states and showing their edges.
+
+use super::BATCH;
+use crate::budget::{Limit, Stop};
+use crate::graph::{Edges, Meter, StateGraph, StateTable, States};
+
+pub struct Whole {
+    pub states: StateTable,
+    /// In the graph's order.
+    pub starts: Vec<u32>,
+    pub is_goal: Vec<bool>,
+}
+
+/// The edges of the next few states, in order.
+pub struct Expanded<'a> {
+    pub edges: &'a Edges,
+    /// The number of each state of the batch that the edges leave.
+    sources: &'a [u32],
+    pub targets: &'a [u32],
+    /// How many states have been expanded, these included, and how many have been found.
+    pub done: usize,
+    pub found: usize,
+}
+
+impl Expanded<'_> {
+    /// Each edge's source and target.
+    #[inline]
+    pub fn ends(&self) -> impl Iterator<Item = (u32, u32)> {
+        self.edges.from.iter().zip(self.targets).map(|(&source, &target)| (self.sources[source as usize], target))
+    }
+}
+
+impl Whole {
+    /// No edge leaves a goal. The graph must not depend on the cost so far.
+    pub fn explore(
+        graph: &mut dyn StateGraph,
+        meter: &mut Meter,
+        mut visit: impl FnMut(Expanded, &Meter) -> Result<(), Stop>,
+    ) -> Result<Self, Stop> {
+        let (mut states, mut starts, mut is_goal) = (graph.profile().state_table(), Vec::new(), Vec::new());
+        let (mut batch, mut edges) = (States::new(graph), Edges::new(graph));
+        graph.starts(&mut batch)?;
+        states.reserve(batch.len(), &meter.budget)?;
+        states.intern_all(batch.batch(), &mut starts);
+        let (mut sources, mut targets, mut edges_in_all) = (Vec::new(), Vec::new(), 0);
+        while is_goal.len() < states.len() {
+            let ids = is_goal.len()..states.len().min(is_goal.len() + BATCH);
+            batch.clear();
+            batch.append_at_no_cost(states.words_of(ids.clone()), ids.len());
+            meter.visit(batch.len())?;
+            graph.goals(batch.batch(), &mut is_goal)?;
+            sources.clear();
+            sources.extend(ids.clone().filter(|&id| !is_goal[id]).map(|id| id as u32));
+            if sources.len() < ids.len() {
+                batch.retain_from(0, |index| !is_goal[ids.start + index]);
+            }
+            edges.clear();
+            graph.expand(batch.batch(), &mut edges)?;
+            edges_in_all += edges.to.len();
+            if edges_in_all >= u32::MAX as usize {
+                return Err(Stop::Limit(Limit::States));
+            }
+            states.reserve(edges.to.len(), &meter.budget)?;
+            targets.clear();
+            states.intern_all(edges.targets(), &mut targets);
+            let (done, found) = (ids.end, states.len());
+            visit(Expanded { edges: &edges, sources: &sources, targets: &targets, done, found }, meter)?;
+        }
+        Ok(Whole { states, starts, is_goal })
+    }
+
+    pub fn goals(&self) -> impl Iterator<Item = u32> {
+        (0..).zip(&self.is_goal).filter_map(|(state, &is_goal)| is_goal.then_some(state))
+    }
+}
