@@ -2,6 +2,7 @@
 
 mod agreement;
 mod authoring;
+mod chance;
 mod commands;
 mod diagnostics;
 mod docs;
@@ -14,6 +15,7 @@ mod language;
 mod library;
 mod limits;
 mod native;
+mod opponents;
 mod pictures;
 mod plan;
 mod problems;

@@ -236,3 +236,43 @@ impl<'p> Game<'p> {
         Ok(best.map(|best| format!("Try {}: {prospect}.", self.name_of(&best))))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Spec;
+
+    /// Follows the hints through a bundled problem's first example, and returns the last message.
+    fn ending_with_hints(text: &str, seed: u64) -> String {
+        let (spec, options) = (Spec::new("spec.maze", text).unwrap(), Options::default());
+        let case = spec.case(&spec.program.examples[0].input, &options).unwrap();
+        let mut game = case.with_solver(|solver| Game::new(solver, seed)).unwrap().unwrap();
+        loop {
+            if let Some(ending) = game.ending() {
+                return ending;
+            }
+            let (hint, before, choices) = (game.hint(), game.state().clone(), game.choices());
+            let is_hinted = |choice: &&Choice| hint.starts_with(&format!("Try {}:", game.name_of(choice)));
+            let choice = choices.iter().find(is_hinted).unwrap_or_else(|| panic!("{hint}"));
+            game.make(choice).unwrap();
+            game.undo();
+            assert_eq!(*game.state(), before);
+            game.make(choice).unwrap();
+        }
+    }
+
+    #[test]
+    fn the_hints_beat_the_best_opponent() {
+        let ending = ending_with_hints(include_str!("../../../problems/pursuit.maze"), 0);
+        assert_eq!(ending, "You reached the goal: time 3, 3 moves.");
+    }
+
+    #[test]
+    fn the_hints_win_as_often_as_the_probability_says() {
+        let endings =
+            || (0..300).map(|seed| ending_with_hints(include_str!("../../../problems/frozen-lake.maze"), seed));
+        let wins = endings().filter(|ending| ending.starts_with("You reached")).count();
+        assert!((230..=270).contains(&wins), "{wins} of 300, where 5 in 6 should win");
+        assert!(endings().take(9).eq(endings().take(9)));
+    }
+}
