@@ -6,6 +6,20 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Expr, Fold, FoldKind, Kind, Local, OddsPart, Op, Stmt, Type};
 use crate::syntax::ast;
 
+/// The keys and values of a map that is written out.
+fn entries(map: &Expr) -> impl Iterator<Item = (&Expr, &Expr)> {
+    let parts = map.op().filter(|(operator, _)| *operator == Op::MakeMap).map_or(&[][..], |(_, parts)| parts);
+    parts.chunks_exact(2).map(|entry| (&entry[0], &entry[1]))
+}
+
+pub(super) fn may_repeat_a_key(map: &Expr) -> bool {
+    let (count, mut literals) =
+        (entries(map).count(), Vec::from_iter(entries(map).filter_map(|(key, _)| key.literal())));
+    literals.sort();
+    literals.dedup();
+    count > 1 && literals.len() < count
+}
+
 impl Checker<'_> {
     pub(super) fn chance(&mut self, drawn: &ast::Parameter, within: &Within, span: Span) -> Vec<Stmt> {
         let (member, over) = self.binder(&drawn.binder);
@@ -19,7 +33,9 @@ impl Checker<'_> {
         }
         self.program.rules.chance.get_or_insert(span);
         let mut statements = Vec::new();
+        self.lint_weights(&over);
         match (&over.ty, filter) {
+            (_, filter) if may_repeat_a_key(&over) => self.draw_by_entry(member, over, filter, &mut statements),
             (Type::Map(..), filter) => self.draw_by_weight(member, over, filter, &mut statements),
             (_, Some(filter)) => {
                 let kept = self.filtered(&(member, over), filter);
@@ -28,6 +44,42 @@ impl Checker<'_> {
             (_, None) => self.draw_alike(member, over, &mut statements),
         }
         statements
+    }
+
+    fn lint_weights(&mut self, over: &Expr) {
+        let is_ratio = |weight: &&Expr| weight.op().is_some_and(|(operator, _)| operator == Op::Div);
+        if let Some(ratio) = entries(over).map(|(_, weight)| weight).find(is_ratio) {
+            let warning = Diagnostic::warning(Code::FlooredDivision, "this weight drops its fraction")
+                .label(ratio.span, "a whole number")
+                .advise("weights need not add up to 1: a third and two thirds are the weights 1 and 2");
+            self.warn(warning);
+        }
+        let is_like_it = |(_, ty): &&(Span, Type)| *ty == over.ty && entries(over).next().is_none();
+        if let Some(&(map, _)) = self.maps_that_may_merge.iter().find(is_like_it) {
+            let advice =
+                Diagnostic::advice(Code::MergedWeights, "a key that a map has twice keeps only its last weight")
+                    .label(over.span, "this is drawn from")
+                    .label(map, "two of these keys may be equal")
+                    .advise("write the map in the `chance` itself, where the weights of equal keys add up");
+            self.warn(advice);
+        }
+    }
+
+    /// Draws the place of an entry, so that the weights of equal keys add up.
+    fn draw_by_entry(&mut self, member: Local, written: Expr, filter: Option<Expr>, statements: &mut Vec<Stmt>) {
+        let (span, key_type) = (written.span, written.ty.member().unwrap_or(Type::Any));
+        self.maps_that_may_merge.retain(|(map, _)| *map != span);
+        let keys: Vec<Expr> = entries(&written).map(|(key, _)| key.clone()).collect();
+        let keys = self.named(op(Op::MakeList, keys, Type::list(key_type.clone()), span), statements);
+        let mut weights = Vec::new();
+        for (place, (_, weight)) in (0..).zip(entries(&written)) {
+            weights.extend([int(place, span), self.coerce(weight.clone(), &Type::Int)]);
+        }
+        let place = self.new_local();
+        let key = op(Op::Index, [keys, Expr::new(Kind::Local(place), Type::Int, span)], key_type, span);
+        let filter = filter.map(|filter| super::bind(member, key.clone(), filter));
+        self.draw_by_weight(place, op(Op::MakeMap, weights, Type::map(Type::Int, Type::Int), span), filter, statements);
+        statements.push(Stmt::Let(member, key));
     }
 
     fn draw_alike(&mut self, member: Local, over: Expr, statements: &mut Vec<Stmt>) {

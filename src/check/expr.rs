@@ -45,12 +45,12 @@ impl Checker<'_> {
             ExprKind::Map(pairs) => {
                 let (keys, key_type) = self.alike(pairs.iter().map(|pair| &pair.0), false);
                 let (values, value_type) = self.alike(pairs.iter().map(|pair| &pair.1), false);
-                op(
-                    Op::MakeMap,
-                    keys.into_iter().zip(values).flat_map(<[Expr; 2]>::from).collect::<Vec<_>>(),
-                    Type::map(key_type, value_type),
-                    span,
-                )
+                let parts: Vec<Expr> = keys.into_iter().zip(values).flat_map(<[Expr; 2]>::from).collect();
+                let map = op(Op::MakeMap, parts, Type::map(key_type, value_type), span);
+                if super::chance::may_repeat_a_key(&map) {
+                    self.maps_that_may_merge.push((span, map.ty.clone()));
+                }
+                map
             }
             ExprKind::Filter(binder, filter) => self.filtered_set(binder, filter, span),
             ExprKind::Fold(fold) => self.comprehension(fold, span),
@@ -103,23 +103,32 @@ impl Checker<'_> {
         let diagnostic = Diagnostic::error(Code::TypeMismatch, format!("{wanted} is needed here, not {}", found.ty))
             .label(found.span, format!("this is {}", found.ty));
         let repair = |help: &str, with: String| diagnostic.clone().advise(help).fix(found.span, with);
+        let example = |help: &str, with: String| diagnostic.clone().advise(help).example(found.span, with);
         let tile = self.tile_named_by(found).filter(|_| *wanted == cell_set());
         self.fail(match (&found.ty, wanted, tile) {
             (_, _, Some(tile)) => repair("rules name a tile, not what is drawn for it:", tile),
+            (Type::Int, Type::Bool, _) if matches!(text.as_str(), "0" | "1") => {
+                example("a number is not true or false; write the word:", (text == "1").to_string())
+            }
             (Type::Int, Type::Bool, _) => {
-                repair("a number is not true or false; compare it with something:", format!("{text} != 0"))
+                example("a number is not true or false; compare it with something:", format!("{text} != 0"))
             }
             (Type::Set(member), Type::Bool, _) if **member == Type::Cell => {
-                repair("say what must be in the set:", format!("pos in {text}"))
+                let help = "what was picked up earlier must be remembered in a `state` variable; or say what must be in the set now:";
+                example(help, format!("pos in {text}"))
             }
             (Type::Set(member), _, _) if **member == *wanted => {
-                repair("`the` gives the only member of a set:", format!("the {text}"))
+                let help = "`the` gives the only member of a set:";
+                match self.program.tiles.iter().any(|tile| tile.name == text && tile.at_most_once) {
+                    true => repair(help, format!("the {text}")),
+                    false => example(help, format!("the {text}")),
+                }
             }
             (Type::Bool, Type::Int, _) => {
-                repair("say which number each outcome stands for:", format!("(if {text} then 1 else 0)"))
+                example("say which number each outcome stands for:", format!("(if {text} then 1 else 0)"))
             }
             (Type::Glyph, Type::Int, _) => {
-                repair("`digit` gives a digit's number; or read the grid `of digit`:", format!("digit({text})"))
+                example("`digit` gives a digit's number; or read the grid `of digit`:", format!("digit({text})"))
             }
             (Type::Text, Type::Glyph, _) if text.chars().count() == 3 => {
                 repair("a glyph goes in single quotes:", text.replace('"', "'"))
@@ -128,13 +137,16 @@ impl Checker<'_> {
                 repair("a string goes in double quotes:", text.replace('\'', "\""))
             }
             (Type::Glyph | Type::Int, Type::Text, _) => {
-                repair("a value becomes a string inside braces:", format!("\"{{{text}}}\""))
+                example("a value becomes a string inside braces:", format!("\"{{{text}}}\""))
+            }
+            (Type::Text, Type::Int, _) if found.literal().is_some() => {
+                diagnostic.advise("a value that is read is a number, unless it is declared as in `read name: word`")
             }
             (Type::Text, Type::Int, _) => {
-                repair("`number` gives the number that a string spells:", format!("number({text})"))
+                example("`number` gives the number that a string spells:", format!("number({text})"))
             }
             (found, Type::Set(member), _) if found == &**member => {
-                repair("a set goes in braces:", format!("{{{text}}}"))
+                example("a set goes in braces:", format!("{{{text}}}"))
             }
             (Type::Real, ..) => diagnostic.advise(
                 "a real number takes `+ - * /`, comparisons, `min`, `max`, `abs` and `sum`, and prints through `decimal`",

@@ -39,36 +39,50 @@ impl Checker<'_> {
         unused.sort_by_key(|&(span, ..)| span);
         for (span, name, kind) in unused {
             match kind {
-                GlobalKind::Tile(index) => self.lint_open_wall(index),
+                GlobalKind::Tile(_) if self.program.rules.start.is_none() || self.names_the_floor() => {}
+                GlobalKind::Tile(index) if self.looks_like_a_wall(index) => self.lint_open_wall(index),
+                GlobalKind::Tile(index) => self.advise_on_idle_tile(index),
                 GlobalKind::Read => {}
                 _ => self.unused(name, span),
             }
         }
         self.lint_slides();
         self.lint_goal();
+        self.advise();
+    }
+
+    /// Rules that say where the walker may go need not name the tiles where it may not.
+    fn names_the_floor(&self) -> bool {
+        let tiles = self.program.tiles.iter().enumerate();
+        let mut plain = tiles.filter(|&(index, tile)| {
+            !tile.at_most_once && !self.looks_like_a_wall(index) && !super::advice::is_hazard(&tile.name.to_lowercase())
+        });
+        let is_drawn_as_floor =
+            |tile: &ir::Tile| ['.' as i64, ' ' as i64, '0' as i64, 0].into_iter().any(|value| tile.has(value));
+        plain.any(|(index, tile)| {
+            (index == 0 || is_drawn_as_floor(tile))
+                && self.globals.get(tile.name.as_str()).is_some_and(|global| global.is_used)
+        })
+    }
+
+    fn looks_like_a_wall(&self, index: usize) -> bool {
+        let tile = &self.program.tiles[index];
+        let name = tile.name.to_lowercase();
+        let is_named_wall = WALL_WORDS.contains(&name.strip_suffix('s').unwrap_or(&name));
+        is_named_wall || "#█".chars().any(|glyph| tile.ranges.contains(&(glyph as i64, glyph as i64)))
     }
 
     fn lint_open_wall(&mut self, index: usize) {
         let tile = &self.program.tiles[index];
-        let name = tile.name.to_lowercase();
-        let is_named_wall = WALL_WORDS.contains(&name.strip_suffix('s').unwrap_or(&name));
-        let is_drawn_wall = "#█".chars().any(|glyph| tile.ranges.contains(&(glyph as i64, glyph as i64)));
-        if (is_named_wall || is_drawn_wall) && self.program.rules.start.is_some() {
-            let diagnostic = Diagnostic::warning(
-                Code::OpenWall,
-                format!("no rule mentions `{}`, so the walker goes straight through it", tile.name),
-            );
-            let tiles =
-                self.declarations().find(|(_, span)| span.to(tile.span) == *span).map_or(tile.span, |(_, span)| span);
-            let line_end = self.program.source.line_around(Span { start: tiles.end, ..tiles }).end;
-            let rule = format!("\n{} impassable", tile.name);
-            self.warn(
-                diagnostic
-                    .label(tile.span, "looks like a wall")
-                    .advise("a tile's name means nothing by itself; add a rule:")
-                    .fix(Span::new(line_end, line_end), rule),
-            );
-        }
+        let message = format!("no rule mentions `{}`, so the walker goes straight through it", tile.name);
+        let tiles =
+            self.declarations().find(|(_, span)| span.to(tile.span) == *span).map_or(tile.span, |(_, span)| span);
+        let line_end = self.program.source.line_around(Span { start: tiles.end, ..tiles }).end;
+        let warning = Diagnostic::warning(Code::OpenWall, message)
+            .label(tile.span, "looks like a wall")
+            .advise("a tile's name means nothing by itself; add a rule:")
+            .example(Span::new(line_end, line_end), format!("\n{} impassable", tile.name));
+        self.warn(warning);
     }
 
     /// Warns if the comparison can only come out one way. Inside a function that may be so for one call alone.
@@ -101,8 +115,14 @@ impl Checker<'_> {
             }
             _ => false,
         };
-        if let Some(verdict) = verdict.or(stray_glyph.then_some(op == Op::Ne)) {
-            let help = if stray_glyph {
+        let is_outcome = matches!(left.kind, Kind::Ask(asked, _) if crate::questions::get(self.program.questions[asked].kind).name == "outcome");
+        let stray_outcome = is_outcome
+            && matches!(op, Op::Eq | Op::Ne)
+            && matches!(right.literal(), Some(Value::Text(word)) if !["win", "lose", "draw"].contains(&word.as_str()));
+        if let Some(verdict) = verdict.or((stray_glyph || stray_outcome).then_some(op == Op::Ne)) {
+            let help = if stray_outcome {
+                "an outcome is \"win\", \"lose\" or \"draw\""
+            } else if stray_glyph {
                 "no tile has this value, so no grid can hold it"
             } else {
                 "check the numbers: `x % n` runs from 0 to n - 1, and `t` is never negative"

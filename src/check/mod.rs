@@ -1,5 +1,6 @@
 //! Names, types and lints; desugars the tree to a `Program`. This stage never sees any input.
 
+mod advice;
 mod builtins;
 mod calls;
 mod chance;
@@ -8,6 +9,7 @@ mod comprehensions;
 mod expr;
 mod forms;
 mod grid;
+mod habits;
 mod hoist;
 mod input;
 mod lints;
@@ -17,6 +19,7 @@ mod operators;
 mod opponent;
 mod questions;
 mod reals;
+mod review;
 mod rules;
 mod shared_routes;
 mod state;
@@ -52,6 +55,20 @@ pub enum Bisect {
 
 /// `settings` replace the values of `param`s, by name.
 pub fn check(source: &Arc<Source>, settings: &[(String, String)], bisect: Bisect) -> Checked {
+    let Checked { program, diagnostics, mentions } = check_once(source, settings, bisect);
+    let errors_of = |text: &str| {
+        let diagnostics = check_once(&Source::new(&source.name, text), settings, bisect).diagnostics;
+        diagnostics.into_iter().filter(Diagnostic::is_error).collect()
+    };
+    let mut diagnostics = review::reviewed(source, diagnostics, &errors_of);
+    diagnostics.retain(|diagnostic| !diagnostic.is_silenced(source));
+    diagnostics.sort_by_key(|diagnostic| (diagnostic.severity(), diagnostic.span()));
+    diagnostics.truncate(limits::DIAGNOSTICS);
+    let diagnostics = diagnostics.into_iter().map(|diagnostic| diagnostic.in_spec(source)).collect();
+    Checked { program, diagnostics, mentions }
+}
+
+fn check_once(source: &Arc<Source>, settings: &[(String, String)], bisect: Bisect) -> Checked {
     let (file, diagnostics) = syntax::parse(&source.text);
     let unparsed = file.unparsed.iter().flat_map(|&span| syntax::scan(source.slice(span)));
     let mut checker = Checker {
@@ -59,6 +76,7 @@ pub fn check(source: &Arc<Source>, settings: &[(String, String)], bisect: Bisect
         settings,
         bisect,
         doubtful: unparsed.map(|token| token.text).collect(),
+        maps_that_may_merge: vec![],
         program: Program {
             source: source.clone(),
             constants: vec![Constant {
@@ -93,15 +111,8 @@ pub fn check(source: &Arc<Source>, settings: &[(String, String)], bisect: Bisect
         gave_up: false,
     };
     checker.run();
-    let Checker { program, mut diagnostics, mentions, .. } = checker;
-    diagnostics.retain(|diagnostic| !diagnostic.is_silenced(source));
-    diagnostics.sort_by_key(|diagnostic| (diagnostic.severity(), diagnostic.span()));
-    diagnostics.truncate(limits::DIAGNOSTICS);
-    Checked {
-        program,
-        diagnostics: diagnostics.into_iter().map(|diagnostic| diagnostic.in_spec(source)).collect(),
-        mentions,
-    }
+    let Checker { program, diagnostics, mentions, .. } = checker;
+    Checked { program, diagnostics, mentions }
 }
 
 struct Checker<'a> {
@@ -121,6 +132,8 @@ struct Checker<'a> {
     grid: grid::GridFacts<'a>,
     /// The record of each pattern that stands alone, by its place among the input's items.
     patterns: FxHashMap<usize, ConstId>,
+    /// The written maps in which two keys may be equal, which would lose a weight of `chance`.
+    maps_that_may_merge: Vec<(Span, Type)>,
     nesting: usize,
     nodes: usize,
     /// A limit was passed, so the rest is not checked.

@@ -352,14 +352,22 @@ impl<'a> Checker<'a> {
         let guess =
             closest(name, declared).or(synonym).or(tile).or_else(|| closest(name, built_ins)).map(str::to_string);
         let diagnostic = Diagnostic::error(Code::UnknownName, format!("nothing is called `{name}`"));
-        self.fail(match guess {
-            Some(guess) => diagnostic
-                .label(span, format!("did you mean `{guess}`?"))
-                .advise(format!("with `{guess}` the line reads:"))
-                .fix(span, guess),
-            None => diagnostic
-                .label(span, "not declared")
-                .advise("declare it in `tiles`, or with `read`, `let` or `state`; text goes in double quotes"),
+        let plain = diagnostic
+            .clone()
+            .label(span, "not declared")
+            .advise("declare it in `tiles`, or with `read`, `let` or `state`; text goes in double quotes");
+        let Some(guess) = guess else { return self.fail(plain) };
+        let guessed = diagnostic
+            .label(span, format!("did you mean `{guess}`?"))
+            .advise(format!("with `{guess}` the line reads:"));
+        // Where another name is as near, or the name is so short that any is near, the guess is only that.
+        let declared = self.scope.iter().map(|binding| binding.name.text.as_str()).chain(self.globals.keys().copied());
+        let has_a_rival = closest(name, declared.filter(|other| *other != guess))
+            .is_some_and(|rival| strsim::osa_distance(name, rival) <= strsim::osa_distance(name, &guess));
+        let is_too_short = name.chars().count() < 3 && !name.eq_ignore_ascii_case(&guess) && tile.is_none();
+        self.fail(match has_a_rival || is_too_short {
+            true => guessed.example(span, guess),
+            false => guessed.fix(span, guess).or_else(plain),
         })
     }
 

@@ -92,7 +92,7 @@ impl Checker<'_> {
                 let listed = format!("[{}]", self.program.source.slice(right.span));
                 let diagnostic = Diagnostic::error(Code::TypeMismatch, "`+` joins two lists, and this is one item")
                     .label(right.span, format!("this is {other}"));
-                return self.fail(diagnostic.advise("put it in a list of its own:").fix(right.span, listed));
+                return self.fail(diagnostic.advise("put it in a list of its own:").example(right.span, listed));
             }
             (_, Type::Text, _) | (_, _, Type::Text) => {
                 return self.wrong_operator(
@@ -139,6 +139,11 @@ impl Checker<'_> {
                 Some(word),
             );
         }
+        if left.ty == Type::Int && right.ty == Type::Int {
+            let help =
+                "`|` and `&` are for sets, and a spec has no bitwise operators: the lowest bit of `n` is `n % 2`";
+            return self.wrong_operator(at, &left, &right, help, None);
+        }
         if operator == Op::Difference && right.ty == Type::Cell {
             let cell = self.text(right.span);
             let diagnostic = Diagnostic::error(Code::TypeMismatch, "a set minus a cell could mean two things")
@@ -146,7 +151,7 @@ impl Checker<'_> {
             return self.fail(
                 diagnostic
                     .advise(format!("to shift the set, write `+ -({cell})`; to leave the cell out:"))
-                    .fix(right.span, format!("{{{cell}}}")),
+                    .example(right.span, format!("{{{cell}}}")),
             );
         }
         let wanted = match (&left.ty, &right.ty) {

@@ -39,7 +39,7 @@ impl Checker<'_> {
             .label(value.span, format!("this is {}", value.ty));
         let rounded = format!("decimal({}, 6)", self.program.source.slice(value.span));
         self.fail(match value.ty {
-            Type::Real => error.advise("say how many places to print:").fix(value.span, rounded),
+            Type::Real => error.advise("say how many places to print:").example(value.span, rounded),
             _ => error.advise("round each one, as in `list(x in xs: decimal(x, 6))`"),
         })
     }

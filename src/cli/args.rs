@@ -136,6 +136,9 @@ pub struct CheckArgs {
     /// Specs, or folders of specs
     #[arg(required = true, value_name = "SPEC")]
     pub specs: Vec<PathBuf>,
+    /// Make the repairs that are certain, in place, and report what is left
+    #[arg(long)]
+    pub fix: bool,
     /// Validate this input too, with its ranges and requirements; repeat it for an input in several files
     #[arg(long, value_name = "FILE")]
     pub input: Vec<PathBuf>,

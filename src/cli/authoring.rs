@@ -45,9 +45,9 @@ pub fn fmt(args: &FmtArgs, console: &Console) -> Ended {
     spec_paths(&args.paths, console)?.iter().map(format_one).fold(Ok(()), Result::and).and(console.flush())
 }
 
-fn saved_alike(file: &Decoded, text: &str, path: &Path, console: &Console) -> Result<Vec<u8>, Exit> {
+pub fn saved_alike(file: &Decoded, text: &str, path: &Path, console: &Console) -> Result<Vec<u8>, Exit> {
     file.encode_alike(text).ok_or_else(|| {
-        let message = format!("formatting {} as {} could change its text", path.display(), file.encoding.name());
+        let message = format!("saving {} as {} could change its text", path.display(), file.encoding.name());
         console.fail(&Diagnostic::error(Code::File, message).advise("it is left as it was; save it as UTF-8 first"))
     })
 }

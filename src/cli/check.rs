@@ -1,12 +1,20 @@
 //! `mazec check`.
 
+use std::path::Path;
+
 use super::args::CheckArgs;
-use super::console::{Console, Ended};
-use super::files::{Input, KeptInput, SpecText, spec_paths};
-use crate::diagnostic::words::counted;
+use super::authoring::saved_alike;
+use super::console::{Console, Ended, watched};
+use super::files::{Input, KeptInput, SpecText, read_spec_file, spec_paths, write_whole};
+use crate::budget::Budget;
+use crate::diagnostic::Source;
+use crate::diagnostic::words::{counted, printable};
 use crate::input::Rigour;
 use crate::options::Options;
-use crate::solve::Adviser;
+use crate::solve::{Adviser, Spec};
+
+/// Repairs are made one at a time, and each checks the spec anew.
+const MOST_REPAIRS: usize = 500;
 
 pub fn check(args: &CheckArgs, console: &Console) -> Ended {
     let paths = spec_paths(&args.specs, console)?;
@@ -14,9 +22,13 @@ pub fn check(args: &CheckArgs, console: &Console) -> Ended {
         Options { rigour: if args.strict { Rigour::Strict } else { Rigour::Validating }, ..Options::default() };
     // A pipe can be read only once, and there may be several specs.
     let mut piped: Option<KeptInput> = None;
-    let mut check_one = |path| {
+    let mut check_one = |path: &Path| {
+        if args.fix && path.is_file() {
+            fix(path, &args.set, &options.budget, console)?;
+        }
         let spec = SpecText::find(path, console)?.load(&args.set, &options, console)?;
         if args.input.is_empty() {
+            Adviser::without_input(&spec.program).iter().for_each(|advice| console.report(advice));
             return Ok(String::new());
         }
         let input = Input::of(&spec, &args.input, console)?;
@@ -45,5 +57,23 @@ pub fn check(args: &CheckArgs, console: &Console) -> Ended {
     if !console.is_json && console.is_terminal() {
         console.line(&format!("no errors in {}{input}", counted(paths.len(), "spec")))?;
     }
+    Ok(())
+}
+
+/// Applies the repairs that are offered, and replaces the file in one step.
+fn fix(path: &Path, settings: &[(String, String)], budget: &Budget, console: &Console) -> Ended {
+    let (file, name) = (read_spec_file(path).map_err(|error| console.fail(&error))?, path.display().to_string());
+    let (mut source, mut made) = (Source::new(&name, &file.text), Vec::new());
+    while made.len() < MOST_REPAIRS {
+        let diagnostics = watched(budget, console, || Spec::examine(&source, settings).diagnostics);
+        let Some((error, repair)) = diagnostics.iter().find_map(|error| Some((error, error.repair()?))) else { break };
+        made.push(format!("{name}:{}: repaired: {}", source.line_of(repair.span), error.message()));
+        source = Source::new(&name, &repair.applied_to(&source.text));
+    }
+    if made.is_empty() {
+        return Ok(());
+    }
+    write_whole(path, &saved_alike(&file, &source.text, path, console)?, console)?;
+    made.iter().for_each(|line| console.note(&printable(line)));
     Ok(())
 }

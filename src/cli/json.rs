@@ -60,6 +60,19 @@ pub struct Diagnostic<'a> {
     file: Option<String>,
     line: Option<usize>,
     column: Option<usize>,
+    /// What `check --fix` would do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    repair: Option<Repair<'a>>,
+}
+
+/// The text from one place up to another is replaced.
+#[derive(Serialize)]
+struct Repair<'a> {
+    line: usize,
+    column: usize,
+    end_line: usize,
+    end_column: usize,
+    text: &'a str,
 }
 
 #[derive(Serialize)]
@@ -82,7 +95,27 @@ impl<'a> Diagnostic<'a> {
             None => (None, None, None),
         };
         let help = diagnostic.full_help();
-        Diagnostic { severity, code: diagnostic.code(), message: diagnostic.message(), help, file, line, column }
+        let repair = diagnostic.repair().zip(diagnostic.spec()).map(|(fix, spec)| {
+            let [start, end] =
+                [fix.span.start, fix.span.end].map(|at| spec.excerpt(diagnostic::Span { start: at, end: at }));
+            Repair {
+                line: start.line,
+                column: start.column,
+                end_line: end.line,
+                end_column: end.column,
+                text: &fix.text,
+            }
+        });
+        Diagnostic {
+            severity,
+            code: diagnostic.code(),
+            message: diagnostic.message(),
+            help,
+            file,
+            line,
+            column,
+            repair,
+        }
     }
 }
 

@@ -41,9 +41,15 @@ pub fn main() -> ExitCode {
         Command::New(args) => authoring::new(args, &console),
         Command::Problems { name } => authoring::problems(name.as_deref(), &console),
         Command::Completions { shell } => authoring::completions(*shell, &console),
-        Command::Lsp { .. } => crate::lsp::serve()
-            .map_err(|error| console.note(&format!("error: the language server stopped: {error}")))
-            .map_err(|()| Exit::Error),
+        Command::Lsp { .. } => match crate::lsp::serve() {
+            Ok(true) => Ok(()),
+            // The protocol asks for this code when `exit` comes with no `shutdown` before it.
+            Ok(false) => Err(Exit::Error),
+            Err(error) => {
+                console.note(&format!("error: the language server stopped: {error}"));
+                Err(Exit::Error)
+            }
+        },
     });
     ExitCode::from(ended.and(console.flush()).err().map_or(0, |exit: Exit| exit as u8))
 }

@@ -7,7 +7,7 @@ use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::{Attempt, Choice, Draws, Eval, Flow, Frame, State, Step};
 use crate::graph::{Batch, Cost, Edges, States};
-use crate::ir::{Clock, Expr, Place, Stmt, VariableForm};
+use crate::ir::{Clock, Expr, Place, Program, Stmt, VariableForm};
 use crate::layout::{Layout, Model, Probe, Searched};
 use crate::search::LOSING_COST;
 use crate::value::{CellSet, Value};
@@ -108,6 +108,17 @@ impl<'p> Reference<'p> {
                 .map_err(|index| self.outside_domain(index, Some(choice)))?;
         }
         Ok(attempt)
+    }
+
+    /// Tries what `move wait` would do, though the spec may have no such move. Returns whether `arrived` has a state.
+    pub fn attempt_to_wait(&mut self, from: &State) -> Result<bool, Stop> {
+        let mut eval = Eval::new(&self.query.instance, &mut self.frame);
+        eval.enter(from);
+        eval.frame.locals[Program::ORIGIN] = Value::Cell(from.pos);
+        eval.frame.state.clocks = from.clocks.map(|reading| reading.saturating_add(1));
+        let is_in_time = self.query.latest.is_none_or(|latest| from.clocks[Clock::Time as usize] < latest);
+        let is_made = is_in_time && matches!(eval.run(&self.query.rules().arrival)?, Flow::Next);
+        Ok(is_made && self.layout.pack(&self.frame.state, &mut self.packed).is_ok())
     }
 
     pub fn arrived(&self) -> (&State, &[u64]) {

@@ -53,11 +53,21 @@ pub(crate) enum Place {
     Input(Excerpt),
 }
 
-/// An edit of the spec that mends the fault.
+/// An edit of the spec, which the message shows as the line that it gives.
 #[derive(Clone, Debug)]
 pub(crate) struct Fix {
     pub span: Span,
     pub text: String,
+    /// It is what the writer meant, so a tool may apply it. Otherwise it only shows how such a line may read.
+    is_a_repair: bool,
+    /// What to say instead if the repaired spec does not check.
+    otherwise: Option<Diagnostic>,
+}
+
+impl Fix {
+    pub fn applied_to(&self, text: &str) -> String {
+        [&text[..self.span.start as usize], &self.text, &text[self.span.end as usize..]].concat()
+    }
 }
 
 impl From<Span> for Place {
@@ -157,9 +167,27 @@ impl Diagnostic {
         self
     }
 
+    /// A repair, where what was meant is known. It is withdrawn if the spec then fails to check.
     pub(crate) fn fix(mut self, span: Span, text: impl Into<String>) -> Self {
-        self.0.fix = Some(Fix { span, text: text.into() });
+        self.0.fix = Some(Fix { span, text: text.into(), is_a_repair: true, otherwise: None });
         self
+    }
+
+    /// One of several things that may have been meant. It is shown, and never applied.
+    pub(crate) fn example(self, span: Span, text: impl Into<String>) -> Self {
+        self.fix(span, text).without_repair()
+    }
+
+    /// For a message that is itself a guess, and holds only if its repair does.
+    pub(crate) fn or_else(mut self, otherwise: Diagnostic) -> Self {
+        self.0.fix.iter_mut().for_each(|fix| fix.otherwise = Some(otherwise.clone()));
+        self
+    }
+
+    pub(crate) fn without_repair(mut self) -> Self {
+        let Some(fix) = &mut self.0.fix else { return self };
+        fix.is_a_repair = false;
+        fix.otherwise.take().unwrap_or(self)
     }
 
     /// Attaches the text that the spans point into.
@@ -184,8 +212,12 @@ impl Diagnostic {
         &self.0.notes
     }
 
-    pub(crate) fn suggested_fix(&self) -> Option<&Fix> {
-        self.0.fix.as_ref()
+    pub(crate) fn repair(&self) -> Option<&Fix> {
+        self.0.fix.as_ref().filter(|fix| fix.is_a_repair)
+    }
+
+    pub(crate) fn spec(&self) -> Option<&Source> {
+        self.0.spec.as_deref()
     }
 
     /// The first place in the spec that a label points at.

@@ -8,7 +8,7 @@ use miette::{
 };
 
 use super::words::{clip, printable};
-use super::{Diagnostic, Excerpt, Severity};
+use super::{Diagnostic, Excerpt, Severity, Span};
 
 impl Diagnostic {
     pub(crate) fn render(&self, colour: bool, unicode: bool) -> String {
@@ -31,10 +31,11 @@ impl Diagnostic {
     /// The help, the repaired line and the notes.
     pub(crate) fn full_help(&self) -> String {
         let mut lines = vec![self.help().to_string()];
-        if let (Some(fix), Some(spec)) = (self.suggested_fix(), &self.0.spec) {
+        if let (Some(fix), Some(spec)) = (&self.0.fix, &self.0.spec) {
             let line = spec.line_around(fix.span);
             let before = spec.text.get(line.start..fix.span.start as usize).unwrap_or("");
-            let after = spec.text.get(fix.span.end as usize..line.end).unwrap_or("");
+            let last_line = spec.line_around(Span { start: fix.span.end, ..fix.span });
+            let after = spec.text.get(fix.span.end as usize..last_line.end).unwrap_or("");
             let repaired = format!("{before}{}{after}", fix.text);
             lines.extend(repaired.trim().lines().map(|line| format!("    {}", clip(line, 160))));
         }

@@ -14,6 +14,13 @@ impl Eval<'_> {
         self.explain(Fault::of(&[value]), expr, &[])
     }
 
+    /// For the value of one member of a comprehension, which an `else` around the whole does not catch.
+    #[cold]
+    pub(super) fn missing_item(&self, item: &Expr) -> Stop {
+        let Stop::Error(error) = self.unusable(item, &Value::None) else { unreachable!("`none` is an error") };
+        error.note("this is the value for one member: put the `else` inside the brackets, or leave that member out with `where`").into()
+    }
+
     /// `values` are those of the operands of `expr`, where they are known.
     #[cold]
     #[inline(never)]
@@ -34,7 +41,7 @@ impl Eval<'_> {
             ),
             Fault::NoValue => {
                 let cause = if expr.needs.any_of(Needs::ANSWER) {
-                    "a question gives `none` when there is no route"
+                    "a question gives `none` when there is no route, or under chance no certain one"
                 } else {
                     "a look-up off the grid, or of a missing key, gives `none`"
                 };

@@ -340,7 +340,7 @@ impl<'a> Eval<'a> {
             let value = self.value(&fold.body)?;
             let key = &self.frame.locals[fold.local];
             match (&mut result, fold.kind) {
-                (Gathered::One(_), _) if matches!(value, Value::None) => return Err(self.unusable(&fold.body, &value)),
+                (Gathered::One(_), _) if matches!(value, Value::None) => return Err(self.missing_item(&fold.body)),
                 (Gathered::One(truth), FoldKind::Any | FoldKind::All) if value != *truth => return Ok(value),
                 (Gathered::One(sum), FoldKind::Sum) => *sum = self.finish(expr, Op::Add, &[sum, &value])?,
                 (Gathered::One(least), FoldKind::Min) if *least == Value::None || value < *least => *least = value,

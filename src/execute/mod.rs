@@ -1,5 +1,6 @@
 //! Carries out the plan for one question, on the first back end that takes it, and reports what was done.
 
+mod estimate;
 mod nearby;
 mod report;
 mod route;
@@ -148,7 +149,9 @@ impl<'a, 'p> Search<'a, 'p> {
             })?;
             return Ok(cost);
         }
-        self.on_graph(|graph, meter| engine.search(graph, aim, meter))
+        let cost = self.on_graph(|graph, meter| engine.search(graph, aim, meter))?;
+        cost.into_iter().for_each(|cost| self.hold_estimate_against_cost(cost));
+        Ok(cost)
     }
 
     pub fn best_route(&mut self) -> Result<Option<Trace>, Stop> {
@@ -171,7 +174,9 @@ impl<'a, 'p> Search<'a, 'p> {
             Some(Found::Trace(trace)) => return Ok(trace),
             _ => {}
         }
-        self.on_graph(search)
+        let route = self.on_graph(search)?;
+        route.iter().for_each(|route| self.hold_estimate_against_route(route));
+        Ok(route)
     }
 
     /// Shows `visit` at least the states that the question wants, some perhaps twice.

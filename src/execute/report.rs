@@ -63,7 +63,7 @@ impl Report {
         }
     }
 
-    fn remark(&mut self, query: &Query, remark: Diagnostic) {
+    pub(super) fn remark(&mut self, query: &Query, remark: Diagnostic) {
         let source = &query.instance.program.source;
         if !remark.is_silenced(source) && !self.remarks.iter().any(|known| known.code() == remark.code()) {
             self.remarks.push(remark.in_spec(source));

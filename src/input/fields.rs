@@ -381,10 +381,13 @@ impl<'p> Reader<'p> {
                 found if found.to_lowercase() == expected.to_lowercase() => {
                     self.allow_letter_case(self.scanner.excerpt(piece))?
                 }
-                _ => {
-                    return Err(self
-                        .mismatch(&format!("`{expected}`"), piece, &wanted, "the input must have these very words")
-                        .into());
+                found => {
+                    let help = if found.contains(expected.as_str()) {
+                        "fixed text is a word of its own; text that touches a value goes in a pattern, as in `read \"{a},{b}\"`"
+                    } else {
+                        "the input must have these very words"
+                    };
+                    return Err(self.mismatch(&format!("`{expected}`"), piece, &wanted, help).into());
                 }
             }
         }

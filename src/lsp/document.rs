@@ -4,14 +4,15 @@ use gen_lsp_types::{
     self as lsp, CodeAction, CodeActionKind, CompletionItem, CompletionItemKind, DiagnosticRelatedInformation,
     DiagnosticSeverity, Hover, Location, MarkupContent, MarkupKind, Position, Range, TextEdit, Uri, WorkspaceEdit,
 };
-use line_index::{LineIndex, TextSize, WideEncoding, WideLineCol};
+use line_index::{LineCol, LineIndex, TextSize, WideEncoding, WideLineCol};
 use rustc_hash::FxHashSet;
 
 use super::keywords::keyword_doc;
+use super::tokens::colours;
 use crate::check::{Checked, Mention, built_ins};
 use crate::diagnostic::{Diagnostic, Fix, Place, Severity, Source, Span};
 use crate::ir::{Clock, Type};
-use crate::solve::{Spec, describe_clock};
+use crate::solve::{Adviser, Spec, describe_clock};
 use crate::syntax::{self, TokenKind};
 use crate::{engines, prune};
 
@@ -22,6 +23,8 @@ pub struct Document {
     uri: Uri,
     checked: Checked,
     lines: LineIndex,
+    /// The byte order marks that the editor counts on the first line, and that the source is without.
+    marks: u32,
 }
 
 fn touches(span: Span, offset: u32) -> bool {
@@ -31,7 +34,16 @@ fn touches(span: Span, offset: u32) -> bool {
 impl Document {
     pub fn new(uri: Uri, text: &str) -> Self {
         let source = Source::new("the spec", text);
-        Document { uri, lines: LineIndex::new(&source.text), checked: Spec::examine(&source, &[]) }
+        let mut checked = Spec::examine(&source, &[]);
+        if !checked.diagnostics.iter().any(Diagnostic::is_error) {
+            checked.diagnostics.extend(Adviser::without_input(&checked.program));
+        }
+        let marks = text.chars().take_while(|&c| c == '\u{feff}').count() as u32;
+        Document { uri, lines: LineIndex::new(&source.text), checked, marks }
+    }
+
+    fn shift(&self, line: u32) -> u32 {
+        if line == 0 { self.marks } else { 0 }
     }
 
     fn source(&self) -> &Source {
@@ -41,7 +53,7 @@ impl Document {
     fn position(&self, offset: u32) -> Option<Position> {
         let narrow = self.lines.try_line_col(TextSize::from(offset))?;
         let wide = self.lines.to_wide(WideEncoding::Utf16, narrow)?;
-        Some(Position { line: wide.line, character: wide.col })
+        Some(Position { line: wide.line, character: wide.col + self.shift(wide.line) })
     }
 
     fn range(&self, span: Span) -> Range {
@@ -53,9 +65,11 @@ impl Document {
     }
 
     fn offset(&self, position: Position) -> Option<u32> {
-        let wide = WideLineCol { line: position.line, col: position.character.min(MOST_COLUMNS) };
-        let offset = self.lines.offset(self.lines.to_utf8(WideEncoding::Utf16, wide)?)?;
-        Some(offset.min(self.lines.line(position.line)?.end()).into())
+        let col = position.character.saturating_sub(self.shift(position.line)).min(MOST_COLUMNS);
+        let start = self.lines.offset(LineCol { line: position.line, col: 0 })?;
+        let line = self.source().line_around(Span { start: start.into(), end: start.into() });
+        let narrow = self.lines.to_utf8(WideEncoding::Utf16, WideLineCol { line: position.line, col })?;
+        Some((line.start as u32).saturating_add(narrow.col).min(line.end as u32))
     }
 
     fn diagnostic(&self, diagnostic: &Diagnostic) -> lsp::Diagnostic {
@@ -70,7 +84,8 @@ impl Document {
             Severity::Warning => DiagnosticSeverity::Warning,
             Severity::Advice => DiagnosticSeverity::Information,
         };
-        let message = format!("{}\n{}", diagnostic.message(), diagnostic.full_help());
+        let label = diagnostic.labels().first().map_or(String::new(), |label| format!(" ({})", label.text));
+        let message = format!("{}{label}\n{}", diagnostic.message(), diagnostic.full_help());
         lsp::Diagnostic {
             range: self.range(diagnostic.span().unwrap_or_default()),
             severity: Some(severity),
@@ -90,7 +105,7 @@ impl Document {
     pub fn fixes(&self, range: Range) -> Vec<CodeAction> {
         let mut actions = Vec::new();
         for diagnostic in &self.checked.diagnostics {
-            let Some(fix) = diagnostic.suggested_fix() else { continue };
+            let Some(fix) = diagnostic.repair() else { continue };
             let Some(span) = diagnostic.span() else { continue };
             let at = self.range(span);
             if at.start.line <= range.end.line && range.start.line <= at.end.line {
@@ -192,6 +207,25 @@ impl Document {
             offer(word, CompletionItemKind::Keyword, keyword_doc(word).unwrap_or_default().to_string());
         }
         items
+    }
+
+    /// Five numbers for each: how far it is from the one before in lines and columns, its length, its type, and 0.
+    pub fn semantic_tokens(&self) -> Vec<u32> {
+        let (mut data, mut last) = (Vec::new(), Position::default());
+        for (span, colour) in colours(&self.source().text, &self.checked.mentions) {
+            // A token may not run over several lines.
+            let mut offset = span.start as usize;
+            for line in self.source().slice(span).split('\n') {
+                let Range { start, end } = self.range(Span::new(offset, offset + line.len()));
+                offset += line.len() + 1;
+                if !line.is_empty() {
+                    let column = start.character - if start.line == last.line { last.character } else { 0 };
+                    data.extend([start.line - last.line, column, end.character - start.character, colour as u32, 0]);
+                    last = start;
+                }
+            }
+        }
+        data
     }
 
     /// `None` if the text does not parse.

@@ -3,43 +3,51 @@
 mod document;
 mod keywords;
 mod params;
+mod tokens;
+mod transport;
+
+use std::io;
 
 use document::Document;
 use gen_lsp_types::{
     CodeActionKind, CodeActionOptions, CompletionOptions, LspNotificationMethod, LspRequestMethod,
     PublishDiagnosticsParams, ServerCapabilities, TextDocumentPositionParams, TextDocumentSyncKind, Uri,
 };
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use params::{Changed, InDocument, InRange, Opened};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::json;
 
-/// Serves standard input and output until the editor says to stop.
-pub fn serve() -> Result<(), Box<dyn std::error::Error>> {
-    let (connection, threads) = Connection::stdio();
-    connection.initialize(serde_json::to_value(capabilities())?)?;
-    let mut server = Server::default();
-    for message in &connection.receiver {
-        match message {
-            Message::Request(request) if connection.handle_shutdown(&request)? => break,
-            Message::Request(request) => connection.sender.send(server.answer(request).into())?,
-            Message::Notification(note) if note.method == LspNotificationMethod::Exit.as_str() => break,
-            Message::Notification(note) => {
-                if let Some(uri) = server.update(note) {
-                    connection.sender.send(server.diagnostics(uri).into())?;
-                }
-            }
-            Message::Response(_) => {}
-        }
-    }
-    drop(connection);
-    Ok(threads.join()?)
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Phase {
+    #[default]
+    Uninitialised,
+    Serving,
+    ShutDown,
 }
 
-fn capabilities() -> ServerCapabilities {
+/// Serves standard input and output until the editor says to stop. Returns whether it asked for a shutdown first.
+pub fn serve() -> io::Result<bool> {
+    let (mut input, mut output, mut server) = (io::stdin().lock(), io::stdout().lock(), Server::default());
+    while let Some(message) = transport::receive(&mut input, &mut output)? {
+        let reply: Option<Message> = match message {
+            Message::Request(request) => Some(server.reply(request).into()),
+            Message::Notification(note) if note.method == LspNotificationMethod::Exit.as_str() => break,
+            Message::Notification(note) if server.phase == Phase::Serving => {
+                server.update(note).map(|uri| server.diagnostics(uri).into())
+            }
+            _ => None,
+        };
+        reply.map_or(Ok(()), |reply| reply.write(&mut output))?;
+    }
+    Ok(server.phase == Phase::ShutDown)
+}
+
+fn capabilities() -> serde_json::Value {
     let fixes = CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QuickFix]), ..Default::default() };
-    ServerCapabilities {
+    let mut capabilities = json!(ServerCapabilities {
         text_document_sync: Some(TextDocumentSyncKind::Full.into()),
         hover_provider: Some(true.into()),
         definition_provider: Some(true.into()),
@@ -47,15 +55,42 @@ fn capabilities() -> ServerCapabilities {
         code_action_provider: Some(fixes.into()),
         document_formatting_provider: Some(true.into()),
         ..Default::default()
-    }
+    });
+    let legend = json!({ "tokenTypes": tokens::TYPES, "tokenModifiers": [] });
+    capabilities["semanticTokensProvider"] = json!({ "legend": legend, "full": true });
+    capabilities
 }
 
 #[derive(Default)]
 struct Server {
+    phase: Phase,
     documents: FxHashMap<Uri, Document>,
 }
 
 impl Server {
+    fn reply(&mut self, request: Request) -> Response {
+        let refusal = |code: ErrorCode, why: &str| Response::new_err(request.id.clone(), code as i32, why.to_string());
+        match (self.phase, LspRequestMethod::from(request.method.as_str())) {
+            (Phase::Uninitialised, LspRequestMethod::Initialize) => {
+                self.phase = Phase::Serving;
+                Response::new_ok(
+                    request.id,
+                    json!({ "capabilities": capabilities(), "serverInfo": { "name": "mazec" } }),
+                )
+            }
+            (Phase::Uninitialised, _) => refusal(ErrorCode::ServerNotInitialized, "`initialize` comes first"),
+            (Phase::ShutDown, _) => refusal(ErrorCode::InvalidRequest, "the server has been shut down"),
+            (_, LspRequestMethod::Initialize) => {
+                refusal(ErrorCode::InvalidRequest, "the server is initialised already")
+            }
+            (_, LspRequestMethod::Shutdown) => {
+                self.phase = Phase::ShutDown;
+                Response::new_ok(request.id, ())
+            }
+            _ => self.answer(request),
+        }
+    }
+
     /// A request about a document that is not open has the answer `null`.
     fn answer(&self, request: Request) -> Response {
         match LspRequestMethod::from(request.method.as_str()) {
@@ -74,6 +109,9 @@ impl Server {
             LspRequestMethod::TextDocumentFormatting => {
                 respond(request, |at: InDocument| self.documents.get(&at.text_document.uri)?.formatting())
             }
+            LspRequestMethod::TextDocumentSemanticTokensFull => respond(request, |at: InDocument| {
+                Some(json!({ "data": self.documents.get(&at.text_document.uri)?.semantic_tokens() }))
+            }),
             _ => {
                 let message = format!("{} is not supported", request.method);
                 Response::new_err(request.id, ErrorCode::MethodNotFound as i32, message)

@@ -4,15 +4,16 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::budget::Budget;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::eval::{Eval, Frame, Instance};
 use crate::ir::{Expr, Kind, Needs, Op, Program, Question, Stmt};
-use crate::value::{Cell, Set, Shape, Value};
+use crate::value::{Cell, Shape, Value};
 
 /// A check finds nothing where it meets an error: the search reports those.
 type Check = fn(&mut Search) -> Option<Diagnostic>;
 
-const CHECKS: [Check; 2] = [goal_off_grid, impassable_start];
+const CHECKS: [Check; 4] = [goal_off_grid, goal_in_wall, empty_goal, impassable_start];
 /// Bounds on the work for one case.
 const MOST_ASKINGS: usize = 8;
 const MOST_CELLS: usize = 16;
@@ -43,6 +44,20 @@ impl<'p> Adviser<'p> {
     pub fn new(program: &'p Program) -> Self {
         let askings = if program.rules.start.is_some() { askings(program) } else { vec![] };
         Adviser { askings, earliest: CHECKS.map(|_| AtomicUsize::new(usize::MAX)) }
+    }
+
+    /// What the spec alone shows.
+    pub fn without_input(program: &Program) -> Vec<Diagnostic> {
+        if program.input.is_none() {
+            return Adviser::new(program).advise(&Instance::new(program, Budget::for_a_glance()));
+        }
+        let goal = program.rules.goal.as_ref().filter(|goal| !program.wraps() && is_surely_off_grid(goal));
+        let advice = goal.map(|goal| {
+            Diagnostic::advice(Code::GoalOffGrid, "the goal is off every grid")
+                .label(goal.span, "this goal")
+                .advise("rows and columns count from 0, so the last cell is `(rows - 1, cols - 1)`")
+        });
+        advice.and_then(|advice| silenceable(advice, program)).into_iter().collect()
     }
 
     pub fn advise(&self, case: &Instance) -> Vec<Diagnostic> {
@@ -78,12 +93,25 @@ impl<'p> Adviser<'p> {
             if program.input.is_some() {
                 advice = advice.note(format!("in case {}", case.case));
             }
-            if !advice.is_silenced(&program.source) {
-                let silencer = format!("if this is meant, end the line with `// allow({})`", advice.code());
-                found.push(advice.note(silencer).in_spec(&program.source));
-            }
+            found.extend(silenceable(advice, program));
         }
     }
+}
+
+/// `None` if it is silenced.
+fn silenceable(advice: Diagnostic, program: &Program) -> Option<Diagnostic> {
+    let silencer = format!("if this is meant, end the line with `// allow({})`", advice.code());
+    (!advice.is_silenced(&program.source)).then(|| advice.note(silencer).in_spec(&program.source))
+}
+
+/// Whether the goal is one cell with a negative coordinate, or with the grid's height as its row or its width as its column.
+fn is_surely_off_grid(goal: &Expr) -> bool {
+    let Some((Op::Eq, [_, cell])) = goal.op() else { return false };
+    let is_off = |(axis, coordinate): (usize, &Expr)| {
+        matches!(coordinate.literal(), Some(Value::Int(..0)))
+            || coordinate.op().is_some_and(|(op, _)| op == Op::Side(axis))
+    };
+    matches!(cell.op(), Some((Op::MakeCell, axes)) if axes.iter().enumerate().any(is_off))
 }
 
 fn askings(program: &Program) -> Vec<Asking<'_>> {
@@ -112,55 +140,82 @@ fn askings(program: &Program) -> Vec<Asking<'_>> {
 
 fn goal_off_grid(search: &mut Search) -> Option<Diagnostic> {
     let goal = search.goal?;
-    let cell = cell_off_grid(search, goal)?;
-    let shape = search.shape;
-    let is_layered = search.eval.instance.program.is_layered();
-    let show = |cell: Cell| cell.show(is_layered);
+    let (shape, program) = (search.shape, search.eval.instance.program);
+    let (cells, wraps) = wanted_cells(search, goal)?;
+    let cell = *cells.first().filter(|_| !wraps && cells.iter().all(|&cell| shape.index(cell).is_none()))?;
+    let show = |cell: Cell| cell.show(program.is_layered());
     let last = Cell::from_axes(shape.sides().map(|side| side - 1));
-    let from_zero = cell.minus(Cell { layer: i32::from(is_layered), row: 1, col: 1 });
-    let swapped = Cell { row: cell.col, col: cell.row, ..cell };
-    let mut advice = Diagnostic::advice(Code::GoalOffGrid, format!("the goal {} is off the grid", show(cell)))
+    let advice = Diagnostic::advice(Code::GoalOffGrid, format!("the goal {} is off the grid", show(cell)))
         .label(goal.span, "this goal")
         .advise(format!("a cell is its row and then its column, from 0, and the last is {}", show(last)));
-    if let Some(from_zero) = from_zero
-        && shape.index(from_zero).is_some()
-    {
-        advice = advice.note(format!("if it was counted from 1, it is {}", show(from_zero)));
-    }
-    if shape.index(swapped).is_some() {
-        advice = advice.note(format!("if x and y are swapped, it is {}", show(swapped)));
-    }
-    Some(advice)
+    Some(with_other_readings(advice, cell, search))
 }
 
-/// A cell that `condition` wants the walker on, if all that it would accept are off the grid.
-fn cell_off_grid(search: &mut Search, condition: &Expr) -> Option<Cell> {
-    if let Kind::If(parts) = &condition.kind {
-        let [first, second, otherwise] = &**parts;
-        let is_conjunction = otherwise.literal() == Some(&Value::Bool(false));
-        return if is_conjunction {
-            cell_off_grid(search, first).or_else(|| cell_off_grid(search, second))
-        } else {
-            None
-        };
+/// Notes which cell may have been meant.
+fn with_other_readings(mut advice: Diagnostic, cell: Cell, search: &mut Search) -> Diagnostic {
+    let program = search.eval.instance.program;
+    let is_layered = program.is_layered();
+    let from_zero = cell.minus(Cell { layer: i32::from(is_layered), row: 1, col: 1 });
+    let swapped = Cell { row: cell.col, col: cell.row, ..cell };
+    for (reading, other) in [("it was counted from 1", from_zero), ("x and y are swapped", Some(swapped))] {
+        let on_grid = other.filter(|&other| search.shape.index(other).is_some());
+        if let Some(other) = on_grid.filter(|&other| refusing_rule(search, &program.rules.passable, other).is_none()) {
+            advice = advice.note(format!("if {reading}, it is {}", other.show(is_layered)));
+        }
     }
-    let is_walker = |side: &Expr| matches!(side.kind, Kind::Pos);
-    let target = match condition.op()? {
-        (Op::Eq, [walker, target] | [target, walker]) if is_walker(walker) => target,
-        // On a torus the look-up has a third operand, and wraps.
-        (Op::In, [walker, target]) if is_walker(walker) => target,
-        _ => return None,
-    };
-    if !target.is_fixed() {
+    advice
+}
+
+fn goal_in_wall(search: &mut Search) -> Option<Diagnostic> {
+    let (goal, program) = (search.goal?, search.eval.instance.program);
+    program.rules.passable.iter().find_map(lasting_condition)?;
+    let (cells, _) = wanted_cells(search, goal)?;
+    let mut rules = cells.iter().map(|&cell| {
+        search.shape.index(cell)?;
+        refusing_rule(search, &program.rules.passable, cell)
+    });
+    let rule = rules.next().flatten().filter(|_| rules.all(|rule| rule.is_some()))?;
+    // A start is not entered, so it may be a goal all the same.
+    let starts = search.eval.instance.borrowed(search.start?).ok()?;
+    if starts.members().any(|start| start.cell().is_some_and(|start| cells.contains(&start))) {
         return None;
     }
-    let is_off = |value: &Value| value.cell().is_some_and(|cell| search.shape.index(cell).is_none());
-    let target = search.eval.instance.borrowed(target).ok()?;
-    match target.set() {
-        Some(Set::Items(cells)) if cells.iter().all(is_off) => cells.first()?.cell(),
-        None if is_off(&target) => target.cell(),
-        _ => None,
+    let message = format!("the goal {} is impassable, so no move can enter it", cells[0].show(program.is_layered()));
+    let advice =
+        Diagnostic::advice(Code::GoalInWall, message).label(goal.span, "this goal").label(rule, "this closes it");
+    Some(with_other_readings(advice.advise("a cell is its row and then its column, from 0"), cells[0], search))
+}
+
+fn empty_goal(search: &mut Search) -> Option<Diagnostic> {
+    let goal = search.goal?;
+    wanted_cells(search, goal).filter(|(cells, _)| cells.is_empty())?;
+    let advice =
+        Diagnostic::advice(Code::EmptyGoal, "the goal is empty, so there is no route").label(goal.span, "no cells");
+    Some(advice.advise(
+        "check that the grid has the goal's tile; `a & b` is the cells that are in both, and `a | b` in either",
+    ))
+}
+
+/// The cells that `condition` wants the walker on, if they are few and fixed; and whether they wrap round a torus.
+fn wanted_cells(search: &mut Search, condition: &Expr) -> Option<(Vec<Cell>, bool)> {
+    if let Kind::If(parts) = &condition.kind {
+        let [first, second, otherwise] = &**parts;
+        otherwise.literal().filter(|value| **value == Value::Bool(false))?;
+        return wanted_cells(search, first).or_else(|| wanted_cells(search, second));
     }
+    let is_walker = |side: &Expr| matches!(side.kind, Kind::Pos);
+    let (target, wraps) = match condition.op()? {
+        (Op::Eq, [walker, target] | [target, walker]) if is_walker(walker) => (target, false),
+        // On a torus the look-up has a third operand.
+        (Op::In, [walker, target, torus @ ..]) if is_walker(walker) => (target, !torus.is_empty()),
+        _ => return None,
+    };
+    let target = search.eval.instance.borrowed(Some(target).filter(|target| target.is_fixed())?).ok()?;
+    let cells = match target.set() {
+        Some(cells) => Some(cells.iter().take(MOST_CELLS + 1).filter_map(|cell| cell.cell()).collect::<Vec<_>>()),
+        None => target.cell().map(|cell| vec![cell]),
+    };
+    Some((cells.filter(|cells| cells.len() <= MOST_CELLS)?, wraps))
 }
 
 fn impassable_start(search: &mut Search) -> Option<Diagnostic> {

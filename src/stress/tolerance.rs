@@ -4,10 +4,12 @@ use crate::diagnostic::words::{first_difference, first_difference_by};
 use crate::ir::{Program, Type};
 use crate::questions;
 
+const PROVED_SHARE: f64 = 1e-9;
+
 #[derive(Clone, Copy)]
 pub enum Tolerance {
     Exact,
-    /// One in the last place that the spec prints.
+    /// One in the last place that the spec prints, and what the spec's own answer may be off by.
     LastPlace,
     /// Absolute, or relative to a number above 1.
     Within(f64),
@@ -42,7 +44,7 @@ impl Tolerance {
         };
         let allowed = match self {
             Tolerance::Within(share) => share * f64::abs(right).max(1.0),
-            _ => 10f64.powi(-(places.len() as i32)),
+            _ => 10f64.powi(-(places.len() as i32)) + PROVED_SHARE * f64::abs(right),
         };
         // The numbers themselves are rounded when they are read.
         (own - right).abs() <= allowed + 4.0 * f64::EPSILON * f64::abs(right)

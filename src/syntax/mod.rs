@@ -9,13 +9,15 @@ mod repair;
 mod scan;
 mod slips;
 mod unexpected;
+mod words;
 
 pub use format::format;
 use pest::Parser;
 use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::Pair;
+pub use repair::next_declaration;
 pub use scan::{TokenKind, scan};
-pub use slips::{DECLARATION_WORDS, KEYWORDS, STATEMENT_WORDS};
+pub use words::{DECLARATION_WORDS, KEYWORDS, RESERVED, STATEMENT_WORDS};
 
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::limits;
@@ -51,6 +53,12 @@ pub fn parse(text: &str) -> (ast::File, Vec<Diagnostic>) {
         return (ast::File { declarations: vec![], unparsed: vec![Span::new(0, text.len())] }, vec![refusal]);
     }
     (file, diagnostics)
+}
+
+/// Every word that the grammar knows.
+pub fn keywords() -> impl Iterator<Item = &'static str> {
+    let rules = include_str!("../../grammar/maze.pest").lines();
+    rules.filter_map(|rule| rule.strip_prefix("k_")?.split_whitespace().next())
 }
 
 /// Parses text that holds one expression and nothing else.

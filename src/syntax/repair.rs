@@ -1,11 +1,11 @@
 //! Recovery from a syntax error: try small edits near it, and report the one after which the text parses.
 //!
-//! The repaired declaration goes on to the checker, so one slip gives one error.
+//! The repaired declaration goes on to the checker, which also has the last word on whether the edit is offered.
 
 use std::ops::Range;
 
 use super::scan::{TokenKind, scan};
-use super::slips::{self, Slip};
+use super::slips::{self, Intent, Slip};
 use super::{Failure, Rule, ast, attempt, build};
 use crate::diagnostic::{Code, Diagnostic, Span};
 
@@ -34,9 +34,10 @@ impl Draft {
     fn report(&self, slip: &Slip) -> Diagnostic {
         let diagnostic =
             Diagnostic::error(slip.code, &slip.message).label(self.span(&slip.at), &slip.label).advise(&slip.help);
-        match &slip.edit {
-            Some((range, text)) => diagnostic.fix(self.span(range), text),
-            None => diagnostic,
+        match (&slip.edit, slip.intent) {
+            (Some((range, text)), Intent::Known) => diagnostic.fix(self.span(range), text),
+            (Some((range, text)), Intent::Possible) => diagnostic.example(self.span(range), text),
+            _ => diagnostic,
         }
     }
 }
@@ -46,6 +47,7 @@ pub fn recover(text: &str, start: usize, file: &mut ast::File, diagnostics: &mut
     let reached = attempt(Rule::declaration, &text[start..]).err().map_or(0, |failure| failure.at);
     let end = text.ceil_char_boundary(start + reached + WINDOW);
     let mut draft = Draft { text: text[start..end].to_string(), origin: (start..=end).collect() };
+    let mut has_guessed = false;
     for _ in 0..MOST_REPAIRS {
         let failure = match attempt(Rule::declaration, &draft.text) {
             Err(failure) => failure,
@@ -61,8 +63,19 @@ pub fn recover(text: &str, start: usize, file: &mut ast::File, diagnostics: &mut
             break;
         }
         let guess = if failure.at <= WINDOW { best_guess(&draft.text, &failure) } else { None };
-        let slip = guess.unwrap_or_else(|| super::unexpected::unexpected(&draft.text, &failure));
-        diagnostics.push(draft.report(&slip));
+        let unguessed = super::unexpected::unexpected(&draft.text, &failure);
+        let plain = draft.report(&unguessed);
+        let slip = guess.unwrap_or(unguessed);
+        diagnostics.push(match slip.intent {
+            Intent::Unknown => plain,
+            Intent::Known if !slip.is_sure => draft.report(&slip).or_else(plain),
+            _ => draft.report(&slip),
+        });
+        // What is found after a mere guess may be of its making.
+        if has_guessed && !slip.is_sure {
+            diagnostics.pop();
+        }
+        has_guessed |= !slip.is_sure && slip.edit.is_some();
         let Some((range, with)) = slip.edit else {
             let line = slips::line_around(&draft.text, slip.at.start);
             if !is_inner_line(&draft.text, &line) {
@@ -95,6 +108,7 @@ fn best_guess(text: &str, failure: &Failure) -> Option<Slip> {
         let reached = reach(text, range, with);
         // A keyword that gets no further than any name would has been read as a name.
         if slip.code != Code::LookAlike
+            && with.trim() != "not"
             && with.trim().starts_with(char::is_alphabetic)
             && reach(text, range, &with.replace(char::is_alphabetic, "z")) >= reached
         {
@@ -137,6 +151,11 @@ fn is_inner_line(text: &str, line: &Range<usize>) -> bool {
         && depth(&text[line.clone()]) == 0
 }
 
+/// Where the first line after `at` begins that is not indented and begins with a word.
+pub fn next_declaration(text: &str, at: usize) -> usize {
+    at + extent(&text[at..], 0)
+}
+
 /// How much text a broken declaration takes up: through its fault, to the next line that is not indented.
 fn extent(text: &str, fault: usize) -> usize {
     let mut tokens = scan(text).peekable();
@@ -145,7 +164,7 @@ fn extent(text: &str, fault: usize) -> usize {
         else {
             continue;
         };
-        let begins_another = slips::DECLARATION_WORDS.contains(&next.text);
+        let begins_another = super::DECLARATION_WORDS.contains(&next.text);
         if next.kind == TokenKind::Word && (next.start > fault || begins_another && next.start == fault) {
             return token.start;
         }

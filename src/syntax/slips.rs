@@ -3,116 +3,10 @@
 use std::ops::Range;
 
 use super::scan::{Token, TokenKind, scan};
+use super::words::{DECLARATION_WORDS, KEYWORDS, OMISSIONS, RESERVED, STATEMENT_WORDS, TRANSLATIONS};
 use super::{Failure, Rule};
 use crate::diagnostic::Code;
 use crate::diagnostic::words::{clip, closest};
-
-pub const DECLARATION_WORDS: [&str; 22] = [
-    "move", "goal", "start", "input", "grid", "tiles", "let", "param", "fn", "state", "no", "on", "after", "avoid",
-    "arrive", "search", "prune", "estimate", "output", "example", "accept", "opponent",
-];
-pub const STATEMENT_WORDS: [&str; 15] = [
-    "if", "else", "for", "while", "var", "add", "remove", "require", "takes", "costs", "says", "return", "read",
-    "ignore", "chance",
-];
-pub const KEYWORDS: [&str; 35] = [
-    "impassable",
-    "passable",
-    "when",
-    "where",
-    "then",
-    "and",
-    "or",
-    "not",
-    "in",
-    "the",
-    "at",
-    "by",
-    "of",
-    "to",
-    "from",
-    "exactly",
-    "each",
-    "revisits",
-    "wraps",
-    "once",
-    "most",
-    "least",
-    "subset",
-    "cases",
-    "counted",
-    "until",
-    "end",
-    "times",
-    "dominated",
-    "less",
-    "more",
-    "gives",
-    "sorted",
-    "best",
-    "line",
-];
-pub const RESERVED: [&str; 21] = [
-    "t",
-    "pos",
-    "cost",
-    "moves",
-    "grid",
-    "case",
-    "none",
-    "true",
-    "false",
-    "if",
-    "then",
-    "else",
-    "in",
-    "not",
-    "and",
-    "or",
-    "the",
-    "where",
-    "when",
-    "impassable",
-    "passable",
-];
-
-/// What other languages, or plain English, write for one of ours.
-const TRANSLATIONS: &[(&str, &[&str])] = &[
-    ("==", &["=", "===", "is", "equals"]),
-    ("=", &["==", ":=", ":"]),
-    ("and", &["&&"]),
-    ("or", &["||"]),
-    ("not", &["!", "~"]),
-    ("!=", &["<>", "!==", "≠", "/="]),
-    ("<=", &["=<", "≤"]),
-    (">=", &["=>", "≥"]),
-    ("..", &["...", "..=", "…", "to", "-"]),
-    ("%", &["mod"]),
-    ("/", &["div", "÷"]),
-    ("by", &["x", "X", "×", "*", ",", "within", "before"]),
-    ("*", &["×"]),
-    ("+= 1", &["++"]),
-    ("-= 1", &["--"]),
-    ("when", &["if", "where", "while"]),
-    ("where", &["if", "when", "|"]),
-    ("else if", &["elif", "elsif", "elseif"]),
-    ("fn", &["def", "function", "func"]),
-    ("let", &["const", "int", "var", "val", "auto"]),
-    ("output", &["print", "answer", "return"]),
-    ("impassable", &["blocked", "solid"]),
-    ("move", &["moves"]),
-    ("costs", &["cost"]),
-    ("require", &["assert"]),
-    ("ignore", &["skip", "drop"]),
-    ("at", &["on", "in", "from", "="]),
-    ("exactly at", &["at", "exactly"]),
-];
-
-/// Tokens that are easily left out, the likeliest first.
-const OMISSIONS: [&str; 24] = [
-    "at", "then", "when", "where", "by", "in", "=", ",", ":", "of", "to", "from", "each", "move", "once", "times",
-    "gives", "read", "let", "until", "revisits", "any", "line", "{",
-];
 
 pub struct Slip {
     pub code: Code,
@@ -123,11 +17,23 @@ pub struct Slip {
     pub edit: Option<(Range<usize>, String)>,
     /// The token is wrong wherever it stands, so the edit need not mend the whole line.
     pub is_sure: bool,
+    pub intent: Intent,
+}
+
+/// How well an edit is known to keep the writer's meaning.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Intent {
+    Known,
+    /// The slip is plain, but another edit may mend it too. The edit is shown, and never applied.
+    Possible,
+    /// The edit only lets the parse go on.
+    Unknown,
 }
 
 impl Slip {
     pub fn new(code: Code, message: impl Into<String>, at: Range<usize>, label: impl Into<String>) -> Self {
-        Slip { code, message: message.into(), at, label: label.into(), help: String::new(), edit: None, is_sure: false }
+        let (message, label) = (message.into(), label.into());
+        Slip { code, message, at, label, help: String::new(), edit: None, is_sure: false, intent: Intent::Known }
     }
 
     fn edit(self, help: impl Into<String>, range: Range<usize>, with: impl Into<String>) -> Self {
@@ -137,6 +43,14 @@ impl Slip {
     fn replace(self, help: impl Into<String>, with: impl Into<String>) -> Self {
         let at = self.at.clone();
         self.edit(help, at, with)
+    }
+
+    fn meant(self, is_meant: bool) -> Self {
+        Slip { intent: if is_meant { self.intent } else { Intent::Unknown }, ..self }
+    }
+
+    fn one_of_several(self, has_others: bool) -> Self {
+        Slip { intent: if has_others { Intent::Possible } else { self.intent }, ..self }
     }
 
     fn sure(self, is_sure: bool) -> Self {
@@ -177,6 +91,12 @@ impl<'a> Scene<'a> {
 
     pub fn culprit(&self) -> Option<&Token<'a>> {
         self.tokens.iter().find(|token| token.end() > self.fault)
+    }
+
+    fn is_in_a_definition(&self) -> bool {
+        let line = line_around(self.text, self.fault);
+        let first = self.tokens.iter().find(|token| token.start >= line.start);
+        first.is_some_and(|first| matches!(first.text, "let" | "var" | "param" | "fn" | "state"))
     }
 
     fn count(&self, bracket: &str) -> usize {
@@ -223,7 +143,16 @@ pub fn guesses(text: &str, failure: &Failure) -> Vec<Slip> {
     let is_repeat = |token: &&Token| {
         token.kind != TokenKind::Open && scene.previous(token.start).is_some_and(|previous| previous.text == token.text)
     };
-    slips.extend(scene.suspects.iter().take(3).filter(is_repeat).map(|token| surplus(&scene, token)));
+    let is_a_stutter = |token: &Token| match (token.text, text[..token.start].ends_with(char::is_whitespace)) {
+        // An item or an operator may be missing between these.
+        (",", true) => false,
+        _ if token.kind == TokenKind::Number => false,
+        (word, _) if token.kind == TokenKind::Word => super::keywords().any(|keyword| keyword == word),
+        // A sign that is doubled with no space between is an operator of some other language.
+        (sign, is_apart) => is_apart || ",;)]}".contains(sign),
+    };
+    let repeats = scene.suspects.iter().take(3).filter(is_repeat);
+    slips.extend(repeats.map(|token| surplus(&scene, token).meant(is_a_stutter(token))));
     slips.extend(scene.culprit().and_then(|token| foreign_comment(&scene, token)));
     slips.extend(scene.suspects.iter().flat_map(|token| quoting(&scene, token)));
     for token in scene.suspects.iter().filter(|token| token.kind == TokenKind::Word) {
@@ -233,8 +162,8 @@ pub fn guesses(text: &str, failure: &Failure) -> Vec<Slip> {
         for (ours, _) in TRANSLATIONS.iter().filter(|(_, theirs)| theirs.contains(&token.text)) {
             let message = format!("a spec says `{ours}` here, not `{}`", token.text);
             let slip = Slip::new(Code::ForeignSyntax, message, range(token), format!("write `{ours}`"));
-            let is_sure = token.kind == TokenKind::Symbol
-                && token.start == scene.fault
+            let is_sure = (token.kind == TokenKind::Symbol || matches!(token.text, "mod" | "div" | "equals"))
+                && range(token).contains(&scene.fault)
                 && !matches!(token.text, "," | "-" | "*" | ":" | "|");
             slips.push(slip.replace("this reads as meant:", scene.spaced(&range(token), ours)).sure(is_sure));
         }
@@ -248,7 +177,7 @@ pub fn guesses(text: &str, failure: &Failure) -> Vec<Slip> {
                 || token.kind == TokenKind::Close && scene.unclosed().is_none()
                 || KEYWORDS.contains(&token.text))
     };
-    slips.extend(scene.culprit().filter(is_stray).map(|token| surplus(&scene, token)));
+    slips.extend(scene.culprit().filter(is_stray).map(|token| surplus(&scene, token).meant(false)));
     slips
 }
 
@@ -344,6 +273,9 @@ fn quoting(scene: &Scene, token: &Token) -> Vec<Slip> {
         let slip =
             Slip::new(Code::Unclosed, "this glyph has no opening quote", before..at.end, "closed, but never opened");
         slips.push(slip.edit("open it with `'`:", before..before, "'"));
+        // A stray quote and the next glyph's opening one look like the glyph of a space.
+        let has_a_space = scene.tokens.iter().any(|other| other.text == "' '");
+        slips = slips.into_iter().map(|slip| slip.one_of_several(has_a_space)).collect();
     } else if text.starts_with('\'') && inner.chars().count() > 1 {
         let slip = || {
             Slip::new(
@@ -368,7 +300,11 @@ fn quoting(scene: &Scene, token: &Token) -> Vec<Slip> {
     } else if text.starts_with('"') && text.matches('{').count() > text.matches('}').count() {
         let hole = token.start + text.rfind('{').unwrap_or(0);
         let slip = || Slip::new(Code::Unclosed, "this `{` in a string is never closed", hole..hole + 1, "opened here");
-        slips.push(slip().edit("close it with `}`, or write `\\{` for a plain brace:", scene.fault..scene.fault, "}"));
+        slips.push(
+            slip()
+                .edit("close it with `}`, or write `\\{` for a plain brace:", scene.fault..scene.fault, "}")
+                .one_of_several(true),
+        );
         slips.push(slip().replace("write `\\{` for a plain brace:", "\\{"));
     } else if scene.text.starts_with("tiles")
         && inner.chars().count() == 1
@@ -377,7 +313,8 @@ fn quoting(scene: &Scene, token: &Token) -> Vec<Slip> {
         && !matches!(text, "," | "}" | "{" | "=" | ":")
     {
         let slip = Slip::new(Code::BadLiteral, "a glyph goes in single quotes", at, format!("write `'{inner}'`"));
-        slips.push(slip.replace("this reads as meant:", format!("'{inner}'")).sure(true));
+        let stands_apart = scene.text[..token.start].ends_with(' ') || scene.text[..token.start].ends_with("..");
+        slips.push(slip.replace("this reads as meant:", format!("'{inner}'")).sure(true).one_of_several(!stands_apart));
     }
     slips
 }
@@ -385,7 +322,8 @@ fn quoting(scene: &Scene, token: &Token) -> Vec<Slip> {
 fn misspellings(token: &Token) -> Vec<Slip> {
     let mut words: Vec<&str> = DECLARATION_WORDS.iter().chain(&STATEMENT_WORDS).chain(&KEYWORDS).copied().collect();
     let mut slips = Vec::new();
-    let is_keyword = words.contains(&token.text) || RESERVED.contains(&token.text);
+    // Every short word is one letter from some keyword.
+    let is_keyword = words.contains(&token.text) || RESERVED.contains(&token.text) || token.text.len() < 3;
     while let Some(word) = closest(token.text, words.iter().copied()).filter(|_| slips.len() < 4 && !is_keyword) {
         let slip = Slip::new(
             Code::MisspeltKeyword,
@@ -429,9 +367,28 @@ fn closers(scene: &Scene) -> Vec<Slip> {
             "}" if scene.text[open.end()..].starts_with(' ') => " }".to_string(),
             _ => closer.to_string(),
         };
-        slips.push(slip().edit(format!("close it with `{closer}`:"), at..at, text));
+        let could_end_sooner =
+            closer != "}" && ends_in_an_operation(scene.text.get(open.end()..at).unwrap_or_default());
+        slips.push(slip().edit(format!("close it with `{closer}`:"), at..at, text).one_of_several(could_end_sooner));
     }
     slips
+}
+
+/// Whether the last item of a list is more than one operand.
+fn ends_in_an_operation(items: &str) -> bool {
+    let (mut depth, mut has_operator) = (0, false);
+    for token in scan(items) {
+        match (token.kind, token.text) {
+            (TokenKind::Open, _) => depth += 1,
+            (TokenKind::Close, _) => depth -= 1,
+            _ if depth > 0 => {}
+            (_, ",") => has_operator = false,
+            (_, "." | ":") => {}
+            (TokenKind::Symbol, _) | (_, "and" | "or" | "else" | "in") => has_operator = true,
+            _ => {}
+        }
+    }
+    has_operator
 }
 
 /// `in` fits between any two values, so it is not offered where a whole value has just been read.
@@ -456,7 +413,14 @@ fn omissions(scene: &Scene, follows_value: bool) -> Vec<Slip> {
                 (None, None) => continue,
             };
             let at = if *word == "(" { before } else { at };
-            let slip = Slip::new(Code::Syntax, format!("`{word}` is missing"), marked, label);
+            let is_meant = match *word {
+                // It may as well be `+=`, or an operator in place of the comma.
+                "=" => next.is_some() && scene.is_in_a_definition(),
+                "," => !follows_value && at < before,
+                "read" | "let" if previous.is_some_and(|previous| previous.end() == before) => false,
+                _ => next.is_none_or(|next| next.text != *word),
+            };
+            let slip = Slip::new(Code::Syntax, format!("`{word}` is missing"), marked, label).meant(is_meant);
             slips.push(slip.edit(format!("with `{word}` the line reads:"), at..at, scene.spaced(&(at..at), word)));
         }
     }

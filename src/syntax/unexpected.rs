@@ -1,10 +1,11 @@
 //! What to say about a syntax error that no guess mends.
 
-use super::scan::Token;
-use super::slips::{DECLARATION_WORDS, RESERVED, Scene, Slip, line_around, range};
+use super::RESERVED;
+use super::scan::{Token, TokenKind};
+use super::slips::{Scene, Slip, line_around, range};
 use super::{Failure, Rule};
 use crate::diagnostic::Code;
-use crate::diagnostic::words::{clip, one_of};
+use crate::diagnostic::words::clip;
 
 pub fn unexpected(text: &str, failure: &Failure) -> Slip {
     let scene = Scene::new(text, failure);
@@ -21,9 +22,11 @@ pub fn unexpected(text: &str, failure: &Failure) -> Slip {
     let form = opener.or_else(|| usage(scene.tokens.first()?.text));
     let help = form.map_or_else(
         || {
+            let tile = scene.tokens.first().filter(|first| first.kind == TokenKind::Word).map_or("wall", |first| first.text);
+            let tile = clip(tile, 30);
             format!(
-                "a declaration begins with {}, or is `SET impassable` or `SET passable when CONDITION`",
-                one_of(DECLARATION_WORDS)
+                "a rule about a tile reads `{tile} impassable`, `{tile} passable when CONDITION` or `on {tile} {{ … }}`; \
+                 any other line begins with a keyword, such as `move`, `goal` or `let`"
             )
         },
         |form| format!("write it like {form}"),
@@ -76,12 +79,8 @@ pub fn unexpected(text: &str, failure: &Failure) -> Slip {
         }
         (Some(token), None) if form.is_none() => {
             let first = scene.tokens.first().unwrap_or(token);
-            Slip::new(
-                Code::Syntax,
-                format!("a declaration cannot begin with `{}` like this", clip(first.text, 30)),
-                range(first),
-                "not understood from here",
-            )
+            let message = format!("`{}` is no keyword, and this line is no rule about a tile", clip(first.text, 30));
+            Slip::new(Code::Syntax, message, range(token), "not understood from here")
         }
         (Some(token), None) => Slip::new(
             Code::Syntax,

@@ -10,9 +10,9 @@ use crate::budget::Stop;
 use crate::diagnostic::Span;
 use crate::diagnostic::words::counted;
 use crate::eval::{Attempt, State};
-use crate::execute::closest;
+use crate::execute::{closest, goal_cells};
 use crate::graph::{Facts, StateView};
-use crate::ir::Clock;
+use crate::ir::{Clock, Needs};
 use crate::prune::{Parity, Prune};
 use crate::solve::{Solver, unpruned_reference};
 use crate::value::{Cell, CellSet};
@@ -37,10 +37,24 @@ struct Survey {
     goal_times: BTreeSet<i64>,
     states: usize,
     is_whole: bool,
+    has_a_goal: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Moves {
+    AsDeclared,
+    /// It ends at the first goal.
+    WithWaiting,
 }
 
 /// Searches by the reference rules, with nothing pruned.
-fn survey<'p>(solver: &Solver<'p>, query: &Query<'p>, scene: &Scene, most: usize) -> Result<Survey, Stop> {
+fn survey<'p>(
+    solver: &Solver<'p>,
+    query: &Query<'p>,
+    scene: &Scene,
+    most: usize,
+    moves: Moves,
+) -> Result<Survey, Stop> {
     let mut reference = unpruned_reference(query, solver.options)?;
     let mut survey = Survey {
         reached: CellSet::empty(scene.shape),
@@ -48,6 +62,7 @@ fn survey<'p>(solver: &Solver<'p>, query: &Query<'p>, scene: &Scene, most: usize
         goal_times: BTreeSet::new(),
         states: 0,
         is_whole: true,
+        has_a_goal: false,
     };
     let (mut seen, mut queue) = (FxHashSet::<Box<[u64]>>::default(), VecDeque::<State>::new());
     reference.start_states(&mut |state, packed| queue.extend(seen.insert(packed.into()).then(|| state.clone())))?;
@@ -64,6 +79,18 @@ fn survey<'p>(solver: &Solver<'p>, query: &Query<'p>, scene: &Scene, most: usize
         };
         if reference.is_goal(&timely).unwrap_or(false) {
             survey.goal_times.insert(state.clocks[Clock::Time as usize]);
+        }
+        if moves == Moves::WithWaiting {
+            survey.has_a_goal = reference.is_goal(&state).unwrap_or(false);
+            if survey.has_a_goal {
+                break;
+            }
+            if reference.attempt_to_wait(&state).unwrap_or(false)
+                && seen.len() < most
+                && seen.insert(reference.arrived().1.into())
+            {
+                queue.push_back(reference.arrived().0.clone());
+            }
         }
         for choice in reference.choices(&state).unwrap_or_default().iter() {
             match reference.attempt(&state, choice) {
@@ -86,7 +113,7 @@ fn survey<'p>(solver: &Solver<'p>, query: &Query<'p>, scene: &Scene, most: usize
 impl WhyNot {
     pub fn find<'p>(solver: &Solver<'p>, scene: &Scene<'p>) -> Result<Self, Stop> {
         let (query, source, layered) = (&scene.query, &scene.program.source, scene.program.is_layered());
-        let seen = survey(solver, query, scene, MOST_STATES)?;
+        let seen = survey(solver, query, scene, MOST_STATES, Moves::AsDeclared)?;
         let mut lines: Vec<String> = simple_reason(query)?.into_iter().collect();
         let at_least = if seen.is_whole { "" } else { "at least " };
         lines.push(match query.rules().start {
@@ -132,6 +159,7 @@ impl WhyNot {
                 &Query { latest: Some(horizon), exactly_at: None, ..query.clone() },
                 scene,
                 MOST_STATES / 4,
+                Moves::AsDeclared,
             )?;
             let times: Vec<String> = later
                 .goal_times
@@ -145,6 +173,10 @@ impl WhyNot {
                 None if later.is_whole => lines.push(format!("the goal cannot be reached at any time up to {horizon}")),
                 None => {}
             }
+        }
+        let has_time_rules = query.exactly_at.is_some() || query.first_reading(Needs::CLOCKS).is_some();
+        if has_time_rules && survey(solver, query, scene, MOST_STATES / 4, Moves::WithWaiting)?.has_a_goal {
+            lines.push("there would be a route if the walker could stand still, which `move wait` allows".to_string());
         }
         Ok(WhyNot { reached: seen.reached, closest: nearest.map(|(cell, _)| cell), lines })
     }
@@ -173,6 +205,9 @@ fn simple_reason(query: &Query) -> Result<Option<String>, Stop> {
     let word = |odd: bool| if odd { "odd" } else { "even" };
     Ok(match (starts.iter().filter_map(|&start| facts.time_to_goal(start)).min(), query.latest) {
         _ if starts.is_empty() => Some("there is no start that the rules allow".to_string()),
+        (None, _) if goal_cells(query).is_some_and(|goals| goals.is_empty()) => {
+            Some("the goal is on no cell of the grid; a cell is its row and then its column, from 0".to_string())
+        }
         (None, _) => {
             Some("the goal is walled off: no moves lead there, even with every changing cell open".to_string())
         }

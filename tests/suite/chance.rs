@@ -18,6 +18,10 @@ fn a_draw_has_the_odds_that_the_manual_gives() {
         ("chance k in [1, 1, 2]; n = k", "0.6667"),
         ("chance k in {1: 3, 2: 0, 3: 5}; n = k", "0.3750"),
         ("chance k in 1..9 where k % 2 == 1; n = k", "0.2000"),
+        // The weights of equal keys add up.
+        ("chance k in {1: 3, 2: 4, 1: 1}; n = k", "0.5000"),
+        ("chance k in {n + 1: 3, n: 4, 1: 1, 2: 0}; n = k", "0.5000"),
+        ("chance k in {n + 1: 3, n: 4, 1: 1, 2: 1} where k > 0; n = k", "0.8000"),
         ("chance a in 1..3; chance b in 1..a; n = b", "0.6111"),
         ("for _throw in 1..3 { chance k in 0..1; n += k }", "0.3750"),
         ("chance k in 1..2; if k == 2 { chance j in 1..3; n = j }", "0.1667"),

@@ -65,6 +65,17 @@ fn cases() -> Vec<(&'static str, &'static str, String, &'static [u8])> {
         spec("engine-not-used", more("search dfs\noutput best_routes")),
         spec("goal-off-grid", swap("goal door", "goal (2, 3)")),
         spec("impassable-start", swap("start at you", "start at (0, 2)")),
+        spec("goal-in-wall", swap("goal door", "goal (0, 2)").replace("door", "_exit")),
+        spec("empty-goal", swap("goal door", "goal door & you")),
+        spec("never-changed", more("state lit in bool = false\narrive when lit")),
+        spec("never-passable", more("wall passable when t % 2 == 0")),
+        spec("comment-as-division", more("output least(t) // 2")),
+        spec("idle-tile", swap("floor '.'", "lava '.', floor ' '")),
+        spec("idle-costs", more("move leap { pos += (1, 2); costs 9 }\noutput least(t)")),
+        spec("offset-as-cell", swap("move orthogonal", "move step(d in orthogonal) { pos = d }")),
+        spec("high-estimate", more("estimate 9 * manhattan(pos, the door)\noutput least(t)")),
+        spec("legal-habit", more("arrive by max(2, 1,000)\noutput least(t) -1")),
+        spec("merged-weights", more("move slip { let odds = {pos: 1, the door: 3}; chance c in odds; pos = c }")),
         ("skipped-blank-line", "run", "input { read grid of int }\noutput rows\n".to_string(), b"2 2\n\n1 2\n3 4\n"),
         ("hidden-field", "run", "input { read n, row: { n, xs: n of int } }\noutput row.xs\n".to_string(), b"1 2 3\n"),
         ("packed-digits", "run", "input { read grid of int }\noutput cols\n".to_string(), b"131\n191\n"),
@@ -196,24 +207,61 @@ pub fn tokens(text: &str) -> Vec<std::ops::Range<usize>> {
 
 #[test]
 fn mutated_problems_get_plain_messages_and_mostly_just_one() {
-    let (mut dice, mut refused, mut refused_once) = (fastrand::Rng::with_seed(5), 0, 0);
-    for text in files("problems", "maze").iter().map(read) {
-        for token in tokens(&text).into_iter().filter(|_| dice.u8(..6) == 0).collect::<Vec<_>>() {
-            let own = &text[token.clone()];
-            let changed = [String::new(), format!("{own} {own}"), format!("{own}x")][dice.usize(..3)].clone();
-            let found = errors(&format!("{}{changed}{}", &text[..token.start], &text[token.end..]));
-            for error in &found {
-                assert!(
-                    !error.help().is_empty()
-                        && error.location().is_some()
-                        && !error.message().contains("k_")
-                        && !error.to_string().contains("EOI"),
-                    "{error}"
-                );
-            }
-            (refused, refused_once) =
-                (refused + usize::from(!found.is_empty()), refused_once + usize::from(found.len() == 1));
+    let (mut refused, mut refused_once) = (0, 0);
+    for mutant in mutants() {
+        let found = errors(&mutant);
+        for error in &found {
+            assert!(
+                !error.help().is_empty()
+                    && error.location().is_some()
+                    && !error.message().contains("k_")
+                    && !error.to_string().contains("EOI"),
+                "{error}"
+            );
+        }
+        (refused, refused_once) =
+            (refused + usize::from(!found.is_empty()), refused_once + usize::from(found.len() == 1));
+    }
+    println!("{refused_once} of {refused} give one error");
+    assert!(refused > 500 && refused_once * 100 >= refused * 95, "{refused_once} of {refused}");
+}
+
+#[test]
+fn repaired_problems_pass_their_examples() {
+    let originals: Vec<String> = files("problems", "maze").iter().map(read).collect();
+    let (mut repaired, mut wrong) = (0, Vec::new());
+    for mutant in mutants().into_iter().filter(|mutant| !errors(mutant).is_empty()) {
+        let desk = Desk::new().with("spec.maze", &mutant);
+        desk.run(&["check", "--fix", "spec.maze"], "");
+        let fixed = read(desk.path("spec.maze"));
+        if fixed == mutant {
+            continue;
+        }
+        repaired += 1;
+        // Another test runs the examples of the originals.
+        let is_restored = originals.iter().any(|text| text.split_whitespace().eq(fixed.split_whitespace()));
+        if !is_restored && desk.run(&["test", "spec.maze", "--time-limit", "20"], "").code != 0 {
+            let changed = mutant.lines().zip(fixed.lines()).find(|(before, after)| before != after);
+            wrong.push(changed.map_or(fixed.clone(), |(before, after)| format!("{before}\n{after}\n")));
         }
     }
-    assert!(refused > 500 && refused_once * 10 >= refused * 8, "{refused_once} of {refused}");
+    println!("{} of {repaired} repairs are wrong\n{}", wrong.len(), wrong.join("\n"));
+    assert!(repaired > 100 && wrong.len() * 100 <= repaired);
+}
+
+/// The bundled problems, each with one token dropped, doubled or misspelt. `MAZEC_MUTANTS=all` takes every such one.
+fn mutants() -> Vec<String> {
+    let (mut dice, mut mutants) = (fastrand::Rng::with_seed(5), Vec::new());
+    let takes_all = std::env::var("MAZEC_MUTANTS").is_ok_and(|which| which == "all");
+    for text in files("problems", "maze").iter().map(read) {
+        for token in tokens(&text) {
+            let own = &text[token.clone()];
+            for changed in [String::new(), format!("{own} {own}"), format!("{own}x")] {
+                if takes_all || dice.u8(..24) == 0 {
+                    mutants.push(format!("{}{changed}{}", &text[..token.start], &text[token.end..]));
+                }
+            }
+        }
+    }
+    mutants
 }

@@ -8,6 +8,7 @@ mod diagnostics;
 mod docs;
 mod files;
 mod forms;
+mod habits;
 mod harness;
 mod hints;
 mod images;

@@ -29,10 +29,14 @@ pub fn play(PlayArgs { case: args, seed }: &PlayArgs, console: &Console) -> Ende
     let Some(mut game) = game else { return console.line("the rules allow no start, so there is nothing to play") };
     let screen = Screen::open(console, &options.budget)?;
     let mut message = spec.program.rules.chance.map_or(String::new(), |_| format!("The dice have the seed {seed}."));
+    let mut first_listed = 0;
     loop {
         let ending = game.ending();
         let choices = if ending.is_some() { vec![] } else { game.choices() };
-        draw(&game, &choices, [message.clone(), ending.clone().unwrap_or_default()].join(" ").trim(), &screen)?;
+        first_listed = if first_listed < choices.len() { first_listed } else { 0 };
+        let (listed, news) =
+            (&choices[first_listed..], [message.clone(), ending.clone().unwrap_or_default()].join(" "));
+        draw(&game, listed, choices.len(), news.trim(), &screen)?;
         let way = |row, col| Some(Cell::flat(row, col));
         let (way, key) = match screen.key(None)? {
             Some(KeyCode::Char('q') | KeyCode::Esc) => return Ok(()),
@@ -41,6 +45,10 @@ pub fn play(PlayArgs { case: args, seed }: &PlayArgs, console: &Console) -> Ende
             Some(KeyCode::Left) => (way(0, -1), None),
             Some(KeyCode::Right) => (way(0, 1), None),
             Some(KeyCode::Char(' ')) => (way(0, 0), None),
+            Some(KeyCode::Tab) => {
+                first_listed += MOVE_KEYS.len();
+                continue;
+            }
             Some(KeyCode::Backspace) => (None, Some('u')),
             Some(KeyCode::Char(key)) => (None, Some(key)),
             _ => continue,
@@ -51,7 +59,7 @@ pub fn play(PlayArgs { case: args, seed }: &PlayArgs, console: &Console) -> Ende
             _ if ending.is_some() => continue,
             (_, Some('h')) => game.hint(),
             (Some(way), _) => game.go(&choices, way),
-            _ => match MOVE_KEYS.chars().zip(&choices).find(|(own, _)| Some(*own) == key) {
+            _ => match MOVE_KEYS.chars().zip(listed).find(|(own, _)| Some(*own) == key) {
                 Some((_, choice)) => game.make(choice).unwrap_or_else(|refusal| refusal),
                 None => continue,
             },
@@ -59,14 +67,21 @@ pub fn play(PlayArgs { case: args, seed }: &PlayArgs, console: &Console) -> Ende
     }
 }
 
-fn draw(game: &Game, choices: &[Choice], message: &str, screen: &Screen) -> Ended {
+/// As many of `listed` as there are keys are shown, of `all` that are possible.
+fn draw(game: &Game, listed: &[Choice], all: usize, message: &str, screen: &Screen) -> Ended {
     let (scene, step) = (&game.scene, game.scene.steps.len() - 1);
-    let menu: Vec<String> =
-        MOVE_KEYS.chars().zip(choices).map(|(key, choice)| format!("[{key}] {}", game.name_of(choice))).collect();
+    let mut menu: Vec<String> =
+        MOVE_KEYS.chars().zip(listed).map(|(key, choice)| format!("[{key}] {}", game.name_of(choice))).collect();
+    menu.extend((menu.len() < all).then(|| format!("[Tab] more of the {all} moves")));
     let mut text = vec![String::new(), scene.status(&scene.steps[step]), message.to_string()];
     text.extend(menu.chunks(5).map(|row| row.join("  ")));
     text.push("arrow keys move, space waits, u undoes, h hints, r restarts, q quits".to_string());
-    let mut lines = terminal::live(scene, game.state(), step, screen.style(6 + menu.len().div_ceil(5)));
-    lines.extend(text.iter().map(|line| printable(line)));
+    let (_, width) = screen.style(0).room;
+    let mut wrapped = Vec::new();
+    for line in text {
+        wrapped.extend(textwrap::wrap(&printable(&line), width).into_iter().map(String::from));
+    }
+    let mut lines = terminal::live(scene, game.state(), step, screen.style(2 + wrapped.len()));
+    lines.extend(wrapped);
     screen.draw(&lines)
 }
