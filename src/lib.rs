@@ -71,6 +71,8 @@ mod stress;
 mod syntax;
 mod value;
 #[cfg(feature = "cli")]
+mod verify;
+#[cfg(feature = "cli")]
 mod view;
 
 pub use budget::{Budget, Limit, Stop};

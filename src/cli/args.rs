@@ -6,6 +6,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
+use super::watch::Limits;
 use crate::budget::Budget;
 use crate::engines;
 use crate::input::Rigour;
@@ -49,7 +50,7 @@ pub enum Command {
     /// Print the state graph as DOT, or with --json as JSON; up to 5000 states unless --max-states says otherwise
     #[command(after_help = "Example:\n  mazec graph river-crossing | dot -Tsvg > graph.svg")]
     Graph(GraphArgs),
-    /// Print a random valid input
+    /// Print a random valid input, or write a set of tests with their answers
     #[command(after_help = "Example:\n  mazec gen vanishing-stones --seed 1 --cases 5 --set k=2..3 --where solvable")]
     Gen(GenArgs),
     /// Hunt for the smallest input on which a program, the spec's own pruning or a back end gives a wrong answer
@@ -57,6 +58,9 @@ pub enum Command {
         after_help = "Examples:\n  mazec stress vanishing-stones -o failing.txt -- python3 solution.py\n  mazec stress wall-breaker\n\nThe hunt lasts 10s, or as long as --time-limit says."
     )]
     Stress(StressArgs),
+    /// Say whether a printed answer is right, and if not, why
+    #[command(after_help = "Example:\n  mazec verify labyrinth input.txt answer.txt")]
+    Verify(VerifyArgs),
     /// Format specs in place; `-` formats standard input
     #[command(after_help = "Example:\n  mazec fmt --check problems")]
     Fmt(FmtArgs),
@@ -85,17 +89,47 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn wants_json(&self) -> bool {
+    fn search(&self) -> Option<&SearchArgs> {
         match self {
             Command::Run(RunArgs { search, .. })
             | Command::Test(TestArgs { search, .. })
-            | Command::Explain(CaseArgs { search, .. }) => search.json,
-            Command::Show(ShowArgs { case, .. }) | Command::Graph(GraphArgs { case, .. }) => case.search.json,
-            Command::Stress(args) => args.search.json,
-            Command::Check(args) => args.json,
-            _ => false,
+            | Command::Explain(CaseArgs { search, .. })
+            | Command::Stress(StressArgs { search, .. })
+            | Command::Verify(VerifyArgs { search, .. }) => Some(search),
+            Command::Show(ShowArgs { case, .. }) | Command::Graph(GraphArgs { case, .. }) => Some(&case.search),
+            _ => None,
         }
     }
+
+    pub fn wants_json(&self) -> bool {
+        matches!(self, Command::Check(args) if args.json) || self.search().is_some_and(|search| search.json)
+    }
+
+    /// `None` for a command that goes on for as long as its user likes.
+    pub fn limits(&self) -> Option<Limits> {
+        let given = self.search().map(|search| Limits { time: search.time_limit, memory: search.memory_limit });
+        match self {
+            Command::Play(_) | Command::Lsp { .. } | Command::Show(ShowArgs { animate: true, .. }) => None,
+            Command::Gen(args) => Some(Limits { time: args.time_limit, memory: args.memory_limit }),
+            // Its time limit ends the hunt, and what was found is then shrunk.
+            Command::Stress(_) => given.map(|limits| Limits { time: None, ..limits }),
+            _ => Some(given.unwrap_or_default()),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct VerifyArgs {
+    /// The spec
+    pub spec: PathBuf,
+    /// The input, if the spec reads any, and then the answer; `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// How far a number with a decimal point may be off, as for `stress`
+    #[arg(long, value_name = "X", value_parser = tolerance)]
+    pub tolerance: Option<f64>,
+    #[command(flatten)]
+    pub search: SearchArgs,
 }
 
 #[derive(Args)]
@@ -193,9 +227,9 @@ pub struct GenArgs {
     /// How many cases [default: 1]
     #[arg(long, value_name = "N")]
     pub cases: Option<usize>,
-    /// About how long a side of the grid, or a list, may be
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=100_000))]
-    pub size: u32,
+    /// About how long a side of the grid, or a list, may be [default: 10; in a set of tests, what the ranges allow]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    pub size: Option<u32>,
     /// Pin or narrow a value of the input, such as R=3 or k=2..4; or replace a `param`
     #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
     pub set: Vec<(String, String)>,
@@ -205,11 +239,20 @@ pub struct GenArgs {
     /// Draw many more cases, and keep those whose search expands the most states
     #[arg(long)]
     pub hardest: bool,
-    /// With --where or --hardest, pass over a case whose search needs more states than this
+    /// With --where, --hardest or a folder, pass over a case whose search needs more states than this
     #[arg(long, value_name = "N", default_value_t = 10_000_000)]
     pub max_states: u64,
-    /// Write to this file
-    #[arg(short, long, value_name = "FILE")]
+    /// Give up after this long, such as 2s, 500ms or 1m
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    pub time_limit: Option<Duration>,
+    /// Give up before using this much memory, such as 512M or 2G [default: half of what is allowed]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub memory_limit: Option<usize>,
+    /// How many tests to write into the folder [default: 20]
+    #[arg(long, value_name = "N", requires = "output", value_parser = clap::value_parser!(u16).range(1..=999))]
+    pub tests: Option<u16>,
+    /// Write to this file; or a set of tests into this folder, if it is one, ends in `/`, or comes with --tests
+    #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
 }
 

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use super::args::CheckArgs;
 use super::authoring::saved_alike;
-use super::console::{Console, Ended, watched};
+use super::console::{Console, Ended};
 use super::files::{Input, KeptInput, SpecText, read_spec_file, spec_paths, write_whole};
-use crate::budget::Budget;
 use crate::diagnostic::Source;
 use crate::diagnostic::words::{counted, printable};
 use crate::input::Rigour;
@@ -24,7 +23,7 @@ pub fn check(args: &CheckArgs, console: &Console) -> Ended {
     let mut piped: Option<KeptInput> = None;
     let mut check_one = |path: &Path| {
         if args.fix && path.is_file() {
-            fix(path, &args.set, &options.budget, console)?;
+            fix(path, &args.set, console)?;
         }
         let spec = SpecText::find(path, console)?.load(&args.set, &options, console)?;
         if args.input.is_empty() {
@@ -61,11 +60,11 @@ pub fn check(args: &CheckArgs, console: &Console) -> Ended {
 }
 
 /// Applies the repairs that are offered, and replaces the file in one step.
-fn fix(path: &Path, settings: &[(String, String)], budget: &Budget, console: &Console) -> Ended {
+fn fix(path: &Path, settings: &[(String, String)], console: &Console) -> Ended {
     let (file, name) = (read_spec_file(path).map_err(|error| console.fail(&error))?, path.display().to_string());
     let (mut source, mut made) = (Source::new(&name, &file.text), Vec::new());
     while made.len() < MOST_REPAIRS {
-        let diagnostics = watched(budget, console, || Spec::examine(&source, settings).diagnostics);
+        let diagnostics = Spec::examine(&source, settings).diagnostics;
         let Some((error, repair)) = diagnostics.iter().find_map(|error| Some((error, error.repair()?))) else { break };
         made.push(format!("{name}:{}: repaired: {}", source.line_of(repair.span), error.message()));
         source = Source::new(&name, &repair.applied_to(&source.text));

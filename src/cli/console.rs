@@ -1,14 +1,12 @@
 //! Standard output and error. Nothing here panics on a closed pipe or a full disk.
 
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use serde::Serialize;
 
 use super::json;
-use crate::budget::{Budget, Limit, Stop};
+use crate::budget::{Limit, Stop};
 use crate::diagnostic::words::printable;
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -36,8 +34,12 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 fn wants_colour(is_terminal: bool) -> bool {
     let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    !is_set("NO_COLOR")
-        && (is_set("CLICOLOR_FORCE") || is_terminal && std::env::var_os("TERM").is_none_or(|term| term != "dumb"))
+    let shows_colour = || {
+        is_terminal
+            && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+            && anstyle_query::windows::enable_ansi_colors() != Some(false)
+    };
+    !is_set("NO_COLOR") && (shows_colour() || is_set("CLICOLOR_FORCE"))
 }
 
 /// Whether the locale can show more than ASCII. With none set, UTF-8 is the safe guess today.
@@ -69,7 +71,10 @@ impl Console {
         let mut out = lock(&self.out);
         work(out.as_mut().ok_or(Exit::Error)?).map_err(|error| {
             out.take().map(BufWriter::into_parts);
-            self.note(&format!("error: cannot write the output: {error}"));
+            // Whoever closed the pipe, such as `head`, has all that it wants.
+            if error.kind() != io::ErrorKind::BrokenPipe {
+                self.note(&format!("error: cannot write the output: {error}"));
+            }
             Exit::Error
         })
     }
@@ -157,35 +162,4 @@ impl Console {
         self.note(&format!("{what} is unknown: {stop}{flag}"));
         if *limit == Limit::Interrupted { Exit::Interrupted } else { Exit::Unknown }
     }
-}
-
-/// Runs work that never looks at the budget, and ends the process if the budget runs out first.
-pub fn watched<R>(budget: &Budget, console: &Console, work: impl FnOnce() -> R) -> R {
-    let (running, watch) = mpsc::channel::<()>();
-    let watch = move || {
-        while watch.recv_timeout(Duration::from_millis(2)) == Err(RecvTimeoutError::Timeout) {
-            if let Err(stop) = budget.check() {
-                std::process::exit(console.stopped(&stop, "the spec is not yet checked, so the answer") as i32);
-            }
-        }
-    };
-    std::thread::scope(|scope| {
-        // If no thread can be had, the work is done unwatched.
-        let _ = std::thread::Builder::new().spawn_scoped(scope, watch);
-        let done = work();
-        drop(running);
-        done
-    })
-}
-
-/// Turns Ctrl-C into an interrupt of the budget. A thread that is waiting for input never looks at the budget, so the
-/// process ends anyway after `grace`; output is flushed before every such wait.
-pub fn catch_interrupts(budget: &Budget, grace: Duration) {
-    let budget = budget.clone();
-    // If no handler can be set, Ctrl-C still ends the process.
-    let _ = ctrlc::set_handler(move || {
-        budget.interrupt();
-        std::thread::sleep(grace);
-        std::process::exit(Exit::Interrupted as i32);
-    });
 }

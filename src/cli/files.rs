@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 
 use super::args::CaseArgs;
-use super::console::{Console, Exit, watched};
+use super::console::{Console, Exit};
 use crate::diagnostic::words::{closest, counted};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::input::{Decoded, InputFile, Rigour, guess_warning};
@@ -68,11 +68,9 @@ impl SpecText {
         SpecText { name: self.name.clone(), text: format!("{}\n{line}\n", self.text), warning: None }
     }
 
-    /// Checks the spec within the budget, and reports whatever is found.
+    /// Checks the spec, and reports whatever is found.
     pub fn load(&self, settings: &[(String, String)], options: &Options, console: &Console) -> Result<Spec, Exit> {
-        // Unless functions multiply it, a short spec is checked about as soon as a thread to watch it could start.
-        let (is_quick, load) = (self.text.len() < 4096 && !self.text.contains("fn"), || self.load_quietly(settings));
-        let loaded = if is_quick { load() } else { watched(&options.budget, console, load) };
+        let loaded = self.load_quietly(settings);
         let is_strict = options.rigour == Rigour::Strict;
         let mut ended = Ok(());
         for diagnostic in self.warning.iter().chain(loaded.as_ref().map_or_else(|errors| &errors[..], Spec::warnings)) {

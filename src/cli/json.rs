@@ -164,8 +164,30 @@ pub struct Test {
 #[derive(Serialize)]
 #[serde(tag = "status", rename_all = "lowercase")]
 pub enum Stress<'a> {
-    Passed { cases: usize, skipped: usize, seed: u64 },
-    Failed { fault: &'a str, input: &'a str, expected: &'a str, found: &'a str, seed: u64 },
+    Passed {
+        cases: usize,
+        skipped: usize,
+        seed: u64,
+    },
+    Failed {
+        fault: &'a str,
+        input: &'a str,
+        expected: &'a str,
+        found: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reason: Option<&'a str>,
+        seed: u64,
+    },
+}
+
+/// `verify`.
+#[derive(Serialize)]
+pub struct Verify {
+    pub status: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub case: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }
 
 /// `show`: a route, or why there is none.

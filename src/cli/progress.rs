@@ -29,9 +29,14 @@ impl ProgressLine {
         let draw = move || {
             let mut pause = QUIET_AT_FIRST;
             while ended.recv_timeout(pause) == Err(mpsc::RecvTimeoutError::Timeout) && !bar.is_finished() {
+                if budget.check().is_err() {
+                    // The process may end before the line is dropped.
+                    return bar.finish_and_clear();
+                }
                 if std::mem::replace(&mut pause, REDRAWN_EVERY) == QUIET_AT_FIRST {
+                    // A line that filled the terminal would wrap at the echo of Ctrl-C, and half of it would stay.
                     bar.set_style(
-                        ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}")
+                        ProgressStyle::with_template("{spinner} {elapsed} {msg}")
                             .unwrap_or_else(|_| ProgressStyle::default_spinner())
                             .tick_chars("|/-\\ "),
                     );

@@ -5,11 +5,12 @@ use std::sync::{Condvar, Mutex};
 use std::time::{Duration, Instant};
 
 use super::args::{RunArgs, SearchArgs};
-use super::console::{Console, Ended, catch_interrupts, lock};
+use super::console::{Console, Ended, lock};
 use super::files::{Input, SpecText};
 use super::outcome::{Outcome, stats_text};
 use super::progress::ProgressLine;
 use super::sweep::Sweep;
+use super::watch::catch_interrupts;
 use crate::budget::{Budget, Stop};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::execute::Stats;

@@ -7,11 +7,12 @@ use std::time::Duration;
 use crossterm::event::KeyCode;
 
 use super::args::{GraphArgs, ShowArgs};
-use super::console::{Console, Ended, Exit, catch_interrupts};
+use super::console::{Console, Ended, Exit};
 use super::files::{SpecText, chosen_case, write_whole};
 use super::json;
 use super::outcome::stats_text;
 use super::screen::{Screen, style};
+use super::watch::catch_interrupts;
 use crate::budget::{Limit, Stop};
 use crate::diagnostic::words::{counted, printable};
 use crate::eval::Oracle;

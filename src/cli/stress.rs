@@ -1,150 +1,21 @@
-//! `mazec gen` and `mazec stress`.
+//! `mazec stress`.
 
 use std::time::Duration;
 
-use super::args::{GenArgs, StressArgs, int_range};
-use super::console::{Console, Ended, Exit, catch_interrupts};
+use super::args::StressArgs;
+use super::console::{Console, Ended, Exit};
 use super::files::{SpecText, write_whole};
+use super::generate::{load, stopped};
 use super::json;
 use super::screen::style;
-use crate::budget::{Budget, Limit, Stop};
+use super::watch::catch_interrupts;
+use crate::budget::Stop;
 use crate::diagnostic::words::{clip, counted};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::ir::{Form, Item};
-use crate::options::Hint;
 use crate::options::Options;
 use crate::solve::Spec;
-use crate::stress::{AVOIDING_FLAG, Culprit, Finding, Generator, Hunt, Solution, Suspect, Tolerance};
+use crate::stress::{AVOIDING_FLAG, Culprit, Finding, Generator, Hunt, Solution, Suspect, claims};
+use crate::verify::{Tolerance, UNJUDGED};
 use crate::view::{Scene, terminal};
-
-type Params = Vec<(String, String)>;
-type Pins = Vec<(String, (i64, i64))>;
-
-/// How many cases may be drawn, for each one wanted, in the search for those that meet `--where`.
-const MOST_DRAWS: usize = 20_000;
-
-fn names_in(form: &Form, name: &str) -> bool {
-    form.contains(&|part| part.fields().iter().any(|field| field.name == name))
-}
-
-/// `--set` pins a value that the input has, or else replaces a `param`.
-fn load(
-    text: &SpecText,
-    settings: &[(String, String)],
-    options: &Options,
-    console: &Console,
-) -> Result<(Spec, Pins, Params), Exit> {
-    let plain = text.load_quietly(&[]).ok();
-    let items =
-        || plain.iter().flat_map(|spec| &spec.program.input).flat_map(|input| input.header.iter().chain(&input.case));
-    let is_read = |name: &str| {
-        items().any(|item| matches!(item, Item::Field(_, field) if field.name == name || names_in(&field.form, name)))
-    };
-    let (pinned, params): (Vec<_>, Vec<_>) = settings.iter().cloned().partition(|(name, _)| is_read(name));
-    let pin = |(name, value): (String, String)| match int_range(&value)
-        .or_else(|| value.parse().ok().map(|number| (number, number)))
-    {
-        Some((low, high)) if low <= high => Ok((name, (low, high))),
-        _ => Err(console.usage(&format!("`--set {name}={value}`: give a number, or a range such as 2..5"))),
-    };
-    Ok((text.load(&params, options, console)?, pinned.into_iter().map(pin).collect::<Result<_, _>>()?, params))
-}
-
-fn stopped(stop: Stop, spec: &Spec, console: &Console) -> Exit {
-    console.stopped(
-        &if let Stop::Error(error) = stop { error.in_spec(&spec.program.source).into() } else { stop },
-        "the result",
-    )
-}
-
-pub fn generate(args: &GenArgs, console: &Console) -> Ended {
-    let text = SpecText::find(&args.spec, console)?;
-    let ((spec, pins, params), seed) = (
-        load(&text, &args.set, &Options::default(), console)?,
-        args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)),
-    );
-    // The condition is asked as one more output, so that it can use everything that an output can.
-    let judge = args
-        .condition
-        .as_ref()
-        .map(|condition| text.with_line(&format!("output not not ({condition})")).load_quietly(&params));
-    let judge = judge
-        .transpose()
-        .map_err(|errors| errors.iter().filter(|error| error.is_error()).for_each(|error| console.report(error)))
-        .map_err(|()| Exit::Usage)?;
-    let options = Options::default().budget(Budget::default().states(args.max_states));
-    catch_interrupts(&options.budget, Duration::from_millis(200));
-    let mut generator = Generator::new(&spec.program, pins, seed, options.budget.clone())
-        .map_err(|stop| stopped(stop, &spec, console))?;
-    let wanted = args.cases.unwrap_or(1);
-    if wanted != 1 && !generator.takes_many_cases() {
-        return Err(console.usage("this spec's input does not leave the number of cases open; to choose it, read them in `cases counted { … }`"));
-    }
-    let mut choose = || -> Result<String, Stop> {
-        generator.size = (args.size as i64 - 1).max(0);
-        let (mut draft, mut kept) = (generator.draft(1)?, Vec::new());
-        let draws = if args.hardest { 200 + 20 * wanted } else { wanted };
-        for attempt in 0..MOST_DRAWS.saturating_mul(wanted.max(1)) {
-            if kept.len() >= draws {
-                break;
-            } else if !generator.takes_many_cases() {
-                draft = generator.draft(1)?;
-            } else {
-                draft.cases = vec![generator.another_case(&draft)?];
-            }
-            let text = draft.text(&spec.program);
-            let solve = |spec: &Spec| spec.case(&text, &options).and_then(|case| case.answer());
-            let effort = match judge.as_ref().map(solve).or_else(|| args.hardest.then(|| solve(&spec))) {
-                Some(Ok(answer)) if judge.is_none() || answer.lines.last().is_some_and(|line| line == "true") => {
-                    answer.stats.states
-                }
-                Some(Err(stop @ Stop::Limit(Limit::Interrupted))) => return Err(stop),
-                Some(_) => continue,
-                // Left to chance, most mazes of some kinds have no route and of others all do; so take turns.
-                None if attempt % 16 < 15
-                    && wanted > 1
-                    && wanted <= 5000
-                    && !is_turn(&spec, &text, kept.len().is_multiple_of(2)) =>
-                {
-                    continue;
-                }
-                None => 0,
-            };
-            kept.push((std::cmp::Reverse(effort), draft.clone()));
-        }
-        if kept.len() < wanted {
-            let diagnostic = Diagnostic::error(
-                Code::CannotGenerate,
-                format!("only {} met the condition", counted(kept.len(), "case")),
-            );
-            return Err(diagnostic.advise("loosen `--where`, or raise `--size` or `--max-states`").into());
-        }
-        kept.sort_by_key(|(effort, _)| *effort);
-        let chosen = kept.into_iter().take(wanted).map(|(_, draft)| draft);
-        Ok(chosen
-            .reduce(|mut all, next| {
-                all.cases.extend(next.cases);
-                all
-            })
-            .unwrap_or(crate::stress::Draft { cases: vec![], ..draft })
-            .text(&spec.program))
-    };
-    let text = choose().map_err(|stop| stopped(stop, &spec, console))?;
-    if args.seed.is_none() {
-        console.note(&format!("seed {seed}"));
-    }
-    args.output.as_deref().map_or_else(|| console.write(&text), |path| write_whole(path, text.as_bytes(), console))
-}
-
-/// Whether the case has a route just when one is wanted. If that cannot be told quickly, it will do.
-fn is_turn(spec: &Spec, text: &str, wants_route: bool) -> bool {
-    let options = Options::default().budget(Budget::default().states(20_000));
-    let has_route = spec.case(text, &options).and_then(|case| {
-        case.with_solver(|solver| crate::eval::Oracle::ask(solver, crate::ir::Program::SOLVABLE, &[]))
-    });
-    spec.program.rules.goal.is_none()
-        || !has_route.is_ok_and(|has_route| has_route != crate::value::Value::Bool(wants_route))
-}
 
 pub fn stress(args: &StressArgs, console: &Console) -> Ended {
     // Here the time limit ends the hunt, and is no failure.
@@ -152,12 +23,8 @@ pub fn stress(args: &StressArgs, console: &Console) -> Ended {
     let (spec, pins, params) = load(&SpecText::find(&args.spec, console)?, &args.search.set, &options, console)?;
     catch_interrupts(&options.budget, Duration::from_secs(5));
     let (hints, seed) = (&spec.program.hints, args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)));
-    let claims = [
-        (Hint::When, hints.prune_when.first()),
-        (Hint::Dominated, hints.ranks.first().map(|rank| &rank.measure)),
-        (Hint::Estimate, hints.estimate.as_ref()),
-    ];
-    let claims: Vec<_> = claims.into_iter().filter_map(|(rule, expr)| Some((rule, expr?.span))).collect();
+    let settings: Vec<(&str, &str)> = params.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+    let claims = claims(&spec, |text| Spec::load_with(&spec.program.source.name, text, &settings).ok());
     let only_back_ends = args.program.is_empty() && claims.is_empty() && hints.bisect.is_none();
     let suspect = if args.program.is_empty() {
         Suspect::Claims(claims)
@@ -187,6 +54,7 @@ pub fn stress(args: &StressArgs, console: &Console) -> Ended {
         suspect,
         cases: 0,
         skipped: 0,
+        unjudged: Default::default(),
         most_cells: 0,
         answers: Default::default(),
     };
@@ -196,6 +64,10 @@ pub fn stress(args: &StressArgs, console: &Console) -> Ended {
     let Some(finding) = finding else {
         if hunt.cases == 0 {
             console.note("the result is unknown: no case could be answered within the limits, so nothing was tested");
+            return Err(Exit::Unknown);
+        } else if hunt.unjudged.get() > 0 {
+            let runs = counted(hunt.unjudged.get(), "run");
+            console.note(&format!("the result is unknown: in {runs} the answer could not be judged, since {UNJUDGED}"));
             return Err(Exit::Unknown);
         } else if console.is_json {
             return console.json(&json::Stress::Passed { cases: hunt.cases, skipped: hunt.skipped, seed });
@@ -240,6 +112,7 @@ fn report(finding: &Finding, spec: &Spec, options: &Options, seed: u64, console:
             input: &finding.input,
             expected: &finding.expected,
             found: &clip(&finding.found, 10_000),
+            reason: finding.reason.as_deref(),
             seed,
         });
     }
@@ -256,6 +129,9 @@ fn report(finding: &Finding, spec: &Spec, options: &Options, seed: u64, console:
         shown(&finding.expected),
         shown(&finding.found)
     ))?;
+    if let Some(reason) = &finding.reason {
+        console.line(&format!("\nwrong in case {}: {reason}", finding.case))?;
+    }
     if !finding.errors.trim().is_empty() {
         console.line(&format!("\nand on standard error:\n{}", shown(&finding.errors)))?;
     }

@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use super::args::TestArgs;
-use super::console::{Console, Ended, Exit, catch_interrupts};
+use super::console::{Console, Ended, Exit};
 use super::files::{SpecText, spec_paths};
 use super::json;
 use super::outcome::stats_text;
+use super::watch::catch_interrupts;
 use crate::budget::Stop;
-use crate::diagnostic::words::{clip, counted, first_difference};
+use crate::diagnostic::words::{clip, counted, first_difference, printable};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::execute::Stats;
 use crate::ir::Example;
@@ -48,7 +49,11 @@ pub fn test(args: &TestArgs, console: &Console) -> Ended {
             } else {
                 "ok"
             };
-            console.line(&format!("{verdict:<6} {} ({})", path.display(), counted(examples.len(), "example")))?;
+            console.line(&format!(
+                "{verdict:<6} {} ({})",
+                printable(&path.to_string_lossy()),
+                counted(examples.len(), "example")
+            ))?;
         }
     }
     if !console.is_json {

@@ -135,6 +135,24 @@ impl<'p> Reference<'p> {
         matches!(attempt, Attempt::Made(_)) || self.draws().is_committed
     }
 
+    /// What stopped the attempt that was just made, as the end of a sentence about the move.
+    #[cfg(feature = "cli")]
+    pub fn refusal(&self, attempt: Attempt) -> Option<String> {
+        let source = &self.query.instance.program.source;
+        let (breaks, leaves) = match self.draws().is_committed {
+            true => ("ran into", "left"),
+            false => ("is refused by", "would leave"),
+        };
+        Some(match attempt {
+            Attempt::Made(_) => return None,
+            Attempt::Refused(rule) => format!("{breaks} `{}` (line {})", source.quote(rule), source.line_of(rule)),
+            Attempt::OffGrid(rule) => format!("{leaves} the grid (line {})", source.line_of(rule)),
+            Attempt::TooLate => {
+                format!("{breaks} the `arrive` rule: the time is up at {}", self.query.latest.unwrap_or(0))
+            }
+        })
+    }
+
     fn push_outcome(&self, choice: &Choice, attempt: Attempt, origin: (usize, &[u64]), out: &mut Edges) {
         let (target, cost) = match attempt {
             Attempt::Made(step) => (&self.packed[..], self.edge_cost(&step).number()),

@@ -22,6 +22,8 @@ pub use explain::{Explanation, describe_clock, explain};
 pub use export::{MoveInfo, StateInfo};
 pub use load_error::LoadError;
 pub use owned::OwnedCase;
+#[cfg(feature = "cli")]
+pub use solver::Asking;
 pub use solver::Solver;
 pub use spec::{Cases, Spec};
 pub use stepping::{first_move_from, unpruned_reference};

@@ -123,7 +123,7 @@ impl<'p> Solver<'p> {
         Ok(lines)
     }
 
-    fn route(&self, query: Query<'p>, purpose: Purpose) -> Result<Option<Trace>, Stop> {
+    pub fn route(&self, query: Query<'p>, purpose: Purpose) -> Result<Option<Trace>, Stop> {
         Search::new(query, self.options, purpose, &mut self.report.borrow_mut())?.best_route()
     }
 

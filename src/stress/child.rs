@@ -58,7 +58,8 @@ impl Program {
         command.wrap(process_wrap::std::JobObject);
         let (mut child, began) = (command.spawn()?, Instant::now());
         let ending = loop {
-            match child.try_wait() {
+            // The group's own `try_wait` loses the status where this process adopts orphans.
+            match child.inner_mut().try_wait() {
                 _ if [&output, &errors]
                     .iter()
                     .any(|file| file.metadata().is_ok_and(|file| file.len() > most_output)) =>

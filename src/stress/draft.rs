@@ -11,6 +11,12 @@ pub enum Datum {
     Map(Shape, Vec<i64>),
 }
 
+impl Datum {
+    pub fn cells(&self) -> usize {
+        if let Datum::Map(shape, _) = self { shape.size() } else { 0 }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Draft {
     pub header: Vec<Datum>,
@@ -34,11 +40,7 @@ impl Draft {
 
     /// How many cells its grids have in all.
     pub fn cells(&self) -> usize {
-        self.header
-            .iter()
-            .chain(self.cases.iter().flatten())
-            .map(|datum| if let Datum::Map(shape, _) = datum { shape.size() } else { 0 })
-            .sum()
+        self.header.iter().chain(self.cases.iter().flatten()).map(Datum::cells).sum()
     }
 }
 

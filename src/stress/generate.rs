@@ -12,6 +12,11 @@ use crate::ir::{CaseCount, Expr, Form, Input, Item, Kind, MapRead, Program, Tile
 use crate::value::{Cell, Field, Map, Scalar, Set, Shape, Value};
 
 const MOST_ATTEMPTS: usize = 3000;
+const FEWEST_ATTEMPTS: usize = 3;
+/// Attempts on large grids are slow, so there are fewer of them.
+const MOST_CELLS_TRIED: usize = 2_000_000;
+/// For a full-size grid or list whose size has no range.
+pub(super) const MOST_UNSTATED_LENGTH: i64 = 100;
 const MOST_REPAIRS: usize = 24;
 
 pub struct Generator<'p> {
@@ -26,6 +31,8 @@ pub struct Generator<'p> {
     pub dice: Rng,
     /// How far above the low end of its range a number may be. It bounds the sides of the grid.
     pub size: i64,
+    /// Sizes are as large as their ranges and `size` allow, and other numbers come from all of their ranges.
+    pub takes_the_most: bool,
 }
 
 pub fn cannot(message: String, span: Span, help: &str) -> Stop {
@@ -85,6 +92,7 @@ impl<'p> Generator<'p> {
             budget,
             dice: Rng::with_seed(seed),
             size: 8,
+            takes_the_most: false,
         })
     }
 
@@ -118,6 +126,15 @@ impl<'p> Generator<'p> {
         self.valid(&self.input.case, &|| shared.begin_case(1)).map(|(data, _)| data)
     }
 
+    /// The first case of a draft, with all that it reads.
+    pub(super) fn loaded(&self, draft: &Draft) -> Option<Instance<'p>> {
+        let shared = Instance::new(self.program, self.budget.clone());
+        self.input.header.iter().zip(&draft.header).for_each(|(item, datum)| supply(item, datum, &shared));
+        let case = shared.begin_case(1);
+        self.input.case.iter().zip(draft.cases.first()?).for_each(|(item, datum)| supply(item, datum, &case));
+        Some(case)
+    }
+
     /// Draws the items, and mends or draws again until they are valid. `fresh` gives an instance that holds none of them.
     fn valid(&mut self, items: &[Item], fresh: &dyn Fn() -> Instance<'p>) -> Result<(Vec<Datum>, Instance<'p>), Stop> {
         let (size, mut blame) = (self.size, self.input.span);
@@ -126,13 +143,20 @@ impl<'p> Generator<'p> {
             items.iter().zip(data).for_each(|(item, datum)| supply(item, datum, &case));
             case
         };
+        let (mut tries, mut cells_tried) = (0, 0);
         for attempt in 0..MOST_ATTEMPTS {
             self.budget.check()?;
+            if cells_tried > MOST_CELLS_TRIED && attempt >= FEWEST_ATTEMPTS {
+                break;
+            }
+            tries += 1;
             // Tiny grids may have no room for their tiles, and small numbers meet most requirements more easily.
             let (reach, spread) = (
                 size + attempt as i64 / 40,
                 if attempt % 4 == 3 {
                     1
+                } else if self.takes_the_most {
+                    i64::MAX / 4
                 } else {
                     [size, 4 * size + 8, size.saturating_mul(size * 16)][self.dice.usize(..3)]
                 },
@@ -146,6 +170,7 @@ impl<'p> Generator<'p> {
             }
             for _ in 0..if data.len() == items.len() && !self.is_terminator(items, &data) { MOST_REPAIRS } else { 0 } {
                 let case = loaded(&data);
+                cells_tried += data.iter().map(Datum::cells).sum::<usize>();
                 let mut conditions = items
                     .iter()
                     .filter_map(|item| if let Item::Require(condition) = item { Some(condition) } else { None });
@@ -164,7 +189,7 @@ impl<'p> Generator<'p> {
             }
         }
         Err(cannot(
-            format!("no valid input turned up in {MOST_ATTEMPTS} tries"),
+            format!("no valid input turned up in {tries} tries"),
             blame,
             "say it with ranges, or as `all(c in CELLS: …)`, which the generator can mend cell by cell; and check any `--set`",
         ))
@@ -268,7 +293,7 @@ impl<'p> Generator<'p> {
     }
 
     /// `None` if the values drawn so far leave this item no valid one.
-    fn item(
+    pub(super) fn item(
         &mut self,
         item: &Item,
         all: &[Item],
@@ -293,13 +318,18 @@ impl<'p> Generator<'p> {
                         .as_ref()
                         .and_then(|grid| self.program.constants[grid.cells].definition.as_ref())
                         .is_some_and(is_used);
-                let reach =
+                let own =
                     if is_size { reach } else { spread.min(1 << self.dice.u32(0..=spread.max(1).ilog2() + 1).min(62)) };
-                let (mut drawn, reach) = (Drawn { case, fields: vec![] }, Reach { own: reach, inner: spread });
+                let reach = Reach { own, inner: spread, is_reached: is_size && self.takes_the_most && spread > 1 };
+                let mut drawn = Drawn { case, fields: vec![] };
                 self.value(&field.form, field, &mut drawn, reach)?.map(Datum::Value)
             }
             Item::Map(map) => {
-                let mut side = || if self.dice.u8(..8) == 0 { 1 } else { self.dice.i64(1..=reach + 1) };
+                let mut side = || match self.takes_the_most {
+                    true => reach.min(MOST_UNSTATED_LENGTH - 1) + 1,
+                    false if self.dice.u8(..8) == 0 => 1,
+                    false => self.dice.i64(1..=reach + 1),
+                };
                 let shape = if map.size.is_empty() { Shape::new(1, side(), side()) } else { stated_shape(map, case) };
                 let Some(shape) = shape else { return Ok(None) };
                 self.budget.reserve(shape.size() * 24)?;

@@ -2,30 +2,38 @@
 
 use std::time::{Duration, Instant};
 
+use super::breed::Breeder;
 use super::child::{Ending, Program};
+use super::claims::Claim;
 use super::draft::Draft;
 use super::shrink::shrink;
-use super::tolerance::Tolerance;
 use super::{Generator, disagreement};
 use crate::budget::{Limit, Stop};
 use crate::diagnostic::Span;
 use crate::diagnostic::words::first_difference;
 use crate::input::Rigour;
+use crate::ir::Accepted;
+use crate::options::Switch;
 use crate::options::{Backend, Options};
-use crate::options::{Hint, Switch};
 use crate::solve::Spec;
+use crate::verify::{Tolerance, Verdict, judge};
 
 /// A case that takes the spec more than this is passed over: a hunt needs many cases more than hard ones.
 const MOST_STATES: u64 = 300_000;
 const MOST_SIZE: i64 = 24;
 /// Trying every member of a `bisect` may take for ever, so such a case is passed over.
-const SCANNING_TIME: Duration = Duration::from_millis(500);
-const SHRINKING_TIME: Duration = Duration::from_secs(20);
+const SCANNING_EFFORT: u64 = 20_000;
+/// A hunt counts its work, so that a seed repeats it on any machine. The clock only ends it, and a shrinking this long.
+const SHRINKING_TIME: Duration = Duration::from_secs(60);
+/// How many cases are bred in a round. A slow program gets few rounds, so the first ones breed more.
+const BROOD: usize = 20;
+const EARLY_BROOD: usize = 600;
+const EARLY_ROUNDS: i64 = 40;
 
 pub enum Suspect {
     Program(Program),
     /// The back ends, and the rules that the spec's author vouches for, and where.
-    Claims(Vec<(Hint, Span)>),
+    Claims(Vec<Claim>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,6 +63,8 @@ pub struct Finding {
     pub expected: String,
     pub found: String,
     pub errors: String,
+    /// What is wrong with a route that was printed.
+    pub reason: Option<String>,
     /// The first case whose answer differs, from 1.
     pub case: usize,
     symptom: Symptom,
@@ -66,7 +76,17 @@ impl Finding {
         let expected = right.concat();
         let case = case_of_line(right, first_difference(&expected, &found).map_or(1, |difference| difference.0));
         let (input, fault) = (input.to_string(), fault.to_string());
-        Finding { input, fault, culprit, expected, found, errors: String::new(), case, symptom: Symptom::WrongAnswer }
+        Finding {
+            input,
+            fault,
+            culprit,
+            expected,
+            found,
+            errors: String::new(),
+            reason: None,
+            case,
+            symptom: Symptom::WrongAnswer,
+        }
     }
 }
 
@@ -90,6 +110,8 @@ pub struct Hunt<'p> {
     pub trusted: Options,
     pub cases: usize,
     pub skipped: usize,
+    /// How many runs printed a route that could not be judged.
+    pub unjudged: std::cell::Cell<usize>,
     pub most_cells: usize,
     pub answers: rustc_hash::FxHashSet<String>,
 }
@@ -112,6 +134,18 @@ fn answers(spec: &Spec, input: &str, options: &Options) -> Result<Option<Vec<Str
     Ok(Some(answers))
 }
 
+/// As few inputs as can hold the same cases.
+fn merged(drafts: Vec<Draft>) -> Vec<Draft> {
+    let mut merged: Vec<Draft> = Vec::new();
+    for draft in drafts {
+        match merged.iter_mut().find(|known| known.header == draft.header) {
+            Some(known) => known.cases.extend(draft.cases),
+            None => merged.push(draft),
+        }
+    }
+    merged
+}
+
 impl Hunt<'_> {
     /// The options under which the spec is trusted: for claims, with all of them switched off.
     pub fn trusting(options: &Options, suspect: &Suspect, generator: Option<&Generator>) -> Options {
@@ -122,7 +156,7 @@ impl Hunt<'_> {
             ..options.clone()
         };
         if let Suspect::Claims(claims) = suspect {
-            options.switched_off.extend(claims.iter().map(|&(hint, _)| Switch::Hint(hint)));
+            options.switched_off.extend(claims.iter().map(|claim| Switch::Hint(claim.hint)));
         }
         options
     }
@@ -163,23 +197,33 @@ impl Hunt<'_> {
         self.fault_in_mazec(input, usual, &self.trusted)
     }
 
-    fn judge_claims(&self, claims: &[(Hint, Span)], input: &str, right: &[String]) -> Result<Option<Finding>, Stop> {
-        for (hint, span) in claims {
+    fn judge_claims(&self, claims: &[Claim], input: &str, right: &[String]) -> Result<Option<Finding>, Stop> {
+        for claim in claims {
             let mut claiming = self.trusted.clone();
-            claiming.switched_off.retain(|&off| off != Switch::Hint(*hint));
-            if let Some(found) = answers(self.spec, input, &claiming)?.filter(|found| found != right) {
-                let blamed =
-                    Finding::wrong_answer(Culprit::Claim(*span), "changes the answer", input, right, found.concat());
-                return Ok(Some(blamed));
+            claiming.switched_off.retain(|&off| off != Switch::Hint(claim.hint));
+            let found = answers(claim.alone.as_ref().unwrap_or(self.spec), input, &claiming)?;
+            let Some(found) = found.filter(|found| found != right).map(|found| found.concat()) else { continue };
+            if !matches!(self.verdict_on_routes(input, right, &found)?, Some(Verdict::Right)) {
+                let culprit = Culprit::Claim(claim.span);
+                return Ok(Some(Finding::wrong_answer(culprit, "changes the answer", input, right, found)));
             }
         }
         Ok(self.judge_bisect(input, right))
     }
 
+    /// `None` unless the spec accepts other routes than its own.
+    fn verdict_on_routes(&self, input: &str, right: &[String], found: &str) -> Result<Option<Verdict>, Stop> {
+        if self.spec.program.accepted == Accepted::FirstBest {
+            return Ok(None);
+        }
+        let cases = self.spec.cases("the generated input", input.as_bytes(), &self.trusted);
+        judge(cases.zip(right).map(|(case, own)| Ok((case?, own.clone()))), found, self.tolerance).map(Some)
+    }
+
     /// `halved` is what the spec itself prints.
     fn judge_bisect(&self, input: &str, halved: &[String]) -> Option<Finding> {
         let (scanning, span) = self.scanning.as_ref().zip(self.spec.program.hints.bisect)?;
-        let options = Options { budget: self.trusted.budget.clone().time(SCANNING_TIME), ..self.trusted.clone() };
+        let options = Options { budget: self.trusted.budget.clone().effort(SCANNING_EFFORT), ..self.trusted.clone() };
         let right = answers(scanning, input, &options).ok()?.filter(|right| right != halved)?;
         let fault = "has a `bisect` whose condition turns false again";
         Some(Finding::wrong_answer(Culprit::Bisect(span), fault, input, &right, halved.concat()))
@@ -189,6 +233,18 @@ impl Hunt<'_> {
         let expected = right.concat();
         let report = program.run(input, expected.len(), &self.trusted.budget)?;
         let wrong_line = self.tolerance.first_wrong_line(&expected, &report.output);
+        let (mut case, mut reason) = (case_of_line(right, wrong_line.unwrap_or(1)), None);
+        if wrong_line.is_some() && matches!(report.ending, Ending::Finished) {
+            match self.verdict_on_routes(input, right, &report.output)? {
+                Some(Verdict::Right) => return Ok(None),
+                Some(Verdict::Unjudged { .. }) => {
+                    self.unjudged.set(self.unjudged.get() + 1);
+                    return Ok(None);
+                }
+                Some(Verdict::Wrong { case: wrong, reason: why }) => (case, reason) = (wrong, Some(why)),
+                None => {}
+            }
+        }
         let (symptom, fault) = match report.ending {
             Ending::Finished if wrong_line.is_none() => return Ok(None),
             Ending::Crashed(status) => (Symptom::Crash, format!("crashed ({status})")),
@@ -201,8 +257,7 @@ impl Hunt<'_> {
             Ending::Finished => (Symptom::WrongAnswer, "gave a wrong answer".to_string()),
         };
         let finding = Finding::wrong_answer(Culprit::Program, &fault, input, right, report.output);
-        let case = case_of_line(right, wrong_line.unwrap_or(1));
-        Ok(Some(Finding { errors: report.errors, symptom, case, ..finding }))
+        Ok(Some(Finding { errors: report.errors, reason, symptom, case, ..finding }))
     }
 
     /// For a spec whose input cannot be generated, or that reads none.
@@ -228,40 +283,62 @@ impl Hunt<'_> {
         let Some(mut generator) = self.generator.take() else { return self.run_on_examples() };
         let is_batched = generator.takes_many_cases() && matches!(self.suspect, Suspect::Program(_));
         let within_time = Options { budget: trusted.budget.clone().time(time), ..trusted.clone() };
+        let mut breeder = Breeder::new(self.spec, &within_time);
+        generator.budget = within_time.budget.clone();
         for round in (0..).take_while(|_| began.elapsed() < time) {
             // Most faults show on a few cells, so sizes keep coming back to the smallest as they grow.
-            let grown = 2 + (MOST_SIZE as f64 * began.elapsed().as_secs_f64() / time.as_secs_f64()) as i64;
-            generator.size = 1 + round % (grown + 2).min(1 + round);
-            let (mut draft, batch) = (
-                generator.draft(1)?,
-                if is_batched { (8 << round.min(6)).min(2000 / generator.size as usize) } else { 1 },
-            );
-            let mut pending = std::mem::take(&mut draft.cases);
-            (1..batch).try_for_each(|_| generator.another_case(&draft).map(|case| pending.push(case)))?;
-            let groups = if is_batched { pending.into_iter().map(|case| vec![case]).collect() } else { vec![pending] };
-            for cases in groups {
-                let alone = Draft { header: draft.header.clone(), cases };
-                match answers(self.spec, &alone.text(generator.program), &within_time) {
-                    Ok(Some(right)) => self.answers.extend(right),
-                    Err(Stop::Limit(Limit::Time)) => break,
-                    outcome => {
-                        self.skipped += outcome.map(|_| 1)?;
-                        continue;
-                    }
-                }
-                self.most_cells = self.most_cells.max(alone.cells());
-                draft.cases.extend(alone.cases);
-            }
-            let text = draft.text(generator.program);
-            let Some(right) = answers(self.spec, &text, &trusted)?.filter(|_| !draft.cases.is_empty()) else {
-                continue;
+            let grown = (4 + self.cases.isqrt() as i64 / 2).min(MOST_SIZE);
+            generator.size = 1 + round % grown.min(1 + round);
+            let batch = if is_batched { (8 << round.min(6)).min(2000 / generator.size as usize) } else { 1 };
+            let brood = if round < EARLY_ROUNDS { EARLY_BROOD } else { BROOD + batch };
+            let inputs = match self.inputs(&mut generator, breeder.as_mut(), batch, brood, &within_time) {
+                Err(Stop::Limit(Limit::Time)) => break,
+                inputs => inputs?,
             };
-            self.cases += draft.cases.len();
-            if let Some(finding) = self.judge(text, &right)? {
-                return self.smallest(generator, draft, finding, &trusted).map(Some);
+            for draft in if is_batched { merged(inputs) } else { inputs } {
+                let text = draft.text(generator.program);
+                let Some(right) = answers(self.spec, &text, &trusted)? else { continue };
+                self.cases += draft.cases.len();
+                if let Some(finding) = self.judge(text, &right)? {
+                    generator.budget = trusted.budget.clone();
+                    return self.smallest(generator, draft, finding, &trusted).map(Some);
+                }
             }
         }
         Ok(None)
+    }
+
+    /// A round's inputs that the spec can answer: `count` random ones, and some of those that were bred.
+    fn inputs(
+        &mut self,
+        generator: &mut Generator,
+        breeder: Option<&mut Breeder>,
+        count: usize,
+        brood: usize,
+        options: &Options,
+    ) -> Result<Vec<Draft>, Stop> {
+        let mut drafts = vec![generator.draft(1)?];
+        for _ in 1..count {
+            drafts.push(Draft { header: drafts[0].header.clone(), cases: vec![generator.another_case(&drafts[0])?] });
+        }
+        if let Some(breeder) = breeder {
+            breeder.breed(generator, brood, MOST_SIZE)?;
+            drafts.extend(breeder.untried(2 + count / 8));
+        }
+        let mut answered = Vec::new();
+        for draft in drafts {
+            match answers(self.spec, &draft.text(generator.program), options) {
+                Ok(Some(right)) => self.answers.extend(right),
+                Err(Stop::Limit(Limit::Time)) => break,
+                outcome => {
+                    self.skipped += outcome.map(|_| 1)?;
+                    continue;
+                }
+            }
+            self.most_cells = self.most_cells.max(draft.cells());
+            answered.push(draft);
+        }
+        Ok(answered)
     }
 
     fn smallest(
@@ -271,7 +348,7 @@ impl Hunt<'_> {
         mut finding: Finding,
         trusted: &Options,
     ) -> Result<Finding, Stop> {
-        let (began, program) = (Instant::now(), generator.program);
+        let program = generator.program;
         let (culprit, symptom) = (finding.culprit, finding.symptom);
         generator.budget = generator.budget.clone().time(SHRINKING_TIME);
         let budget = generator.budget.clone();
@@ -285,8 +362,10 @@ impl Hunt<'_> {
         let mut best = if first != draft && fails(&first) { first } else { draft };
         best = shrink(&generator, best, &mut fails);
         // Shrinking can stall well above the smallest failure, so look for a while among inputs smaller than this one.
-        let patience = began.elapsed() + Duration::from_millis(1500);
-        while best.cells() > 4 && best.cases.len() == 1 && symptom != Symptom::TimeOut && began.elapsed() < patience {
+        for _ in 0..if generator.takes_many_cases() { 60 } else { 200 } {
+            if best.cells() <= 4 || best.cases.len() != 1 || symptom == Symptom::TimeOut {
+                break;
+            }
             let mut smaller = Draft { header: best.header.clone(), cases: vec![] };
             for _ in 0..if generator.takes_many_cases() { 400 } else { 1 } {
                 generator.size = generator.dice.i64(1..=(best.cells() as i64).min(8));

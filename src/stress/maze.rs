@@ -41,6 +41,14 @@ impl<'p> Palette<'p> {
         self.common.first().or(self.tiles.first().and_then(|tile| tile.ranges.first())).map_or(0, |range| range.0)
     }
 
+    /// A wall, or else any value that may occur often.
+    pub fn obstacle(&self, dice: &mut Rng) -> i64 {
+        match self.wall {
+            Some(wall) => pick(self.common[wall], i64::MAX, dice),
+            None => self.any(i64::MAX, dice),
+        }
+    }
+
     /// Any value that may occur often. `spread` is how far up a range it may be.
     pub fn any(&self, spread: i64, dice: &mut Rng) -> i64 {
         dice.choice(&self.common).map_or(self.plain(), |&range| pick(range, spread, dice))

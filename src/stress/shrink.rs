@@ -103,7 +103,7 @@ fn simpler(generator: &Generator, draft: &Draft, part: Option<usize>) -> Vec<Dra
 }
 
 fn area(data: &[Datum]) -> usize {
-    data.iter().map(|datum| if let Datum::Map(shape, _) = datum { shape.size() } else { 0 }).sum()
+    data.iter().map(Datum::cells).sum()
 }
 
 fn smaller_values(form: &Form, value: &Value, style: Style) -> Vec<Value> {

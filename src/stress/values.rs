@@ -2,7 +2,7 @@
 
 use super::Generator;
 use super::draft::Style;
-use super::generate::cannot;
+use super::generate::{MOST_UNSTATED_LENGTH, cannot};
 use super::maze::pick;
 use crate::budget::Stop;
 use crate::eval::Instance;
@@ -15,6 +15,8 @@ pub struct Reach {
     pub own: i64,
     /// For those inside a list or a record.
     pub inner: i64,
+    /// The number is as far up as it may be.
+    pub is_reached: bool,
 }
 
 /// The case so far, and the earlier fields of the records that are being drawn.
@@ -45,11 +47,11 @@ impl Generator<'_> {
         drawn: &mut Drawn,
         reach: Reach,
     ) -> Result<Option<Value>, Stop> {
-        let inner = Reach { own: reach.inner, ..reach };
+        let inner = Reach { own: reach.inner, is_reached: false, ..reach };
         let (count, item) = match form {
             Form::Single(token, range) => {
                 let range = range.as_ref().map(|range| drawn.value(range)).transpose()?;
-                return self.token(*token, range.as_ref().and_then(Value::set), field, drawn.case, reach.own);
+                return self.token(*token, range.as_ref().and_then(Value::set), field, drawn.case, reach);
             }
             Form::Record(_) => return self.record(form, drawn, inner),
             // The holes of a pattern that stands alone may be sizes.
@@ -57,7 +59,10 @@ impl Generator<'_> {
             Form::Repeated(count, item) => (drawn.value(count)?.number().unwrap_or(0).max(0) as usize, item),
             Form::List(item) | Form::Lines(item) => {
                 let fewest = Style::of(self.program).fewest_items(form);
-                (self.dice.usize(fewest..=self.size as usize + 1), item)
+                match self.takes_the_most {
+                    true => (self.size.clamp(1, MOST_UNSTATED_LENGTH) as usize, item),
+                    false => (self.dice.usize(fewest..=self.size as usize + 1), item),
+                }
             }
         };
         self.budget.reserve(count.saturating_mul(64))?;
@@ -84,14 +89,17 @@ impl Generator<'_> {
         range: Option<&Set>,
         field: &Field,
         case: &Instance,
-        reach: i64,
+        reach: Reach,
     ) -> Result<Option<Value>, Stop> {
         let name = &field.name;
         let pinned = self.pins.iter().find(|(pinned, _)| pinned == name).map(|(_, range)| *range);
         Ok(match (token, range, pinned) {
             (Token::Int | Token::Digit, _, Some(range)) => Some(Value::Int(pick(range, i64::MAX, &mut self.dice))),
+            (_, Some(&Set::Range(kind, low, high)), _) if reach.is_reached => {
+                (low <= high).then(|| kind.value(high.min(low.saturating_add(reach.own))))
+            }
             (_, Some(&Set::Range(kind, low, high)), _) => {
-                (low <= high).then(|| kind.value(pick((low, high), reach, &mut self.dice)))
+                (low <= high).then(|| kind.value(pick((low, high), reach.own, &mut self.dice)))
             }
             (_, Some(set), _) => set.iter().nth(self.dice.usize(..set.len().max(1))),
             (Token::Digit, ..) => Some(Value::Int(self.dice.i64(0..=9))),

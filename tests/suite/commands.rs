@@ -105,13 +105,13 @@ fn each_answer_appears_as_soon_as_its_case_is_typed() {
 }
 
 #[test]
-fn a_closed_pipe_ends_with_one_line() {
+fn a_closed_pipe_ends_the_run_quietly() {
     let desk = Desk::new();
     let mut child = desk.command(&["run", "vanishing-stones"]).spawn().unwrap();
     drop(child.stdout.take());
     child.stdin.take().unwrap().write_all(STONES.as_bytes()).unwrap();
     let ended = child.wait_with_output().unwrap();
-    assert_eq!((ended.status.code(), String::from_utf8_lossy(&ended.stderr).lines().count()), (Some(1), 1));
+    assert_eq!((ended.status.code(), String::from_utf8_lossy(&ended.stderr).lines().count()), (Some(1), 0));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Specs and inputs that are too much get a clear refusal or "unknown", and never a crash.
 
-use crate::harness::run_spec;
+use crate::harness::{Desk, run_spec};
 
 #[test]
 fn deep_and_long_specs_are_refused() {
@@ -60,4 +60,46 @@ fn a_flood_of_errors_is_cut_short() {
     let spec: String = (0..20_000).map(|n| format!("let a{n} = b{n}\n")).collect();
     let ran = run_spec(&spec, "", &["--time-limit", "60s"]);
     assert_eq!((ran.code, ran.err.matches("error[unknown-name]").count()), (1, 50));
+}
+
+#[test]
+fn no_single_step_outlasts_a_limit() {
+    let shared: String =
+        (1..=40).map(|n| format!("let a{n} = [a{0}, a{0}]; let b{n} = [b{0}, b{0}]\n", n - 1)).collect();
+    let grid = |side: u32| format!("grid {side} by {side}\nstart at (0, 0)\n");
+    let walk = |side: u32| grid(side) + "move orthogonal\ngoal (1, 1)\noutput least(t)";
+    let offsets = "set(a in -40..40, b in -40..40: (a, b))";
+    let hopeless = "input { read grid; require all(c in cells: c in floor) and size(floor) < 0 }\ntiles { floor '.', _wall '#' }\noutput rows";
+    let cases = [
+        ("run", format!("let a0 = [1]; let b0 = [1]\n{shared}output a40 == b40")),
+        ("run", grid(1024) + &format!("output size(distance(from: (0, 1), through: cells, by: {offsets}))")),
+        ("run", "let a = list(i in 1..2_000_000: i * 3)\noutput count(i in 1..1_000_000: -i in a)".to_string()),
+        (
+            "run",
+            grid(30)
+                + "move m(a in cells, b in cells, c in cells) { require a + b + c == pos; pos += right }\nno revisits\ngoal (29, 29)\noutput routes",
+        ),
+        ("show -o a.svg", walk(16_000)),
+        ("show -o a.html", walk(10_000)),
+        ("gen --size 300", hopeless.to_string()),
+    ];
+    for (command, spec) in cases {
+        let mut words: Vec<&str> = command.split(' ').collect();
+        words.extend(["spec.maze", "--time-limit", "300ms", "--memory-limit", "200M"]);
+        let (desk, began) = (Desk::new().with("spec.maze", &spec), std::time::Instant::now());
+        let ran = desk.run(&words, "");
+        // Ten times what is promised, since the machine may be busy.
+        assert!(
+            began.elapsed().as_secs() < 7 && (matches!(ran.code, 0 | 3) || ran.err.contains("[cannot-generate]")),
+            "{spec:.200}: {ran:?}"
+        );
+    }
+}
+
+#[test]
+fn gen_gives_up_on_a_requirement_that_cannot_be_met() {
+    let spec = "input { read grid; require all(c in cells: (c in wall) == (c in border)) and (64, 1) in floor - cells }\n\
+        tiles { floor '.', wall '#' }\noutput rows";
+    let ran = Desk::new().with("spec.maze", spec).run(&["gen", "spec.maze", "--time-limit", "100s"], "");
+    assert!(ran.code == 1 && ran.err.contains("[cannot-generate]"), "{ran:?}");
 }

@@ -22,3 +22,6 @@ mod plan;
 mod problems;
 mod routes;
 mod stress;
+#[cfg(target_os = "linux")]
+mod system;
+mod verify;

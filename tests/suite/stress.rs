@@ -6,6 +6,70 @@ use serde_json::Value;
 
 use crate::harness::{Desk, MAZEC, mazec, read, root};
 
+const KING: &str = "input { read R in 1..30, C in 1..30; read grid R by C; require (0, 0) in floor }\n\
+    tiles { floor '.', wall '#' }\nstart at (0, 0)\nmove king\nwall impassable\nlet corner = (rows - 1, cols - 1)\n\
+    goal corner\n";
+const KINGS_WAY: &str = "accept any best route\noutput along(pos) else \"none\"\n";
+
+/// The verdict of a hunt with these further arguments. It ends at a fault, so the time is only a bound.
+fn hunt_in(spec: &str, seed: u64, arguments: &[&str]) -> Value {
+    let solver = Path::new(MAZEC).with_file_name("examples").join("faulty_solver");
+    let arguments: Vec<&str> =
+        arguments.iter().map(|&word| if word == "SOLVER" { solver.to_str().unwrap() } else { word }).collect();
+    let seed = seed.to_string();
+    let ran = Desk::new()
+        .with("spec.maze", spec)
+        .run(&[&["stress", "spec.maze", "--json", "--seed", &seed], &arguments[..]].concat(), "");
+    serde_json::from_str(&ran.out).unwrap_or_else(|_| panic!("{ran:?}"))
+}
+
+#[test]
+fn another_best_route_is_no_fault() {
+    let with = |outputs: &str| {
+        hunt_in(&format!("{KING}{outputs}"), 1, &["--time-limit", "2s", "--", "SOLVER", "king", "none"])
+    };
+    assert_eq!(with(KINGS_WAY)["status"], "passed");
+    assert_eq!(with("output along(pos) else \"none\"")["status"], "failed");
+}
+
+#[test]
+fn faults_that_need_a_winding_route_are_found() {
+    for missing in 0..8 {
+        let arguments = ["--time-limit", "100s", "--", "SOLVER", "king", &missing.to_string()];
+        let verdict = hunt_in(&format!("{KING}{KINGS_WAY}"), missing, &arguments);
+        assert!(verdict["status"] == "failed" && verdict["reason"].is_string(), "{missing}: {verdict}");
+    }
+    let high = "fn left_to_go(c) = max(corner.row - c.row, corner.col - c.col) * 5 / 4\nestimate left_to_go(pos)\noutput least(t) else -1";
+    assert_eq!(
+        hunt_in(&format!("{KING}{high}"), 1, &["--time-limit", "100s"])["fault"],
+        "`estimate left_to_go(pos)` (line 9) changes the answer"
+    );
+}
+
+#[test]
+fn a_seed_repeats_the_hunt_whatever_the_time() {
+    let spec = format!("{KING}prune when t > 999\nprune when pos.row > pos.col + 3\noutput least(t) else -1");
+    let (hurried, slow) = (hunt_in(&spec, 3, &["--time-limit", "100s"]), hunt_in(&spec, 3, &["--time-limit", "9999s"]));
+    assert!(hurried == slow && slow["fault"].as_str().unwrap().contains("(line 9)"), "{hurried}\n{slow}");
+}
+
+#[test]
+fn a_test_set_runs_from_tiny_to_full_size_and_overwrites_nothing() {
+    let desk = Desk::new().with("spec.maze", format!("{KING}{KINGS_WAY}"));
+    let arguments = ["gen", "spec.maze", "--seed", "1", "--tests", "12", "-o", "set"];
+    let listed = desk.run(&arguments, "").ok();
+    let inputs: Vec<String> = (1..=12).map(|number| read(desk.path(&format!("set/{number:02}.in")))).collect();
+    for number in 1..=12 {
+        let [input, answer] = ["in", "ans"].map(|extension| format!("set/{number:02}.{extension}"));
+        assert_eq!(desk.run(&["run", "spec.maze", "--strict", &input], "").ok(), read(desk.path(&answer)));
+    }
+    assert!(
+        inputs[0].starts_with("1 1\n") && inputs[11].starts_with("30 30\n") && listed.contains("long route"),
+        "{listed}"
+    );
+    assert_eq!(desk.run(&arguments, "").code, 1);
+}
+
 fn hunt(problem: &str, fault: &str, flags: &[&str]) -> Value {
     let solver = Path::new(MAZEC).with_file_name("examples").join("faulty_solver");
     let ran = mazec(

@@ -145,7 +145,7 @@ impl<'p> Game<'p> {
         let (state, program) = (self.state().clone(), self.scene.program);
         let attempt = self.reference.attempt(&state, choice)?;
         let name = choice.name(&self.reference.query.instance, &state)?;
-        let refusal = self.refusal(&name, attempt);
+        let refusal = self.reference.refusal(attempt).map(|refusal| format!("{name} {refusal}."));
         if !self.reference.is_an_outcome(attempt) {
             return Ok(refusal);
         }
@@ -156,27 +156,6 @@ impl<'p> Game<'p> {
         self.states.push(next);
         self.loss = refusal;
         Ok(None)
-    }
-
-    fn refusal(&self, name: &str, attempt: Attempt) -> Option<String> {
-        let source = &self.scene.program.source;
-        let (breaks, leaves) = match self.reference.draws().is_committed {
-            true => ("ran into", "left"),
-            false => ("is refused by", "would leave"),
-        };
-        Some(match attempt {
-            Attempt::Made(_) => return None,
-            Attempt::Refused(rule) => {
-                format!("{name} {breaks} `{}` (line {}).", source.quote(rule), source.line_of(rule))
-            }
-            Attempt::OffGrid(rule) => format!("{name} {leaves} the grid (line {}).", source.line_of(rule)),
-            Attempt::TooLate => {
-                format!(
-                    "{name} {breaks} the `arrive` rule: the time is up at {}.",
-                    self.scene.query.latest.unwrap_or(0)
-                )
-            }
-        })
     }
 
     /// Makes the first move that is given this direction, or that takes the walker this way.

@@ -7,9 +7,10 @@ use std::time::Duration;
 use crossterm::event::KeyCode;
 
 use super::args::PlayArgs;
-use super::console::{Console, Ended, catch_interrupts};
+use super::console::{Console, Ended};
 use super::files::{SpecText, chosen_case};
 use super::screen::Screen;
+use super::watch::catch_interrupts;
 use crate::diagnostic::words::printable;
 use crate::eval::Choice;
 use crate::value::Cell;

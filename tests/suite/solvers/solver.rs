@@ -71,10 +71,34 @@ fn bone(grid: &Grid, trail: &mut Vec<Cell>, left: i64, fault: &str, failed: &mut
     false
 }
 
+/// A king's way from corner to corner, without the move whose number is the fault.
+fn king(grid: &Grid, fault: &str) -> String {
+    let moves = [(1, 1), (1, 0), (1, -1), (0, 1), (0, -1), (-1, 1), (-1, 0), (-1, -1)];
+    let goal = (grid.0.len() - 1, grid.0[0].len() - 1);
+    let (mut queue, mut seen) = (VecDeque::from([vec![(0usize, 0usize)]]), HashSet::from([(0, 0)]));
+    while let Some(route) = queue.pop_front() {
+        let (row, col) = route[route.len() - 1];
+        if (row, col) == goal {
+            return route.iter().map(|cell| format!("{cell:?} ")).collect();
+        }
+        for (_, &(down, right)) in moves.iter().enumerate().filter(|(number, _)| number.to_string() != fault) {
+            let next = (row.wrapping_add_signed(down), col.wrapping_add_signed(right));
+            if next.0 <= goal.0 && next.1 <= goal.1 && grid.at(next) == b'.' && seen.insert(next) {
+                queue.push_back([&route[..], &[next]].concat());
+            }
+        }
+    }
+    "none".to_string()
+}
+
 fn misbehave(fault: &str, input: &str) {
     match fault {
         "crash" if input.contains('#') => std::process::exit(7),
         "hang" => std::thread::sleep(std::time::Duration::from_secs(60)),
+        "orphan" => {
+            let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+            drop(child.args(["", "hang"]).stdin(std::process::Stdio::null()).spawn());
+        }
         "flood" => loop {
             println!("{}", "y".repeat(4000))
         },
@@ -84,6 +108,13 @@ fn misbehave(fault: &str, input: &str) {
 
 fn main() {
     let arguments: Vec<String> = std::env::args().collect();
+    #[cfg(target_os = "linux")]
+    if arguments[1] == "adopt" {
+        // It becomes the command that follows, which then adopts orphans as process 1 does.
+        rustix::process::set_child_subreaper(Some(rustix::process::getpid())).unwrap();
+        let mut command = std::process::Command::new(&arguments[2]);
+        panic!("{}", std::os::unix::process::CommandExt::exec(command.args(&arguments[3..])));
+    }
     let (problem, fault, mut input) = (arguments[1].as_str(), arguments[2].as_str(), String::new());
     if fault != "deaf" {
         std::io::stdin().read_to_string(&mut input).unwrap();
@@ -97,13 +128,17 @@ fn main() {
     while words.peek().is_some_and(|word| *word != "0") {
         let header: Vec<i64> = words
             .by_ref()
-            .take(if matches!(problem, "bomb-reset" | "turning-stairs") { 2 } else { 3 })
+            .take(if matches!(problem, "bomb-reset" | "turning-stairs" | "king") { 2 } else { 3 })
             .map(|word| word.parse().unwrap())
             .collect();
         let (rows, cols, k) = (header[0] as usize, header[1] as usize, header[header.len() - 1]);
         let words_a_row = if matches!(problem, "wall-breaker" | "bomb-reset") { cols } else { 1 };
         let grid = Grid((0..rows).map(|_| words.by_ref().take(words_a_row).flat_map(str::bytes).collect()).collect());
         let time = match problem {
+            "king" => {
+                println!("{}", king(&grid, fault));
+                continue;
+            }
             "tempter-of-the-bone" => {
                 was_found = was_found && fault == "stale"
                     || bone(&grid, &mut vec![grid.find(b'S')], k, fault, &mut HashSet::new());
