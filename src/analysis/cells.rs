@@ -27,6 +27,7 @@ struct Untraceable;
 struct Follower<'a> {
     instance: &'a Instance<'a>,
     is_exact: bool,
+    steps: usize,
 }
 
 /// `None` if the moves cannot be followed.
@@ -36,7 +37,7 @@ pub fn cell_graph(query: &Query) -> Result<Option<CellGraph>, Stop> {
         return Ok(None);
     }
     instance.budget.reserve(shape.size() * 64)?;
-    let mut follower = Follower { instance, is_exact: query.is_static() };
+    let mut follower = Follower { instance, is_exact: query.is_static(), steps: 0 };
     let mut unknown = World {
         frame: Frame::new(instance.program),
         unknown_variables: !0,
@@ -148,6 +149,12 @@ fn steering_values(instance: &Instance, unknown: &World) -> Vec<World> {
 }
 
 impl Follower<'_> {
+    /// Counts a step, and gives up if the budget has run out.
+    fn tick(&mut self) -> Result<(), Untraceable> {
+        self.steps += 1;
+        if self.steps.is_multiple_of(512) { self.instance.budget.check().map_err(|_| Untraceable) } else { Ok(()) }
+    }
+
     fn value(&mut self, expr: &Expr, world: &mut World) -> Option<Value> {
         let is_unknown = expr.needs.any_of(Needs::CLOCKS)
             || expr.needs.variables & world.unknown_variables != 0
@@ -180,6 +187,7 @@ impl Follower<'_> {
         mut world: World,
         graph: &mut CellGraph,
     ) -> Result<(), Untraceable> {
+        self.tick()?;
         if let Some((local, over)) = step.parameters.get(bound) {
             for member in self.members(over, &mut world)?.members() {
                 let mut world = world.clone();
@@ -208,6 +216,7 @@ impl Follower<'_> {
     }
 
     fn run(&mut self, block: &[Stmt], mut worlds: Vec<World>) -> Result<Vec<World>, Untraceable> {
+        self.tick()?;
         for stmt in block {
             let mut after = Vec::new();
             worlds.into_iter().try_for_each(|world| self.statement(stmt, world, &mut after))?;

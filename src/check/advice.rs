@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{Clock, Expr, Kind, Op, Place, Program, Question, Stmt, Type, Wanted, each_stmt};
+use crate::ir::{Accepted, Clock, Expr, Kind, Op, Place, Program, Question, Stmt, Type, Wanted, each_stmt};
 use crate::syntax::ast::Decl;
 use crate::value::Value;
 
@@ -17,6 +17,7 @@ impl Checker<'_> {
         let program = &self.program;
         let mut advice = unchanged_variables(program);
         advice.extend(idle_costs(program));
+        advice.extend(least_of_another_route(program));
         advice.extend(offsets_as_cells(program));
         advice.extend(self.never_passable());
         advice.extend(self.drawn_spaces());
@@ -133,6 +134,24 @@ fn idle_costs(program: &Program) -> Option<Diagnostic> {
         advice
             .label(first?, "this cost")
             .advise("ask for `least(cost)`; or if the move is to take time, write `takes`"),
+    )
+}
+
+/// Where several routes are accepted, a `least` need not be true of the one that is printed.
+fn least_of_another_route(program: &Program) -> Option<Diagnostic> {
+    let asked = &program.questions[Program::FIRST_ASKED..];
+    asked.iter().find(|question| question.demand.wanted == Wanted::BestRoute)?;
+    let least = asked.iter().find(|question| match (question.demand.wanted, program.accepted) {
+        (Wanted::Least(_), Accepted::Any) => true,
+        (Wanted::Least(clock), Accepted::AnyBest) => clock != program.rules.cost_clock(),
+        _ => false,
+    })?;
+    let advice =
+        Diagnostic::advice(Code::LeastOfAnotherRoute, "this may be of another route than the one that is printed");
+    Some(
+        advice
+            .label(least.span, "the least over all routes")
+            .advise("for the printed route, write `size(route)` or `last(along(cost))`"),
     )
 }
 

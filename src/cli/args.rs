@@ -224,7 +224,7 @@ pub struct GenArgs {
     /// The same seed gives the same input [default: a random one, which is printed]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// How many cases [default: 1]
+    /// How many cases [default: 1; in a set of tests, 3]
     #[arg(long, value_name = "N")]
     pub cases: Option<usize>,
     /// About how long a side of the grid, or a list, may be [default: 10; in a set of tests, what the ranges allow]

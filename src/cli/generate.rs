@@ -80,17 +80,21 @@ pub fn generate(args: &GenArgs, console: &Console) -> Ended {
     if wanted != 1 && !generator.takes_many_cases() {
         return Err(console.usage("this spec's input does not leave the number of cases open; to choose it, read them in `cases counted { … }`"));
     }
-    if args.seed.is_none() {
-        console.note(&format!("seed {seed}"));
-    }
+    let tell_the_seed = || {
+        if args.seed.is_none() {
+            console.note(&format!("seed {seed}"));
+        }
+    };
     let is_folder = |path: &&Path| {
         args.tests.is_some() || path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
     };
     if let Some(folder) = args.output.as_deref().filter(is_folder) {
         let rigour = if generator.has_pins() { Rigour::Pinned } else { Rigour::Validating };
         let options = Options { rigour, ..options.clone() };
-        let set = TestSet { spec: &spec, generator, options: &options, cases: wanted, tests: vec![] };
-        return write_tests(set, folder, args, console);
+        let size = args.size.map(|size| i64::from(size) - 1);
+        let set = TestSet::new(&spec, generator, &options, args.cases.unwrap_or(3), size);
+        tell_the_seed();
+        return write_tests(set, &spec, folder, args, console);
     }
     let mut choose = || -> Result<String, Stop> {
         generator.size = i64::from(args.size.unwrap_or(10)) - 1;
@@ -142,10 +146,11 @@ pub fn generate(args: &GenArgs, console: &Console) -> Ended {
             .text(&spec.program))
     };
     let text = choose().map_err(|stop| stopped(stop, &spec, console))?;
+    tell_the_seed();
     args.output.as_deref().map_or_else(|| console.write(&text), |path| write_whole(path, text.as_bytes(), console))
 }
 
-fn write_tests(mut set: TestSet, folder: &Path, args: &GenArgs, console: &Console) -> Ended {
+fn write_tests(mut set: TestSet, spec: &Spec, folder: &Path, args: &GenArgs, console: &Console) -> Ended {
     if args.condition.is_some() || args.hardest {
         return Err(console.usage("a set of tests is a mix, so it takes neither `--where` nor `--hardest`"));
     }
@@ -157,15 +162,28 @@ fn write_tests(mut set: TestSet, folder: &Path, args: &GenArgs, console: &Consol
         let error = Diagnostic::error(Code::File, format!("{} is there already", taken.display()));
         return Err(console.fail(&error.advise("remove the old tests, or name another folder")));
     }
-    set.fill(count, args.size.map(|size| i64::from(size) - 1)).map_err(|stop| stopped(stop, set.spec, console))?;
-    std::fs::create_dir_all(folder).map_err(|error| console.fail(&cannot("create", folder, &error)))?;
-    for (number, Test { kind, input, answer }) in (1..).zip(&set.tests) {
-        write_whole(&path_of(number, "in"), input.as_bytes(), console)?;
-        write_whole(&path_of(number, "ans"), answer.as_bytes(), console)?;
-        console.line(&format!("{}  {kind}", path_of(number, "in").display()))?;
+    let mut written = 0;
+    for kind in set.kinds(count) {
+        let test = set.make(kind).map_err(|stop| {
+            let exit = stopped(stop, spec, console);
+            if exit == Exit::Unknown {
+                console.note(&format!(
+                    "{} written; a lower `--size` or `--max-states` makes them sooner",
+                    counted(written, "test")
+                ));
+            }
+            exit
+        })?;
+        let Some(Test { about, input, answer }) = test else { continue };
+        written += 1;
+        std::fs::create_dir_all(folder).map_err(|error| console.fail(&cannot("create", folder, &error)))?;
+        write_whole(&path_of(written, "ans"), answer.as_bytes(), console)?;
+        write_whole(&path_of(written, "in"), input.as_bytes(), console)?;
+        console.line(&format!("{}  {about}", path_of(written, "in").display()))?;
+        console.flush()?;
     }
-    if set.tests.len() < count {
-        console.note(&format!("only {} turned up that differ and can be answered", counted(set.tests.len(), "test")));
+    if written < count {
+        console.note(&format!("only {} turned up that differ and can be answered", counted(written, "test")));
     }
     Ok(())
 }

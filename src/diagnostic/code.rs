@@ -78,6 +78,7 @@ codes! {
     OffsetAsCell = "offset-as-cell",
     HighEstimate = "high-estimate",
     FlooredDivision = "floored-division",
+    LeastOfAnotherRoute = "least-of-another-route",
     LegalHabit = "legal-habit",
     MergedWeights = "merged-weights",
     SkippedBlankLine = "skipped-blank-line",

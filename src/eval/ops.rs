@@ -41,8 +41,21 @@ pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fa
     general(op, values, instance)
 }
 
+/// Whether running through it once is as much work as a loop does between two looks at the budget.
+fn is_long(value: &Value) -> bool {
+    const LONG: usize = 4096;
+    match value {
+        Value::List(items) => items.len() >= LONG,
+        Value::Text(text) => text.len() >= 16 * LONG,
+        _ => false,
+    }
+}
+
 fn general(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fault> {
     use Value::{Bool, Glyph, Int};
+    if !matches!(op, Op::Index | Op::Size) && values.iter().any(|value| is_long(value)) {
+        instance.budget.check()?;
+    }
     let is_real = matches!(op, Op::Real | Op::Decimal) || values.iter().any(|value| matches!(value, Value::Real(_)));
     if is_real && let Some(result) = reals::apply(op, values) {
         return result;

@@ -13,6 +13,7 @@ use crate::value::Cell;
 
 /// Larger grids are slow to breed, and show little that these do not.
 const MOST_CELLS: usize = 100;
+const MOST_BYTES: usize = 2000;
 const MOST_SIZE: i64 = 8;
 const MOST_TRAITS: usize = 2000;
 /// How much work a case may take, so that many can be tried.
@@ -65,12 +66,14 @@ impl<'s> Breeder<'s> {
         (!rules.moves.is_empty() && rules.is_solitary()).then(|| Breeder { spec, options, champions: BTreeMap::new() })
     }
 
-    /// Tries this many cases: mostly small changes to those that were kept, and some new ones.
+    /// Tries this many cases, or fewer that are hard: mostly small changes to those that were kept, and some new ones.
     pub fn breed(&mut self, generator: &mut Generator, count: usize, most_size: i64) -> Result<(), Stop> {
-        for number in 0..count {
+        let (mut number, mut work) = (0, 0);
+        while work < count {
             generator.size = generator.dice.i64(0..=most_size.min(MOST_SIZE));
             let child = if number % 10 == 0 { None } else { self.offspring(generator) };
-            self.consider(&child.map_or_else(|| generator.draft(1), Ok)?)?;
+            work += self.consider(&child.map_or_else(|| generator.draft(1), Ok)?)?;
+            number += 1;
         }
         Ok(())
     }
@@ -90,17 +93,18 @@ impl<'s> Breeder<'s> {
         drafts
     }
 
-    /// Keeps an input's first case if it is the best so far in some trait.
-    fn consider(&mut self, draft: &Draft) -> Result<(), Stop> {
-        if draft.cells() > MOST_CELLS {
-            return Ok(());
-        }
+    /// Keeps an input's first case if it is the best so far in some trait. Returns how many easy cases it counts as.
+    fn consider(&mut self, draft: &Draft) -> Result<usize, Stop> {
         let text = draft.text(&self.spec.program);
+        if draft.cells() > MOST_CELLS || text.len() > MOST_BYTES {
+            return Ok(1 + text.len() / 50);
+        }
         let case = self.spec.cases("the generated input", text.as_bytes(), &self.options).next();
         let route = match case.map(|case| case?.best_route()) {
             Some(Ok(Some(route))) => route,
             Some(Err(stop @ Stop::Limit(Limit::Interrupted | Limit::Time))) => return Err(stop),
-            _ => return Ok(()),
+            Some(Err(Stop::Limit(_))) => return Ok(50),
+            _ => return Ok(1),
         };
         let length = route.steps.len();
         let entrant = |seen, tried| {
@@ -117,7 +121,7 @@ impl<'s> Breeder<'s> {
                 None => {}
             }
         }
-        Ok(())
+        Ok(1)
     }
 
     fn traits(&self, draft: &Draft, route: &Route) -> Vec<Trait> {

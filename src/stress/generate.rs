@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::draft::{Datum, Draft};
 use super::maze::{Palette, pick};
 use super::values::{Drawn, Reach};
-use crate::budget::{Budget, Stop};
+use crate::budget::{Budget, Limit, Stop};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::eval::Instance;
 use crate::ir::{CaseCount, Expr, Form, Input, Item, Kind, MapRead, Program, Tile, Token, check_tiles};
@@ -17,6 +17,7 @@ const FEWEST_ATTEMPTS: usize = 3;
 const MOST_CELLS_TRIED: usize = 2_000_000;
 /// For a full-size grid or list whose size has no range.
 pub(super) const MOST_UNSTATED_LENGTH: i64 = 100;
+const MOST_FULL_CELLS: usize = 1 << 24;
 const MOST_REPAIRS: usize = 24;
 
 pub struct Generator<'p> {
@@ -318,9 +319,17 @@ impl<'p> Generator<'p> {
                         .as_ref()
                         .and_then(|grid| self.program.constants[grid.cells].definition.as_ref())
                         .is_some_and(is_used);
-                let own =
-                    if is_size { reach } else { spread.min(1 << self.dice.u32(0..=spread.max(1).ilog2() + 1).min(62)) };
-                let reach = Reach { own, inner: spread, is_reached: is_size && self.takes_the_most && spread > 1 };
+                let is_a_range_of = |form: &Form| matches!(form, Form::Single(_, Some(range)) if is_used(range));
+                let is_a_bound =
+                    |item: &Item| matches!(item, Item::Field(_, other) if other.form.contains(&is_a_range_of));
+                let is_reached =
+                    self.takes_the_most && spread > 1 && (is_size || all.iter().any(is_a_bound) || self.dice.bool());
+                let own = match is_size {
+                    true => reach,
+                    false if is_reached => reach.max(spread.min(reach.saturating_mul(reach))),
+                    false => spread.min(1 << self.dice.u32(0..=spread.max(1).ilog2() + 1).min(62)),
+                };
+                let reach = Reach { own, inner: spread, is_reached };
                 let mut drawn = Drawn { case, fields: vec![] };
                 self.value(&field.form, field, &mut drawn, reach)?.map(Datum::Value)
             }
@@ -331,7 +340,17 @@ impl<'p> Generator<'p> {
                     false => self.dice.i64(1..=reach + 1),
                 };
                 let shape = if map.size.is_empty() { Shape::new(1, side(), side()) } else { stated_shape(map, case) };
-                let Some(shape) = shape else { return Ok(None) };
+                let Some(shape) = shape else {
+                    // At full size, it is likely to have more cells than any grid may.
+                    return if self.takes_the_most && reach > 10_000 {
+                        Err(Stop::Limit(Limit::Memory))
+                    } else {
+                        Ok(None)
+                    };
+                };
+                if self.takes_the_most && shape.size() > MOST_FULL_CELLS {
+                    return Err(Stop::Limit(Limit::Memory));
+                }
                 self.budget.reserve(shape.size() * 24)?;
                 let palette = self.palette(map, case)?;
                 let mut values = palette.fill(shape, spread, &mut self.dice);

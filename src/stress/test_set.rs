@@ -1,5 +1,7 @@
 //! A set of tests with their answers, from the smallest inputs to the largest.
 
+use rustc_hash::FxHashSet;
+
 use super::breed::{Breeder, Trait};
 use super::{Draft, Generator};
 use crate::budget::{Limit, Stop};
@@ -7,97 +9,134 @@ use crate::options::Options;
 use crate::solve::Spec;
 
 /// How many cases are bred for the tests with winding routes.
-const GENERATIONS: usize = 10_000;
-/// The most that a side or a list grows to where its range does not say.
-const FULL_SIZE: i64 = 100_000;
+const BROOD: usize = 10_000;
+/// No side or list grows past this, whatever its range.
+const FULL_SIZE: i64 = 1_000_000;
+const MOST_DRAWS: usize = 24;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Tiny(i64),
+    Bred,
+    Random(i64),
+    FullSize,
+}
 
 pub struct Test {
-    pub kind: String,
+    pub about: String,
     pub input: String,
     pub answer: String,
 }
 
 pub struct TestSet<'p> {
-    pub spec: &'p Spec,
-    pub generator: Generator<'p>,
-    pub options: &'p Options,
+    spec: &'p Spec,
+    generator: Generator<'p>,
+    options: &'p Options,
     /// How many cases a file has, where the format leaves that open.
-    pub cases: usize,
-    pub tests: Vec<Test>,
+    cases: usize,
+    most_size: i64,
+    /// Whether `most_size` was lowered, because larger cases could not be answered.
+    is_cut_down: bool,
+    /// What is said of each bred case that is left, the best last. `None` until they are bred.
+    bred: Option<Vec<(String, Draft)>>,
+    inputs: FxHashSet<String>,
+    answers: FxHashSet<String>,
 }
 
-impl TestSet<'_> {
-    /// Makes up to `count` different tests: a fifth tiny, a third bred, a fifth of full size, and the rest between.
-    pub fn fill(&mut self, count: usize, most_size: Option<i64>) -> Result<(), Stop> {
-        let most_size = most_size.unwrap_or(FULL_SIZE);
-        let (tiny, full) = (count / 5, count.div_ceil(5));
-        for number in 0..tiny {
-            self.add_random("tiny", (number as i64 / 2).min(2).min(most_size))?;
-        }
-        self.add_bred(count / 3, most_size)?;
-        let between = (count - full).saturating_sub(self.tests.len());
-        for number in 1..=between {
-            let size = 4.0 * (most_size.min(300) as f64 / 4.0).powf(number as f64 / between as f64);
-            self.add_random("random", size as i64)?;
-        }
-        self.generator.takes_the_most = true;
-        (0..full).try_for_each(|_| self.add_random("full size", most_size))
+impl<'p> TestSet<'p> {
+    pub fn new(
+        spec: &'p Spec,
+        generator: Generator<'p>,
+        options: &'p Options,
+        cases: usize,
+        size: Option<i64>,
+    ) -> Self {
+        let (most_size, inputs, answers) = (size.unwrap_or(FULL_SIZE), FxHashSet::default(), FxHashSet::default());
+        TestSet { spec, generator, options, cases, most_size, is_cut_down: false, bred: None, inputs, answers }
+    }
+
+    /// A fifth tiny, a third bred, a fifth of full size, and the rest between.
+    pub fn kinds(&self, count: usize) -> Vec<Kind> {
+        let (tiny, bred, full) = (count / 5, count / 3, count.div_ceil(5));
+        let between = count - tiny - bred - full;
+        let mut kinds: Vec<Kind> = (0..tiny).map(|number| Kind::Tiny((number as i64 / 2).min(2))).collect();
+        kinds.extend(vec![Kind::Bred; bred]);
+        let size = |number| 4.0 * (self.most_size.min(300) as f64 / 4.0).powf(number as f64 / between as f64);
+        kinds.extend((1..=between).map(|number| Kind::Random(size(number) as i64)));
+        kinds.extend(vec![Kind::FullSize; full]);
+        kinds
+    }
+
+    /// `None` if no input turns up that differs from those before it, and can be answered.
+    pub fn make(&mut self, kind: Kind) -> Result<Option<Test>, Stop> {
+        self.generator.takes_the_most = kind == Kind::FullSize;
+        let test = match kind {
+            Kind::Tiny(size) => self.random("tiny", size)?,
+            Kind::Bred => self.next_bred()?.map_or_else(|| self.random("random", 6), |test| Ok(Some(test)))?,
+            Kind::Random(size) => self.random("random", size)?,
+            Kind::FullSize => self.random("full size", FULL_SIZE)?,
+        };
+        self.inputs.extend(test.iter().map(|test| test.input.clone()));
+        self.answers.extend(test.iter().map(|test| test.answer.clone()));
+        Ok(test)
     }
 
     /// Draws again while the answer is one that the set has, and at a smaller size while there is none.
-    fn add_random(&mut self, kind: &str, mut size: i64) -> Result<(), Stop> {
-        let (mut kind, mut fallback) = (kind, None);
-        for _ in 0..24 {
-            self.generator.size = size;
-            match self.generator.draft(self.cases).and_then(|draft| self.test(kind, &draft)) {
-                Ok(test) if self.tests.iter().any(|known| known.input == test.input) => {}
-                Ok(test) => {
-                    let is_new = self.tests.iter().all(|known| known.answer != test.answer);
-                    let is_costly = test.input.len() > 100_000 && fallback.is_some();
-                    fallback = Some(test);
-                    if is_new || is_costly {
-                        break;
-                    }
-                }
+    fn random(&mut self, about: &str, mut size: i64) -> Result<Option<Test>, Stop> {
+        let mut latest = None;
+        for _ in 0..MOST_DRAWS {
+            self.generator.size = size.min(self.most_size);
+            let about = if self.is_cut_down && size > self.most_size { "as large as could be answered" } else { about };
+            match self.generator.draft(self.cases).and_then(|draft| self.answered(about, &draft)) {
+                // There may be no other input so small.
+                Ok(test) if self.inputs.contains(&test.input) => size += 1,
+                Ok(test) if !self.answers.contains(&test.answer) => return Ok(Some(test)),
+                Ok(test) if test.input.len() > 100_000 && latest.is_some() => return Ok(Some(test)),
+                Ok(test) => latest = Some(test),
+                Err(Stop::Limit(Limit::States | Limit::Memory)) if latest.is_some() => break,
                 Err(Stop::Limit(Limit::States | Limit::Memory)) => {
-                    size /= 2;
-                    kind = "as large as could be answered";
+                    let size = self.generator.size;
+                    (self.most_size, self.is_cut_down) = (size / if size > 5000 { 8 } else { 2 }, true);
                 }
                 Err(stop) => return Err(stop),
             }
         }
-        self.tests.extend(fallback);
-        Ok(())
+        Ok(latest)
     }
 
-    fn add_bred(&mut self, count: usize, most_size: i64) -> Result<(), Stop> {
-        let Some(mut breeder) = Breeder::new(self.spec, self.options).filter(|_| count > 0) else { return Ok(()) };
-        breeder.breed(&mut self.generator, GENERATIONS, most_size)?;
-        let wanted = self.tests.len() + count;
-        for (own, draft) in breeder.kept() {
-            let program = &self.spec.program;
-            let kind = match own {
-                Trait::Move(name) => format!("a long route with the move {name}"),
-                Trait::Enters(tile) => format!("a long route over `{}`", program.tiles[*tile].name),
-                Trait::Changes(variable) => {
-                    format!("a long route that changes `{}`", program.rules.variables[*variable].name)
-                }
-                Trait::Turn(..) | Trait::Spans(..) => "a long route".to_string(),
-            };
-            match self.test(&kind, draft) {
-                _ if self.tests.len() >= wanted => break,
-                Ok(test) if self.tests.iter().all(|known| known.input != test.input) => self.tests.push(test),
+    fn next_bred(&mut self) -> Result<Option<Test>, Stop> {
+        if self.bred.is_none() {
+            self.bred = Some(self.breed()?);
+        }
+        while let Some((about, draft)) = self.bred.as_mut().and_then(Vec::pop) {
+            match self.answered(&about, &draft) {
+                Ok(test) if !self.inputs.contains(&test.input) => return Ok(Some(test)),
                 Err(stop @ Stop::Limit(Limit::Time | Limit::Interrupted)) => return Err(stop),
                 _ => {}
             }
         }
-        Ok(())
+        Ok(None)
     }
 
-    fn test(&self, kind: &str, draft: &Draft) -> Result<Test, Stop> {
+    fn breed(&mut self) -> Result<Vec<(String, Draft)>, Stop> {
+        let Some(mut breeder) = Breeder::new(self.spec, self.options) else { return Ok(vec![]) };
+        breeder.breed(&mut self.generator, BROOD, self.most_size)?;
+        let program = &self.spec.program;
+        let about = |own: &Trait| match own {
+            Trait::Move(name) => format!("a long route with the move {name}"),
+            Trait::Enters(tile) => format!("a long route over `{}`", program.tiles[*tile].name),
+            Trait::Changes(variable) => {
+                format!("a long route that changes `{}`", program.rules.variables[*variable].name)
+            }
+            Trait::Turn(..) | Trait::Spans(..) => "a long route".to_string(),
+        };
+        Ok(breeder.kept().into_iter().rev().map(|(own, draft)| (about(own), draft.clone())).collect())
+    }
+
+    fn answered(&self, about: &str, draft: &Draft) -> Result<Test, Stop> {
         let input = draft.text(&self.spec.program);
         let cases = self.spec.cases("the generated input", input.as_bytes(), self.options);
         let answer = cases.map(|case| Ok(case?.answer()?.text())).collect::<Result<String, Stop>>()?;
-        Ok(Test { kind: kind.to_string(), input, answer })
+        Ok(Test { about: about.to_string(), input, answer })
     }
 }

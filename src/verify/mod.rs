@@ -34,7 +34,7 @@ enum Reading {
 }
 
 pub const UNJUDGED: &str = "it differs from the spec's own, and the spec does not print its route plainly enough to read \
-    another back; print `route` or one `along` as it is, or through `join`";
+    another back; print all of `route` or of one `along`, always in one way, with any formatting inside `says` or the `along`";
 
 /// `cases` gives each case with what the spec prints for it.
 pub fn judge<'s>(

@@ -69,8 +69,12 @@ pub fn read(
         _ if !lengths.is_empty() => Reading::Right(lengths),
         (Some(reason), _) => Reading::Wrong(reason),
         (None, Some(index)) => Reading::Wrong(walk.why_stuck(index)?),
-        (None, None) => Reading::Wrong(format!("the route begins with `{}`, which is no start", walk.word(items))),
+        (None, None) => Reading::Wrong(no_route(items)),
     }))
+}
+
+fn no_route(text: &str) -> String {
+    format!("there is a route, and none begins as `{}` does", clip(text.lines().next().unwrap_or_default(), 40))
 }
 
 impl<'a> Walk<'a, '_> {
@@ -160,8 +164,9 @@ impl<'a> Walk<'a, '_> {
             let name = choice.name(&self.reference.query.instance, &self.nodes[*before].state)?;
             route.push(name.into(), &node.state, node.cost);
         }
+        let made = counted(node.steps, "step");
         let compared = compare(&printed(self.solver, &route)?, self.text, tolerance);
-        Ok(compared.map_err(|difference| format!("the route is right, but {difference}")))
+        Ok(compared.map_err(|difference| format!("the route ends at the goal after {made}, but {difference}")))
     }
 
     fn why_stuck(&mut self, index: usize) -> Result<String, Stop> {
@@ -187,9 +192,11 @@ impl<'a> Walk<'a, '_> {
             }
         }
         let word = self.word(&self.text[start..]);
+        let stuck = format!("step {step}, `{word}`, is not one that any move from {place} gives");
         Ok(match may_end {
-            true => format!("the route ends short of the goal, at {place} after {made}, where no move gives `{word}`"),
-            false => format!("step {step}, `{word}`, is not one that any move from {place} gives"),
+            _ if start == self.nodes[index].offset && step == 1 => no_route(&self.text[start..]),
+            true => format!("{stuck}; or the route ends short of the goal there"),
+            false => stuck,
         })
     }
 

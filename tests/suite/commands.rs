@@ -138,7 +138,7 @@ fn every_command_has_an_example_in_its_help() {
                 "{command}"
             ))
             .count(),
-        14
+        15
     );
     assert!(mazec(&["completions", "bash"], "").ok().contains("--time-limit"));
 }

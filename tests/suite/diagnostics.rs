@@ -75,6 +75,7 @@ fn cases() -> Vec<(&'static str, &'static str, String, &'static [u8])> {
         spec("offset-as-cell", swap("move orthogonal", "move step(d in orthogonal) { pos = d }")),
         spec("high-estimate", more("estimate 9 * manhattan(pos, the door)\noutput least(t)")),
         spec("legal-habit", more("arrive by max(2, 1,000)\noutput least(t) -1")),
+        spec("least-of-another-route", more("accept any route\noutput \"{least(t)}: {route}\"")),
         spec("merged-weights", more("move slip { let odds = {pos: 1, the door: 3}; chance c in odds; pos = c }")),
         ("skipped-blank-line", "run", "input { read grid of int }\noutput rows\n".to_string(), b"2 2\n\n1 2\n3 4\n"),
         ("hidden-field", "run", "input { read n, row: { n, xs: n of int } }\noutput row.xs\n".to_string(), b"1 2 3\n"),

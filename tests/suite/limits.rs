@@ -103,3 +103,37 @@ fn gen_gives_up_on_a_requirement_that_cannot_be_met() {
     let ran = Desk::new().with("spec.maze", spec).run(&["gen", "spec.maze", "--time-limit", "100s"], "");
     assert!(ran.code == 1 && ran.err.contains("[cannot-generate]"), "{ran:?}");
 }
+
+#[test]
+fn the_library_keeps_to_its_time_with_nothing_to_watch_it() {
+    let walk = "grid 30 by 30\nstart at (0, 0)\ngoal (29, 29)\nno revisits\noutput routes\n";
+    let specs = [
+        format!("{walk}move m(a in cells, b in cells, c in cells) {{ require a + b + c == pos; pos += right }}"),
+        format!(
+            "{walk}move m {{ for i in 1..999 {{ for j in 1..999 {{ for k in 1..999 {{ require t + i + j + k > 0 }} }} }} }}"
+        ),
+        "let a = list(i in 1..1_000_000: [i])\noutput count(i in 1..1_000_000: [-i] in a)".to_string(),
+    ];
+    for text in specs {
+        let (spec, began) = (mazec::Spec::load("spec.maze", &text).unwrap(), std::time::Instant::now());
+        let options =
+            mazec::Options::default().budget(mazec::Budget::default().time(std::time::Duration::from_millis(300)));
+        let answer = spec.case("", &options).and_then(|case| case.answer());
+        assert!(began.elapsed().as_secs() < 7 && !matches!(answer, Err(mazec::Stop::Error(_))), "{text}: {answer:?}");
+    }
+}
+
+#[test]
+fn a_spec_of_many_parts_is_checked_in_time() {
+    let many = |line: &dyn Fn(usize) -> String| (0..20_000).map(line).collect::<String>();
+    let links: Vec<String> = (0..400).map(|n| format!("if t == {n} {{ pos += up }}")).collect();
+    let parts = [
+        many(&|n| format!("example gives \"{n}\"\n")),
+        many(&|n| format!("avoid t == {n}\n")),
+        (0..50).map(|n| format!("move m{n} {{ {} }}\n", links.join(" else "))).collect(),
+    ];
+    for parts in parts {
+        let spec = format!("grid 2 by 2\nstart at (0, 0)\nmove right\ngoal (0, 1)\noutput 1\n{parts}");
+        assert_eq!(run_spec(&spec, "", &["--time-limit", "15s"]).ok(), "1\n");
+    }
+}

@@ -68,6 +68,11 @@ fn a_test_set_runs_from_tiny_to_full_size_and_overwrites_nothing() {
         "{listed}"
     );
     assert_eq!(desk.run(&arguments, "").code, 1);
+    // A number that bounds others is a size too.
+    let desk = Desk::new()
+        .with("spec.maze", "input { read n in 1..900, m in 1..800; read xs: m of int in 1..n }\noutput xs[0]");
+    desk.run(&["gen", "spec.maze", "--tests", "1", "-o", "set"], "").ok();
+    assert!(read(desk.path("set/01.in")).starts_with("900 800\n"));
 }
 
 fn hunt(problem: &str, fault: &str, flags: &[&str]) -> Value {

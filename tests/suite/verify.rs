@@ -29,9 +29,10 @@ fn a_wrong_route_is_explained() {
         ("3\nRxD", "wrong step 2, `x`, is not one that any move from (0, 1) gives"),
         ("3\nRD", "wrong the route ends short of the goal, at (1, 1) after 2 steps"),
         ("5\nRDLDR", "wrong the route is legal, but it takes 5, and the best takes 3"),
-        ("4\nRDD", "wrong the route is right, but its line 1 is `4`, and should be `3`"),
+        ("4\nRDD", "wrong the route ends at the goal after 3 steps, but its line 1 is `4`, and should be `3`"),
         ("3\nRDDR", "wrong the route ends at the goal after 3 steps"),
         ("3\nRDD\n7", "wrong the answer goes on after its end"),
+        ("3\nnone", "wrong there is a route, and none begins as `none` does"),
         ("NO", "wrong its line 1 is `NO`"),
         ("", "wrong its line 1 is missing"),
     ];
