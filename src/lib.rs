@@ -27,12 +27,15 @@
 //! To search in a way of your own, or a graph of your own, see [`engine`].
 //!
 //! Two features are on by default: `cli` adds the `mazec` command, and `native` compiles specs to machine code. Without
-//! them the library builds for `wasm32-unknown-unknown` too, and knows less about memory: see [`Budget::memory`].
+//! them the library builds for `wasm32-unknown-unknown` too, and knows less about memory: see [`Budget::memory`]. The
+//! feature `playground` serves the project's own web page, and adds nothing to this API.
 
 // The core keeps some facts that only commands read. The default build still finds whatever nothing uses.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod analysis;
+#[cfg(any(feature = "cli", feature = "playground"))]
+mod assist;
 mod budget;
 mod builtins;
 mod check;
@@ -43,6 +46,8 @@ mod diagnostic;
 mod engines;
 mod eval;
 mod execute;
+#[cfg(any(feature = "cli", feature = "playground"))]
+mod game;
 #[cfg(all(test, feature = "cli"))]
 #[path = "../tests/generated/mod.rs"]
 mod generated;
@@ -58,8 +63,12 @@ mod lower;
 mod lsp;
 #[cfg_attr(not(feature = "native"), path = "native/absent.rs")]
 mod native;
+#[cfg(any(feature = "cli", feature = "playground"))]
+mod observe;
 mod options;
 mod plan;
+#[cfg(feature = "playground")]
+mod playground;
 mod prune;
 mod questions;
 mod search;
@@ -72,7 +81,7 @@ mod syntax;
 mod value;
 #[cfg(feature = "cli")]
 mod verify;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "playground"))]
 mod view;
 
 pub use budget::{Budget, Limit, Stop};
@@ -83,6 +92,9 @@ pub use diagnostic::{Diagnostic, Severity};
 pub use execute::{Route, RouteStep, Stats};
 pub use graph::Cost;
 pub use options::Options;
+#[cfg(feature = "playground")]
+#[doc(hidden)]
+pub use playground::serve as playground_serve;
 pub use solve::{Answer, Case, Cases, LoadError, MoveInfo, OwnedCase, Spec, StateInfo, Value};
 pub use value::Cell;
 

@@ -19,6 +19,7 @@ pub struct GridFacts<'a> {
     cells: Progress,
     /// Where each glyph of an inline grid stands in the spec.
     pub glyph_spans: Vec<Span>,
+    row_starts: Vec<usize>,
 }
 
 impl<'a> Checker<'a> {
@@ -54,6 +55,7 @@ impl<'a> Checker<'a> {
                 values: self.grid.values.as_ref().map(const_id),
                 wraps: self.grid.wraps,
                 layered: self.grid.layered,
+                drawn_rows: self.grid.row_starts.clone(),
             });
         }
         let held = self
@@ -203,6 +205,7 @@ impl<'a> Checker<'a> {
             .flatten()
             .flat_map(|row| row.iter().copied().chain(std::iter::repeat((' ' as i64, extent(row)))).take(cols));
         let (data, spans): (Vec<i64>, Vec<Span>) = padded.unzip();
+        self.grid.row_starts = layers.iter().flatten().map(|row| extent(row).start as usize).collect();
         (self.grid.layered, self.grid.glyph_spans) = (layers.len() > 1, spans);
         let (kind, held) = if of_numbers { (Scalar::Int, Type::Int) } else { (Scalar::Glyph, Type::Glyph) };
         let field = Field { shape, kind, data: data.into_iter().collect() };

@@ -85,6 +85,7 @@ fn check_once(source: &Arc<Source>, settings: &[(String, String)], bisect: Bisec
                 definition: None,
                 needs: Needs::CASE,
             }],
+            params: vec![],
             local_count: Program::SAID + 1,
             grid: None,
             tiles: vec![],

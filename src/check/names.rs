@@ -301,6 +301,7 @@ impl<'a> Checker<'a> {
         let mut reference = self.define(name, value);
         reference.needs = reference.needs | Needs::PARAM;
         self.program.constants[super::const_id(&reference)].needs = reference.needs;
+        self.program.params.push(super::const_id(&reference));
         reference
     }
 

@@ -1,7 +1,6 @@
 //! `mazec show` and `mazec graph`.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use crossterm::event::KeyCode;
@@ -14,13 +13,15 @@ use super::outcome::stats_text;
 use super::screen::{Screen, style};
 use super::watch::catch_interrupts;
 use crate::budget::{Limit, Stop};
-use crate::diagnostic::words::{counted, printable};
+use crate::diagnostic::words::printable;
 use crate::eval::Oracle;
-use crate::execute::Report;
+use crate::execute::Stats;
 use crate::solve::{Case, Solver};
-use crate::view::{Scene, dot, html, svg, terminal};
+use crate::view::terminal::{self, Gates};
+use crate::view::{Scene, dot, html, svg};
 
-const MOST_WATCHED: u64 = 2_000_000;
+/// More changes of light in a second than three may bring on a seizure.
+const SHORTEST_SAFE_PAUSE: Duration = Duration::from_millis(334);
 pub const MOST_GRAPH_STATES: u64 = 5000;
 
 pub fn show(args: &ShowArgs, console: &Console) -> Ended {
@@ -35,23 +36,25 @@ pub fn show(args: &ShowArgs, console: &Console) -> Ended {
     catch_interrupts(&options.budget, Duration::from_millis(1000));
     let spec = SpecText::find(&args.case.spec, console)?.load(&search.set, &options, console)?;
     let case = chosen_case(&spec, &args.case, &options, console)?;
-    let scene = case.with_solver(Scene::solved).map_err(|stop| console.stopped(&stop, "the route"))?;
+    let stopped = |stop: Stop| console.stopped(&stop, "the route");
+    let scene = case.with_solver(Scene::solved).map_err(stopped)?;
     if search.stats {
-        console.note(&stats_text(&first_search(&case, Report::default()).0.stats));
+        console.note(&stats_text(&first_search(&case)));
     }
     match args.output.as_deref() {
-        Some(path) => save(
-            path,
-            &if format.as_deref() == Some("svg") { svg::svg(&scene) } else { page(&scene, &case) },
-            &scene,
-            console,
-        ),
+        Some(path) => {
+            let picture = match format.as_deref() {
+                Some("svg") => svg::svg(&scene),
+                _ => case.with_solver(|solver| html::html(&scene, solver)),
+            };
+            save(path, &picture.map_err(stopped)?, &scene, console)
+        }
         None if console.is_json => console.json(&json::Show::new(case.number(), &scene)),
         None => {
             if args.animate && !scene.steps.is_empty() {
-                animate(&scene, &Screen::open(console, &options.budget)?)?;
+                animate(&scene, &Screen::open(console, &options.budget)?, &stopped)?;
             }
-            console.write(&(terminal::still(&scene, style(console, None)).join("\n") + "\n"))
+            console.write(&(terminal::still(&scene, style(console, None)).map_err(stopped)?.join("\n") + "\n"))
         }
     }
 }
@@ -62,36 +65,16 @@ fn save(path: &Path, text: &str, scene: &Scene, console: &Console) -> Ended {
     Ok(())
 }
 
-/// Runs the search for the spec's first question, as `run` would. Says too whether it came to its end.
-fn first_search(case: &Case, report: Report) -> (Report, bool) {
-    let mut budget = case.instance.budget.clone();
-    if report.events.is_some() {
-        budget = budget.clone().states(MOST_WATCHED.min(budget.state_limit()));
-    }
-    let solver = Solver::new(Arc::new(case.instance.with_budget(budget)), case.options);
-    solver.report.replace(report);
+/// Runs the search for the spec's first question, as `run` would.
+fn first_search(case: &Case) -> Stats {
+    let solver = Solver::new(case.instance.clone(), case.options);
     let (question, arguments) = solver.first_asking();
-    let is_whole = crate::limits::with_stack(|| solver.ask(question, &arguments)).is_ok();
-    (solver.report.take(), is_whole)
+    // One that was stopped has its counts too.
+    let _ = solver.ask(question, &arguments);
+    solver.report.take().stats
 }
 
-/// The page, with what the chosen engine and rules do, state by state, to answer the spec's first question.
-fn page(scene: &Scene, case: &Case) -> String {
-    let (Report { stats, events, .. }, is_whole) =
-        first_search(case, Report { events: Some(vec![]), ..Report::default() });
-    let watched = counted(stats.states, "state");
-    // A back end that moves whole sets of cells tells of no single state, and may go through more or fewer.
-    let usual = is_whole.then(|| first_search(case, Report::default())).filter(|(_, is_whole)| *is_whole);
-    let caption = match usual.map(|(report, _)| report.stats) {
-        Some(usual) if usual.states != stats.states => {
-            format!("{}, {} ({watched} when taken one by one, as here)", usual.engine, counted(usual.states, "state"))
-        }
-        _ => format!("{}, {}{watched}", stats.engine, if is_whole { "" } else { "its first " }),
-    };
-    html::html(scene, &events.unwrap_or_default(), &caption)
-}
-
-fn animate(scene: &Scene, screen: &Screen) -> Ended {
+fn animate(scene: &Scene, screen: &Screen, stopped: &dyn Fn(Stop) -> Exit) -> Ended {
     const MOST_FRAMES_A_MOVE: i64 = 8;
     // A long move gets frames of its own, so that the maze goes on changing tick by tick.
     let ticks = |step: usize| {
@@ -101,11 +84,14 @@ fn animate(scene: &Scene, screen: &Screen) -> Ended {
         (0..scene.steps.len()).flat_map(|step| (0..ticks(step)).map(move |tick| (step, tick))).collect();
     let (pause, mut frame, mut is_playing) =
         (Duration::from_millis((20_000 / frames.len() as u64).clamp(15, 350)), 0, true);
+    let scenery = scene.scenery().map_err(stopped)?;
     loop {
         let (step, tick) = frames[frame];
         let mut shown = scene.steps[step].clone();
         (shown.time, shown.state.clocks[0]) = (shown.time + tick, shown.time + tick);
-        let mut lines = terminal::live(scene, &shown.state, step, screen.style(5));
+        let gates = if is_playing && pause < SHORTEST_SAFE_PAUSE { Gates::Steady } else { Gates::AsTheyAre };
+        let mut lines =
+            terminal::live((scene, &scenery), &shown.state, step, gates, screen.style(5)).map_err(stopped)?;
         lines.extend([
             String::new(),
             printable(&scene.status(&shown)),

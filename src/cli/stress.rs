@@ -140,7 +140,7 @@ fn report(finding: &Finding, spec: &Spec, options: &Options, seed: u64, console:
     }
     let case = spec.cases("the input", finding.input.as_bytes(), options).nth(finding.case - 1).and_then(Result::ok);
     let proof = case.and_then(|case| {
-        case.with_solver(|solver| Ok(terminal::still(&Scene::solved(solver)?, style(console, None)))).ok()
+        case.with_solver(|solver| terminal::still(&Scene::solved(solver)?, style(console, None))).ok()
     });
     proof.map_or(Ok(()), |lines| console.write(&format!("\nin case {}: {}\n", finding.case, lines.join("\n"))))
 }

@@ -17,13 +17,10 @@ use crate::graph::{
 use crate::ir::Clock;
 use crate::layout::{Model, Probe};
 use crate::native::{self, Machine};
-use crate::value::Cell;
+use crate::options::Hint;
 
 /// Compiled code may overshoot a limit on states, which would show if the limit were below this.
 const FEW_STATES: u64 = 1000;
-
-/// The cell of a state that was expanded, or that the named rule cut.
-pub type SearchEvent = (Cell, Option<std::rc::Rc<str>>);
 
 /// The states and moves of one question.
 pub struct SpecGraph<'p> {
@@ -35,8 +32,6 @@ pub struct SpecGraph<'p> {
     /// `expand` is given one state at a time, and orders its edges for a dive.
     pub puts_fewest_ways_first: bool,
     pruned_when: u64,
-    /// If present, everything that the search does, in order.
-    pub events: Option<Vec<SearchEvent>>,
     pub touched: Touched,
     numbers: Vec<i64>,
     work: usize,
@@ -56,7 +51,6 @@ impl<'p> SpecGraph<'p> {
             reach: None,
             puts_fewest_ways_first: false,
             pruned_when: 0,
-            events: None,
             numbers: vec![],
             work: 0,
         }))
@@ -87,10 +81,22 @@ impl<'p> SpecGraph<'p> {
 
     /// Whether each state must be seen by more than compiled code.
     fn is_watched(&self) -> bool {
-        self.events.is_some()
-            || !self.cuts.is_empty()
+        !self.cuts.is_empty()
             || self.puts_fewest_ways_first
             || self.reference.query.instance.budget.state_limit() < FEW_STATES
+    }
+
+    /// The name of the rule or the hint that cuts a state, if any does. It leaves the counts of cuts at zero.
+    pub fn rule_that_cuts(&mut self, state: &[u64], cost: Cost) -> Result<Option<String>, Stop> {
+        let mut edges = Edges::new(self);
+        edges.push(0, state, cost);
+        self.apply_hints(&mut edges, 0)?;
+        if edges.to.is_empty() {
+            return Ok(Some(Hint::When.name().to_string()));
+        }
+        self.cuts.take_counts().for_each(drop);
+        self.apply_rules(&mut edges, 0);
+        Ok(self.cuts.take_counts().find(|&(_, count)| count > 0).map(|(rule, _)| rule.to_string()))
     }
 
     /// How many states `prune when` has cut since the last call.
@@ -128,10 +134,6 @@ impl<'p> SpecGraph<'p> {
             let is_cut = self.reference.is_pruned(edges.targets(), index)?;
             are_cut.push(is_cut);
             self.pruned_when += u64::from(is_cut);
-            let cell = self.reference.layout.cell(edges.to.state(index));
-            if let (Some(events), Some(cell), true) = (&mut self.events, cell, is_cut) {
-                events.push((cell, Some("when".into())));
-            }
         }
         edges.retain_targets(first, |_, index| !are_cut[index - first]);
         Ok(())
@@ -150,11 +152,7 @@ impl<'p> SpecGraph<'p> {
                 trail: layout.trail(state).map(|trail| (layout.shape, trail)),
                 variable: &variable,
             };
-            let rule = self.cuts.cut(&view);
-            if let (Some(events), Some(cell), Some(rule)) = (&mut self.events, view.cell, rule) {
-                events.push((cell, Some(rule.into())));
-            }
-            rule.is_none()
+            !self.cuts.cut(&view)
         });
         let Some(reach) = &self.reach else { return };
         for index in first..edges.to.len() {
@@ -168,11 +166,7 @@ impl<'p> SpecGraph<'p> {
 
     #[inline]
     fn note_expanded(&mut self, batch: Batch) {
-        let layout = &self.reference.layout;
-        self.touched.note(layout, batch);
-        if let Some(events) = &mut self.events {
-            events.extend((0..batch.len()).filter_map(|index| Some((layout.cell(batch.state(index))?, None))));
-        }
+        self.touched.note(&self.reference.layout, batch);
     }
 
     /// Adds the edges that the hints leave. Given a table with marks, it adds only those that improve on them.
@@ -186,9 +180,7 @@ impl<'p> SpecGraph<'p> {
         self.note_expanded(batch);
         let (mut next, first) = (0, out.to.len());
         while next < batch.len() {
-            // Compiled code does not tell which states it cuts.
-            let is_watched = self.events.is_some() && self.reference.model.prunes_when;
-            if let Some(machine) = self.machine.as_mut().filter(|_| !is_watched) {
+            if let Some(machine) = &mut self.machine {
                 let marks = table.as_mut().and_then(|(visited, _)| visited.marks());
                 next = machine.expand(self.reference.searched(), batch, next, marks, out)?;
                 if let Some((_, meter)) = &mut table {
@@ -245,6 +237,7 @@ impl StateGraph for SpecGraph<'_> {
             density: layout.density(),
             cost_items: model.cost_items(query.rules()),
             uniform_cost: model.uniform_cost,
+            is_watched: false,
         }
     }
 

@@ -17,8 +17,6 @@ impl SpecGraph<'_> {
         }
         let (mut is_goal, mut onward, mut ranks) = (Vec::new(), Edges::new(self), Vec::new());
         self.goals(targets, &mut is_goal)?;
-        // Looking ahead is no part of the search that a picture shows.
-        let events = self.events.take();
         for (index, is_goal) in is_goal.into_iter().enumerate() {
             onward.clear();
             if !is_goal {
@@ -28,7 +26,6 @@ impl SpecGraph<'_> {
             let outwards = layout.cell(targets.state(index)).map(|cell| layout.shape.remoteness(cell));
             ranks.push((!is_goal, onward.to.len(), Reverse(outwards)));
         }
-        self.events = events;
         let mut order: Vec<u32> = (0..targets.len() as u32).collect();
         order.sort_by_key(|&index| ranks[index as usize]);
         let mut ordered = targets.alike();

@@ -136,7 +136,6 @@ impl<'p> Reference<'p> {
     }
 
     /// What stopped the attempt that was just made, as the end of a sentence about the move.
-    #[cfg(feature = "cli")]
     pub fn refusal(&self, attempt: Attempt) -> Option<String> {
         let source = &self.query.instance.program.source;
         let (breaks, leaves) = match self.draws().is_committed {

@@ -6,7 +6,7 @@
 use super::{Abilities, Engine};
 use crate::budget::Stop;
 use crate::graph::{Cost, Edges, Meter, StateGraph, States, Visited};
-use crate::search::{Aim, BATCH, Proof, cheapest_goal, lesser, settle_ties};
+use crate::search::{Aim, Proof, cheapest_goal, lesser, settle_ties};
 
 /// Each round remembers this many states, which spares a small graph from being walked along every path.
 const REMEMBERED: usize = 1 << 14;
@@ -121,6 +121,7 @@ impl Round {
     fn run(&mut self, graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Option<States>, Stop> {
         let mut edges = Edges::of_starts(graph)?;
         let (mut parents_at, mut unused, mut marks) = (0, Vec::new(), Vec::new());
+        let batch_size = graph.profile().batch_size();
         loop {
             self.sift(&mut edges, parents_at, graph, meter)?;
             let goal = cheapest_goal(graph, edges.targets(), &mut marks)?;
@@ -133,7 +134,7 @@ impl Round {
             }
             let Some(level) = self.levels.last_mut() else { return Ok(None) };
             parents_at = level.done;
-            level.done = level.edges.to.len().min(parents_at + BATCH);
+            level.done = level.edges.to.len().min(parents_at + batch_size);
             meter.visit(level.done - parents_at)?;
             edges = unused.pop().unwrap_or_else(|| Edges::new(graph));
             edges.clear();

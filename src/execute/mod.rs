@@ -62,7 +62,6 @@ impl<'a, 'p> Search<'a, 'p> {
                 self.options.backend != Backend::Auto || self.report.ruled_out.is_some() || shortcut.pays(&self.query)
             };
             if is_allowed
-                && self.report.events.is_none()
                 && shortcut.is_meant_for(&self.plan)
                 && is_wanted()
                 && let Some(found) = self.try_shortcut(shortcut)?
@@ -112,10 +111,8 @@ impl<'a, 'p> Search<'a, 'p> {
         if self.purpose == Purpose::Answer {
             self.report.note_engine(&self.query, &self.plan, self.plan.engine.id);
         }
-        graph.events = self.report.events.take();
         let mut meter = Meter::new(self.query.instance.budget.clone());
         let found = work(&mut graph, &mut meter);
-        self.report.events = graph.events.take();
         self.report.count(&mut graph, self.plan.engine.engine.name(), &mut meter);
         found.map_err(|stop| self.report.with_context(stop, &graph, &meter))
     }

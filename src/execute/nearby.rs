@@ -38,7 +38,6 @@ impl<'p> Search<'_, 'p> {
         let cells = instance.shape().ok().map(|shape| shape.size()).filter(|&cells| cells >= LEAST_CELLS)?;
         let may_use_planes = self.options.backend == Backend::Auto
             && !self.options.is_customised()
-            && self.report.events.is_none()
             && self.report.ruled_out.is_none()
             && matches!(plan.method, Method::Engine | Method::Explore)
             && !plan.model.has_trail

@@ -3,7 +3,7 @@
 use super::{Stats, route};
 use crate::analysis::Query;
 use crate::budget::Stop;
-use crate::compile::{SearchEvent, SpecGraph};
+use crate::compile::SpecGraph;
 use crate::diagnostic::Diagnostic;
 use crate::graph::Meter;
 use crate::ir::{Clock, EngineId, Wanted};
@@ -24,8 +24,6 @@ pub struct Report {
     pub shortcut: Option<Backend>,
     /// If present, the shortcuts that did not fit are added.
     pub ruled_out: Option<Vec<(Backend, Obstacle)>>,
-    /// If present, every step of a search is added, so no shortcut stands in for it.
-    pub events: Option<Vec<SearchEvent>>,
 }
 
 /// How far a search had got when it was stopped.

@@ -24,16 +24,16 @@ impl Cuts {
         self.0.is_empty()
     }
 
-    /// Which rule cuts the state, if any does.
+    /// Whether any rule cuts the state.
     #[inline]
-    pub fn cut(&mut self, state: &StateView) -> Option<&str> {
+    pub fn cut(&mut self, state: &StateView) -> bool {
         for rule in &mut self.0 {
             if (rule.cut)(state) {
                 rule.count += 1;
-                return Some(&rule.name);
+                return true;
             }
         }
-        None
+        false
     }
 
     /// What each rule has cut since the last call.

@@ -118,11 +118,20 @@ pub struct Profile {
     pub(crate) cost_items: usize,
     /// What every edge costs, if they all cost the same.
     pub(crate) uniform_cost: Option<i64>,
+    /// Someone is watching, so an engine takes its states one at a time and strictly in turn.
+    pub(crate) is_watched: bool,
 }
 
 impl Profile {
     pub(crate) fn plain(words: usize) -> Self {
-        Profile { words, key_words: words, ranks: 0, density: Density::default(), cost_items: 1, uniform_cost: None }
+        let density = Density::default();
+        Profile { words, key_words: words, ranks: 0, density, cost_items: 1, uniform_cost: None, is_watched: false }
+    }
+
+    /// How many states an engine may take at once, where that changes their order.
+    #[inline]
+    pub(crate) fn batch_size(&self) -> usize {
+        if self.is_watched { 1 } else { BATCH }
     }
 
     /// The bits of a state, if it is one word with no rank, and its cost one item.

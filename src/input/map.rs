@@ -21,6 +21,10 @@ impl<'p> Reader<'p> {
         places.clear();
         let mut rows = Rows { map, data, places, shape, is_by_line, sheet: None, packed: None, are_cells_placed: true };
         let read = self.checked_map(&mut rows, case, is_last);
+        if let Some(grid_rows) = self.grid_rows.as_mut().filter(|_| map.is_grid) {
+            let start = |row: &Piece| (self.scanner.sources.locate(row.start.line).line, row.start.column());
+            *grid_rows = rows.places.iter().map(start).collect();
+        }
         self.row_places = rows.places;
         let Some(packed) = rows.packed else { return read };
         let help = "if each digit is a cell, read the grid `of digit`; otherwise put spaces between the numbers";

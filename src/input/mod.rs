@@ -72,6 +72,8 @@ pub struct Reader<'p> {
     pub is_typed: bool,
     /// For the loops in the constants of each case.
     pub compiler: Option<Compiler>,
+    /// If present, it is set to where each row of the last grid began: its line from 1, and the bytes before it there.
+    pub grid_rows: Option<Vec<(usize, usize)>>,
     /// The last case, or what was read before the cases. The next takes over its memory, if nobody still holds it.
     instance: Option<Arc<Instance<'p>>>,
     /// Where the rows of the last map were. It is kept for its memory, and so is the next.
@@ -106,6 +108,7 @@ impl<'p> Reader<'p> {
             rigour,
             is_typed: false,
             compiler: None,
+            grid_rows: None,
             instance: None,
             row_places: vec![],
             tile_sets: vec![],

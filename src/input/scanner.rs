@@ -22,6 +22,11 @@ pub struct Cursor {
 }
 
 impl Cursor {
+    /// How many bytes of its line come before it.
+    pub fn column(self) -> usize {
+        self.offset - self.line_start
+    }
+
     pub fn is_at(self, other: Cursor) -> bool {
         self.offset == other.offset
     }

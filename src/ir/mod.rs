@@ -26,6 +26,8 @@ use crate::diagnostic::{Source, Span};
 pub struct Program {
     pub source: Arc<Source>,
     pub constants: Vec<Constant>,
+    /// The constants that `param` declares.
+    pub params: Vec<ConstId>,
     pub local_count: usize,
     pub grid: Option<Grid>,
     pub tiles: Vec<Tile>,
@@ -136,6 +138,9 @@ pub struct Grid {
     pub values: Option<ConstId>,
     pub wraps: bool,
     pub layered: bool,
+    /// If the spec draws it, the offset at which each row begins there.
+    #[cfg_attr(not(feature = "playground"), expect(dead_code))]
+    pub drawn_rows: Vec<usize>,
 }
 
 /// What a state is, and how one leads to another.

@@ -1,9 +1,7 @@
 //! The language server. Only this folder sees the protocol.
 
 mod document;
-mod keywords;
 mod params;
-mod tokens;
 mod transport;
 
 use std::io;
@@ -56,7 +54,7 @@ fn capabilities() -> serde_json::Value {
         document_formatting_provider: Some(true.into()),
         ..Default::default()
     });
-    let legend = json!({ "tokenTypes": tokens::TYPES, "tokenModifiers": [] });
+    let legend = json!({ "tokenTypes": document::TOKEN_TYPES, "tokenModifiers": [] });
     capabilities["semanticTokensProvider"] = json!({ "legend": legend, "full": true });
     capabilities
 }

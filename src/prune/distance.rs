@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::{Prune, Rule, time_left};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::words::counted;
 use crate::graph::{Cut, Facts};
+use crate::value::Cell;
 
 pub static RULE: Rule = Rule {
     prune: &Distance,
@@ -12,7 +14,17 @@ pub static RULE: Rule = Rule {
     reads_trail: false,
     pays: |search| search.has_trail || search.is_long,
     objection: |_, _| None,
+    reason,
 };
+
+fn reason(facts: &Facts, cell: Cell, time: i64) -> String {
+    match facts.time_to_goal(cell).zip(facts.latest) {
+        Some((needed, latest)) => {
+            format!("the goal is at least {} away, with {} left", counted(needed, "tick"), latest - time)
+        }
+        None => "no moves lead from there to the goal".to_string(),
+    }
+}
 
 struct Distance;
 

@@ -11,6 +11,7 @@ pub use parity::Parity;
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Cut, Facts, StateView};
 use crate::ir::{RuleId, Rules};
+use crate::value::Cell;
 
 /// The `bitboard` shortcut has the first three built in, and knows them by their places here.
 static RULES: &[&Rule] = &[&distance::RULE, &parity::RULE, &room::RULE];
@@ -55,6 +56,8 @@ pub struct Rule {
     pub pays: fn(&Outlook) -> bool,
     /// Why an author who declared it is mistaken about this case, if so. The flag says whether the grid has layers.
     pub objection: fn(&Facts, bool) -> Option<Diagnostic>,
+    /// Why it cut a state, in words, given the state's cell and time.
+    pub reason: fn(&Facts, Cell, i64) -> String,
 }
 
 pub struct Lack {

@@ -20,7 +20,17 @@ pub static RULE: Rule = Rule {
     reads_trail: false,
     pays: |search| search.has_trail && search.is_exact,
     objection,
+    reason,
 };
+
+fn reason(facts: &Facts, cell: Cell, time: i64) -> String {
+    if facts.time_to_goal(cell).is_none() {
+        return "no moves lead from there to the goal".to_string();
+    }
+    let left = facts.latest.unwrap_or(time) - time;
+    let other = if left % 2 == 0 { "odd" } else { "even" };
+    format!("every way to the goal takes an {other} number of ticks, with {left} left")
+}
 
 const NO_EXACT_ARRIVAL: Lack = Lack { what: "an exact arrival", help: "add `arrive exactly at T`, or remove `parity`" };
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Lack, Prune, Rule, cuts_nothing, time_left};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::words::counted;
 use crate::graph::{CellGraph, Cut, Facts, Reach};
 use crate::simd::wide;
 
@@ -14,6 +15,12 @@ pub static RULE: Rule = Rule {
     // The longest route seldom cuts itself off, and the test costs as much as many steps.
     pays: |search| search.has_trail && (search.is_exact || !search.is_maximising),
     objection: |_, _| None,
+    reason: |facts, _, time| match facts.latest.filter(|_| facts.is_exact) {
+        Some(latest) => {
+            format!("the unused cells hold no way to the goal that takes {}", counted(latest - time, "tick"))
+        }
+        None => "the route has cut itself off from the goal".to_string(),
+    },
 };
 
 const NO_TRAIL: Lack = Lack {

@@ -3,7 +3,7 @@
 //! It finds a least-cost route for any costs of zero or more. With estimates that are never too high it still does,
 //! because it reopens a state when it finds a cheaper way there.
 
-use super::{Aim, BATCH, BreadthFirst, Proof, cheapest_goal, lesser, settle_ties};
+use super::{Aim, BreadthFirst, Proof, cheapest_goal, lesser, settle_ties};
 use crate::budget::Stop;
 use crate::graph::{Advance, Cost, Edges, Frontier, Meter, Order, Queue, StateGraph, States, Visited};
 
@@ -12,6 +12,7 @@ pub struct BestFirst {
     visited: Visited,
     queue: Queue,
     uses_estimates: bool,
+    batch_size: usize,
     /// The states that `next` took, which `expand` expands.
     pub batch: States,
     /// On their way into the queue.
@@ -45,6 +46,7 @@ impl BestFirst {
             visited,
             queue: Queue::new(graph.profile(), uses_estimates),
             uses_estimates,
+            batch_size: graph.profile().batch_size(),
             batch: States::new(graph),
             edges: Edges::of_starts(graph)?,
             estimates: vec![],
@@ -56,7 +58,7 @@ impl BestFirst {
 
     /// Takes the next states of least priority into `batch`, which may turn out empty, and returns that priority.
     pub fn next(&mut self) -> Option<Cost> {
-        let has_taken = self.queue.take(BATCH, &mut self.batch);
+        let has_taken = self.queue.take(self.batch_size, &mut self.batch);
         self.visited.settle(&mut self.batch);
         has_taken.then(|| self.queue.least())
     }
@@ -90,7 +92,8 @@ impl BestFirst {
     /// The cost of a route.
     pub fn find(&mut self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<Cost>, Stop> {
         // Where all edges cost the same, only a state's first visit is kept, so none may be made out of turn.
-        self.queue.set_loose(graph.profile().uniform_cost.is_none());
+        let profile = graph.profile();
+        self.queue.set_loose(profile.uniform_cost.is_none() && !profile.is_watched);
         let (mut best, mut marks) = (None, Vec::new());
         loop {
             let advance = if best.is_none() { self.let_the_graph_run(graph, meter)? } else { Advance::Stuck };
@@ -131,7 +134,7 @@ impl BestFirst {
     }
 
     fn let_the_graph_run(&mut self, graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Advance, Stop> {
-        let BestFirst { visited, queue, uses_estimates, batch, edges, estimates } = self;
+        let BestFirst { visited, queue, uses_estimates, batch, edges, estimates, .. } = self;
         let estimates = (*uses_estimates && graph.profile().cost_items == 1).then_some(estimates);
         let advance = graph.run_frontier(Frontier { queue, visited, batch, edges, estimates }, meter)?;
         self.enqueue(graph)?;

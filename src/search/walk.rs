@@ -118,7 +118,6 @@ pub fn walk(
                 trail: Some((cells.shape, trail.words())),
                 variable: &|_| None,
             })
-            .is_some()
         };
         let is_dropped = is_end || visitor.is_hopeless(&route) || (route.len() == 1 || is_fork) && is_cut();
         if is_dropped || is_fork && !visitor.enter_fork(&route, &trail) {

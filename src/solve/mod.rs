@@ -3,7 +3,7 @@
 mod advice;
 mod backward;
 mod case;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "playground"))]
 mod explain;
 mod export;
 mod faults;
@@ -17,7 +17,7 @@ mod values;
 
 pub use advice::Adviser;
 pub use case::{Answer, Case};
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "playground"))]
 pub use explain::{Explanation, describe_clock, explain};
 pub use export::{MoveInfo, StateInfo};
 pub use load_error::LoadError;

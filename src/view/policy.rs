@@ -1,6 +1,6 @@
 //! Under chance: the best move and the value in each cell, or with no walker in each of the first states.
 
-use super::terminal::{Style, arrow};
+use super::{arrow, is_a_direction};
 use crate::budget::Stop;
 use crate::builtins::rounded;
 use crate::eval::{Choice, Frame, State};
@@ -43,8 +43,7 @@ impl Advice {
 
     /// "↑0.83".
     pub fn label(&self) -> String {
-        let style = Style { has_colour: false, has_unicode: true, room: (1, 1) };
-        format!("{}{}", self.way.map_or("", |way| arrow(Cell::default(), way, style)), self.value_text())
+        format!("{}{}", self.way.map_or("", |way| arrow(way).0), self.value_text())
     }
 
     /// "(0, 1): step(up), 0.83".
@@ -110,6 +109,5 @@ pub fn measure(strategy: &Strategy) -> String {
 }
 
 fn way(choice: &Choice) -> Option<Cell> {
-    let is_a_direction = |offset: &Cell| offset.axes().map(i32::abs).into_iter().max() == Some(1);
-    choice.arguments.iter().filter_map(|argument| argument.cell()).find(is_a_direction)
+    choice.arguments.iter().filter_map(|argument| argument.cell()).find(|&offset| is_a_direction(offset))
 }

@@ -1,13 +1,17 @@
 //! The maze and its route as lines of text. Every mark reads without colour; colour only helps.
 
+use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::policy::Policy;
-use super::{Moment, Scene};
+use super::scenery::{Moment, Paint, Scenery};
+use super::stills::stills;
+use super::{Scene, arrow};
+use crate::budget::Stop;
 use crate::diagnostic::words::printable;
 use crate::eval::State;
 use crate::ir::Clock;
-use crate::value::Cell;
+use crate::value::{Cell, CellSet};
 
 const MOST_TABLE_ROWS: usize = 200;
 
@@ -38,6 +42,11 @@ impl Style {
 
     fn pick(self, unicode: &'static str, ascii: &'static str) -> &'static str {
         if self.has_unicode { unicode } else { ascii }
+    }
+
+    fn arrow(self, way: Cell) -> &'static str {
+        let (unicode, ascii) = arrow(way);
+        self.pick(unicode, ascii)
     }
 }
 
@@ -73,10 +82,12 @@ impl Window {
         }
     }
 
-    fn cells(&self) -> impl Iterator<Item = Cell> + '_ {
-        self.layers.clone().flat_map(move |layer| {
-            self.rows.clone().flat_map(move |row| self.cols.clone().map(move |col| Cell { layer, row, col }))
-        })
+    fn cells(&self, scene: &Scene) -> CellSet {
+        let mut cells = CellSet::empty(scene.shape);
+        for (layer, row) in self.layers.clone().flat_map(|layer| self.rows.clone().map(move |row| (layer, row))) {
+            self.cols.clone().for_each(|col| cells.insert(scene.shape.delta(Cell { layer, row, col }) as usize));
+        }
+        cells
     }
 
     fn draw(&self, scene: &Scene, style: Style, face: impl Fn(Cell, usize) -> (String, Ink)) -> Vec<String> {
@@ -111,82 +122,94 @@ impl Window {
     }
 }
 
-pub(super) fn arrow(from: Cell, to: Cell, style: Style) -> &'static str {
-    match (to.layer - from.layer, (to.row - from.row).signum(), (to.col - from.col).signum()) {
-        (0, -1, 0) => style.pick("↑", "^"),
-        (0, 1, 0) => style.pick("↓", "v"),
-        (0, 0, -1) => style.pick("←", "<"),
-        (0, 0, 1) => style.pick("→", ">"),
-        (0, -1, -1) => style.pick("↖", "\\"),
-        (0, 1, 1) => style.pick("↘", "\\"),
-        (0, -1, 1) => style.pick("↗", "/"),
-        (0, 1, -1) => style.pick("↙", "/"),
-        _ => style.pick("↕", "*"),
-    }
-}
-
 /// The whole route on the maze with a table of its steps, or the reasons why there is none.
-pub fn still(scene: &Scene, style: Style) -> Vec<String> {
+pub fn still(scene: &Scene, style: Style) -> Result<Vec<String>, Stop> {
     let mut lines = vec![style.paint(&scene.headline, Ink::Route)];
     if let Some(policy) = &scene.policy {
         lines.extend(best_moves(scene, policy, style));
-        return lines;
+        return Ok(lines);
     }
-    let chases: rustc_hash::FxHashMap<Cell, Cell> = scene.opponents_steps().into_iter().collect();
     if scene.shape.size() > 0 {
-        let (state, visits) = (scene.first_state(), scene.visits());
-        let centre = scene.why.as_ref().and_then(|why| why.closest).unwrap_or(state.pos);
-        let (window, cells) = (
-            Window::new(scene, centre, style, false),
-            scene.steps.iter().filter_map(|step| step.cell).collect::<Vec<_>>(),
-        );
-        let moment = scene.moment(&state, 0, &mut window.cells().map(|cell| scene.shape.delta(cell) as usize));
-        let exits: rustc_hash::FxHashMap<Cell, Cell> =
-            cells.windows(2).filter(|pair| pair[0] != pair[1]).map(|pair| (pair[0], pair[1])).collect();
-        lines.push(String::new());
-        lines.extend(window.draw(scene, style, |cell, index| match (&scene.why, exits.get(&cell)) {
-            (Some(why), _) if why.closest == Some(cell) => ("!".to_string(), Ink::Walker),
-            (Some(why), _) if why.reached.has(index) && !scene.query.starts.contains(&cell) => {
-                (style.pick("○", "o").to_string(), Ink::Route)
-            }
-            _ if cells.first() == Some(&cell) || cells.last() == Some(&cell) => (
-                if scene.glyph(index) == "." { style.pick("●", "@").to_string() } else { scene.glyph(index) },
-                Ink::Walker,
-            ),
-            _ if visits[index] > 1 => {
-                (if visits[index] > 9 { "+".to_string() } else { visits[index].to_string() }, Ink::Mark)
-            }
-            (_, Some(&next)) => (arrow(cell, next, style).to_string(), Ink::Route),
-            _ if let Some(&next) = chases.get(&cell) => (chasing_arrow(cell, next, style).to_string(), Ink::Danger),
-            _ => (
-                scene.glyph(index),
-                if moment.closed.has(index) || scene.goals.has(index) { Ink::Plain } else { Ink::Faint },
-            ),
-        }));
-        match &scene.why {
-            Some(why) if !why.reached.is_empty() => lines.push(format!(
-                "({} can be reached{})",
-                style.pick("○", "o"),
-                if why.closest.is_some() { "; ! is the closest approach" } else { "" }
-            )),
-            _ if visits.iter().any(|&count| count > 1) => lines
-                .push("(a number on the route is how often it enters that cell; the table has the order)".to_string()),
-            _ => {}
+        let scenery = scene.scenery()?;
+        let start = scene.steps.first().map_or(scenery.first.pos, |step| step.state.pos);
+        let window = Window::new(scene, scene.why.as_ref().and_then(|why| why.closest).unwrap_or(start), style, false);
+        for still in stills(scene, &scenery, &window.cells(scene))? {
+            lines.push(String::new());
+            lines.extend((!still.caption.is_empty()).then(|| format!("{}:", still.caption)));
+            lines.extend(match still.has_route {
+                true => route_on_maze(scene, &scenery, &still.moment, &window, style),
+                false => one_state(scene, &scenery, (&still.state, &still.moment), &window, style, &|_| None),
+            });
         }
-        let sign = style.pick("double arrows are", "x is");
-        lines.extend(
-            (!chases.is_empty()).then(|| format!("({sign} the opponent's way, where the walker's leaves room)")),
-        );
     }
     lines.push(String::new());
     lines.extend(
         scene.why.as_ref().map_or_else(|| table(scene), |why| why.lines.clone()).iter().map(|line| printable(line)),
     );
+    Ok(lines)
+}
+
+/// For each cell, how often the route enters it.
+fn visits(cells: &[Cell]) -> FxHashMap<Cell, u32> {
+    let mut visits = FxHashMap::default();
+    cells.chunk_by(|a, b| a == b).for_each(|stay| *visits.entry(stay[0]).or_default() += 1);
+    visits
+}
+
+fn route_on_maze(scene: &Scene, scenery: &Scenery, moment: &Moment, window: &Window, style: Style) -> Vec<String> {
+    let cells = scene.cells();
+    let visits = visits(&cells);
+    let ways = |steps: Vec<(Cell, Cell)>| -> FxHashMap<Cell, Cell> {
+        steps.into_iter().filter(|(from, to)| from != to).map(|(from, to)| (from, scenery.offset(from, to))).collect()
+    };
+    let exits = ways(cells.windows(2).map(|pair| (pair[0], pair[1])).collect());
+    let chases = ways(scene.opponents_steps().into_iter().map(|(_, from, to)| (from, to)).collect());
+    let mut blocking = CellSet::empty(scene.shape);
+    let blocked = scene.why.iter().flat_map(|why| &why.blocked);
+    blocked.for_each(|&(_, to)| blocking.insert(scene.shape.delta(to) as usize));
+    let mut lines = window.draw(scene, style, |cell, index| match &scene.why {
+        Some(why) if why.closest == Some(cell) => ("!".to_string(), Ink::Walker),
+        Some(why) if why.reached.has(index) && !scene.query.starts.contains(&cell) => {
+            (style.pick("○", "o").to_string(), Ink::Route)
+        }
+        // A cell that looks like floor would not show what stood in the way.
+        _ if blocking.has(index) && !moment.closed.has(index) && scenery.grounds.at(index).paint == Paint::Bare => {
+            ("x".to_string(), Ink::Danger)
+        }
+        _ if blocking.has(index) => (scene.glyph(index), Ink::Danger),
+        _ if cells.first() == Some(&cell) || cells.last() == Some(&cell) => {
+            let is_blank = scene.glyph(index) == "." && !scenery.grounds.targets.has(index);
+            (if is_blank { style.pick("●", "@").to_string() } else { scene.glyph(index) }, Ink::Walker)
+        }
+        _ if let Some(&count @ 2..) = visits.get(&cell) => {
+            (if count > 9 { "+".to_string() } else { count.to_string() }, Ink::Mark)
+        }
+        _ if let Some(&way) = exits.get(&cell) => (style.arrow(way).to_string(), Ink::Route),
+        _ if let Some(&way) = chases.get(&cell) => (chasing_arrow(way, style).to_string(), Ink::Danger),
+        _ if scenery.grounds.targets.has(index) => (scene.glyph(index), Ink::Mark),
+        _ => (
+            scene.glyph(index),
+            if moment.closed.has(index) || scene.goals.has(index) { Ink::Plain } else { Ink::Faint },
+        ),
+    });
+    match &scene.why {
+        Some(why) if !why.reached.is_empty() => lines.push(format!(
+            "({} can be reached{})",
+            style.pick("○", "o"),
+            if why.closest.is_some() { "; ! is the closest approach" } else { "" }
+        )),
+        _ if visits.values().any(|&count| count > 1) => {
+            lines.push("(a number on the route is how often it enters that cell; the table has the order)".to_string())
+        }
+        _ => {}
+    }
+    let sign = style.pick("double arrows are", "x is");
+    lines.extend((!chases.is_empty()).then(|| format!("({sign} the opponent's way, where the walker's leaves room)")));
     lines
 }
 
-fn chasing_arrow(from: Cell, to: Cell, style: Style) -> &'static str {
-    let double = match ((to.row - from.row).signum(), (to.col - from.col).signum()) {
+fn chasing_arrow(way: Cell, style: Style) -> &'static str {
+    let double = match (way.row.signum(), way.col.signum()) {
         (-1, 0) => "⇑",
         (1, 0) => "⇓",
         (0, -1) => "⇐",
@@ -203,11 +226,11 @@ fn chasing_arrow(from: Cell, to: Cell, style: Style) -> &'static str {
 fn best_moves(scene: &Scene, policy: &Policy, style: Style) -> Vec<String> {
     let mut lines = vec![String::new()];
     if scene.program.rules.start.is_some() {
-        let by_cell: rustc_hash::FxHashMap<_, _> = policy.advice.iter().map(|advice| (advice.cell, advice)).collect();
-        let window = Window::new(scene, scene.first_state().pos, style, false);
+        let by_cell: FxHashMap<_, _> = policy.advice.iter().map(|advice| (advice.cell, advice)).collect();
+        let window = Window::new(scene, scene.query.starts.first().copied().unwrap_or_default(), style, false);
         lines.extend(window.draw(scene, style, |cell, index| match by_cell.get(&Some(cell)) {
             Some(advice) if advice.name.is_some() || !scene.goals.has(index) => {
-                let aim = advice.way.map_or("", |way| arrow(Cell::default(), way, style));
+                let aim = advice.way.map_or("", |way| style.arrow(way));
                 let ink = if scene.query.starts.contains(&cell) { Ink::Walker } else { Ink::Route };
                 (format!("{aim}{}", advice.value_text()), ink)
             }
@@ -261,32 +284,67 @@ fn table(scene: &Scene) -> Vec<String> {
     rows.iter().map(|row| line(row).trim_end().to_string()).collect()
 }
 
+/// How the cells that open and shut are drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gates {
+    AsTheyAre,
+    /// Always alike, since at this pace they would flash.
+    Steady,
+}
+
 /// The maze at one state: after `step` moves of the scene's route.
-pub fn live(scene: &Scene, state: &State, step: usize, style: Style) -> Vec<String> {
+pub fn live(
+    (scene, scenery): (&Scene, &Scenery),
+    state: &State,
+    step: usize,
+    gates: Gates,
+    style: Style,
+) -> Result<Vec<String>, Stop> {
     if scene.shape.size() == 0 {
-        return vec![];
+        return Ok(vec![]);
     }
-    let (window, stale) = (Window::new(scene, state.pos, style, true), scene.stale_cells());
-    let Moment { walker, closed, deadly, sunk, marks } =
-        scene.moment(state, step, &mut window.cells().map(|cell| scene.shape.delta(cell) as usize));
-    let marks: rustc_hash::FxHashMap<Cell, String> = marks.into_iter().collect();
-    window.draw(scene, style, |cell, index| match marks.get(&cell) {
-        _ if walker == Some(cell) => ("@".to_string(), Ink::Walker),
-        Some(mark) => (printable(mark), Ink::Mark),
-        _ if sunk.has(index) => ("~".to_string(), Ink::Route),
-        _ if closed.has(index) => (
-            if scene.glyph(index).starts_with(char::is_alphabetic) {
-                scene.glyph(index)
-            } else {
-                style.pick("█", "#").to_string()
-            },
-            Ink::Plain,
-        ),
-        _ if deadly.has(index) => ("x".to_string(), Ink::Danger),
-        // A wall that is open just now must not look like one that is shut.
-        _ if stale.has(index) || scene.glyph(index) == "#" => {
-            (if stale.has(index) { "." } else { ":" }.to_string(), Ink::Faint)
+    let window = Window::new(scene, state.pos, style, true);
+    let moment = scenery.moment_within(state, &window.cells(scene))?;
+    let mut sunk = CellSet::empty(scene.shape);
+    let left = scene.steps.iter().take(step).filter_map(|step| step.cell);
+    left.filter(|_| scene.program.rules.no_revisits.is_some())
+        .for_each(|cell| sunk.insert(scene.shape.delta(cell) as usize));
+    let overlay = |index: usize| match () {
+        _ if sunk.has(index) => Some(("~", Ink::Route)),
+        _ if gates == Gates::Steady && scenery.gates.has(index) => Some((style.pick("▒", "%"), Ink::Faint)),
+        _ => None,
+    };
+    Ok(one_state(scene, scenery, (state, &moment), &window, style, &overlay))
+}
+
+fn one_state(
+    scene: &Scene,
+    scenery: &Scenery,
+    (state, moment): (&State, &Moment),
+    window: &Window,
+    style: Style,
+    overlay: &dyn Fn(usize) -> Option<(&'static str, Ink)>,
+) -> Vec<String> {
+    let pieces = moment.pieces.iter().flat_map(|piece| piece.cells.iter().map(|&cell| (cell, piece.label.as_str())));
+    let labels: FxHashMap<Cell, &str> = pieces.collect();
+    let floor = || (".".to_string(), Ink::Faint);
+    window.draw(scene, style, |cell, index| {
+        let (ground, is_target) = (scenery.grounds.at(index), scenery.grounds.targets.has(index));
+        let is_bare = ground.paint == Paint::Bare;
+        match labels.get(&cell) {
+            _ if scene.program.rules.start.is_some() && state.pos == cell => ("@".to_string(), Ink::Walker),
+            Some(label) if is_target => (label.to_lowercase(), Ink::Route),
+            Some(label) => (label.to_string(), Ink::Mark),
+            _ if let Some((sign, ink)) = overlay(index) => (sign.to_string(), ink),
+            _ if moment.closed.has(index) && is_bare => (style.pick("█", "#").to_string(), Ink::Plain),
+            _ if moment.closed.has(index) => (ground.glyph.clone(), Ink::Plain),
+            _ if moment.deadly.has(index) => ("x".to_string(), Ink::Danger),
+            // A wall that is open just now must not look like one that is shut.
+            _ if scenery.gates.has(index) => (":".to_string(), Ink::Faint),
+            _ if moment.spent.binary_search(&cell).is_ok() => floor(),
+            _ if is_target && ground.glyph == "." => (style.pick("◌", "_").to_string(), Ink::Mark),
+            _ if is_target || scene.goals.has(index) => (ground.glyph.clone(), Ink::Mark),
+            _ => (ground.glyph.clone(), Ink::Faint),
         }
-        _ => (scene.glyph(index), if scene.goals.has(index) { Ink::Mark } else { Ink::Faint }),
     })
 }

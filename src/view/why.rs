@@ -1,130 +1,52 @@
 //! Why there is no route.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Scene;
+use super::survey::{Moves, Refusal, Survey, Tally, survey};
 use crate::analysis::{Query, cell_graph, uniform_step};
 use crate::budget::Stop;
 use crate::diagnostic::Span;
 use crate::diagnostic::words::counted;
-use crate::eval::{Attempt, State};
 use crate::execute::{closest, goal_cells};
 use crate::graph::{Facts, StateView};
-use crate::ir::{Clock, Needs};
+use crate::ir::{Clock, Expr, Kind, Needs, Stmt};
+use crate::options::Options;
 use crate::prune::{Parity, Prune};
-use crate::solve::{Solver, unpruned_reference};
 use crate::value::{Cell, CellSet};
 
 /// The search for reasons stops here, and says so.
 const MOST_STATES: usize = 1 << 21;
-const MOST_TRAILS: usize = 1 << 17;
 const MOST_TIMES: usize = 12;
 
 pub struct WhyNot {
     pub reached: CellSet,
+    /// For each cell that was reached, by its index, the fewest moves to it.
+    pub moves_to: FxHashMap<u32, u32>,
+    /// The moves out of the region that was reached, which a rule refused: from, and to. Ascending.
+    pub blocked: Vec<(Cell, Cell)>,
     pub closest: Option<Cell>,
     /// The explanation, a sentence a line. The first is the reason, if there is a simple one.
     pub lines: Vec<String>,
 }
 
-/// What a plain search saw.
-struct Survey {
-    reached: CellSet,
-    /// By rule and by the cell that the move was bound for.
-    refusals: FxHashMap<(Span, Cell), u64>,
-    goal_times: BTreeSet<i64>,
-    states: usize,
-    is_whole: bool,
-    has_a_goal: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Moves {
-    AsDeclared,
-    /// It ends at the first goal.
-    WithWaiting,
-}
-
-/// Searches by the reference rules, with nothing pruned.
-fn survey<'p>(
-    solver: &Solver<'p>,
-    query: &Query<'p>,
-    scene: &Scene,
-    most: usize,
-    moves: Moves,
-) -> Result<Survey, Stop> {
-    let mut reference = unpruned_reference(query, solver.options)?;
-    let mut survey = Survey {
-        reached: CellSet::empty(scene.shape),
-        refusals: FxHashMap::default(),
-        goal_times: BTreeSet::new(),
-        states: 0,
-        is_whole: true,
-        has_a_goal: false,
-    };
-    let (mut seen, mut queue) = (FxHashSet::<Box<[u64]>>::default(), VecDeque::<State>::new());
-    reference.start_states(&mut |state, packed| queue.extend(seen.insert(packed.into()).then(|| state.clone())))?;
-    let most = if reference.model.has_trail { MOST_TRAILS * 4 / (4 + reference.layout.words) } else { most };
-    while let Some(state) = queue.pop_front() {
-        survey.states += 1;
-        query.instance.budget.check()?;
-        if reference.layout.has_walker {
-            survey.reached.insert(scene.shape.delta(state.pos) as usize);
-        }
-        let timely = State {
-            clocks: [query.exactly_at.unwrap_or(state.clocks[0]), state.clocks[1], state.clocks[2]],
-            ..state.clone()
-        };
-        if reference.is_goal(&timely).unwrap_or(false) {
-            survey.goal_times.insert(state.clocks[Clock::Time as usize]);
-        }
-        if moves == Moves::WithWaiting {
-            survey.has_a_goal = reference.is_goal(&state).unwrap_or(false);
-            if survey.has_a_goal {
-                break;
-            }
-            if reference.attempt_to_wait(&state).unwrap_or(false)
-                && seen.len() < most
-                && seen.insert(reference.arrived().1.into())
-            {
-                queue.push_back(reference.arrived().0.clone());
-            }
-        }
-        for choice in reference.choices(&state).unwrap_or_default().iter() {
-            match reference.attempt(&state, choice) {
-                Ok(Attempt::Made(_)) if seen.len() >= most => survey.is_whole &= seen.contains(reference.arrived().1),
-                Ok(Attempt::Made(_)) if !seen.contains(reference.arrived().1) => {
-                    seen.insert(reference.arrived().1.into());
-                    queue.push_back(reference.arrived().0.clone());
-                }
-                Ok(Attempt::Refused(rule)) => {
-                    *survey.refusals.entry((rule, reference.arrived().0.pos)).or_default() += 1
-                }
-                Err(limit @ Stop::Limit(_)) => return Err(limit),
-                _ => {}
-            }
-        }
-    }
-    Ok(survey)
-}
-
 impl WhyNot {
-    pub fn find<'p>(solver: &Solver<'p>, scene: &Scene<'p>) -> Result<Self, Stop> {
-        let (query, source, layered) = (&scene.query, &scene.program.source, scene.program.is_layered());
-        let seen = survey(solver, query, scene, MOST_STATES, Moves::AsDeclared)?;
+    pub fn find<'p>(query: &Query<'p>, options: &'p Options, goals: &CellSet) -> Result<Self, Stop> {
+        let (program, shape) = (query.instance.program, goals.shape());
+        let (source, layered) = (&program.source, program.is_layered());
+        let seen = survey(query, options, MOST_STATES, Moves::AsDeclared)?;
         let mut lines: Vec<String> = simple_reason(query)?.into_iter().collect();
         let at_least = if seen.is_whole { "" } else { "at least " };
         lines.push(match query.rules().start {
             Some(_) => format!(
                 "the walker can reach {at_least}{} of the {}",
                 seen.reached.len(),
-                counted(scene.shape.size(), "cell")
+                counted(shape.size(), "cell")
             ),
             None => format!("{at_least}{} can be reached, and none is a goal", counted(seen.states, "state")),
         });
-        let nearest = closest(&seen.reached, &scene.goals);
+        let nearest = closest(&seen.reached, goals);
         lines.extend(nearest.map(|(cell, steps)| match steps {
             0 => format!(
                 "it gets to the goal's cell {}, but never as the goal or the arrival rules demand",
@@ -133,9 +55,9 @@ impl WhyNot {
             _ => format!("its closest approach is {}, {} from the goal", cell.show(layered), counted(steps, "step")),
         }));
         let tally = |at_edge: bool| {
-            let refusals = seen.refusals.iter().filter(|((_, cell), _)| !at_edge || !seen.reached.contains(*cell));
-            refusals.fold(BTreeMap::<Span, u64>::new(), |mut counts, ((rule, _), count)| {
-                *counts.entry(*rule).or_default() += count;
+            let refusals = seen.refusals.iter().filter(|(refusal, _)| !at_edge || !seen.reached.contains(refusal.to));
+            refusals.fold(BTreeMap::<Span, u64>::new(), |mut counts, (refusal, tally)| {
+                *counts.entry(refusal.rule).or_default() += tally.count;
                 counts
             })
         };
@@ -152,15 +74,11 @@ impl WhyNot {
                 counted(count, "move")
             )
         }));
+        lines.extend(nearest_miss(query, &seen, goals));
         if let Some(latest) = query.latest {
-            let horizon = latest.max(0).saturating_add(scene.shape.size().clamp(32, 4096) as i64);
-            let later = survey(
-                solver,
-                &Query { latest: Some(horizon), exactly_at: None, ..query.clone() },
-                scene,
-                MOST_STATES / 4,
-                Moves::AsDeclared,
-            )?;
+            let horizon = latest.max(0).saturating_add(shape.size().clamp(32, 4096) as i64);
+            let unhurried = Query { latest: Some(horizon), exactly_at: None, ..query.clone() };
+            let later = survey(&unhurried, options, MOST_STATES / 4, Moves::AsDeclared)?;
             let times: Vec<String> = later
                 .goal_times
                 .iter()
@@ -175,11 +93,53 @@ impl WhyNot {
             }
         }
         let has_time_rules = query.exactly_at.is_some() || query.first_reading(Needs::CLOCKS).is_some();
-        if has_time_rules && survey(solver, query, scene, MOST_STATES / 4, Moves::WithWaiting)?.has_a_goal {
+        if has_time_rules && survey(query, options, MOST_STATES / 4, Moves::WithWaiting)?.has_a_goal {
             lines.push("there would be a route if the walker could stand still, which `move wait` allows".to_string());
         }
-        Ok(WhyNot { reached: seen.reached, closest: nearest.map(|(cell, _)| cell), lines })
+        let mut blocked: Vec<(Cell, Cell)> =
+            at_the_edge(&seen).map(|(refusal, _)| (refusal.from, refusal.to)).collect();
+        blocked.sort_unstable();
+        blocked.dedup();
+        let closest = nearest.map(|(cell, _)| cell);
+        Ok(WhyNot { reached: seen.reached, moves_to: seen.moves_to, blocked, closest, lines })
     }
+}
+
+fn at_the_edge(seen: &Survey) -> impl Iterator<Item = (&Refusal, &Tally)> {
+    seen.refusals.iter().filter(|(refusal, _)| refusal.from != refusal.to && !seen.reached.contains(refusal.to))
+}
+
+/// Of the blocked moves that hung on the time or a variable, the nearest to the goal, with the numbers that decided it.
+fn nearest_miss(query: &Query, seen: &Survey, goals: &CellSet) -> Option<String> {
+    let (instance, program, layered) = (&query.instance, query.instance.program, query.instance.program.is_layered());
+    let mut conditions = FxHashMap::<Span, &Expr>::default();
+    program.rules.each_stmt(&mut |stmt| {
+        if let Stmt::Require(condition, rule) = stmt
+            && condition.needs.any_of(Needs::CLOCKS | Needs::VARIABLES)
+        {
+            conditions.insert(*rule, condition);
+        }
+    });
+    let goals: Vec<Cell> = goals.cells().take(16).collect();
+    let distance = |cell: Cell| goals.iter().map(|goal| goal.manhattan(cell)).min();
+    let changing = at_the_edge(seen).filter(|(refusal, _)| conditions.contains_key(&refusal.rule));
+    let (refusal, tally) = changing.min_by_key(|(refusal, _)| (distance(refusal.to), **refusal))?;
+    let condition = conditions[&refusal.rule];
+
+    let times: Vec<String> = tally.times.iter().map(i64::to_string).collect();
+    let mut numbers = Vec::new();
+    numbers.extend(condition.needs.any_of(Needs::CLOCKS).then(|| format!("t = {}", times.join(" or "))));
+    for (index, (variable, value)) in program.rules.own_variables().iter().zip(&tally.variables).enumerate() {
+        let is_read = condition.needs.any_of(Needs::variable(index));
+        numbers.extend(is_read.then(|| format!("{} = {}", variable.name, value.show(layered))));
+    }
+    for (id, constant) in program.constants.iter().enumerate().filter(|(_, constant)| !constant.name.is_empty()) {
+        let is_read = program.reaches(condition, &mut |part| matches!(part.kind, Kind::Const(read) if read == id));
+        let number = is_read.then(|| instance.available(id)).flatten().filter(|value| value.scalar().is_some());
+        numbers.extend(number.map(|number| format!("{} = {}", constant.name, number.show(layered))));
+    }
+    let (from, to, line) = (refusal.from.show(layered), refusal.to.show(layered), program.source.line_of(refusal.rule));
+    Some(format!("line {line} blocked the move from {from} to {to} with {}", numbers.join(", ")))
 }
 
 /// A reason that the graph of cells alone gives.

@@ -129,7 +129,10 @@ impl Costs {
     /// Returns whether the cost, which must fit, is less than the state's so far.
     #[inline]
     pub fn lower(&mut self, key: u64, cost: i64) -> bool {
-        with_marks!(self, marks => marks.open().raise(key, Mark::of(cost)) < Mark::of(cost))
+        with_marks!(self, marks => {
+            let offer = Mark::of(cost);
+            marks.open().raise(key, offer) < offer
+        })
     }
 
     /// `Greater` if the cost is better than the state's so far.

@@ -1,0 +1,155 @@
+//! How the maze looks in any state. It is read off the rules, since a tile's name means nothing by itself.
+
+mod barriers;
+mod conditions;
+mod ground;
+mod pickups;
+mod pieces;
+
+use std::sync::Arc;
+
+use conditions::Tester;
+pub use ground::{Grounds, Paint};
+use pickups::Pickups;
+use pieces::Owners;
+pub use pieces::Piece;
+
+use crate::analysis::{Query, initial_values};
+use crate::budget::Stop;
+use crate::eval::{Frame, Instance, State};
+use crate::ir::{Expr, Kind, Needs, Stmt};
+use crate::options::Options;
+use crate::value::{Cell, CellSet, Shape};
+
+pub struct Scenery<'p> {
+    instance: Arc<Instance<'p>>,
+    pub shape: Shape,
+    /// The first start, with the variables as declared.
+    pub first: State,
+    pub grounds: Grounds,
+    /// Closed in every state.
+    pub walls: CellSet,
+    /// Closed in some states, by `passable when`.
+    pub gates: CellSet,
+    /// What must hold on a cell that is open, of the rules that read more than the cell.
+    changing_passability: Vec<&'p Expr>,
+    /// Likewise for `avoid`.
+    changing_safety: Vec<&'p Expr>,
+    fixed_hazards: CellSet,
+    pub owners: Owners<'p>,
+    pickups: Pickups<'p>,
+    tester: Tester<'p>,
+}
+
+/// The maze at one state.
+#[derive(Clone, PartialEq)]
+pub struct Moment {
+    /// The cells that a rule closes.
+    pub closed: CellSet,
+    /// The other cells that `avoid` forbids.
+    pub deadly: CellSet,
+    /// The cells whose `on` block has nothing more to give, such as those of keys that were taken.
+    pub spent: Vec<Cell>,
+    pub pieces: Vec<Piece>,
+    /// The directions that variables hold.
+    pub headings: Vec<Cell>,
+}
+
+/// The conditions of the rules that read the cell: those that read nothing else, and the others.
+fn conditions(rules: &[Stmt]) -> (Vec<&Expr>, Vec<&Expr>) {
+    let of_the_cell = rules.iter().map(Stmt::expr).filter(|condition| condition.needs.any_of(Needs::POS));
+    of_the_cell.partition(|condition| !condition.needs.any_of(Needs::CLOCKS | Needs::VARIABLES))
+}
+
+impl<'p> Scenery<'p> {
+    /// `route` is the cells that the walker is known to enter.
+    pub fn new(query: &Query<'p>, options: &'p Options, route: &[Cell]) -> Result<Self, Stop> {
+        let (instance, rules, shape) = (query.instance.clone(), query.rules(), query.instance.shape()?);
+        let variables = initial_values(&instance).unwrap_or_else(|_| Frame::new(instance.program).state.variables);
+        let first = State { pos: query.starts.first().copied().unwrap_or_default(), variables, ..State::default() };
+        let (tester, all) = (Tester::new(instance.clone()), CellSet::full(shape));
+
+        let (fixed_passability, changing_passability) = conditions(&rules.passable);
+        let (fixed_safety, changing_safety) = conditions(&rules.avoid);
+        let mut walls = tester.failing(&fixed_passability, &first, &all)?;
+        let mut gates = CellSet::empty(shape);
+        for condition in &changing_passability {
+            if let Kind::If(parts) = &condition.kind
+                && !parts[0].needs.any_of(Needs::CLOCKS | Needs::VARIABLES)
+            {
+                gates.absorb(&tester.cells_where(&parts[0], &first, &all)?);
+            }
+        }
+        let fixed_hazards = tester.failing(&fixed_safety, &first, &all)?;
+
+        let changing = [&changing_passability[..], &changing_safety].concat();
+        let owners = Owners::new(query, &changing, &first, &tester)?;
+        let moving = owners.first_cells(&first, &tester)?;
+        walls.absorb(&barriers::barriers(query, options, route)?.without(&gates).without(&moving));
+        walls.absorb(&owners.out_of_reach(query).without(&moving));
+        let gates = gates.without(&walls);
+        let grounds = Grounds::new(query, &moving, owners.is_a_board(), &walls.clone().or(&gates));
+        let pickups = Pickups::new(query, &grounds, &first)?;
+        Ok(Scenery {
+            instance,
+            shape,
+            first,
+            grounds,
+            walls,
+            gates,
+            changing_passability,
+            changing_safety,
+            fixed_hazards,
+            owners,
+            pickups,
+            tester,
+        })
+    }
+
+    /// The parts of a state that its moment depends on.
+    pub fn essence(&self, state: &State) -> State {
+        let mut conditions = self.changing_passability.iter().chain(&self.changing_safety);
+        let reads_clocks = conditions.any(|condition| condition.needs.any_of(Needs::CLOCKS));
+        State {
+            pos: Cell::default(),
+            clocks: if reads_clocks { state.clocks } else { [0; 3] },
+            variables: state.variables.clone(),
+            trail: None,
+        }
+    }
+
+    pub fn moment(&self, state: &State) -> Result<Moment, Stop> {
+        self.moment_within(state, &CellSet::full(self.shape))
+    }
+
+    /// Rules that change are evaluated on these cells alone.
+    pub fn moment_within(&self, state: &State, cells: &CellSet) -> Result<Moment, Stop> {
+        let unwalled = cells.clone().without(&self.walls);
+        let closed = self.tester.failing(&self.changing_passability, state, &unwalled)?.or(&self.walls);
+        let open = unwalled.without(&closed);
+        let deadly = self.tester.failing(&self.changing_safety, state, &open)?.or(&self.fixed_hazards).without(&closed);
+        let spent = self.pickups.spent(&self.instance, state)?;
+        let mut pieces = self.owners.pieces(state, &self.tester)?;
+        for piece in &mut pieces {
+            piece.cells.retain(|&cell| !self.walls.contains(cell) && spent.binary_search(&cell).is_err());
+        }
+        pieces.retain(|piece| !piece.cells.is_empty());
+        Ok(Moment { closed, deadly, spent, pieces, headings: self.owners.headings(state) })
+    }
+
+    /// About how many times a rule has been evaluated for all the moments so far.
+    pub fn work(&self) -> usize {
+        self.tester.work() + self.pickups.work()
+    }
+
+    /// The offset of a step. On a torus it is the shorter way round.
+    pub fn offset(&self, from: Cell, to: Cell) -> Cell {
+        let along = |distance: i32, side: i32| match self.instance.program.wraps() {
+            true if 2 * distance > side => distance - side,
+            true if -2 * distance > side => distance + side,
+            _ => distance,
+        };
+        let row = along(to.row - from.row, self.shape.rows);
+        Cell::from_axes([to.layer - from.layer, row, along(to.col - from.col, self.shape.cols)])
+    }
+}
