@@ -88,7 +88,8 @@ export class Desk {
     const { hash } = location;
     const spec = PROBLEMS[name];
     const { outline } = await this.library.ask("check", { spec });
-    if (location.hash === hash) this.open({ name, spec, input: outline?.examples[0] ?? "", settings: {} }, null);
+    // A problem's first example is its smallest, and its last the one to look at.
+    if (location.hash === hash) this.open({ name, spec, input: outline?.examples.at(-1) ?? "", settings: {} }, null);
   }
 
   private open(draft: Draft, kept: Kept | null): void {

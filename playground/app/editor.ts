@@ -95,6 +95,7 @@ export class Editor {
   private extensions(): Extension {
     return [
       lineNumbers(),
+      EditorView.lineWrapping,
       history(),
       bracketMatching(),
       lintGutter(),

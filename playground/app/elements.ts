@@ -10,6 +10,8 @@ export const page = {
   menu: find("menu", HTMLSelectElement),
   discard: find("discard", HTMLButtonElement),
   share: find("share", HTMLButtonElement),
+  fold: find("fold", HTMLButtonElement),
+  source: find("source", HTMLElement),
   notice: find("notice", HTMLElement),
   editor: find("editor", HTMLElement),
   format: find("format", HTMLButtonElement),

@@ -48,6 +48,10 @@ export class Playground {
     page.input.addEventListener("input", () => this.change({ input: page.input.value }, PAUSE_IN_TYPING));
     page.case.addEventListener("change", () => this.runAfter(0));
     page.run.addEventListener("click", () => this.runAfter(0));
+    page.fold.addEventListener("click", () => {
+      page.source.hidden = !page.source.hidden;
+      page.fold.ariaPressed = String(page.source.hidden);
+    });
     page.format.addEventListener("click", () => void this.format());
     page.share.addEventListener("click", () => void this.share());
     document.addEventListener("keydown", (event) => {

@@ -26,7 +26,12 @@ function groundColour({ label, tile, shade }: Ground, colours: Palette): Rgb {
 }
 
 /** With `isSteady`, gates are drawn neither open nor shut. */
-function colourer(pen: Pen, { look, tints }: Picture, colours: Palette, isSteady: boolean): (cell: Cell) => Rgb {
+function colourer(
+  pen: Pen,
+  { look, tints, walker }: Picture,
+  colours: Palette,
+  isSteady: boolean,
+): (cell: Cell) => Rgb {
   const { grid } = pen.geometry;
   const grounds: Rgb[] = [];
   const tinted = tintColours(colours).map(rgb);
@@ -37,7 +42,8 @@ function colourer(pen: Pen, { look, tints }: Picture, colours: Palette, isSteady
   const isKnown = look !== null && !isSteady;
   return (cell) => {
     if (has(grid.walls, cell)) return fills.wall;
-    if (isKnown && has(look.closed, cell)) return fills.shutGate;
+    // A gate may shut for the next one to come, as the walker steps onto it.
+    if (isKnown && has(look.closed, cell) && cell !== walker) return fills.shutGate;
     if (!isKnown && has(grid.gates, cell)) return fills.steadyGate;
     if (look && has(look.deadly, cell)) return fills.hazard;
     if (tints?.[cell]) return tinted[tints[cell]];
@@ -138,21 +144,25 @@ export function drawLabels(pen: Pen, picture: Picture, colours: Palette, isStead
   const { grid } = geometry;
   const { look, corners } = picture;
   if (!geometry.isAtLeast(LEAST_LABELLED)) return;
+  const crossed = new Set([...(picture.route ?? []), ...grid.starts]);
   const advice = new Map(picture.advice?.map((it) => [it.cell, it]));
   for (const cell of geometry.cellsInSight()) {
     const centre = geometry.centre(cell);
     const isShut = has(grid.walls, cell) || (look !== null && !isSteady && has(look.closed, cell));
     const ink = isShut ? colours.inkOnWall : colours.ink;
-    const label = look?.spent.has(cell) ? "" : grid.grounds[grid.cells[cell]].label;
+    const written = grid.grounds[grid.cells[cell]].label;
+    const label = look?.spent.has(cell) || (written === "." && has(grid.goals, cell)) ? "" : written;
+    const halo = crossed.has(cell) && !isShut ? colours.floor : undefined;
     const best = advice.get(cell);
     if (best) {
       pen.write(best.arrow || label, pen.shifted(centre, 0, -0.12), best.arrow ? colours.route : ink, 0.42);
       pen.write(best.value, pen.shifted(centre, 0, 0.25), ink, 0.22);
     } else if (label) {
-      pen.write(label, centre, ink, 0.42);
+      pen.write(label, centre, ink, 0.42, { halo });
     }
     const corner = geometry.isAtLeast(LEAST_NUMBERED) ? corners?.get(cell) : undefined;
-    if (corner) pen.write(corner, pen.shifted(centre, -0.41, -0.3), ink, 0.25, "left", 0.6);
+    const size = geometry.isAtLeast(70) ? 0.17 : 0.27;
+    if (corner) pen.write(corner, pen.shifted(centre, -0.43, 0.65 * size - 0.48), ink, size, { align: "left", halo });
   }
 }
 

@@ -1,7 +1,7 @@
 // What lies on top of the cells: routes, pieces, the walker, and the marks of a search.
 
 import { LEAST_LABELLED, LEAST_MARKED } from "./draw-ground";
-import { type Cell, type Piece, placeOf } from "./film";
+import { type Cell, type Grid, type Piece, has, placeOf } from "./film";
 import type { Point } from "./geometry";
 import { type Palette, nth } from "./palette";
 import { type Pen, addCross, addDisc, addLine, addSquare } from "./pen";
@@ -9,7 +9,18 @@ import type { Arrow, Picture } from "./picture";
 
 const MOST_STARTS = 2000;
 
-/** Steps are solid. A leap off every line, such as a teleport's, is dashed; one to another layer is a sign. */
+/** Whether a step passes over a wall, or goes far off every line, as a teleport does. */
+function isALeap(grid: Grid, from: Cell, rows: number, cols: number): boolean {
+  const length = Math.max(Math.abs(rows), Math.abs(cols));
+  if (rows % length !== 0 || cols % length !== 0) return length > 2;
+  const stride = (rows * grid.cols + cols) / length;
+  for (let done = 1; done < length; done++) {
+    if (has(grid.walls, from + done * stride)) return true;
+  }
+  return false;
+}
+
+/** Steps are solid, leaps are dashed arcs, and a step to another layer is a sign. */
 function drawSteps(pen: Pen, steps: Iterable<[Cell, Cell]>, colour: string, width: number, aside = 0): void {
   const { geometry } = pen;
   const [solid, dashed] = [new Path2D(), new Path2D()];
@@ -34,8 +45,12 @@ function drawSteps(pen: Pen, steps: Iterable<[Cell, Cell]>, colour: string, widt
       addLine(solid, at(from), pen.shifted(at(from), half * step.cols, half * step.rows));
       addLine(solid, at(to), pen.shifted(at(to), -half * step.cols, -half * step.rows));
       last = null;
-    } else if (rows > 0 && cols > 0 && rows !== cols && rows + cols > 3) {
-      addLine(dashed, at(from), at(to));
+    } else if (isALeap(geometry.grid, from, step.rows, step.cols)) {
+      const [start, end] = [at(from), at(to)];
+      const bulge = 0.8 / Math.hypot(rows, cols);
+      const top = pen.shifted(start, step.cols / 2 + bulge * step.rows, step.rows / 2 - bulge * step.cols);
+      dashed.moveTo(start.x, start.y);
+      dashed.quadraticCurveTo(top.x, top.y, end.x, end.y);
     } else {
       const end = at(to);
       const start: Point = last?.cell === from ? last.drawnTo : at(from);
@@ -63,7 +78,7 @@ export function drawRoute(pen: Pen, picture: Picture, colours: Palette): void {
   drawSteps(pen, chases, colours.danger, pen.size(0.06, least), 0.2);
   const starts = new Path2D();
   for (const start of geometry.grid.starts.slice(0, MOST_STARTS)) {
-    addDisc(starts, geometry.centre(start), pen.size(0.33, 5));
+    addDisc(starts, geometry.centre(start), pen.size(picture.advice?.length ? 0.47 : 0.33, 5));
   }
   pen.stroke(starts, colours.route, pen.size(0.045, 1.5));
 }
@@ -85,8 +100,7 @@ function drawBody(pen: Pen, piece: Piece, colours: Palette): void {
   }
   // The fill covers the inner half of the outline, and all of it where squares meet.
   pen.stroke(body, colours.faintInk, pen.size(0.06));
-  const kind = piece.cells.length > 1 ? (piece.label.codePointAt(0) ?? 0) : piece.owner;
-  pen.fill(body, nth(colours.pieces, kind));
+  pen.fill(body, nth(colours.pieces, piece.kind));
 }
 
 export function drawPieces(pen: Pen, { look }: Picture, colours: Palette): void {
@@ -159,9 +173,15 @@ export function drawWalker(pen: Pen, picture: Picture, colours: Palette): void {
   if (walker === undefined) return;
   const centre = geometry.centre(walker);
   for (const [rows, cols] of look?.headings ?? []) {
-    const nose = addLine(new Path2D(), centre, pen.shifted(centre, 0.6 * cols, 0.6 * rows));
-    pen.stroke(nose, colours.floor, pen.size(0.27, 5));
-    pen.stroke(nose, colours.route, pen.size(0.2, 3));
+    const nose = addLine(
+      new Path2D(),
+      pen.shifted(centre, 0.2 * rows, -0.2 * cols),
+      pen.shifted(centre, 0.5 * cols, 0.5 * rows),
+    );
+    const { x, y } = pen.shifted(centre, -0.2 * rows, 0.2 * cols);
+    nose.lineTo(x, y);
+    pen.stroke(nose, colours.floor, pen.size(0.06, 2));
+    pen.fill(nose, colours.route);
   }
   const disc = addDisc(new Path2D(), centre, pen.size(geometry.grid.isABoard ? 0.1 : 0.25, 5));
   pen.stroke(disc, colours.floor, pen.size(0.06, 2));

@@ -19,6 +19,7 @@ export interface Film {
   why: Why | null;
   advice: Advice[];
   searches: string[];
+  usualSearch: string | null;
   canBeWalked: boolean;
 }
 
@@ -54,6 +55,7 @@ export interface Album {
 
 export interface Piece {
   owner: number;
+  kind: number;
   label: string;
   cells: Cell[];
   isOneBody: boolean;

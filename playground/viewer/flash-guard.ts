@@ -25,7 +25,7 @@ function differsInMoreThan(cells: number, before: Plane, after: Plane): boolean 
 export class FlashGuard {
   /** While it is true, gates are to be drawn neither open nor shut. */
   isSteady = false;
-  private closed: Plane = "";
+  private closed: Plane | null = null;
   private changedAt = -Infinity;
   private timer = 0;
 
@@ -34,7 +34,8 @@ export class FlashGuard {
   /** Call with what each picture has closed, and the area of a cell. */
   note(closed: Plane, cellArea: number): void {
     const safeCells = reducedMotion.matches ? 0 : SAFE_AREA / cellArea;
-    const isLarge = closed !== this.closed && differsInMoreThan(safeCells, this.closed, closed);
+    const before = this.closed ?? closed;
+    const isLarge = closed !== before && differsInMoreThan(safeCells, before, closed);
     this.closed = closed;
     if (!isLarge) return;
     const now = performance.now();

@@ -24,10 +24,13 @@ const MOST_SIGNS = 2;
 function groundEntries(grid: Grid, album: Album, shut: string): Entry[] {
   const names = { wall: new Set<string>(), gate: new Set<string>(), goal: new Set<string>() };
   const plain = new Map<number, Set<string>>();
+  const safe = new Set<number>();
+  const deadly = album.looks.length > 0 ? album.planes[album.looks[0].deadly] : "";
   let hasShades = false;
   grid.cells.forEach((number, cell) => {
     const { tile, label, shade } = grid.grounds[number];
     const name = tile === null ? "" : grid.tiles[tile];
+    if (tile !== null && !has(deadly, cell)) safe.add(tile);
     if (has(grid.walls, cell)) names.wall.add(name);
     else if (has(grid.gates, cell)) names.gate.add(name);
     else if (shade !== undefined) hasShades = true;
@@ -51,7 +54,7 @@ function groundEntries(grid: Grid, album: Album, shut: string): Entry[] {
   }
   for (const [tile, labels] of plain) {
     const sign = labels.size <= MOST_SIGNS ? [...labels].join("") : "";
-    entries.push(entry(grid.tiles[tile], "square", (it) => nth(it.tiles, tile), sign));
+    entries.push(entry(grid.tiles[tile], "square", (it) => (safe.has(tile) ? nth(it.tiles, tile) : it.hazard), sign));
   }
   if (hasShades) entries.push(entry("a greater number", "square", (it) => it.greatestNumber));
   return entries;

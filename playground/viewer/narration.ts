@@ -5,6 +5,9 @@ import { type Attempt, type Grid, cellName } from "./film";
 import type { SearchNode, Timeline } from "./timeline";
 
 const MOST_ATTEMPTS = 40;
+const LONGEST_VALUE = 60;
+
+const clipped = (value: string): string => (value.length > LONGEST_VALUE ? `${value.slice(0, LONGEST_VALUE)}…` : value);
 
 export class Narrator {
   constructor(
@@ -19,7 +22,9 @@ export class Narrator {
     parts.push(`t = ${node.time}`);
     if (costName) parts.push(`${costName} = ${node.cost}`);
     if (node.estimate !== null) parts.push(`estimate ${node.estimate}`);
-    facets.forEach(({ name, isTime }, index) => isTime || parts.push(`${name} = ${texts[node.facets[index]]}`));
+    facets.forEach(
+      ({ name, isTime }, index) => isTime || parts.push(`${name} = ${clipped(texts[node.facets[index]])}`),
+    );
     return parts.join(", ");
   }
 
@@ -47,9 +52,9 @@ export class Narrator {
     const { nodes, search } = this.timeline;
     switch (attempt[0]) {
       case "kept":
-        return `→ ${this.state(nodes[attempt[2]])}: ${search.frontier === "stack" ? "pushed" : "queued"}`;
+        return `→ ${this.state(nodes[attempt[2]])}: ${search.frontier === "stack" ? "to try" : "queued"}`;
       case "seen":
-        return `→ a state seen before, as ${this.state(nodes[attempt[2]])}`;
+        return `→ seen before: ${this.state(nodes[attempt[2]])}`;
       case "dominated":
         return `→ ${this.state(nodes[attempt[2]])}: dominated by ${this.state(nodes[attempt[3]])}`;
       case "cut":

@@ -2,6 +2,11 @@
 
 import type { Geometry, Point } from "./geometry";
 
+interface Lettering {
+  align?: CanvasTextAlign;
+  halo?: string;
+}
+
 export class Pen {
   constructor(
     readonly context: CanvasRenderingContext2D,
@@ -34,13 +39,20 @@ export class Pen {
     this.context.fill(path);
   }
 
-  /** Long text is set smaller, to fit in `room` cells. */
-  write(text: string, { x, y }: Point, colour: string, cells: number, align: CanvasTextAlign = "center", room = 0.85) {
-    const size = this.size(Math.min(cells, (1.65 * room) / text.length));
-    this.context.font = `600 ${size}px system-ui, sans-serif`;
-    this.context.textAlign = align;
-    this.context.fillStyle = colour;
-    this.context.fillText(text, x, y + 0.05 * size);
+  /** Long text is set smaller, to fit its cell. A halo keeps it readable where a line passes under it. */
+  write(text: string, { x, y }: Point, colour: string, cells: number, { align, halo }: Lettering = {}): void {
+    const { context } = this;
+    const size = this.size(Math.min(cells, 1.3 / text.length));
+    context.font = `600 ${size}px system-ui, sans-serif`;
+    context.textAlign = align ?? "center";
+    if (halo) {
+      context.strokeStyle = halo;
+      context.lineWidth = size / 4;
+      context.setLineDash([]);
+      context.strokeText(text, x, y + 0.05 * size);
+    }
+    context.fillStyle = colour;
+    context.fillText(text, x, y + 0.05 * size);
   }
 }
 

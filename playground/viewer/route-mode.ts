@@ -1,7 +1,7 @@
 // Replays the route, or shows why there is none.
 
 import { Board } from "./board";
-import { make, prose } from "./dom";
+import { make, prose, scrolling } from "./dom";
 import { type Film, cellName } from "./film";
 import { Legend } from "./legend";
 import { routeEntries, routePicture } from "./route-picture";
@@ -27,12 +27,13 @@ export class RouteMode implements Mode {
   private readonly status = make("p", { class: "status" });
   private readonly now = make("div", { class: "now", "aria-atomic": "true" }, this.clock, this.status);
   private readonly notes = make("ul", { class: "notes" });
+  private readonly notesBox = scrolling("Notes", "notes-box", this.notes);
   private readonly transport = new Transport(() => this.draw());
   private readonly table = new StepsTable((frame) => this.transport.stepTo(frame));
   private film: Film | null = null;
 
   constructor() {
-    const side = make("div", { class: "side" }, this.now, this.notes, this.table.element);
+    const side = make("div", { class: "side" }, this.now, this.notesBox, this.table.element);
     const stage = make("div", { class: "stage" }, this.board.element, side);
     const pane = make("div", { class: "pane" }, stage);
     this.element = make("div", { class: "mode" }, pane, this.legend.element, this.transport.element);
@@ -50,6 +51,8 @@ export class RouteMode implements Mode {
       this.table.setFilm(film);
       this.notes.replaceChildren(...film.notes.map((note) => make("li", {}, ...prose(note))));
       this.now.hidden = film.frames.length === 0;
+      this.notesBox.hidden = film.notes.length === 0;
+      this.notesBox.classList.toggle("brief", film.frames.length > 0);
       this.transport.reset(film.frames.length);
     }
     this.draw();

@@ -71,7 +71,8 @@ export class SearchMode implements Mode {
     try {
       const search = await showing.loadSearch(Number(side.chooser.value));
       if (request !== side.request) return;
-      side.pane.setTimeline(new Timeline(search), showing.film.grid);
+      const postscript = side.chooser.selectedIndex === 0 ? showing.film.usualSearch : null;
+      side.pane.setTimeline(new Timeline(search), showing.film.grid, postscript ?? "");
     } catch (error) {
       if (request !== side.request) return;
       side.pane.setMessage(error instanceof Error ? error.message : String(error));

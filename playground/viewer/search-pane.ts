@@ -1,7 +1,7 @@
 // One search: its board, its counts, what it is doing, and what waits.
 
 import { Board } from "./board";
-import { counted, make, scrolling } from "./dom";
+import { make, prose, scrolling } from "./dom";
 import { FacetPicker } from "./facet-picker";
 import type { Grid } from "./film";
 import { Narrator } from "./narration";
@@ -9,13 +9,14 @@ import { searchPicture } from "./search-picture";
 import { type SearchNode, type Timeline, routeTo } from "./timeline";
 
 const MOST_LISTED = 30;
-const TITLES = { queue: "Queue, next first", priorityQueue: "Priority queue, next first", stack: "Stack, top first" };
+const TITLES = { queue: "Queue", priorityQueue: "Priority queue", stack: "Stack" };
 
 export class SearchPane {
   readonly element: HTMLElement;
   timeline: Timeline | null = null;
   private grid: Grid | null = null;
   private step = 0;
+  private postscript = "";
   private readonly board = new Board({ role: "img", "aria-label": "The search on the maze" });
   private readonly picker = new FacetPicker(() => this.show(this.step, false));
   private readonly clock = make("p", { class: "clock" });
@@ -38,8 +39,16 @@ export class SearchPane {
       this.board.element,
       make("div", { class: "side" }, this.story, waiting),
     );
-    const head = make("div", { class: "pane-head" }, make("div", {}, chooser, this.counts), this.clock);
-    this.element = make("div", { class: "pane search" }, head, this.picker.element, this.message, this.stage);
+    const head = make("div", { class: "pane-head" }, chooser, this.clock);
+    this.element = make(
+      "div",
+      { class: "pane search" },
+      head,
+      this.counts,
+      this.picker.element,
+      this.message,
+      this.stage,
+    );
   }
 
   /** Says something in place of a search. */
@@ -50,7 +59,9 @@ export class SearchPane {
     this.clock.textContent = this.counts.textContent = "";
   }
 
-  setTimeline(timeline: Timeline, grid: Grid | null): void {
+  /** The postscript follows the search's ending. */
+  setTimeline(timeline: Timeline, grid: Grid | null, postscript: string): void {
+    this.postscript = postscript;
     this.timeline = timeline;
     this.grid = grid;
     this.message.textContent = "";
@@ -77,7 +88,9 @@ export class SearchPane {
     this.headline.textContent = narrator.headline(step);
     this.attempts.replaceChildren(...narrator.attempts(step));
     const unseen = search.isWhole ? "" : "The rest of the search is too long to show. ";
-    this.ending.textContent = step === timeline.last ? unseen + search.ending : "";
+    this.ending.replaceChildren(
+      ...(step === timeline.last ? prose(`${unseen}${search.ending} ${this.postscript}`) : []),
+    );
     this.showCounts(timeline, waiting.length);
     const listed = search.frontier === "stack" ? routeTo(current).toReversed() : waiting;
     this.showFrontier(TITLES[search.frontier], listed, narrator);
@@ -97,7 +110,7 @@ export class SearchPane {
   }
 
   private showFrontier(title: string, nodes: SearchNode[], narrator: Narrator): void {
-    this.frontierTitle.textContent = `${title}: ${counted(nodes.length, "state")}`;
+    this.frontierTitle.textContent = `${title} of ${nodes.length.toLocaleString("en")}`;
     const items = nodes.slice(0, MOST_LISTED).map((node) => make("li", {}, narrator.state(node)));
     this.frontier.replaceChildren(...items, ...(nodes.length > items.length ? [make("li", {}, "…")] : []));
   }

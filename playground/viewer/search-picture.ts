@@ -55,7 +55,8 @@ export function searchPicture(timeline: Timeline, grid: Grid, moment: Moment): P
   }
   for (const [cell, nodes] of visits) {
     const first = nodes.reduce((a, b) => (a.takenAt < b.takenAt ? a : b));
-    corners.set(cell, frontier === "stack" ? `${nodes.length}×` : costName ? first.cost : first.time);
+    if (frontier !== "stack") corners.set(cell, costName ? first.cost : first.time);
+    else if (nodes.length > 1) corners.set(cell, `${nodes.length}×`);
   }
   waiting.forEach((node) => tint(node, Tint.Waiting));
   const cells = route.flatMap((node) => node.cell ?? []);
@@ -87,8 +88,8 @@ export function searchEntries(timelines: Timeline[], grid: Grid | null): Entry[]
     entries.push(entry(`expanded, first at this ${queued.search.costName ?? "t"}`, "square", (it) => it.expanded, "3"));
   }
   if (timelines.some(({ search }) => search.frontier === "stack")) {
-    entries.push(entry("on the stack; times expanded", "square", (it) => it.expanded, "3×"));
-    entries.push(entry("backtracked from", "square", (it) => it.backtracked));
+    entries.push(entry("on the stack", "square", (it) => it.expanded));
+    entries.push(entry("backtracked; times expanded", "square", (it) => it.backtracked, "3×"));
   }
   entries.push(entry("never expanded", "square", (it) => it.floor));
   const rules = new Set(timelines.flatMap((timeline) => timeline.rules));

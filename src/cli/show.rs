@@ -14,9 +14,7 @@ use super::screen::{Screen, style};
 use super::watch::catch_interrupts;
 use crate::budget::{Limit, Stop};
 use crate::diagnostic::words::printable;
-use crate::eval::Oracle;
-use crate::execute::Stats;
-use crate::solve::{Case, Solver};
+use crate::solve::Solver;
 use crate::view::terminal::{self, Gates};
 use crate::view::{Scene, dot, html, svg};
 
@@ -39,7 +37,8 @@ pub fn show(args: &ShowArgs, console: &Console) -> Ended {
     let stopped = |stop: Stop| console.stopped(&stop, "the route");
     let scene = case.with_solver(Scene::solved).map_err(stopped)?;
     if search.stats {
-        console.note(&stats_text(&first_search(&case)));
+        let (stats, _) = Solver::new(case.instance.clone(), case.options).first_search();
+        console.note(&stats_text(&stats));
     }
     match args.output.as_deref() {
         Some(path) => {
@@ -63,15 +62,6 @@ fn save(path: &Path, text: &str, scene: &Scene, console: &Console) -> Ended {
     write_whole(path, text.as_bytes(), console)?;
     console.note(&format!("{}; drawn in {}", scene.headline, path.display()));
     Ok(())
-}
-
-/// Runs the search for the spec's first question, as `run` would.
-fn first_search(case: &Case) -> Stats {
-    let solver = Solver::new(case.instance.clone(), case.options);
-    let (question, arguments) = solver.first_asking();
-    // One that was stopped has its counts too.
-    let _ = solver.ask(question, &arguments);
-    solver.report.take().stats
 }
 
 fn animate(scene: &Scene, screen: &Screen, stopped: &dyn Fn(Stop) -> Exit) -> Ended {

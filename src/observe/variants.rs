@@ -62,7 +62,8 @@ fn watched_query<'p>(solver: &Solver<'p>) -> Result<Query<'p>, Stop> {
 
 /// The spec's own comes first. Games and chance have none, since no engine solves them.
 pub fn variants<'p>(solver: &Solver<'p>) -> Result<Vec<Variant<'p>>, Stop> {
-    if !solver.case.program.rules.is_solitary() {
+    let rules = &solver.case.program.rules;
+    if !rules.is_solitary() || rules.moves.is_empty() {
         return Ok(vec![]);
     }
     let query = watched_query(solver)?;

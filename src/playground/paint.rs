@@ -16,7 +16,7 @@ use crate::view::{Scene, label};
 
 /// Of a tile's values, and of those on a grid with no tiles, no more are offered.
 const MOST_OFFERED: usize = 12;
-/// As many as a picture draws.
+/// A larger grid is not painted.
 const MOST_CELLS: usize = 1 << 20;
 
 #[derive(Serialize)]
@@ -88,7 +88,7 @@ fn changes(case: &Case, field: &Field, cells: &[usize], value: i64) -> Result<BT
     let scenery = case.with_solver(|solver| Scene::empty(solver.route_query()?, solver.options)?.scenery())?;
     for old in single.into_iter().flat_map(cells_of) {
         let spare = || tiles.iter().find(|tile| !tile.at_most_once).and_then(|tile| Some(tile.ranges.first()?.0));
-        let beneath = scenery.grounds.beneath(field.data.get(old)).or_else(spare);
+        let beneath = scenery.grounds.cleared(old).or_else(spare);
         changes.entry(old).or_insert(beneath.ok_or_else(|| Failure::new("No tile can take that one's place."))?);
     }
     Ok(changes)

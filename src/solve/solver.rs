@@ -9,7 +9,7 @@ use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::compile::Trace;
 use crate::eval::{CellCosts, Eval, Frame, Instance, Oracle};
-use crate::execute::{Report, Route, Search, Strategy};
+use crate::execute::{Report, Route, Search, Stats, Strategy};
 use crate::ir::{Program, SharedRoute, Wanted};
 use crate::options::Options;
 use crate::plan::Purpose;
@@ -202,6 +202,13 @@ impl<'p> Solver<'p> {
 
     pub fn first_asking(&self) -> Asking {
         self.askings().into_iter().next().map_or((Program::BEST_ROUTE, vec![]), |asked| asked.asking)
+    }
+
+    /// Runs the search for the spec's first question, as `run` would. Says too whether it came to its end.
+    pub fn first_search(self) -> (Stats, bool) {
+        let (question, arguments) = self.first_asking();
+        let is_whole = self.ask(question, &arguments).is_ok();
+        (self.report.take().stats, is_whole)
     }
 
     /// Names the case in an error, and ties it to the spec's text.

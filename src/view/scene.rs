@@ -7,7 +7,7 @@ use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::eval::State;
 use crate::execute::{Route, RouteStep, Solved, Strategy, goal_cells};
-use crate::ir::{Clock, Program};
+use crate::ir::{Clock, Program, Question, Wanted};
 use crate::options::Options;
 use crate::search::Verdict;
 use crate::solve::Solver;
@@ -32,6 +32,18 @@ pub struct Scene<'p> {
     /// Under chance, it takes the place of the steps.
     pub policy: Option<Policy>,
     pub goals: CellSet,
+    /// The spec's first question, if the route need not be the one behind its answer.
+    other_question: Option<String>,
+}
+
+fn is_about_a_best_route(program: &Program, question: &Question) -> bool {
+    let is_of_the_cost = match question.demand.wanted {
+        Wanted::AnyRoute | Wanted::BestRoute => true,
+        Wanted::Least(clock) => clock == program.rules.cost_clock(),
+        _ => false,
+    };
+    let has_its_own_ends = question.goal.is_some() || question.has_start || !question.settings.is_empty();
+    is_of_the_cost && !has_its_own_ends
 }
 
 impl<'p> Scene<'p> {
@@ -39,8 +51,8 @@ impl<'p> Scene<'p> {
     pub fn empty(query: Query<'p>, options: &'p Options) -> Result<Self, Stop> {
         let (program, shape) = (query.instance.program, query.instance.shape()?);
         let goals = goal_cells(&query).unwrap_or_else(|| CellSet::empty(shape));
-        let (steps, headline, why, verdict, policy) = Default::default();
-        Ok(Scene { query, program, options, shape, steps, headline, why, verdict, policy, goals })
+        let (steps, headline, why, verdict, policy, other_question) = Default::default();
+        Ok(Scene { query, program, options, shape, steps, headline, why, verdict, policy, goals, other_question })
     }
 
     /// Finds the best route, or why there is none.
@@ -49,8 +61,15 @@ impl<'p> Scene<'p> {
             return Self::of_best_play(strategy, solver.options);
         }
         let mut scene = Self::empty(solver.route_query()?, solver.options)?;
+        let program = scene.program;
+        let first = &program.questions[solver.first_asking().0];
         match solver.best_route()? {
-            Some(route) => (scene.headline, scene.steps) = (route.headline(scene.program), route.steps),
+            Some(route) => {
+                (scene.headline, scene.steps) = (route.headline(program), route.steps);
+                scene.other_question =
+                    (!is_about_a_best_route(program, first)).then(|| program.source.quote(first.span));
+            }
+            None if program.rules.moves.is_empty() => scene.headline = "nothing moves in this spec".to_string(),
             None => {
                 scene.headline = "no route".to_string();
                 scene.why = Some(WhyNot::find(&scene.query, solver.options, &scene.goals)?);
@@ -104,6 +123,10 @@ impl<'p> Scene<'p> {
     /// What is said under the picture, a sentence a line.
     pub fn notes(&self) -> Vec<String> {
         let mut notes: Vec<String> = self.why.iter().flat_map(|why| why.lines.clone()).collect();
+        let asked = self.other_question.iter();
+        notes.extend(
+            asked.map(|question| format!("this is one best route; the answer to `{question}` may rest on others")),
+        );
         if let Some(policy) = &self.policy {
             notes.extend(policy.notes.iter().cloned());
             // An arrow says enough of a move that has a direction.

@@ -325,8 +325,11 @@ fn one_state(
     style: Style,
     overlay: &dyn Fn(usize) -> Option<(&'static str, Ink)>,
 ) -> Vec<String> {
-    let pieces = moment.pieces.iter().flat_map(|piece| piece.cells.iter().map(|&cell| (cell, piece.label.as_str())));
-    let labels: FxHashMap<Cell, &str> = pieces.collect();
+    let mut labels = FxHashMap::<Cell, String>::default();
+    for (piece, letter) in moment.pieces.iter().zip(('A'..='Z').cycle()) {
+        let label = if piece.label.is_empty() { letter.to_string() } else { piece.label.clone() };
+        labels.extend(piece.cells.iter().map(|&cell| (cell, label.clone())));
+    }
     let floor = || (".".to_string(), Ink::Faint);
     window.draw(scene, style, |cell, index| {
         let (ground, is_target) = (scenery.grounds.at(index), scenery.grounds.targets.has(index));

@@ -9,6 +9,7 @@ mod coverage;
 mod dice;
 mod features;
 mod oracle;
+mod pictures;
 mod play;
 mod productions;
 mod specs;

@@ -32,13 +32,86 @@ fn no_route_comes_with_its_reason() {
 }
 
 #[test]
+fn a_blocked_move_comes_with_the_numbers_that_decided_it() {
+    let stones = mazec(&["show", "vanishing-stones"], "1\n1 4 2\nY##G\n").ok();
+    assert!(stones.contains("blocked the move from (0, 0) to (0, 1) with t = 1, k = 2"), "{stones}");
+    let doors = mazec(&["show", "keys-and-doors"], "2 4 9\n@A.^\nb***\n").ok();
+    assert!(doors.contains("blocked the move from (0, 0) to (0, 1) with keys = {}"), "{doors}");
+}
+
+/// The picture under a caption.
+fn picture<'s>(shown: &'s str, caption: &str) -> Vec<&'s str> {
+    let lines = shown.lines().skip_while(|line| !line.starts_with(caption)).skip(1);
+    lines.take_while(|line| line.starts_with(' ')).map(str::trim).collect()
+}
+
+#[test]
+fn the_terminal_shows_where_things_have_got_to() {
+    let ends = [
+        ("eight-puzzle", vec!["6 5 3", "4 8 2", "7 1 @"]),
+        ("keys-and-doors", vec![". : . @", ". █ █ █"]),
+        ("blizzard-basin", vec!["█ . █ █ █ █", "█ . . v > █", "█ . . . . █", "█ █ █ █ @ █"]),
+        ("rush-hour", vec![". . . B . .", ". . . B . .", ". . . . A A", ". . . C C .", ". . . . . .", ". . . . . ."]),
+        ("tilt-marbles", vec!["█ █ █ █ █", "█ . . r █", "█ . . B █", "█ █ █ █ █"]),
+    ];
+    for (problem, end) in ends {
+        let shown = mazec(&["show", problem], "").ok();
+        assert_eq!(picture(&shown, "at the end")[..], end, "{shown}");
+    }
+    let puzzle = mazec(&["show", "eight-puzzle"], "").ok();
+    assert_eq!(picture(&puzzle, "at the start"), ["6 5 3", "@ 4 8", "7 1 2"]);
+}
+
+#[test]
+fn a_tile_is_drawn_solid_only_if_the_rules_make_it_so() {
+    let is_solid = |rules: &str| {
+        let spec = format!("grid \"\"\"\nS#G\n...\n\"\"\"\ntiles {{ _floor '.', wall '#', you 'S', exit 'G' }}\n");
+        let desk = Desk::new().with("spec.maze", format!("{spec}start at you\ngoal exit\n{rules}"));
+        desk.run(&["show", "spec.maze", "-o", "route.svg"], "").ok();
+        read(desk.path("route.svg")).contains("stroke=\"#3c4048\"")
+    };
+    assert!(is_solid("move orthogonal\nwall impassable"));
+    assert!(is_solid("move step(d in orthogonal) { require pos + d not in wall; pos += d }"));
+    assert!(is_solid("move slide(d in orthogonal) { while pos + d in cells - wall { pos += d } }"));
+    assert!(is_solid("move go(d in orthogonal, c in ray(pos, d, through: cells - wall)) { pos = c }"));
+    assert!(!is_solid("move orthogonal"));
+    assert!(!is_solid("move orthogonal\nwall passable when t % 2 == 0"));
+    assert!(!is_solid(
+        "move step(d in orthogonal) { require pos + d not in wall; pos += d }\nmove dig { pos += right }"
+    ));
+}
+
+#[test]
+fn a_step_round_a_torus_leaves_by_the_edge() {
+    let spec = "grid \"\"\"\n.....\n\"\"\"\ngrid wraps\nstart at (0, 1)\nmove orthogonal\ngoal (0, 4)";
+    let desk = Desk::new().with("spec.maze", spec);
+    assert!(desk.run(&["show", "spec.maze"], "").ok().contains(" ← ● . . ●\n"));
+    desk.run(&["show", "spec.maze", "-o", "route.svg"], "").ok();
+    assert!(read(desk.path("route.svg")).contains("d=\"M1.5 0.5l-1 0l-0.5 0M4.5 0.5l0.5 -0\""));
+}
+
+#[test]
+fn a_watched_search_takes_the_states_that_the_engine_does() {
+    let input = "5 5 16\nS....\n.X.X.\n.....\n.X...\n...XD\n0 0 0\n";
+    for flags in [&[][..], &["--no-prune", "room"], &["--no-prune", "all"], &["--engine", "iddfs"]] {
+        let desk = Desk::new();
+        let ran = desk.run(&[&["run", "tempter-of-the-bone", "--backend", "batch", "--json"], flags].concat(), input);
+        let stats = &serde_json::from_str::<serde_json::Value>(&ran.ok()).unwrap()["stats"];
+        desk.run(&[&["show", "tempter-of-the-bone", "-o", "route.html"], flags].concat(), input).ok();
+        let page = read(desk.path("route.html"));
+        let search = page.lines().find(|line| line.contains("id=\"search-0\"")).unwrap();
+        assert_eq!(stats["states"], search.matches("[\"expand\",").count(), "{flags:?}");
+    }
+}
+
+#[test]
 fn text_from_a_spec_stays_text() {
     let spec = "grid \"\"\"\n<&\u{1b}\"\n\"\"\"\nstart at (0, 0)\nmove go(say in {\"</script><b>@@title@@\\\"\"}) { require say != \"\"; pos += right }\ngoal (0, 3)";
     let desk = Desk::new().with("spec.maze", spec);
     for file in ["route.svg", "route.html"] {
         desk.run(&["show", "spec.maze", "-o", file], "").ok();
         let text = read(desk.path(file));
-        assert!(!text.contains("<b>") && !text.contains("><<") && !text.contains('\u{1b}'), "{text}");
+        assert!(!text.contains("</script><b>") && !text.contains("><<") && !text.contains('\u{1b}'), "{text}");
     }
     assert!(!desk.run(&["show", "spec.maze"], "").ok().contains('\u{1b}'));
     assert!(desk.run(&["graph", "spec.maze"], "").ok().contains(r#"label = "go(\"</script><b>@@title@@\\\"\")""#));

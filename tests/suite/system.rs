@@ -1,6 +1,7 @@
 //! What the system around mazec does to it: signals, adopted processes and odd file names.
 
-use std::io::{BufRead, BufReader, Write};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -23,6 +24,28 @@ fn a_hang_up_is_survived_under_nohup_and_a_termination_is_an_interrupt() {
         let _kept_open = (code != 0).then_some(stdin);
         assert_eq!(child.wait().unwrap().code(), Some(code), "{signal}");
     }
+}
+
+#[test]
+fn an_interrupt_clears_the_progress_line() {
+    use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+    let terminal = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
+    grantpt(&terminal).and_then(|()| unlockpt(&terminal)).unwrap();
+    let screen = File::options().write(true).open(ptsname(&terminal, vec![]).unwrap().to_str().unwrap()).unwrap();
+    let desk = Desk::new().with("spec.maze", "output sum(a in 1..1000000, b in 1..1000000: a * b % 7)");
+    let mut child = desk.command(&["run", "spec.maze"]).env("TERM", "xterm").stderr(screen).spawn().unwrap();
+
+    let (mut terminal, mut shown) = (BufReader::new(File::from(terminal)), Vec::new());
+    while !String::from_utf8_lossy(&shown).contains("a second") {
+        terminal.read_until(b',', &mut shown).unwrap();
+    }
+    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    // A terminal ends with an error once nobody can write to it.
+    let _ = terminal.read_to_end(&mut shown);
+    let shown = String::from_utf8_lossy(&shown);
+    let (_, after_the_line) = shown.rsplit_once("a second").unwrap();
+    assert!(after_the_line.contains("\x1b[2K"), "{shown:?}");
 }
 
 #[test]

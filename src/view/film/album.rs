@@ -42,6 +42,7 @@ pub struct Album {
 #[serde(rename_all = "camelCase")]
 struct Piece {
     owner: usize,
+    kind: usize,
     label: String,
     cells: Vec<usize>,
     is_one_body: bool,
@@ -104,8 +105,8 @@ impl<'a, 'p> AlbumMaker<'a, 'p> {
         let mut pieces = Vec::new();
         for piece in moment.pieces {
             let bytes = BYTES_PER_OBJECT + BYTES_PER_NUMBER * piece.cells.len();
-            let cells = indices(&piece.cells);
-            let piece = Piece { owner: piece.owner, label: piece.label, cells, is_one_body: piece.is_one_body };
+            let (cells, kind) = (indices(&piece.cells), piece.kind());
+            let piece = Piece { owner: piece.owner, kind, label: piece.label, cells, is_one_body: piece.is_one_body };
             pieces.push(count(self.pieces.insert_full(piece), bytes));
         }
         let bytes = BYTES_PER_OBJECT + BYTES_PER_NUMBER * (pieces.len() + moment.spent.len());

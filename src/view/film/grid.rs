@@ -76,7 +76,7 @@ impl Grid {
             tiles: program.tiles.iter().map(|tile| tile.name.clone()).collect(),
             walls: Plane::of(&scenery.walls),
             gates: Plane::of(&scenery.gates),
-            goals: Plane::of(&scene.goals.clone().or(&scenery.grounds.targets)),
+            goals: Plane::of(&scenery.goals),
             starts: scene.starts().into_iter().filter_map(|start| shape.index(start)).collect(),
             owners: owners.collect(),
         }

@@ -47,6 +47,8 @@ pub struct Film {
     advice: Vec<Advice>,
     /// The labels of the searches that can be watched.
     searches: Vec<String>,
+    /// What a run takes to answer the spec's first question, as a sentence.
+    pub usual_search: Option<String>,
     /// The spec has moves.
     can_be_walked: bool,
 }
@@ -126,6 +128,10 @@ impl Film {
         if scene.shape.size() > MOST_CELLS {
             notes.push(format!("a grid of {} is too large to draw here", counted(scene.shape.size(), "cell")));
         }
+        let rules = &scene.program.rules;
+        if is_drawn(scene) && rules.start.is_none() && scenery.owners.all.is_empty() && !rules.variables.is_empty() {
+            notes.push("no variable holds cells, so the grid stays as the input has it".to_string());
+        }
         if frames.len() < scene.steps.len() {
             notes.push(format!("{} of the route's {} steps are shown", frames.len(), scene.steps.len()));
         }
@@ -144,6 +150,7 @@ impl Film {
                 .collect(),
             frames,
             first_look,
+            usual_search: None,
             can_be_walked: !scene.program.rules.moves.is_empty(),
             why,
             advice: advice.collect(),

@@ -1,6 +1,6 @@
 //! The tiles that are walls though no rule says `impassable`: a move demands that some cell be none of theirs.
 
-use super::ground::{cells_of, mentions};
+use super::tiles::{cells_of, mentions};
 use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::ir::{Expr, FoldKind, Kind, Op, Stmt};
@@ -20,7 +20,10 @@ struct Demand<'p> {
 pub fn barriers<'p>(query: &Query<'p>, options: &'p Options, route: &[Cell]) -> Result<CellSet, Stop> {
     let (program, shape) = (query.instance.program, query.instance.shape()?);
     let mut demands = Vec::new();
-    program.rules.moves.iter().for_each(|step| of_block(&step.body, &mut demands));
+    for step in &program.rules.moves {
+        step.parameters.iter().for_each(|(_, over)| of_slides(over, &mut demands));
+        of_block(&step.body, &mut demands);
+    }
     let mut barred = Vec::new();
     for tile in program.tiles.iter().filter(|tile| query.goal.is_none_or(|goal| !mentions(program, goal, tile))) {
         let cells = cells_of(&query.instance, tile);
@@ -54,15 +57,18 @@ fn of_block<'p>(block: &'p [Stmt], demands: &mut Vec<Demand<'p>>) {
             Stmt::For(_, _, body) => of_block(body, demands),
             _ => {}
         }
-        of_functions(stmt.expr(), demands);
+        of_slides(stmt.expr(), demands);
     }
 }
 
-/// A function may do the sliding.
-fn of_functions<'p>(expr: &'p Expr, demands: &mut Vec<Demand<'p>>) {
-    match &expr.kind {
-        Kind::Block(block) => of_block(block, demands),
-        _ => expr.each_child(&mut |child| of_functions(child, demands)),
+/// A function may do the sliding, or `ray`.
+fn of_slides<'p>(expr: &'p Expr, demands: &mut Vec<Demand<'p>>) {
+    match (&expr.kind, expr.op()) {
+        (Kind::Block(block), _) => of_block(block, demands),
+        (_, Some((Op::Ray, [_, _, through, ..]))) if through.is_fixed() => {
+            demands.push(Demand { set: through, is_inside: true });
+        }
+        _ => expr.each_child(&mut |child| of_slides(child, demands)),
     }
 }
 

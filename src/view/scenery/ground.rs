@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::tiles::Roles;
 use crate::analysis::Query;
-use crate::eval::Instance;
-use crate::ir::{Expr, Kind, Program, Tile};
+use crate::ir::Tile;
 use crate::value::{CellSet, Field, Scalar, Value};
 use crate::view::label;
 
-#[derive(Clone, PartialEq)]
 pub struct Ground {
+    /// `None` on a grid that has no values, or no floor to put in a piece's place.
+    #[cfg_attr(not(feature = "playground"), expect(dead_code))]
+    value: Option<i64>,
     pub glyph: String,
     /// By its place in the spec.
     pub tile: Option<usize>,
@@ -33,126 +35,87 @@ pub struct Grounds {
     /// By the grid's values.
     grounds: FxHashMap<i64, Arc<Ground>>,
     floor: Arc<Ground>,
-    /// The value of the floor, if there is one.
-    pub floor_value: Option<i64>,
-    /// For a value that shows where something began, the one that is left when that has gone.
-    beneath: FxHashMap<i64, i64>,
-    /// The cells of the tiles that a goal names, which is not the walker's own.
+    /// As in `Roles`.
     pub targets: CellSet,
 }
 
-pub fn cells_of(instance: &Instance, tile: &Tile) -> CellSet {
-    let shape = instance.shape().unwrap_or_default();
-    let set = instance.constant(tile.cells).ok().and_then(Value::set);
-    set.map_or(CellSet::empty(shape), |set| set.on_grid(shape).into_owned())
+/// Works out the ground under each value of a grid.
+struct Reading<'a> {
+    tiles: &'a [Tile],
+    roles: &'a Roles,
+    kind: Scalar,
+    /// The least and the greatest value.
+    extent: (i64, i64),
 }
 
-/// Whether the expression is made of the tile, at any remove.
-pub fn mentions(program: &Program, expr: &Expr, tile: &Tile) -> bool {
-    program.reaches(expr, &mut |part| matches!(part.kind, Kind::Const(id) if id == tile.cells))
+fn breadth(tile: &Tile) -> u128 {
+    tile.ranges.iter().map(|(low, high)| u128::from(high.abs_diff(*low)) + 1).sum()
 }
 
-/// Whether the expression names the tile itself, and not by way of a `let`.
-fn names(program: &Program, expr: &Expr, tile: &Tile) -> bool {
-    let is_the_tile = |part: &Expr| match part.kind {
-        Kind::Const(id) if id == tile.cells => true,
-        Kind::Const(id) if program.constants[id].name.is_empty() => {
-            program.constants[id].definition.as_ref().is_some_and(|definition| names(program, definition, tile))
+impl Reading<'_> {
+    fn ground(&self, value: i64, tile: Option<usize>) -> Ground {
+        let (least, greatest) = self.extent;
+        let paint = match (tile, self.kind.value(value)) {
+            (Some(_), _) if tile == self.roles.floor || tile == self.roles.usual_wall => Paint::Bare,
+            (None, Value::Glyph('.' | ' ')) => Paint::Bare,
+            (_, Value::Int(_)) if tile.is_none_or(|tile| breadth(&self.tiles[tile]) > 1) => {
+                Paint::Number(value.abs_diff(least) as f32 / greatest.abs_diff(least).max(1) as f32)
+            }
+            _ => Paint::Glyph,
+        };
+        Ground { value: Some(value), glyph: label(&self.kind.value(value)), tile, paint }
+    }
+
+    fn floor(&self) -> Ground {
+        match self.roles.floor.and_then(|tile| self.tiles[tile].ranges.first()) {
+            Some(&(value, _)) => self.ground(value, self.roles.floor),
+            None => Ground { value: None, glyph: ".".to_string(), tile: None, paint: Paint::Bare },
         }
-        _ => false,
-    };
-    expr.find(&is_the_tile).is_some()
-}
+    }
 
-fn has_ranges(tile: &Tile) -> bool {
-    tile.ranges.iter().any(|(low, high)| low != high)
-}
+    fn tiles_with(&self, value: i64, is_lifted: bool) -> impl Iterator<Item = usize> {
+        (0..self.tiles.len())
+            .filter(move |&tile| self.roles.is_lifted[tile] == is_lifted && self.tiles[tile].has(value))
+    }
 
-/// The first tile that no rule names, or else the one that is drawn as a dot or a space.
-fn floor_tile<'t>(query: &Query, staying: &[&'t Tile]) -> Option<&'t Tile> {
-    let program = query.instance.program;
-    let mut rules: Vec<&Expr> = query.goal_conditions().collect();
-    program.rules.each_stmt(&mut |stmt| rules.push(stmt.expr()));
-    let is_a_goal = |tile: &Tile| query.goal.is_some_and(|goal| names(program, goal, tile));
-    let plain = || staying.iter().copied().filter(|tile| !has_ranges(tile) && !tile.at_most_once && !is_a_goal(tile));
-    let unnamed = plain().find(|tile| !rules.iter().any(|rule| names(program, rule, tile)));
-    unnamed.or_else(|| plain().find(|tile| tile.has('.' as i64) || tile.has(' ' as i64)))
+    /// A box on a target leaves the target. `None` if nothing is left but floor.
+    fn under(&self, value: i64) -> Option<Ground> {
+        let stays = |value: i64| self.tiles_with(value, true).next().is_none();
+        // Where tiles overlap, the narrower says more.
+        let tile = self.tiles_with(value, false).min_by_key(|&tile| breadth(&self.tiles[tile]));
+        if stays(value) {
+            return Some(self.ground(value, tile));
+        }
+        let left = self.tiles[tile?].ranges.iter().map(|range| range.0).find(|&own| stays(own))?;
+        Some(self.ground(left, tile))
+    }
 }
 
 impl Grounds {
-    /// `moving` is where the pieces begin, and `closable` all that is ever closed.
-    pub fn new(query: &Query, moving: &CellSet, is_a_board: bool, closable: &CellSet) -> Self {
-        let (instance, program) = (&*query.instance, query.instance.program);
-        let field = instance.field().cloned();
-        let kind = field.as_ref().map_or(Scalar::Glyph, |field| field.kind);
-        let mut starts = CellSet::empty(moving.shape());
-        query.starts.iter().filter_map(|&start| moving.shape().index(start)).for_each(|index| starts.insert(index));
-        let is_within = |tile: &Tile, cells: &CellSet| {
-            let own = cells_of(instance, tile);
-            !own.is_empty() && own.without(cells).is_empty()
+    /// On a board, every cell holds a piece.
+    pub fn new(query: &Query, roles: Roles, is_a_board: bool) -> Self {
+        let field = query.instance.field().filter(|field| field.data.len() > 0 && !is_a_board).cloned();
+        let reading = Reading {
+            tiles: &query.instance.program.tiles,
+            roles: &roles,
+            kind: query.instance.field().map_or(Scalar::Glyph, |field| field.kind),
+            extent: field.as_ref().map_or((0, 0), Field::extent),
         };
-        let marks_a_start = |tile: &Tile| {
-            !has_ranges(tile) && is_within(tile, &starts) && !query.goal.is_some_and(|goal| names(program, goal, tile))
-        };
-        let (lifted, staying): (Vec<&Tile>, Vec<&Tile>) =
-            program.tiles.iter().partition(|tile| is_within(tile, moving) || marks_a_start(tile));
-
-        let floor_tile = floor_tile(query, &staying);
-        let untiled_floor = (program.tiles.is_empty() && kind == Scalar::Glyph).then_some('.' as i64);
-        let floor_value = floor_tile.and_then(|tile| Some(tile.ranges.first()?.0)).or(untiled_floor);
-        let place_of = |tile: &Tile| program.tiles.iter().position(|own| std::ptr::eq(own, tile));
-        let glyph = floor_value.map_or(".".to_string(), |value| label(&kind.value(value)));
-        let floor = Arc::new(Ground { glyph, tile: floor_tile.and_then(place_of), paint: Paint::Bare });
-
-        let closed_tiles = staying.iter().copied().filter(|tile| !has_ranges(tile) && is_within(tile, closable));
-        let usual_wall = closed_tiles.rev().max_by_key(|tile| cells_of(instance, tile).len());
-        let is_bare = |tile: &Tile| [floor_tile, usual_wall].into_iter().flatten().any(|own| std::ptr::eq(own, tile));
-        let is_lifted = |value: i64| is_a_board || lifted.iter().any(|tile| tile.has(value));
-        // Where tiles overlap, the smaller says more.
-        let tile_of = |value: i64| {
-            let span =
-                |tile: &&Tile| tile.ranges.iter().map(|(low, high)| high.abs_diff(*low) as u128 + 1).sum::<u128>();
-            staying.iter().copied().filter(|tile| tile.has(value)).min_by_key(span)
-        };
-        let (least, greatest) = field.as_ref().filter(|field| field.data.len() > 0).map_or((0, 0), Field::extent);
-        let (mut grounds, mut beneath) = (FxHashMap::default(), FxHashMap::default());
-        let present = field.iter().flat_map(|field| (0..field.data.len()).map(|index| field.data.get(index)));
-        for value in present {
-            grounds.entry(value).or_insert_with(|| {
-                let tile = tile_of(value);
-                let mut shown = value;
-                if is_lifted(value) {
-                    let own =
-                        tile.and_then(|tile| tile.ranges.iter().map(|range| range.0).find(|&own| !is_lifted(own)));
-                    beneath.extend(own.or(floor_value).map(|own| (value, own)));
-                    let Some(own) = own else { return floor.clone() };
-                    shown = own;
-                }
-                let paint = match tile {
-                    Some(tile) if is_bare(tile) => Paint::Bare,
-                    None if Some(value) == floor_value || kind.value(value) == Value::Glyph(' ') => Paint::Bare,
-                    _ if kind == Scalar::Int && tile.is_none_or(has_ranges) => {
-                        Paint::Number(value.abs_diff(least) as f32 / greatest.abs_diff(least).max(1) as f32)
-                    }
-                    _ => Paint::Glyph,
-                };
-                Arc::new(Ground { glyph: label(&kind.value(shown)), tile: tile.and_then(place_of), paint })
-            });
+        let (floor, mut grounds) = (Arc::new(reading.floor()), FxHashMap::default());
+        for value in field.iter().flat_map(|field| (0..field.data.len()).map(|index| field.data.get(index))) {
+            grounds.entry(value).or_insert_with(|| reading.under(value).map_or_else(|| floor.clone(), Arc::new));
         }
-
-        let goal = query.goal.filter(|goal| !goal.needs.any_of(crate::ir::Needs::POS));
-        let targets = staying.iter().filter(|tile| goal.is_some_and(|goal| names(program, goal, tile)));
-        let targets = targets.fold(CellSet::empty(moving.shape()), |all, tile| all.or(&cells_of(instance, tile)));
-        Grounds { field, grounds, floor, floor_value, beneath, targets }
+        Grounds { field, grounds, floor, targets: roles.targets }
     }
 
     pub fn at(&self, index: usize) -> &Arc<Ground> {
         self.field.as_ref().and_then(|field| self.grounds.get(&field.data.get(index))).unwrap_or(&self.floor)
     }
 
-    /// What to write in the grid in place of `value`, to take away the start or the piece that it shows.
+    /// What to write on a cell to take away the start, the piece or the tile that the input has there.
     #[cfg(feature = "playground")]
-    pub fn beneath(&self, value: i64) -> Option<i64> {
-        self.beneath.get(&value).copied().or(self.floor_value)
+    pub fn cleared(&self, index: usize) -> Option<i64> {
+        let written = self.field.as_ref().map(|field| field.data.get(index));
+        self.at(index).value.filter(|&left| Some(left) != written).or(self.floor.value)
     }
 }

@@ -5,6 +5,7 @@ mod conditions;
 mod ground;
 mod pickups;
 mod pieces;
+mod tiles;
 
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ pub use pieces::Piece;
 use crate::analysis::{Query, initial_values};
 use crate::budget::Stop;
 use crate::eval::{Frame, Instance, State};
+use crate::execute::goal_cells;
 use crate::ir::{Expr, Kind, Needs, Stmt};
 use crate::options::Options;
 use crate::value::{Cell, CellSet, Shape};
@@ -31,6 +33,8 @@ pub struct Scenery<'p> {
     pub walls: CellSet,
     /// Closed in some states, by `passable when`.
     pub gates: CellSet,
+    /// The cells to mark as the goal's.
+    pub goals: CellSet,
     /// What must hold on a cell that is open, of the rules that read more than the cell.
     changing_passability: Vec<&'p Expr>,
     /// Likewise for `avoid`.
@@ -61,6 +65,16 @@ fn conditions(rules: &[Stmt]) -> (Vec<&Expr>, Vec<&Expr>) {
     of_the_cell.partition(|condition| !condition.needs.any_of(Needs::CLOCKS | Needs::VARIABLES))
 }
 
+/// A mark on every open cell says nothing, and one on a wall is worth making only if no other goal is left.
+fn marked_goals(goals: CellSet, walls: &CellSet) -> CellSet {
+    let open = goals.clone().without(walls);
+    match open.len() {
+        0 => goals,
+        count if count > 1 && count + walls.len() == walls.shape().size() => CellSet::empty(walls.shape()),
+        _ => open,
+    }
+}
+
 impl<'p> Scenery<'p> {
     /// `route` is the cells that the walker is known to enter.
     pub fn new(query: &Query<'p>, options: &'p Options, route: &[Cell]) -> Result<Self, Stop> {
@@ -88,8 +102,10 @@ impl<'p> Scenery<'p> {
         walls.absorb(&barriers::barriers(query, options, route)?.without(&gates).without(&moving));
         walls.absorb(&owners.out_of_reach(query).without(&moving));
         let gates = gates.without(&walls);
-        let grounds = Grounds::new(query, &moving, owners.is_a_board(), &walls.clone().or(&gates));
+        let roles = tiles::Roles::new(query, &moving, &walls.clone().or(&gates));
+        let grounds = Grounds::new(query, roles, owners.is_a_board());
         let pickups = Pickups::new(query, &grounds, &first)?;
+        let goals = marked_goals(goal_cells(query).unwrap_or_else(|| grounds.targets.clone()), &walls);
         Ok(Scenery {
             instance,
             shape,
@@ -97,6 +113,7 @@ impl<'p> Scenery<'p> {
             grounds,
             walls,
             gates,
+            goals,
             changing_passability,
             changing_safety,
             fixed_hazards,

@@ -1,7 +1,7 @@
 //! What moves about on the grid: the cells that variables hold, and tiles that a rule carries along with the time.
 
 use super::conditions::{Tester, is_a_set_of_cells};
-use super::ground::cells_of;
+use super::tiles::cells_of;
 use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::eval::State;
@@ -13,10 +13,21 @@ use crate::view::{arrow, is_a_direction, label};
 pub struct Piece {
     /// By its place among the owners.
     pub owner: usize,
+    /// Empty for a body that only its shape tells from the others.
     pub label: String,
     pub cells: Vec<Cell>,
     /// The cells make up one body, as a car's do. Otherwise each is a piece like the others.
     pub is_one_body: bool,
+}
+
+impl Piece {
+    /// Pieces of one kind have one colour.
+    pub fn kind(&self) -> usize {
+        match self.cells.len() {
+            2.. if self.is_one_body => self.label.chars().next().map_or(self.cells.len(), |sign| sign as usize),
+            _ => self.owner,
+        }
+    }
 }
 
 /// A variable or a tile whose pieces are drawn.
@@ -222,7 +233,7 @@ impl<'p> Owners<'p> {
                 Source::Bodies(index) => {
                     for (key, offsets) in pairs(*index) {
                         let cells = cells_in(&offsets).into_iter().filter_map(|offset| key.cell()?.plus(offset));
-                        add(offsets.size().to_string(), cells.collect(), true);
+                        add(String::new(), cells.collect(), true);
                     }
                 }
             }

@@ -30,7 +30,7 @@ pub fn entries(scene: &Scene, scenery: &Scenery, stills: &[Still]) -> Vec<(Strin
     };
     let any = |test: &dyn Fn(&Still) -> bool| stills.iter().any(test);
     add(stills[0].has_route, disc("#fff", ROUTE), "start");
-    add(!scene.goals.is_empty() || !scenery.grounds.targets.is_empty(), square(GOAL), "goal");
+    add(!scenery.goals.is_empty(), square(GOAL), "goal");
     add(stills[0].has_route && scene.steps.len() > 1, bar(ROUTE), "route");
     add(!scene.opponents_steps().is_empty(), bar(BLOCKED), "opponent");
     add(!scenery.walls.is_empty(), square(WALL), "wall");
@@ -47,8 +47,8 @@ pub fn entries(scene: &Scene, scenery: &Scenery, stills: &[Still]) -> Vec<(Strin
         add(!why.blocked.is_empty(), bar(BLOCKED), "blocked move");
         add(why.closest.is_some(), disc("none", BLOCKED), "closest approach");
     }
-    let is_plain = |index: usize| !scenery.walls.has(index) && !scenery.gates.has(index) && !scene.goals.has(index);
-    let grounds = (0..scene.shape.size()).filter(|&index| is_plain(index) && !scenery.grounds.targets.has(index));
+    let is_plain = |index: usize| !scenery.walls.has(index) && !scenery.gates.has(index) && !scenery.goals.has(index);
+    let grounds = (0..scene.shape.size()).filter(|&index| is_plain(index));
     let grounds = grounds.map(|index| scenery.grounds.at(index)).filter(|ground| ground.paint == Paint::Glyph);
     let mut tiles = BTreeMap::new();
     tiles.extend(grounds.filter_map(|ground| Some((ground.tile?, &scene.program.tiles[ground.tile?].name))));

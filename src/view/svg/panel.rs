@@ -111,8 +111,7 @@ impl Panel<'_, '_> {
         svg += &self.fill(&moment.closed.clone().without(&scenery.walls), SHUT_GATE);
         svg += &self.fill(&scenery.walls, WALL);
         let side = self.at_least(0.8, 10.0);
-        let goals = scene.goals.clone().or(&scenery.grounds.targets);
-        for (x, y) in goals.cells().filter(|goal| goal.layer == self.layer).take(MOST_MARKS).map(centre) {
+        for (x, y) in scenery.goals.cells().filter(|goal| goal.layer == self.layer).take(MOST_MARKS).map(centre) {
             let (x, y) = (x - side / 2.0, y - side / 2.0);
             let _ = writeln!(
                 svg,
@@ -205,7 +204,7 @@ impl Panel<'_, '_> {
         let (scene, moment, mut svg) = (self.scene, &self.still.moment, String::new());
         for (cell, index) in self.cells().filter(|(cell, _)| moment.spent.binary_search(cell).is_err()) {
             let ground = self.scenery.grounds.at(index);
-            let colour = if moment.closed.has(index) && !scene.goals.has(index) { "#fff" } else { "#111" };
+            let colour = if moment.closed.has(index) && !self.scenery.goals.has(index) { "#fff" } else { "#111" };
             svg.extend((ground.paint != Paint::Bare).then(|| text(centre(cell), 0.45, colour, &ground.glyph)));
         }
         let mut corners = BTreeMap::<Cell, Vec<String>>::new();
@@ -238,12 +237,7 @@ impl Panel<'_, '_> {
         for piece in &self.still.moment.pieces {
             let cells = || piece.cells.iter().copied().filter(|cell| cell.layer == self.layer).take(MOST_MARKS);
             if piece.is_one_body {
-                let kind = if piece.cells.len() > 1 {
-                    piece.label.chars().map(|sign| sign as usize).sum()
-                } else {
-                    piece.owner
-                };
-                let colour = PIECES[kind % PIECES.len()];
+                let colour = PIECES[piece.kind() % PIECES.len()];
                 for cell in cells() {
                     let joins =
                         |row, col| piece.cells.contains(&Cell { row: cell.row + row, col: cell.col + col, ..cell });
@@ -258,7 +252,7 @@ impl Panel<'_, '_> {
                 let colour = PIECES[piece.owner % PIECES.len()];
                 svg.extend(cells().map(|cell| self.disc(cell, 0.3, colour, "#555")));
             }
-            let labelled = cells().filter(|_| self.cell_pixels >= LEAST_LABELLED_PIXELS);
+            let labelled = cells().filter(|_| self.cell_pixels >= LEAST_LABELLED_PIXELS && !piece.label.is_empty());
             svg.extend(labelled.map(|cell| text(centre(cell), 0.42, "#111", &piece.label)));
         }
         svg
