@@ -87,6 +87,7 @@ export class WalkMode implements Mode {
       const [actions, count] = [this.actions, this.actions.length];
       // A hint changes nothing and may take long, so an old one is not asked for again.
       const replayed = actions.filter(({ kind }, index) => kind !== "hint" || index === count - 1);
+      if (replayed.at(-1)?.kind === "hint") this.news.textContent = "Thinking…";
       const walked = await this.walk(this.seed, replayed).catch(messageOf);
       if (actions !== this.actions) continue;
       if (typeof walked === "string") {

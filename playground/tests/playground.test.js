@@ -109,6 +109,9 @@ test("the maze is walked by keyboard under its rules", async () => {
   await press(page, "Walk");
   await page.keyboard.press("ArrowDown");
   await page.getByText("down is refused by wall passable when t % k == 0").waitFor();
+  await press(page, "Restart");
+  await page.keyboard.press("Space");
+  await page.getByText("No move waits").waitFor();
   await page.keyboard.press("h");
   await page.getByText("Try left").waitFor();
   for (const key of ["Left", "Left"]) await page.keyboard.press(`Arrow${key}`);

@@ -37,17 +37,26 @@ test("parity on beside parity off, with the cut in words", async () => {
   const rules = "no revisits\narrive exactly at 7\nsearch dfs\nprune parity\noutput solvable";
   const page = await browser.shown(maze(["S..", "...", "..G"], rules));
   await openMode(page, "Compare");
-  await press(page, "End");
   assert.match(
     await story(page, 0),
     /cut by parity, since every way to the goal takes an even number of ticks, with 7/,
   );
+  await press(page, "End");
   const [on, off] = await counts(page);
   assert.equal(on, "0 expanded0 waiting1 cut by parity");
   assert.ok(parseInt(off) > 40, off);
   const cut = await board(page, 3, 3, 0);
   assert.ok(cut.holds(0, 0, "danger") && cut.fill(1, 1) === "floor");
   assert.equal((await board(page, 3, 3, 1)).fill(0, 2), "backtracked");
+});
+
+test("a depth-first search that has proved its route best ends on that route", async () => {
+  const page = await browser.shown(maze(["...", "S.G", "..."], "search dfs"));
+  await openMode(page, "Search");
+  await press(page, "End");
+  assert.match(await story(page), /^It finds a route.*No better route is left than the one to \(1, 2\), t = 2/);
+  assert.equal((await board(page, 3, 3)).centre(1, 2), "walker");
+  assert.deepEqual(await listed(page), []);
 });
 
 test("dominance is shown, with the state that is better", async () => {

@@ -12,10 +12,10 @@ const MOST_STARTS = 2000;
 /** Whether a step passes over a wall, or goes far off every line, as a teleport does. */
 function isALeap(grid: Grid, from: Cell, rows: number, cols: number): boolean {
   const length = Math.max(Math.abs(rows), Math.abs(cols));
-  if (rows % length !== 0 || cols % length !== 0) return length > 2;
-  const stride = (rows * grid.cols + cols) / length;
+  if (length > 2 && (rows % length !== 0 || cols % length !== 0)) return true;
   for (let done = 1; done < length; done++) {
-    if (has(grid.walls, from + done * stride)) return true;
+    const between = from + Math.trunc((rows * done) / length) * grid.cols + Math.trunc((cols * done) / length);
+    if (has(grid.walls, between)) return true;
   }
   return false;
 }
@@ -72,9 +72,13 @@ export function drawRoute(pen: Pen, picture: Picture, colours: Palette): void {
   const { route = [], travelled = route.length, chases = [] } = picture;
   const { geometry } = pen;
   if (geometry.grid.isABoard) return;
-  const least = geometry.isAtLeast(2) ? 2 : 1;
-  drawSteps(pen, stepsOf(route, Math.max(0, travelled - 1), route.length), colours.routeAhead, pen.size(0.07, least));
-  drawSteps(pen, stepsOf(route, 0, travelled), colours.route, pen.size(0.11, least));
+  // Among tiny walls a line is lost without a margin, but a route that fills the maze has no room for one.
+  const hasMargin = !geometry.isAtLeast(LEAST_LABELLED) && 8 * route.length < geometry.grid.cells.length;
+  const least = hasMargin || geometry.isAtLeast(2) ? 2 : 1;
+  if (hasMargin) drawSteps(pen, stepsOf(route, 0, route.length), colours.floor, pen.size(0, 7));
+  const ahead = hasMargin ? colours.route : colours.routeAhead;
+  drawSteps(pen, stepsOf(route, Math.max(0, travelled - 1), route.length), ahead, pen.size(0.07, least));
+  drawSteps(pen, stepsOf(route, 0, travelled), colours.route, pen.size(0.11, hasMargin ? 4 : least));
   drawSteps(pen, chases, colours.danger, pen.size(0.06, least), 0.2);
   const starts = new Path2D();
   for (const start of geometry.grid.starts.slice(0, MOST_STARTS)) {

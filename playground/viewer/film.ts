@@ -13,7 +13,7 @@ export interface Film {
   album: Album;
   variables: string[];
   path: Cell[];
-  chases: [step: number, from: Cell, to: Cell][];
+  chases: [frame: number, from: Cell, to: Cell][];
   frames: Frame[];
   firstLook: number | null;
   why: Why | null;
@@ -70,7 +70,7 @@ export interface Look {
 }
 
 export interface Frame {
-  step: number;
+  place: number;
   time: string;
   cost?: string;
   name: string;

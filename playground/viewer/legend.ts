@@ -40,6 +40,7 @@ function groundEntries(grid: Grid, album: Album, shut: string): Entry[] {
   const listed = (kind: Set<string>): string => [...kind].filter((name) => name && !name.startsWith("_")).join(", ");
   const entries: Entry[] = [];
   if (grid.goals) {
+    plain.forEach((_, tile) => names.goal.delete(grid.tiles[tile]));
     const tiles = listed(names.goal);
     entries.push(entry(tiles && tiles !== "goal" ? `goal (${tiles})` : "goal", "frame", (it) => it.goal));
   }

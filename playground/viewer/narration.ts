@@ -31,6 +31,8 @@ export class Narrator {
   headline(step: number): string {
     const { timeline } = this;
     const node = timeline.current(step);
+    if (timeline.isEnd(step))
+      return node ? `No better route is left than the one to ${this.state(node)}.` : "No state is left.";
     if (!node) return timeline.round(step) > 1 ? `Starts over, for round ${timeline.round(step)}.` : "Starts.";
     const back = timeline.backtracking(step);
     const isGoal = timeline.search.steps[step][0] === "goal";

@@ -23,7 +23,7 @@ const LIGHT = {
   expanded: "#cde7fa",
   waiting: "#fde99b",
   backtracked: "#e6e0f8",
-  tiles: ["#fde6b0", "#c5efdb", "#e8e0fb", "#fde0cb", "#e0edb2"],
+  tiles: ["#c2f0f0", "#c5efdb", "#e0edb2", "#fde0cb"],
   pieces: ["#f7ec6e", "#b0f0d6", "#ffddc4", "#e9defd", "#c6e8ff", "#ffdcee"],
 };
 
@@ -47,7 +47,7 @@ const DARK: Palette = {
   expanded: "#1d4868",
   waiting: "#665719",
   backtracked: "#443a66",
-  tiles: ["#5c4716", "#1c5340", "#483b75", "#68391d", "#434f1a"],
+  tiles: ["#14525a", "#1c5340", "#434f1a", "#68391d"],
   pieces: ["#696012", "#17664b", "#8a4a1e", "#5f489e", "#1d5f8c", "#8c3a67"],
 };
 

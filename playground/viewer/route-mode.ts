@@ -11,9 +11,9 @@ import type { Mode, Showing } from "./viewer";
 
 /** "down, at (2, 0), fuel = 4". */
 export function frameText({ frames, grid, path, variables }: Film, frame: number): string {
-  const { name, step, cost, values } = frames[frame];
+  const { name, place, cost, values } = frames[frame];
   const parts = [name];
-  if (grid && path.length > 0) parts.push(`at ${cellName(grid, path[step])}`);
+  if (grid && path.length > 0) parts.push(`at ${cellName(grid, path[place])}`);
   if (cost !== undefined) parts.push(`cost = ${cost}`);
   return [...parts, ...values.map((value, index) => `${variables[index]} = ${value}`)].join(", ");
 }

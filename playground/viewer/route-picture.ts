@@ -19,16 +19,16 @@ function whyPicture(film: Film, grid: Grid, why: Why): Picture {
 export function routePicture(film: Film, grid: Grid, frame: number): Picture {
   if (film.why) return whyPicture(film, grid, film.why);
   if (film.frames.length === 0) return { look: lookIn(film.album, film.firstLook), advice: film.advice };
-  const { step, look } = film.frames[frame];
+  const { place, look } = film.frames[frame];
   const tints = grid.sinks ? new Uint8Array(grid.cells.length) : undefined;
-  for (let before = 0; tints && before < step; before++) tints[film.path[before]] = Tint.Expanded;
+  for (let before = 0; tints && before < place; before++) tints[film.path[before]] = Tint.Expanded;
   return {
     look: lookIn(film.album, look),
     tints,
     route: film.path,
-    travelled: Math.min(step + 1, film.path.length),
-    chases: film.chases.filter(([at]) => at <= step).map(([, from, to]) => [from, to]),
-    walker: film.path[step],
+    travelled: Math.min(place + 1, film.path.length),
+    chases: film.chases.filter(([first]) => first <= frame).map(([, from, to]) => [from, to]),
+    walker: film.path[place],
   };
 }
 

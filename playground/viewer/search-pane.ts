@@ -24,7 +24,7 @@ export class SearchPane {
   private readonly headline = make("p", { class: "status" });
   private readonly attempts = make("ul", { class: "attempts" });
   private readonly ending = make("p", { class: "ending" });
-  private readonly story = scrolling("This step", "story", this.headline, this.attempts, this.ending);
+  private readonly story = scrolling("This step", "story", this.ending, this.headline, this.attempts);
   private readonly frontierTitle = make("p", { class: "status" });
   private readonly frontier = make("ol");
   private readonly stage: HTMLElement;
@@ -92,7 +92,7 @@ export class SearchPane {
       ...(step === timeline.last ? prose(`${unseen}${search.ending} ${this.postscript}`) : []),
     );
     this.showCounts(timeline, waiting.length);
-    const listed = search.frontier === "stack" ? routeTo(current).toReversed() : waiting;
+    const listed = search.frontier === "stack" && !timeline.isEnd(step) ? routeTo(current).toReversed() : waiting;
     this.showFrontier(TITLES[search.frontier], listed, narrator);
   }
 

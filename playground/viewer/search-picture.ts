@@ -13,7 +13,7 @@ export interface Moment {
 }
 
 function arrows(timeline: Timeline, step: number, from: Cell): Arrow[] {
-  return timeline.search.steps[step][2].flatMap((attempt): Arrow[] => {
+  return (timeline.search.steps[step]?.[2] ?? []).flatMap((attempt): Arrow[] => {
     const to = attempt[0] === "refused" ? attempt[2] : timeline.nodes[attempt[2]].cell;
     const kinds = { kept: "kept", seen: "seen", cut: "cut", dominated: "cut", refused: "blocked" } as const;
     return to === null ? [] : [{ from, to, kind: kinds[attempt[0]] }];
@@ -60,7 +60,7 @@ export function searchPicture(timeline: Timeline, grid: Grid, moment: Moment): P
   }
   waiting.forEach((node) => tint(node, Tint.Waiting));
   const cells = route.flatMap((node) => node.cell ?? []);
-  if (frontier === "stack")
+  if (frontier === "stack" && !timeline.isEnd(step))
     route.filter(isPicked).forEach(({ cell }) => cell === null || (tints[cell] = Tint.Expanded));
   const tried = picture.walker === undefined ? [] : arrows(timeline, step, picture.walker);
   return {

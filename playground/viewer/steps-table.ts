@@ -48,10 +48,10 @@ export class StepsTable {
 }
 
 function rows({ frames, grid, path }: Film, first: number): HTMLElement[] {
-  return frames.slice(first, first + ROWS_HELD).map(({ step, time, name, cost, values }, place) => {
-    const cell = grid && path.length > 0 ? [cellName(grid, path[step])] : [];
+  return frames.slice(first, first + ROWS_HELD).map(({ place, time, name, cost, values }, row) => {
+    const cell = grid && path.length > 0 ? [cellName(grid, path[place])] : [];
     const texts = [time, name, ...cell, ...(cost === undefined ? [] : [cost])];
-    const before = frames[first + place - 1]?.values;
+    const before = frames[first + row - 1]?.values;
     const variables = values.map((value, index) =>
       make("td", { class: before?.[index] === value ? "value unchanged" : "value" }, value),
     );

@@ -70,8 +70,14 @@ export class Timeline {
     });
   }
 
+  /** A search that does not stop at a goal has one more step, in which it ends. */
   get last(): number {
-    return this.search.steps.length - 1;
+    const { steps, isWhole } = this.search;
+    return isWhole && steps.at(-1)?.[0] !== "goal" ? steps.length : steps.length - 1;
+  }
+
+  isEnd(step: number): boolean {
+    return step === this.search.steps.length;
   }
 
   get rules(): string[] {
@@ -83,9 +89,11 @@ export class Timeline {
     return countUpTo(this.rounds, step);
   }
 
-  /** The node that a step takes up; `null` at a start. */
+  /** The node that a step takes up; `null` at a start. At the end it is the best goal, if there is one. */
   current(step: number): SearchNode | null {
-    const id: NodeId | null = this.search.steps[step]?.[1] ?? null;
+    const { steps } = this.search;
+    const id: NodeId | null =
+      (this.isEnd(step) ? steps.findLast(([kind]) => kind === "goal") : steps[step])?.[1] ?? null;
     return id === null ? null : this.nodes[id];
   }
 
@@ -97,6 +105,7 @@ export class Timeline {
 
   /** Those of `made` whose turn is still to come, the next one first. */
   waiting(step: number, made: SearchNode[]): SearchNode[] {
+    if (this.isEnd(step)) return [];
     const waiting = made.filter((node) => node.fate === "kept" && node.takenAt > step && node.betteredAt > step);
     if (this.search.frontier === "priorityQueue") return waiting.toSorted((a, b) => a.turn - b.turn);
     if (this.search.frontier === "stack") return waiting.toSorted((a, b) => b.madeAt - a.madeAt);

@@ -45,7 +45,7 @@ export class Viewer {
     }
     const tabs = make("div", { class: "tabs", role: "group", "aria-label": "View" }, ...this.tabs.values());
     const head = make("div", { class: "viewer-head" }, this.headline, tabs);
-    this.element = make("div", { class: "viewer" }, head, ...this.modes.map((mode) => mode.element));
+    this.element = make("div", { class: "viewer", tabindex: "-1" }, head, ...this.modes.map((mode) => mode.element));
   }
 
   show(showing: Showing): void {
@@ -57,6 +57,11 @@ export class Viewer {
 
   /** Gives the open mode the keys that are pressed inside `area`. */
   listenTo(area: HTMLElement): void {
+    // A button that the pointer pressed would keep the focus, and Space would then press it again.
+    area.addEventListener("click", (event) => {
+      const isOnButton = event.composedPath().some((part) => part instanceof HTMLButtonElement);
+      if (isOnButton && event.detail > 0) this.element.focus({ preventScroll: true });
+    });
     area.addEventListener("keydown", (event) => {
       if (isFreeKey(event) && this.open.onKey(event.key, event.target)) event.preventDefault();
     });

@@ -1,9 +1,9 @@
 //! The moves that may be tried from a state.
 
-use super::{Attempt, Eval};
+use super::{Attempt, Eval, Instance};
 use crate::budget::Stop;
 use crate::ir::{Move, Mover};
-use crate::value::Value;
+use crate::value::{Cell, Value};
 
 /// A move with values for its parameters, and one of its outcomes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -12,6 +12,19 @@ pub struct Choice {
     pub arguments: Vec<Value>,
     /// See `Draws`. It is 0 for the first outcome, and so wherever there is no chance.
     pub ticket: i64,
+}
+
+impl Choice {
+    /// Where the move aims: the first of its arguments that leads to a neighbour.
+    pub fn direction(&self) -> Option<Cell> {
+        self.arguments.iter().filter_map(Value::cell).find(|offset| offset.is_a_direction())
+    }
+
+    /// The cell that a refused move was bound for, given how far it got. One that never set out has only its aim.
+    pub fn bound_for(&self, instance: &Instance, from: Cell, got_to: Cell) -> Cell {
+        let aimed = || instance.shape().ok()?.place(from.plus(self.direction()?)?, instance.program.wraps());
+        if got_to == from { aimed().unwrap_or(from) } else { got_to }
+    }
 }
 
 impl Eval<'_> {

@@ -103,7 +103,8 @@ impl Report {
     pub(super) fn note_progress(&mut self, query: &Query, bound: Option<(Clock, i64)>, reached: Option<&CellSet>) {
         // Where play is valued, having been at the goal says nothing.
         let reached = reached.filter(|_| !matches!(query.question.demand.wanted, Wanted::Strategy(_)));
-        let closest = reached.and_then(|reached| route::closest(reached, &route::goal_cells(query)?));
+        let closest = reached
+            .and_then(|reached| route::closest(reached, &route::goal_cells(query)?, query.instance.program.wraps()));
         let wants_one_route =
             matches!(query.question.demand.wanted, Wanted::AnyRoute | Wanted::Least(_) | Wanted::BestRoute);
         let bound = if wants_one_route && query.exactly_at.is_none() { bound } else { None };

@@ -255,13 +255,14 @@ pub fn goal_cells(query: &Query) -> Option<CellSet> {
 }
 
 /// The reached cell that is nearest to a goal as the crow flies, in side steps.
-pub fn closest(reached: &CellSet, goals: &CellSet) -> Option<(Cell, i64)> {
+pub fn closest(reached: &CellSet, goals: &CellSet, wraps: bool) -> Option<(Cell, i64)> {
+    let steps = |from: Cell, to: Cell| reached.shape().offset(from, to, wraps).manhattan(Cell::default());
     if let Some(index) = reached.first_in(goals) {
         return Some((reached.shape().cell(index), 0));
     }
     let goals: Vec<Cell> = goals.cells().take(16).collect();
     reached
         .cells()
-        .filter_map(|cell| Some((cell, goals.iter().map(|goal| goal.manhattan(cell)).min()?)))
+        .filter_map(|cell| Some((cell, goals.iter().map(|&goal| steps(cell, goal)).min()?)))
         .min_by_key(|&(_, distance)| distance)
 }

@@ -194,6 +194,14 @@ impl Rules {
         }
     }
 
+    /// The statement that notes the cell on which a move ends, before any `on` block moves the walker; and its local.
+    pub fn landing(&self) -> Option<(&Stmt, Local)> {
+        self.arrival.iter().find_map(|stmt| match stmt {
+            Stmt::Let(local, cell) if matches!(cell.kind, Kind::Pos) => Some((stmt, *local)),
+            _ => None,
+        })
+    }
+
     /// Whether the walker alone decides where a route goes.
     pub fn is_solitary(&self) -> bool {
         self.opponent.is_none() && self.chance.is_none()

@@ -154,7 +154,8 @@ impl<'p> Observer<'p> {
                 // What a move `says` may have no value if the move is not possible.
                 let name = self.namer.name(choice, &reference.query.instance, from);
                 let name = name.unwrap_or_else(|_| choice.plain_name(reference.query.instance.program).into());
-                let cell = (state.pos != from.pos).then_some(state.pos);
+                let cell =
+                    Some(choice.bound_for(&reference.query.instance, from.pos, state.pos)).filter(|&to| to != from.pos);
                 refusals.push(Attempted::Refused(name, cell, self.reasons.for_refusal(reference, attempt)));
             }
         }

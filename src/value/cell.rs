@@ -55,6 +55,11 @@ impl Cell {
             .sum()
     }
 
+    /// Whether, taken as an offset, it leads to a neighbour.
+    pub(crate) fn is_a_direction(self) -> bool {
+        self.axes().map(i32::unsigned_abs).into_iter().max() == Some(1)
+    }
+
     pub(crate) fn show(self, layered: bool) -> String {
         let Cell { layer, row, col } = self;
         if layered { format!("({layer}, {row}, {col})") } else { format!("({row}, {col})") }
@@ -85,6 +90,19 @@ impl Shape {
     }
 
     #[inline]
+    /// The offset from one cell of the grid to another. On a torus it is the shorter way round.
+    pub fn offset(self, from: Cell, to: Cell, wraps: bool) -> Cell {
+        let along = |distance: i32, side: i32| match wraps && 2 * distance.abs() > side {
+            true => distance - distance.signum() * side,
+            false => distance,
+        };
+        Cell::from_axes([
+            to.layer - from.layer,
+            along(to.row - from.row, self.rows),
+            along(to.col - from.col, self.cols),
+        ])
+    }
+
     pub fn sides(self) -> [i32; 3] {
         [self.layers, self.rows, self.cols]
     }

@@ -14,6 +14,7 @@ mod survey;
 pub mod svg;
 #[cfg(feature = "cli")]
 pub mod terminal;
+mod way;
 mod why;
 
 pub use scene::Scene;
@@ -48,9 +49,4 @@ fn arrow(way: Cell) -> (&'static str, &'static str) {
         (0, 1, -1) => ("↙", "/"),
         _ => ("↕", "*"),
     }
-}
-
-/// Whether a cell, taken as an offset, leads to a neighbour.
-fn is_a_direction(offset: Cell) -> bool {
-    offset.axes().map(i32::unsigned_abs).into_iter().max() == Some(1)
 }

@@ -1,6 +1,6 @@
 //! Under chance: the best move and the value in each cell, or with no walker in each of the first states.
 
-use super::{arrow, is_a_direction};
+use super::arrow;
 use crate::budget::Stop;
 use crate::builtins::rounded;
 use crate::eval::{Choice, Frame, State};
@@ -89,7 +89,7 @@ impl Policy {
                 state: describe_state(program, &state),
                 cell: program.rules.start.is_some().then_some(state.pos),
                 name: best.as_ref().map(|best| best.name_before_draws(&query.instance, &state)).transpose()?,
-                way: best.as_ref().and_then(way),
+                way: best.as_ref().and_then(Choice::direction),
                 value,
             });
         }
@@ -106,8 +106,4 @@ pub fn measure(strategy: &Strategy) -> String {
         }
         _ => "probability".to_string(),
     }
-}
-
-fn way(choice: &Choice) -> Option<Cell> {
-    choice.arguments.iter().filter_map(|argument| argument.cell()).find(|&offset| is_a_direction(offset))
 }

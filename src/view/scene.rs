@@ -2,6 +2,7 @@
 
 use super::policy::Policy;
 use super::scenery::Scenery;
+use super::way::Way;
 use super::{WhyNot, label};
 use crate::analysis::Query;
 use crate::budget::Stop;
@@ -144,9 +145,9 @@ impl<'p> Scene<'p> {
         Scenery::new(&self.query, self.options, &self.cells())
     }
 
-    /// The walker's cell at each step; none if there is no walker.
+    /// All that the route passes through, in order; none if there is no walker.
     pub fn cells(&self) -> Vec<Cell> {
-        self.steps.iter().filter_map(|step| step.cell).collect()
+        Way::of(self).cells
     }
 
     /// Where the route begins, or with none where any may.

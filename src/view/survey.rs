@@ -51,9 +51,9 @@ pub enum Moves {
 }
 
 impl Survey {
-    fn note_refusal(&mut self, rule: Span, from: Cell, state: &State) {
+    fn note_refusal(&mut self, refusal: Refusal, state: &State) {
         let first = || Tally { count: 0, times: vec![], variables: state.variables.clone() };
-        let tally = self.refusals.entry(Refusal { from, to: state.pos, rule }).or_insert_with(first);
+        let tally = self.refusals.entry(refusal).or_insert_with(first);
         let time = state.clocks[Clock::Time as usize];
         tally.count += 1;
         if tally.times.len() < MOST_TIMES && !tally.times.contains(&time) {
@@ -92,8 +92,8 @@ pub fn survey<'p>(query: &Query<'p>, options: &'p Options, most: usize, moves: M
         if reference.is_goal(&timely).unwrap_or(false) {
             survey.goal_times.insert(state.clocks[Clock::Time as usize]);
         }
+        survey.has_a_goal |= reference.is_goal(&state).unwrap_or(false);
         if moves == Moves::WithWaiting {
-            survey.has_a_goal = reference.is_goal(&state).unwrap_or(false);
             if survey.has_a_goal {
                 break;
             }
@@ -111,7 +111,11 @@ pub fn survey<'p>(query: &Query<'p>, options: &'p Options, most: usize, moves: M
                     seen.insert(reference.arrived().1.into());
                     queue.push_back(reference.arrived().0.clone());
                 }
-                Ok(Attempt::Refused(rule)) => survey.note_refusal(rule, state.pos, reference.arrived().0),
+                Ok(Attempt::Refused(rule)) => {
+                    let (from, refused) = (state.pos, reference.arrived().0);
+                    let to = choice.bound_for(&query.instance, from, refused.pos);
+                    survey.note_refusal(Refusal { from, to, rule }, refused);
+                }
                 Err(limit @ Stop::Limit(_)) => return Err(limit),
                 _ => {}
             }

@@ -198,11 +198,14 @@ fn route_on_maze(scene: &Scene, scenery: &Scenery, moment: &Moment, window: &Win
             style.pick("○", "o"),
             if why.closest.is_some() { "; ! is the closest approach" } else { "" }
         )),
-        _ if visits.values().any(|&count| count > 1) => {
+        _ if visits.iter().any(|(cell, &count)| count > 1 && ![cells.first(), cells.last()].contains(&Some(cell))) => {
             lines.push("(a number on the route is how often it enters that cell; the table has the order)".to_string())
         }
         _ => {}
     }
+    let is_crossed =
+        blocking.indices().any(|index| !moment.closed.has(index) && scenery.grounds.at(index).paint == Paint::Bare);
+    lines.extend(is_crossed.then(|| "(x is floor that a rule kept the walker from)".to_string()));
     let sign = style.pick("double arrows are", "x is");
     lines.extend((!chases.is_empty()).then(|| format!("({sign} the opponent's way, where the walker's leaves room)")));
     lines
@@ -336,6 +339,7 @@ fn one_state(
         let is_bare = ground.paint == Paint::Bare;
         match labels.get(&cell) {
             _ if scene.program.rules.start.is_some() && state.pos == cell => ("@".to_string(), Ink::Walker),
+            Some(label) if is_target && *label == label.to_lowercase() => ("*".to_string(), Ink::Route),
             Some(label) if is_target => (label.to_lowercase(), Ink::Route),
             Some(label) => (label.to_string(), Ink::Mark),
             _ if let Some((sign, ink)) = overlay(index) => (sign.to_string(), ink),

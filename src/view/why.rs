@@ -19,6 +19,8 @@ use crate::value::{Cell, CellSet};
 /// The search for reasons stops here, and says so.
 const MOST_STATES: usize = 1 << 21;
 const MOST_TIMES: usize = 12;
+const FALSE_HINT: &str =
+    "there is a route, but `prune when` or `prune dominated` cuts it off, and so is false here; `--no-prune` shows it";
 
 pub struct WhyNot {
     pub reached: CellSet,
@@ -36,6 +38,16 @@ impl WhyNot {
         let (program, shape) = (query.instance.program, goals.shape());
         let (source, layered) = (&program.source, program.is_layered());
         let seen = survey(query, options, MOST_STATES, Moves::AsDeclared)?;
+        if seen.has_a_goal {
+            let lines = vec![FALSE_HINT.to_string()];
+            return Ok(WhyNot {
+                reached: seen.reached,
+                moves_to: seen.moves_to,
+                blocked: vec![],
+                closest: None,
+                lines,
+            });
+        }
         let mut lines: Vec<String> = simple_reason(query)?.into_iter().collect();
         let at_least = if seen.is_whole { "" } else { "at least " };
         lines.push(match query.rules().start {
@@ -46,7 +58,7 @@ impl WhyNot {
             ),
             None => format!("{at_least}{} can be reached, and none is a goal", counted(seen.states, "state")),
         });
-        let nearest = closest(&seen.reached, goals);
+        let nearest = closest(&seen.reached, goals, program.wraps());
         lines.extend(nearest.map(|(cell, steps)| match steps {
             0 => format!(
                 "it gets to the goal's cell {}, but never as the goal or the arrival rules demand",
@@ -57,7 +69,8 @@ impl WhyNot {
         let tally = |at_edge: bool| {
             let refusals = seen.refusals.iter().filter(|(refusal, _)| !at_edge || !seen.reached.contains(refusal.to));
             refusals.fold(BTreeMap::<Span, u64>::new(), |mut counts, (refusal, tally)| {
-                *counts.entry(refusal.rule).or_default() += tally.count;
+                // On a grid a move is a way from one cell to another, as in the picture, however often it was tried.
+                *counts.entry(refusal.rule).or_default() += if query.rules().start.is_some() { 1 } else { tally.count };
                 counts
             })
         };
@@ -169,7 +182,14 @@ fn simple_reason(query: &Query) -> Result<Option<String>, Stop> {
             Some("the goal is on no cell of the grid; a cell is its row and then its column, from 0".to_string())
         }
         (None, _) => {
-            Some("the goal is walled off: no moves lead there, even with every changing cell open".to_string())
+            let rules = query.rules();
+            let only_steps = rules.moves.iter().all(|step| step.name.is_empty());
+            let reason = match only_steps && !rules.passable.is_empty() {
+                true => "the goal is walled off: no moves lead there",
+                false => "no moves lead to the goal",
+            };
+            let changes = rules.passable.iter().any(|rule| rule.expr().needs.any_of(Needs::CLOCKS | Needs::VARIABLES));
+            Some(format!("{reason}{}", if changes { ", even with every changing cell open" } else { "" }))
         }
         (Some(needed), Some(latest)) if needed > latest => {
             Some(format!("the goal is at least {} away, and the time is up at {latest}", counted(needed, "tick")))

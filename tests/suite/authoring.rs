@@ -41,7 +41,7 @@ fn new_writes_a_spec_that_passes_and_never_overwrites() {
         desk.run(&["new", template, "--from", template], "").ok();
         assert_eq!(desk.run(&["new", template], "").code, 1);
     }
-    assert!(desk.run(&["test", "."], "").ok().ends_with("6 passed, 0 failed\n"));
+    assert!(desk.run(&["test", "."], "").ok().ends_with("8 passed, 0 failed\n"));
 }
 
 fn message(id: Option<u32>, method: &str, params: Value) -> String {

@@ -81,6 +81,36 @@ fn a_tile_is_drawn_solid_only_if_the_rules_make_it_so() {
     ));
 }
 
+/// What `show` prints for a maze of one or more rows, with a walker that goes from `S` to `G`.
+fn shown(rows: &str, rules: &str) -> String {
+    let tiles = "tiles { _floor '.', _wall '#', _other '~', you 'S', exit 'G' }";
+    let spec = format!("grid \"\"\"\n{rows}\n\"\"\"\n{tiles}\nstart at you\ngoal exit\n{rules}");
+    Desk::new().with("spec.maze", spec).run(&["show", "spec.maze"], "").ok()
+}
+
+#[test]
+fn the_reason_for_no_route_names_what_is_really_in_the_way() {
+    let stepping = "move step(d in orthogonal) { require pos + d not in _other; pos += d }\n_wall impassable";
+    let reasons = [
+        ("S.~G\n.###", stepping, "`require pos + d not in _other` (line 8) blocked 1 move at the edge"),
+        ("S.~G\n.###", stepping, "\nno moves lead to the goal\n"),
+        ("S...G", "move orthogonal\nprune when pos.col == 2", "there is a route, but `prune when`"),
+        ("S.#..#G#", "grid wraps\nmove orthogonal\n_wall impassable", "closest approach is (0, 0), 2 steps"),
+    ];
+    for (rows, rules, reason) in reasons {
+        let shown = shown(rows, rules);
+        assert!(shown.contains(reason), "{shown}");
+    }
+}
+
+#[test]
+fn a_route_passes_through_the_cell_that_carries_it_on_and_terrain_stays() {
+    let carried = shown("S~#.G", "move orthogonal\n_wall impassable\non _other { pos += right * 2 }");
+    assert!(carried.contains(" S → # → G\n"), "{carried}");
+    let muddy = shown("S~~G", "move orthogonal\nstate dirty in bool = false\non _other { dirty = true }");
+    assert!(!muddy.contains("at the end"), "{muddy}");
+}
+
 #[test]
 fn a_step_round_a_torus_leaves_by_the_edge() {
     let spec = "grid \"\"\"\n.....\n\"\"\"\ngrid wraps\nstart at (0, 1)\nmove orthogonal\ngoal (0, 4)";

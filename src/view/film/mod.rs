@@ -13,6 +13,7 @@ use serde::Serialize;
 
 use super::scenery::Scenery;
 use super::stills::shut_unpassed_gates;
+use super::way::Way;
 use super::{Scene, arrow};
 use crate::budget::Stop;
 use crate::diagnostic::words::counted;
@@ -35,9 +36,9 @@ pub struct Film {
     grid: Option<Grid>,
     album: Album,
     variables: Vec<String>,
-    /// The walker's cell at every step.
+    /// Every cell that the route passes through.
     path: Vec<usize>,
-    /// The opponent's: at which step, from, and to.
+    /// The opponent's steps: in which frame each is first seen, from, and to.
     chases: Vec<[usize; 3]>,
     /// Empty if there is no route.
     frames: Vec<Frame>,
@@ -57,7 +58,8 @@ pub struct Film {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Frame {
-    step: usize,
+    /// In the path.
+    place: usize,
     time: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     cost: Option<String>,
@@ -87,14 +89,19 @@ fn is_drawn(scene: &Scene) -> bool {
     (1..=MOST_CELLS).contains(&scene.shape.size())
 }
 
-fn frames(scene: &Scene, album: &mut AlbumMaker) -> Result<Vec<Frame>, Stop> {
+/// How many steps make a frame.
+fn stride(scene: &Scene) -> usize {
+    scene.steps.len().div_ceil(MOST_FRAMES).max(1)
+}
+
+fn frames(scene: &Scene, way: &Way, album: &mut AlbumMaker) -> Result<Vec<Frame>, Stop> {
     let (program, count) = (scene.program, scene.steps.len());
-    let stride = count.div_ceil(MOST_FRAMES).max(1);
+    let stride = stride(scene);
     let shown = scene.steps.iter().enumerate().filter(|(index, _)| index % stride == 0 || index + 1 == count);
     let frames = shown.map(|(index, step)| {
         let variables = &step.state.variables[..program.rules.own_variables().len()];
         Ok(Frame {
-            step: index,
+            place: way.places[index],
             time: step.time.to_string(),
             cost: (program.rules.cost_clock() == Clock::Cost).then(|| step.cost_text(program)),
             name: if scene.is_opponents(index) { format!("opponent: {}", step.name) } else { step.name.clone() },
@@ -112,7 +119,8 @@ impl Film {
         let mut first = scenery.moment(scene.steps.first().map_or(&scenery.first, |step| &step.state))?;
         shut_unpassed_gates(scene, scenery, &mut first);
         let first_look = is_drawn(scene).then(|| album.add(first));
-        let frames = frames(scene, &mut album)?;
+        let way = Way::of(scene);
+        let frames = frames(scene, &way, &mut album)?;
 
         let why = scene.why.as_ref().filter(|_| is_drawn(scene)).map(|why| {
             let mut moves: Vec<(u32, u32)> = why.moves_to.iter().map(|(&cell, &moves)| (cell, moves)).collect();
@@ -142,11 +150,11 @@ impl Film {
             grid: is_drawn(scene).then(|| Grid::new(scene, scenery)),
             album: album.finish(),
             variables: scene.program.rules.own_variables().iter().map(|variable| variable.name.clone()).collect(),
-            path: scene.cells().into_iter().map(index).collect(),
+            path: way.cells.into_iter().map(index).collect(),
             chases: scene
                 .opponents_steps()
                 .into_iter()
-                .map(|(step, from, to)| [step, index(from), index(to)])
+                .map(|(step, from, to)| [step.div_ceil(stride(scene)), index(from), index(to)])
                 .collect(),
             frames,
             first_look,

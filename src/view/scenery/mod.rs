@@ -161,12 +161,19 @@ impl<'p> Scenery<'p> {
 
     /// The offset of a step. On a torus it is the shorter way round.
     pub fn offset(&self, from: Cell, to: Cell) -> Cell {
-        let along = |distance: i32, side: i32| match self.instance.program.wraps() {
-            true if 2 * distance > side => distance - side,
-            true if -2 * distance > side => distance + side,
-            _ => distance,
+        self.shape.offset(from, to, self.instance.program.wraps())
+    }
+
+    /// Whether a step within a layer passes over a wall, or goes far off every line, as a teleport does.
+    pub fn is_a_leap(&self, from: Cell, to: Cell) -> bool {
+        let (rows, cols) = ((to.row - from.row).abs(), (to.col - from.col).abs());
+        let length = rows.max(cols);
+        let is_in_line = rows % length == 0 && cols % length == 0;
+        let between = |done: i32| {
+            let [row, col] =
+                [(from.row, to.row), (from.col, to.col)].map(|(from, to)| from + (to - from) * done / length);
+            Cell { row, col, ..from }
         };
-        let row = along(to.row - from.row, self.shape.rows);
-        Cell::from_axes([to.layer - from.layer, row, along(to.col - from.col, self.shape.cols)])
+        !is_in_line && length > 2 || (1..length).any(|done| self.walls.contains(between(done)))
     }
 }

@@ -7,7 +7,7 @@ use super::{Grounds, Paint};
 use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::eval::{Eval, Flow, Frame, Instance, State};
-use crate::ir::{Kind, Stmt, Variable, VariableForm};
+use crate::ir::{Rules, Stmt, Variable, VariableForm};
 use crate::value::Cell;
 
 /// A grid with more marked cells than this is too large for a picture to show them.
@@ -29,17 +29,13 @@ fn is_a_record(instance: &Instance, variable: &Variable) -> bool {
     matches!(variable.form, VariableForm::Subset) || domain.is_some_and(|domain| domain.size() <= 2)
 }
 
-fn on_blocks(arrival: &[Stmt]) -> Vec<&Stmt> {
-    let noted = |stmt: &Stmt| match stmt {
-        Stmt::Let(local, cell) if matches!(cell.kind, Kind::Pos) => Some(*local),
-        _ => None,
-    };
-    let Some((first, landing)) = arrival.iter().find_map(|stmt| Some((stmt, noted(stmt)?))) else { return vec![] };
+fn on_blocks(rules: &Rules) -> Vec<&Stmt> {
+    let Some((first, landing)) = rules.landing() else { return vec![] };
     let is_on_block = |stmt: &&Stmt| match stmt {
         Stmt::If(picked, ..) => picked.free.contains(&landing) && !picked.needs.any_of(crate::ir::Needs::POS),
         _ => false,
     };
-    [first].into_iter().chain(arrival.iter().filter(is_on_block)).collect()
+    [first].into_iter().chain(rules.arrival.iter().filter(is_on_block)).collect()
 }
 
 impl<'p> Pickups<'p> {
@@ -47,16 +43,21 @@ impl<'p> Pickups<'p> {
         let (instance, rules, shape) = (&*query.instance, query.rules(), query.instance.shape()?);
         let variables = rules.own_variables();
         let records = (0..variables.len()).filter(|&index| is_a_record(instance, &variables[index])).collect();
-        let mut pickups = Pickups { blocks: on_blocks(&rules.arrival), records, ..Pickups::default() };
+        let mut pickups = Pickups { blocks: on_blocks(rules), records, ..Pickups::default() };
         if pickups.records.is_empty() || pickups.blocks.len() < 2 {
             return Ok(pickups);
         }
         let marked: Vec<usize> = (0..shape.size()).filter(|&index| grounds.at(index).paint != Paint::Bare).collect();
-        for &index in marked.iter().filter(|_| marked.len() <= MOST_CELLS) {
-            if pickups.gives(instance, first, shape.cell(index))? == Some(true) {
-                pickups.cells.push(shape.cell(index));
-            }
+        let mut givers = vec![Vec::new(); variables.len()];
+        for cell in marked.iter().filter(|_| marked.len() <= MOST_CELLS).map(|&index| shape.cell(index)) {
+            pickups.changed(instance, first, cell)?.into_iter().flatten().for_each(|record| givers[record].push(cell));
         }
+        // A flag that many cells set is what a terrain does to the walker, and no thing that lies there.
+        let gives_things =
+            |&record: &usize| matches!(variables[record].form, VariableForm::Subset) || givers[record].len() == 1;
+        pickups.cells = (0..variables.len()).filter(gives_things).flat_map(|record| givers[record].clone()).collect();
+        pickups.cells.sort_unstable();
+        pickups.cells.dedup();
         Ok(pickups)
     }
 
@@ -64,8 +65,8 @@ impl<'p> Pickups<'p> {
         self.work.get()
     }
 
-    /// Whether entering the cell would change a record; `None` if it would be refused.
-    fn gives(&self, instance: &Instance, state: &State, cell: Cell) -> Result<Option<bool>, Stop> {
+    /// The records that entering the cell would change; `None` if it would be refused.
+    fn changed(&self, instance: &Instance, state: &State, cell: Cell) -> Result<Option<Vec<usize>>, Stop> {
         self.work.set(self.work() + 4);
         let mut frame = Frame::new(instance.program);
         frame.state = State { pos: cell, trail: None, clocks: state.clocks, variables: state.variables.clone() };
@@ -75,14 +76,20 @@ impl<'p> Pickups<'p> {
                 return Ok(None);
             }
         }
-        Ok(Some(self.records.iter().any(|&index| frame.state.variables[index] != state.variables[index])))
+        Ok(Some(
+            self.records
+                .iter()
+                .copied()
+                .filter(|&index| frame.state.variables[index] != state.variables[index])
+                .collect(),
+        ))
     }
 
     /// Ascending.
     pub fn spent(&self, instance: &Instance, state: &State) -> Result<Vec<Cell>, Stop> {
         let mut spent = Vec::new();
         for &cell in &self.cells {
-            if self.gives(instance, state, cell)? == Some(false) {
+            if self.changed(instance, state, cell)?.is_some_and(|records| records.is_empty()) {
                 spent.push(cell);
             }
         }

@@ -7,7 +7,7 @@ use crate::budget::Stop;
 use crate::eval::State;
 use crate::ir::{Expr, Kind, Needs, Op, Tile, Type, VariableForm};
 use crate::value::{Cell, CellSet, Map, Set, Shape, Value};
-use crate::view::{arrow, is_a_direction, label};
+use crate::view::{arrow, label};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Piece {
@@ -64,7 +64,7 @@ fn cells_in(value: &Value) -> Vec<Cell> {
 
 /// Whether a domain's cells are places. Directions are cells too, but are written out, and lie round the origin.
 fn holds_places(domain: &Value) -> bool {
-    let is_an_offset = |cell: Cell| cell == Cell::default() || is_a_direction(cell);
+    let is_an_offset = |cell: Cell| cell == Cell::default() || cell.is_a_direction();
     match domain.set() {
         Some(Set::Cells(_)) => true,
         Some(Set::Items(items)) => items.iter().flat_map(cells_in).any(|cell| !is_an_offset(cell)),
@@ -99,6 +99,17 @@ fn carrier<'p>(
     }
     let gives_cells = expr.ty == Type::Bool || is_a_set_of_cells(expr) && !expr.needs.any_of(Needs::POS);
     Ok((gives_cells && expr.free.is_empty() && begins_in_place(expr)?).then_some(expr))
+}
+
+/// The glyph of the tile that is on just these cells, unless it would not be seen or not be understood.
+fn glyph_of_the_tile(query: &Query, cells: &[Cell]) -> Option<String> {
+    let is_on_them =
+        |tile: &&Tile| !cells.is_empty() && cells_of(&query.instance, tile).cells().eq(cells.iter().copied());
+    let tile = query.instance.program.tiles.iter().find(is_on_them)?;
+    match query.instance.field()?.kind.value(tile.ranges.first()?.0) {
+        Value::Glyph(glyph) if !" .@".contains(glyph) && !glyph.is_ascii_digit() => Some(label(&Value::Glyph(glyph))),
+        _ => None,
+    }
 }
 
 /// Whether the table begins as a copy of the grid.
@@ -139,8 +150,10 @@ impl<'p> Owners<'p> {
                 }
                 _ => continue,
             };
-            let initial = variable.name.trim_start_matches('_').chars().take(1).flat_map(char::to_uppercase).collect();
-            owners.all.push(Owner { name: &variable.name, mark: initial, source });
+            let initial =
+                || variable.name.trim_start_matches('_').chars().take(1).flat_map(char::to_uppercase).collect();
+            let mark = glyph_of_the_tile(query, &cells_in(value)).filter(|_| matches!(source, Source::Places(_)));
+            owners.all.push(Owner { name: &variable.name, mark: mark.unwrap_or_else(initial), source });
         }
         for (tile, field) in instance.program.tiles.iter().filter_map(|tile| Some((tile, instance.field()?))) {
             let cells = cells_of(instance, tile);
@@ -189,7 +202,7 @@ impl<'p> Owners<'p> {
 
     pub fn headings(&self, state: &State) -> Vec<Cell> {
         let held = self.headings.iter().filter_map(|&index| state.variables[index].cell());
-        held.filter(|&offset| is_a_direction(offset)).collect()
+        held.filter(|offset| offset.is_a_direction()).collect()
     }
 
     pub fn pieces(&self, state: &State, tester: &Tester) -> Result<Vec<Piece>, Stop> {

@@ -1,6 +1,6 @@
 //! What the colours and marks of a picture mean. Only those that it uses are listed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     BLOCKED, GOAL, HAZARD, LETTER_WIDTH, OPEN_GATE, PIECES, REACHED, ROUTE, SHUT_GATE, TILES, WALL, line_of_text,
@@ -33,7 +33,12 @@ pub fn entries(scene: &Scene, scenery: &Scenery, stills: &[Still]) -> Vec<(Strin
     add(!scenery.goals.is_empty(), square(GOAL), "goal");
     add(stills[0].has_route && scene.steps.len() > 1, bar(ROUTE), "route");
     add(!scene.opponents_steps().is_empty(), bar(BLOCKED), "opponent");
-    add(!scenery.walls.is_empty(), square(WALL), "wall");
+    let walls: BTreeSet<usize> = scenery.walls.indices().filter_map(|index| scenery.grounds.at(index).tile).collect();
+    let names =
+        walls.into_iter().map(|tile| scene.program.tiles[tile].name.as_str()).filter(|name| !name.starts_with('_'));
+    let names = names.collect::<Vec<_>>().join(", ");
+    add(!scenery.walls.is_empty(), square(WALL), if names.is_empty() { "wall" } else { &names });
+    add(any(&|still| !still.has_route) && scene.program.rules.start.is_some(), disc(ROUTE, ROUTE), "walker");
     let shut = if scene.why.is_some() { "never passed" } else { "shut for now" };
     add(any(&|still| still.moment.closed != scenery.walls), square(SHUT_GATE), shut);
     add(

@@ -170,8 +170,30 @@ impl Panel<'_, '_> {
         let cells = self.scene.cells();
         // A little aside, so that it shows where it follows the walker.
         let chases = self.legs(self.scene.opponents_steps().into_iter().map(|(_, from, to)| (from, to)), 0.2);
-        let route = self.legs(cells.windows(2).map(|pair| (pair[0], pair[1])), 0.0);
-        stroke(&chases, BLOCKED, self.at_least(0.08, 1.5)) + &stroke(&route, ROUTE, self.at_least(0.14, 2.0))
+        let steps = || cells.windows(2).map(|pair| (pair[0], pair[1])).filter(|(from, to)| from != to);
+        let is_a_leap = |&(from, to): &(Cell, Cell)| {
+            from.plus(self.scenery.offset(from, to)) == Some(to)
+                && from.layer == to.layer
+                && self.scenery.is_a_leap(from, to)
+        };
+        let (route, leaps) =
+            (self.legs(steps().filter(|step| !is_a_leap(step)), 0.0), self.legs(steps().filter(is_a_leap), 0.0));
+        let width = self.at_least(0.14, 2.0);
+        let mut svg = stroke(&chases, BLOCKED, self.at_least(0.08, 1.5));
+        // Among tiny walls a line is lost without a margin, but a route that fills the maze has no room for one.
+        if self.cell_pixels < LEAST_LABELLED_PIXELS && 8 * cells.len() < self.scene.shape.size() {
+            svg += &stroke(&route, "#fff", 3.0 * width);
+        }
+        svg += &stroke(&route, ROUTE, width);
+        if !leaps.is_empty() {
+            svg +=
+                &format!("<g stroke-dasharray=\"0 {:.2}\">{}</g>\n", 1.5 * width, stroke(&leaps, ROUTE, width / 1.5));
+        }
+        for (from, to) in steps().filter(|(from, to)| from.layer == self.layer && to.layer != self.layer) {
+            let ((x, y), sign) = (centre(from), if to.layer > from.layer { '▼' } else { '▲' });
+            svg += &text((x + 0.25, y + 0.32), 0.26, ROUTE, &format!("{sign}{}", to.layer));
+        }
+        svg
     }
 
     /// Each is a stub towards its cell, with a bar across its end.
