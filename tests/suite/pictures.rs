@@ -65,7 +65,7 @@ fn the_terminal_shows_where_things_have_got_to() {
 #[test]
 fn a_tile_is_drawn_solid_only_if_the_rules_make_it_so() {
     let is_solid = |rules: &str| {
-        let spec = format!("grid \"\"\"\nS#G\n...\n\"\"\"\ntiles {{ _floor '.', wall '#', you 'S', exit 'G' }}\n");
+        let spec = "grid \"\"\"\nS#G\n...\n\"\"\"\ntiles { _floor '.', wall '#', you 'S', exit 'G' }\n";
         let desk = Desk::new().with("spec.maze", format!("{spec}start at you\ngoal exit\n{rules}"));
         desk.run(&["show", "spec.maze", "-o", "route.svg"], "").ok();
         read(desk.path("route.svg")).contains("stroke=\"#3c4048\"")
