@@ -105,7 +105,7 @@ test("the board is sharp, fills its window, and fits a phone", async () => {
 test("stepping pauses playback, and Back restores a page that agrees with itself", async () => {
   const page = await browser.shown("first-maze");
   await press(page, "Play");
-  await page.getByText("t = 1").waitFor();
+  await shownPart(page, ".clock").filter({ hasNotText: "t = 0" }).waitFor();
   await page.keyboard.press("ArrowRight");
   const paused = await clock(page);
   await page.waitForTimeout(1100);
