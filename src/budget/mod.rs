@@ -114,6 +114,19 @@ impl Budget {
         self
     }
 
+    /// With a count of checks of its own, which `lower_effort` can cut short without touching this budget's.
+    pub(crate) fn countable(self) -> Self {
+        let left = self.checks_left.as_ref().map_or(u64::MAX, |left| left.load(Relaxed));
+        self.effort(left)
+    }
+
+    /// Leaves a budget that has a limit on effort, and all its clones, no more than so many checks.
+    pub(crate) fn lower_effort(&self, checks: u64) {
+        if let Some(left) = &self.checks_left {
+            left.fetch_min(checks, Relaxed);
+        }
+    }
+
     /// For working out constants while a spec is checked, where the outcome must not depend on the machine's speed.
     pub(crate) fn for_a_glance() -> Self {
         Budget::default().effort(1000)

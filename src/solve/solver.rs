@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::shared::SharedSearches;
 use crate::analysis::Query;
-use crate::budget::Stop;
+use crate::budget::{Budget, Stop};
 use crate::compile::Trace;
 use crate::eval::{CellCosts, Eval, Frame, Instance, Oracle};
 use crate::execute::{Report, Route, Search, Stats, Strategy};
@@ -16,6 +16,9 @@ use crate::plan::Purpose;
 use crate::questions;
 use crate::search::Objective;
 use crate::value::Value;
+
+/// Some fifty thousand rounds of a loop.
+const EFFORT_ON_MADE_UP_ANSWERS: u64 = 100;
 
 pub struct Solver<'p> {
     pub case: Arc<Instance<'p>>,
@@ -189,13 +192,15 @@ impl<'p> Solver<'p> {
 
     fn overheard(&self, is_solvable: bool) -> Vec<Asked> {
         let program = self.case.program;
-        let listener = Listener { program, is_solvable, asked: RefCell::default() };
+        let mut listener = Listener { program, is_solvable, budget: Budget::default(), asked: RefCell::default() };
         // Answers are kept with the parameters, so fresh ones keep the made-up answers out of the real case.
         let scratch = self.case.with_fresh_params();
         let mut frame = Frame::new(program);
         for output in &program.outputs {
-            // An output may well fail on made-up answers.
-            let _ = Eval::new(&scratch, &mut frame).asking(&listener).output(output);
+            listener.budget = self.case.budget.clone().countable();
+            // An output may well fail on made-up answers, or go on for ever.
+            let _ =
+                Eval::new(&scratch.with_budget(listener.budget.clone()), &mut frame).asking(&listener).output(output);
         }
         listener.asked.into_inner()
     }
@@ -226,11 +231,14 @@ struct Listener<'p> {
     program: &'p Program,
     /// What it says to `solvable` instead.
     is_solvable: bool,
+    /// That of the output in hand.
+    budget: Budget,
     asked: RefCell<Vec<Asked>>,
 }
 
 impl Oracle for Listener<'_> {
     fn ask(&self, question: usize, arguments: &[Value]) -> Result<Value, Stop> {
+        self.budget.lower_effort(EFFORT_ON_MADE_UP_ANSWERS);
         let mut asked = self.asked.borrow_mut();
         match asked.iter_mut().find(|known| known.asking.0 == question) {
             Some(known) => known.is_repeated = true,

@@ -143,9 +143,8 @@ pub fn still(scene: &Scene, style: Style) -> Result<Vec<String>, Stop> {
         }
     }
     lines.push(String::new());
-    lines.extend(
-        scene.why.as_ref().map_or_else(|| table(scene), |why| why.lines.clone()).iter().map(|line| printable(line)),
-    );
+    let steps = if scene.steps.is_empty() { vec![] } else { table(scene) };
+    lines.extend(steps.into_iter().chain(scene.notes()).map(|line| printable(&line)));
     Ok(lines)
 }
 
@@ -177,8 +176,12 @@ fn route_on_maze(scene: &Scene, scenery: &Scenery, moment: &Moment, window: &Win
             ("x".to_string(), Ink::Danger)
         }
         _ if blocking.has(index) => (scene.glyph(index), Ink::Danger),
-        _ if cells.first() == Some(&cell) || cells.last() == Some(&cell) => {
-            let is_blank = scene.glyph(index) == "." && !scenery.grounds.targets.has(index);
+        _ if cells.first() == Some(&cell)
+            || cells.last() == Some(&cell)
+            || scene.why.is_some() && scene.query.starts.contains(&cell) =>
+        {
+            let ground = scenery.grounds.at(index);
+            let is_blank = ground.paint != Paint::Glyph && ground.glyph == scene.glyph(index);
             (if is_blank { style.pick("●", "@").to_string() } else { scene.glyph(index) }, Ink::Walker)
         }
         _ if let Some(&count @ 2..) = visits.get(&cell) => {

@@ -69,8 +69,8 @@ impl WhyNot {
         let tally = |at_edge: bool| {
             let refusals = seen.refusals.iter().filter(|(refusal, _)| !at_edge || !seen.reached.contains(refusal.to));
             refusals.fold(BTreeMap::<Span, u64>::new(), |mut counts, (refusal, tally)| {
-                // On a grid a move is a way from one cell to another, as in the picture, however often it was tried.
-                *counts.entry(refusal.rule).or_default() += if query.rules().start.is_some() { 1 } else { tally.count };
+                // A way from one cell to another counts once, as in the picture, however often it was tried.
+                *counts.entry(refusal.rule).or_default() += if refusal.from != refusal.to { 1 } else { tally.count };
                 counts
             })
         };

@@ -55,6 +55,11 @@ pub struct Writer {
     names: usize,
 }
 
+/// The names that `chance` binds are `d` and a number.
+fn is_a_draw(name: &str) -> bool {
+    name.strip_prefix('d').is_some_and(|number| number.parse::<u32>().is_ok())
+}
+
 impl Writer {
     pub fn new(dice: Dice, rewrite: Rewrite) -> Self {
         Writer {
@@ -257,7 +262,7 @@ impl Writer {
         let arguments: Vec<String> = sorts.iter().map(|&sort| self.expr(sort)).collect();
         let name = self.fresh("f");
         let declaration = self.without(ALWAYS, |this| {
-            this.scope.retain(|name| !name.text.starts_with(['x', 'y', 'p']));
+            this.scope.retain(|name| !name.text.starts_with(['x', 'y', 'p']) && !is_a_draw(&name.text));
             let parameters: Vec<String> = sorts.iter().map(|&sort| this.bind("p", sort, false)).collect();
             let body =
                 if this.dice.chance(50) { this.function_block(result) } else { format!("= {}", this.expr(result)) };

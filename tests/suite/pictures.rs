@@ -104,6 +104,21 @@ fn the_reason_for_no_route_names_what_is_really_in_the_way() {
 }
 
 #[test]
+fn an_output_that_never_ends_without_a_route_is_shown_and_explained() {
+    let looping = "fn f() { var s = \"\"; while least(t) != 2 { s += \"x\" }; return s + \"ok\" }\noutput f()";
+    let spec = format!("grid 1 by 3\nstart at (0, 0)\nmove orthogonal\ngoal (0, 2)\n{looping}");
+    let desk = Desk::new().with("spec.maze", spec);
+    assert!(desk.run(&["show", "spec.maze", "--time-limit", "60s"], "").ok().starts_with("time 2"));
+    assert!(desk.run(&["explain", "spec.maze", "--time-limit", "60s"], "").ok().starts_with("least(t)"));
+}
+
+#[test]
+fn the_ends_are_marked_on_numbers_and_a_route_that_is_not_the_answer_says_so() {
+    assert!(mazec(&["show", "wall-breaker"], "1\n1 3 1\n0 0 0\n").ok().contains(" ● → ●\n"));
+    assert!(mazec(&["show", "valves"], "").ok().contains("this is one best route; the answer to `most("));
+}
+
+#[test]
 fn a_route_passes_through_the_cell_that_carries_it_on_and_terrain_stays() {
     let carried = shown("S~#.G", "move orthogonal\n_wall impassable\non _other { pos += right * 2 }");
     assert!(carried.contains(" S → # → G\n"), "{carried}");
