@@ -90,6 +90,10 @@ pub fn explore(instance: &Instance, question: &Question, own_start: Option<&Valu
     if latest.is_some() {
         needs = needs | Clock::Time.needs();
     }
+    // What a move `says` is part of the answer to `route`.
+    for step in rules.moves.iter().filter(|_| name_of(question) == "route") {
+        crate::ir::each_stmt(&step.telling, &mut |stmt| needs = needs | stmt.expr().needs);
+    }
     let is_read = Clock::ALL.map(|clock| needs.any_of(clock.needs()));
     let mut explorer = Explorer { instance, is_read, numbers: FxHashMap::default(), graph: Graph::default() };
     if latest.is_none_or(|latest| latest >= 0) {
