@@ -1,6 +1,6 @@
 //! A route as a search hands it over. It may have millions of steps, so each takes little memory and no allocation.
 
-use std::sync::Arc;
+use triomphe::Arc;
 
 use crate::eval::State;
 use crate::graph::Cost;

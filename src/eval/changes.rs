@@ -1,6 +1,6 @@
 //! `add`, `remove`, `xs[i] = …` and `xs += …` on a local, without a copy of the whole where nothing else refers to it.
 
-use std::sync::Arc;
+use triomphe::Arc;
 
 use super::Eval;
 use crate::budget::Stop;

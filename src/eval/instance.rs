@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
+
+use triomphe::Arc;
 
 use super::{Eval, Frame, Oracle, Origins};
 use crate::budget::{Budget, Stop};

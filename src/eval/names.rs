@@ -1,8 +1,7 @@
 //! What a move is called in a route.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
+use triomphe::Arc;
 
 use super::{Choice, Draws, Eval, Frame, Instance, State};
 use crate::budget::Stop;

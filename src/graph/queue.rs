@@ -119,8 +119,9 @@ impl Queue {
 
     #[inline(always)]
     fn push_rows(&mut self, row: Row, batch: Batch, estimates: &[i64]) {
-        let states = batch.data.chunks_exact(row.words).zip(batch.costs.chunks_exact(row.cost_items));
-        for (index, (state, cost)) in states.enumerate() {
+        for index in 0..batch.len() {
+            let state = &batch.data[index * row.words..][..row.words];
+            let cost = &batch.costs[index * row.cost_items..][..row.cost_items];
             // A step that adds nothing to the first item keeps its turn, or states could be bettered over and over.
             if row.cost_items > 1 && cost[0] <= self.wheel.floor() {
                 self.park(state, cost);
@@ -130,9 +131,11 @@ impl Queue {
             let priority = cost[0].saturating_add(estimate);
             let rows = self.wheel.bucket(priority, row.len());
             match (cost, state) {
-                (&[cost], &[state]) if row.has_estimate => rows.extend([priority as u64, cost as u64, state]),
-                (&[cost], &[state]) => rows.extend([cost as u64, state]),
-                (&[first, second], &[state]) => rows.extend([first as u64, second as u64, state]),
+                (&[cost], &[state]) if row.has_estimate => {
+                    rows.extend_from_slice(&[priority as u64, cost as u64, state])
+                }
+                (&[cost], &[state]) => rows.extend_from_slice(&[cost as u64, state]),
+                (&[first, second], &[state]) => rows.extend_from_slice(&[first as u64, second as u64, state]),
                 _ => {
                     rows.extend(row.has_estimate.then_some(priority as u64));
                     rows.extend(cost.iter().map(|&item| item as u64));
@@ -208,12 +211,12 @@ impl Queue {
         }
         let (bits, due) = (self.wheel.packed_bits(), self.wheel.due());
         let kept = due.len().saturating_sub(most * row.len());
-        let rows = due[kept..].chunks_exact(row.len());
-        let count = rows.len();
+        let count = (due.len() - kept) / row.len();
         let (states, costs) = out.spare(count);
-        for ((state, cost), held) in
-            states.chunks_exact_mut(row.words).zip(costs.chunks_exact_mut(row.cost_items)).zip(rows)
-        {
+        for index in 0..count {
+            let held = &due[kept + index * row.len()..][..row.len()];
+            let state = &mut states[index * row.words..][..row.words];
+            let cost = &mut costs[index * row.cost_items..][..row.cost_items];
             if row.is_packed {
                 (cost[0], state[0]) = ((held[0] >> bits) as i64, held[0] & !(!0 << bits));
                 continue;

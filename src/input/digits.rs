@@ -1,11 +1,15 @@
 //! Plain numbers, read eight bytes at a time. Anything unusual is left to the general reader.
 
 const EVERY_BYTE: u64 = u64::MAX / 255;
+/// A sign, 15 digits and what follows them.
+const WINDOW: usize = 17;
+/// So many bytes are searched for spaces at once.
+const BLOCK: usize = 64;
 
 /// The number at the start of `bytes` and its length, if it has at most 15 digits and a space or a line end follows.
 #[inline(always)]
 pub fn plain_number(bytes: &[u8]) -> Option<(i64, usize)> {
-    let window = bytes.first_chunk::<17>()?;
+    let window = bytes.first_chunk::<WINDOW>()?;
     let is_negative = window[0] == b'-';
     let sign = usize::from(is_negative);
     let (mut number, mut length) = leading_digits(&window[sign..]);
@@ -44,6 +48,11 @@ pub fn plain_row(bytes: &[u8], row: &mut [i64]) -> Option<usize> {
         four.iter_mut().zip([0, 16, 32, 48]).for_each(|(number, shift)| *number = (values >> shift & 15) as i64);
         (at, rest) = (at + 8, others);
     }
+    // The spaces are found first, so that no number waits for the length of the one before it.
+    while let (Some(window), 2..) = (bytes[at..].first_chunk::<{ BLOCK + WINDOW }>(), rest.len()) {
+        let (count, length) = numbers_before_spaces(window, rest.split_last_mut()?.1)?;
+        (at, rest) = (at + length, &mut rest[count..]);
+    }
     let mut separator = b' ';
     for slot in rest {
         let (number, length) = plain_number(&bytes[at..]).filter(|_| separator == b' ')?;
@@ -52,4 +61,19 @@ pub fn plain_row(bytes: &[u8], row: &mut [i64]) -> Option<usize> {
     }
     let ends_the_line = separator != b' ' || matches!(bytes.get(at), Some(b'\n' | b'\r'));
     at.checked_sub(1).filter(|_| ends_the_line)
+}
+
+/// Fills the front of `row` with the numbers that a space follows within the first block, of which there must be
+/// one. Gives their count, and their length with the spaces.
+#[inline(always)]
+fn numbers_before_spaces(bytes: &[u8; BLOCK + WINDOW], row: &mut [i64]) -> Option<(usize, usize)> {
+    let mut spaces = crate::simd::bytes_between(bytes.first_chunk()?, b' ', b' ');
+    let (mut count, mut start) = (0, 0);
+    while spaces != 0 && count < row.len() {
+        let end = spaces.trailing_zeros() as usize;
+        (row[count], _) = plain_number(&bytes[start..]).filter(|&(_, length)| start + length == end)?;
+        (count, start) = (count + 1, end + 1);
+        spaces &= spaces - 1;
+    }
+    (count > 0).then_some((count, start))
 }

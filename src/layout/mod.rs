@@ -182,14 +182,18 @@ impl Layout {
 
     /// Fails with the index of a variable that is outside its domain. Ranks are left at 0.
     pub fn pack(&self, state: &State, out: &mut [u64]) -> Result<(), usize> {
-        out.fill(0);
-        self.pos
-            .iter()
-            .zip(state.pos.axes())
-            .filter(|_| self.has_walker)
-            .for_each(|(slot, at)| slot.put(out, at as u64));
-        for ((slot, keep), reading) in self.clocks.iter().zip(self.keeps).zip(state.clocks) {
-            slot.put(out, keep.period.map_or(reading, |period| period.fold(reading)) as u64);
+        let mut pos = 0;
+        if self.has_walker {
+            self.pos.iter().zip(state.pos.axes()).for_each(|(slot, at)| pos |= (at as u64) << slot.shift);
+        }
+        out[0] = pos;
+        // Most states are one word, which a call to clear the others would hold up.
+        if out.len() > 1 {
+            out[1..].fill(0);
+        }
+        for clock in (0..self.clocks.len()).filter(|&clock| self.clocks[clock].bits > 0) {
+            let reading = state.clocks[clock];
+            self.clocks[clock].put(out, self.keeps[clock].period.map_or(reading, |period| period.fold(reading)) as u64);
         }
         for (index, (packing, value)) in self.variables.iter().zip(&state.variables).enumerate() {
             packing.encode(value, |chunk, bits| packing.chunks[chunk].put(out, bits)).ok_or(index)?;
@@ -224,7 +228,7 @@ impl Layout {
 
     #[inline]
     pub fn cell_index(&self, first_word: u64) -> usize {
-        self.shape.delta(Cell::from_axes(self.pos.map(|slot| slot.get(&[first_word]) as i32))) as usize
+        self.shape.delta(Cell::from_axes(self.pos.map(|slot| slot.within(first_word) as i32))) as usize
     }
 
     pub fn trail<'s>(&self, packed: &'s [u64]) -> Option<&'s [u64]> {

@@ -18,25 +18,40 @@ pub unsafe fn order((a, a_repr): Held, (b, b_repr): Held, geometry: Geometry) ->
     }
     // SAFETY: each arm below looks into a word only if its form is that of an object.
     let (first, second) = unsafe { (Object::at(a), Object::at(b)) };
-    let in_turn = |ours: &mut dyn Iterator<Item = Held>, theirs: &mut dyn Iterator<Item = Held>| {
+    let differs = |(ours, theirs): (Held, Held)| {
         // SAFETY: the words of a live object are as its form says.
-        let mut orders = ours.zip(theirs).map(|(a, b)| unsafe { order(a, b, geometry) });
-        orders.find(|order| order.is_ne()).unwrap_or(first.len().cmp(&second.len()))
+        Some(plain_order(ours, theirs).unwrap_or_else(|| unsafe { order(ours, theirs, geometry) }))
+            .filter(|order| order.is_ne())
     };
+    let by_length = || first.len().cmp(&second.len());
     match (&a_repr.form, &b_repr.form) {
-        (Form::Scalar(kind, _), Form::Scalar(other, _)) if kind == other => a.cmp(&b),
-        (Form::Cell { .. }, Form::Cell { .. }) => a.cmp(&b),
+        _ if let Some(order) = plain_order((a, a_repr), (b, b_repr)) => order,
         (Form::Text, Form::Text) => first.items().cmp(second.items()),
         (Form::List { item: ours, .. }, Form::List { item: theirs, .. }) => {
-            in_turn(&mut alike(first.items(), ours), &mut alike(second.items(), theirs))
+            alike(first.items(), ours).zip(alike(second.items(), theirs)).find_map(differs).unwrap_or_else(by_length)
         }
-        (Form::Set { member: ours, .. }, Form::Set { member: theirs, .. }) => {
-            in_turn(&mut alike(first.members(), ours), &mut alike(second.members(), theirs))
+        (Form::Set { member: ours, .. }, Form::Set { member: theirs, .. }) => alike(first.members(), ours)
+            .zip(alike(second.members(), theirs))
+            .find_map(differs)
+            .unwrap_or_else(by_length),
+        (Form::Record(ours), Form::Record(theirs)) => {
+            fields(first, ours).zip(fields(second, theirs)).find_map(differs).unwrap_or_else(by_length)
         }
-        (Form::Record(ours), Form::Record(theirs)) => in_turn(&mut fields(first, ours), &mut fields(second, theirs)),
         // SAFETY: the caller vouches for the words.
         _ => unsafe { value_of(a, a_repr, geometry).cmp(&value_of(b, b_repr, geometry)) },
     }
+}
+
+/// The order of two numbers of one kind, or of two cells.
+#[inline(always)]
+fn plain_order((a, a_repr): Held, (b, b_repr): Held) -> Option<Ordering> {
+    let are_alike = match (&a_repr.form, &b_repr.form) {
+        (Form::Scalar(kind, _), Form::Scalar(other, _)) => kind == other,
+        (Form::Cell { .. }, Form::Cell { .. }) => true,
+        _ => false,
+    };
+    let is_any_none = a_repr.may_be_none && a == NONE || b_repr.may_be_none && b == NONE;
+    (are_alike && !is_any_none).then(|| a.cmp(&b))
 }
 
 fn alike<'r>(words: &[i64], repr: &'r Repr) -> impl Iterator<Item = Held<'r>> {

@@ -275,6 +275,10 @@ impl Run<'_> {
         let value = |word: i64, repr: &Repr| unsafe { value_of(word, repr, geometry) };
         match form {
             Form::List { .. } => maker.list(words, words.len()),
+            // A filter over a set leaves its members in order.
+            Form::Set { member, .. } if member.is_plain() && words.is_sorted_by(|a, b| a < b) => {
+                maker.set(words, words.len())
+            }
             Form::Set { member, .. } if member.is_plain() => {
                 words.sort_unstable();
                 let set = maker.set(words, words.len())?;

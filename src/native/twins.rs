@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::lower::repr::Repr;
 use crate::value::Value;
 
-type Record = Arc<Vec<Value>>;
+pub type Record = triomphe::Arc<Vec<Value>>;
 
 /// Its objects must never be freed before it is.
 #[derive(Default)]
@@ -28,7 +28,7 @@ pub fn is_worth_sharing(fields: &[Repr]) -> bool {
 impl Twins {
     pub fn note(&mut self, record: &Record, object: i64, fields: &Arc<[Repr]>) {
         self.values.insert(object, record.clone());
-        self.objects.insert(Arc::as_ptr(record) as usize, (object, fields.clone()));
+        self.objects.insert(Record::as_ptr(record) as usize, (object, fields.clone()));
     }
 
     pub fn value(&self, object: i64) -> Option<Value> {
@@ -37,7 +37,7 @@ impl Twins {
 
     /// One that can be read as `fields` say.
     pub fn object(&self, record: &Record, fields: &[Repr]) -> Option<i64> {
-        let (object, held) = self.objects.get(&(Arc::as_ptr(record) as usize))?;
+        let (object, held) = self.objects.get(&(Record::as_ptr(record) as usize))?;
         fields.iter().zip(held.iter()).all(|(wanted, held)| wanted.reads(held)).then_some(*object)
     }
 }

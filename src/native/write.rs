@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::objects::{Maker, Object};
-use super::twins::is_worth_sharing;
+use super::twins::{Record, is_worth_sharing};
 use crate::lower::repr::*;
 use crate::value::{FieldData, Map, Scalar, Set, Value};
 
@@ -80,7 +80,7 @@ impl Maker<'_> {
         Some(())
     }
 
-    fn record(&mut self, items: &Arc<Vec<Value>>, fields: &Arc<[Repr]>) -> Option<i64> {
+    fn record(&mut self, items: &Record, fields: &Arc<[Repr]>) -> Option<i64> {
         let is_shared = is_worth_sharing(fields);
         if is_shared && let Some(twin) = self.heap.twins.as_ref().and_then(|twins| twins.object(items, fields)) {
             return Some(twin);
@@ -104,8 +104,13 @@ impl Maker<'_> {
             return None;
         }
         let set = self.blank_set(count, count)?;
-        for (word, value) in set.words_mut(SET_MEMBERS, count).iter_mut().zip(all.members()) {
-            *word = self.word(&value, member)?;
+        let words = set.words_mut(SET_MEMBERS, count);
+        if let Some(Set::Items(items)) = all.set() {
+            self.fill_items(words, items, member)?;
+        } else {
+            for (word, value) in words.iter_mut().zip(all.members()) {
+                *word = self.word(&value, member)?;
+            }
         }
         if is_indexed {
             self.add_index(set, member)?;

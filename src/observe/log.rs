@@ -1,7 +1,8 @@
 //! What a search did, in order.
 
 use std::rc::Rc;
-use std::sync::Arc;
+
+use triomphe::Arc;
 
 use crate::eval::State;
 use crate::graph::Cost;

@@ -3,9 +3,8 @@
 //! The real graph and the engine's own table decide what is kept. The reference rules are run beside them only to
 //! name each move, and to say why it came to nothing.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
+use triomphe::Arc;
 
 use super::log::{Attempted, Ending, Fate, Frontier, Log, Node, Step};
 use super::reasons::Reasons;

@@ -8,7 +8,7 @@ use crate::budget::Budget;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::eval::{Eval, Frame, Instance};
 use crate::ir::{Expr, Kind, Needs, Op, Program, Question, Stmt};
-use crate::value::{Cell, Shape, Value};
+use crate::value::{Cell, Set, Shape, Value};
 
 /// A check finds nothing where it meets an error: the search reports those.
 type Check = fn(&mut Search) -> Option<Diagnostic>;
@@ -30,6 +30,14 @@ struct Search<'a> {
     shape: Shape,
     start: Option<&'a Expr>,
     goal: Option<&'a Expr>,
+    /// Where the goal wants the walker, if that is on a few fixed cells.
+    wanted: Option<&'a Wanted>,
+}
+
+struct Wanted {
+    cells: Vec<Cell>,
+    /// They wrap round a torus.
+    wraps: bool,
 }
 
 /// Gives each kind of advice for the first case that earns it.
@@ -83,7 +91,8 @@ impl<'p> Adviser<'p> {
         let goal = asking.question.goal.as_ref().or(program.rules.goal.as_ref());
         // The checks read no variable.
         let mut frame = Frame::default();
-        let mut search = Search { eval: Eval::new(case, &mut frame), shape, start, goal };
+        let wanted = goal.and_then(|goal| wanted_cells(case, goal));
+        let mut search = Search { eval: Eval::new(case, &mut frame), shape, start, goal, wanted: wanted.as_ref() };
         for (check, earliest) in CHECKS.iter().zip(&self.earliest) {
             if earliest.load(Ordering::Relaxed) <= case.case {
                 continue;
@@ -141,7 +150,7 @@ fn askings(program: &Program) -> Vec<Asking<'_>> {
 fn goal_off_grid(search: &mut Search) -> Option<Diagnostic> {
     let goal = search.goal?;
     let (shape, program) = (search.shape, search.eval.instance.program);
-    let (cells, wraps) = wanted_cells(search, goal)?;
+    let Wanted { cells, wraps } = search.wanted?;
     let cell = *cells.first().filter(|_| !wraps && cells.iter().all(|&cell| shape.index(cell).is_none()))?;
     let show = |cell: Cell| cell.show(program.is_layered());
     let last = Cell::from_axes(shape.sides().map(|side| side - 1));
@@ -169,7 +178,7 @@ fn with_other_readings(mut advice: Diagnostic, cell: Cell, search: &mut Search) 
 fn goal_in_wall(search: &mut Search) -> Option<Diagnostic> {
     let (goal, program) = (search.goal?, search.eval.instance.program);
     program.rules.passable.iter().find_map(lasting_condition)?;
-    let (cells, _) = wanted_cells(search, goal)?;
+    let cells = &search.wanted?.cells;
     let mut rules = cells.iter().map(|&cell| {
         search.shape.index(cell)?;
         refusing_rule(search, &program.rules.passable, cell)
@@ -188,7 +197,7 @@ fn goal_in_wall(search: &mut Search) -> Option<Diagnostic> {
 
 fn empty_goal(search: &mut Search) -> Option<Diagnostic> {
     let goal = search.goal?;
-    wanted_cells(search, goal).filter(|(cells, _)| cells.is_empty())?;
+    search.wanted.filter(|wanted| wanted.cells.is_empty())?;
     let advice =
         Diagnostic::advice(Code::EmptyGoal, "the goal is empty, so there is no route").label(goal.span, "no cells");
     Some(advice.advise(
@@ -196,12 +205,11 @@ fn empty_goal(search: &mut Search) -> Option<Diagnostic> {
     ))
 }
 
-/// The cells that `condition` wants the walker on, if they are few and fixed; and whether they wrap round a torus.
-fn wanted_cells(search: &mut Search, condition: &Expr) -> Option<(Vec<Cell>, bool)> {
+fn wanted_cells(case: &Instance, condition: &Expr) -> Option<Wanted> {
     if let Kind::If(parts) = &condition.kind {
         let [first, second, otherwise] = &**parts;
         otherwise.literal().filter(|value| **value == Value::Bool(false))?;
-        return wanted_cells(search, first).or_else(|| wanted_cells(search, second));
+        return wanted_cells(case, first).or_else(|| wanted_cells(case, second));
     }
     let is_walker = |side: &Expr| matches!(side.kind, Kind::Pos);
     let (target, wraps) = match condition.op()? {
@@ -210,12 +218,13 @@ fn wanted_cells(search: &mut Search, condition: &Expr) -> Option<(Vec<Cell>, boo
         (Op::In, [walker, target, torus @ ..]) if is_walker(walker) => (target, !torus.is_empty()),
         _ => return None,
     };
-    let target = search.eval.instance.borrowed(Some(target).filter(|target| target.is_fixed())?).ok()?;
+    let target = case.borrowed(Some(target).filter(|target| target.is_fixed())?).ok()?;
     let cells = match target.set() {
-        Some(cells) => Some(cells.iter().take(MOST_CELLS + 1).filter_map(|cell| cell.cell()).collect::<Vec<_>>()),
-        None => target.cell().map(|cell| vec![cell]),
+        Some(Set::Cells(cells)) => cells.cells().take(MOST_CELLS + 1).collect(),
+        Some(cells) => cells.iter().take(MOST_CELLS + 1).filter_map(|cell| cell.cell()).collect(),
+        None => vec![target.cell()?],
     };
-    Some((cells.filter(|cells| cells.len() <= MOST_CELLS)?, wraps))
+    (cells.len() <= MOST_CELLS).then_some(Wanted { cells, wraps })
 }
 
 fn impassable_start(search: &mut Search) -> Option<Diagnostic> {

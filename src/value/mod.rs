@@ -8,7 +8,6 @@ mod words;
 
 use std::borrow::Borrow;
 use std::fmt::Write;
-use std::sync::Arc;
 
 pub use cell::{Area, Cell, Shape};
 pub use cell_set::{CellSet, Shift};
@@ -16,6 +15,7 @@ pub use map::{Field, FieldData, Map};
 use num_bigint::BigUint;
 use num_rational::BigRational;
 pub use set::Set;
+use triomphe::Arc;
 
 use crate::diagnostic::words::clip;
 

@@ -90,6 +90,8 @@ pub enum Marks<'v> {
 const PREFETCHED: usize = 24;
 /// Compiled code waits for each look-up in turn, so more bits than stay in the cache are tested after it.
 const MOST_SETTLED_WORDS_LENT: usize = 1 << 18;
+/// A small table of costs is in the cache at either width, and a short search would not earn back its widening.
+const MOST_SLOTS_BEGUN_WIDE: usize = if cfg!(test) { 1 << 3 } else { 1 << 14 };
 
 impl Visited {
     /// An empty table for the states of `graph`.
@@ -109,6 +111,9 @@ impl Visited {
                 Table::Lists(Slots::zeroed(slots * profile.cost_items))
             }
             _ if profile.cost_items > 1 => Table::Fronts(Fronts::new(profile)),
+            (0, Order::Any) if let Some(slots @ ..=MOST_SLOTS_BEGUN_WIDE) = flat(32) => {
+                Table::Costs(Costs::new(MarkWidth::Half, slots))
+            }
             (0, Order::Any) if let Some(slots) = flat(16) => Table::Costs(Costs::new(MarkWidth::Short, slots)),
             (0, Order::Any) if is_short => Table::Hashed(MarkTable::new(profile.key_words)),
             (_, Order::Any) => Table::Fronts(Fronts::new(profile)),
