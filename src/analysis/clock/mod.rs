@@ -336,6 +336,8 @@ impl<'p> Analysis<'p> {
                     }
                 }
             }
+            // Nothing is learnt from the bounds of its sides, which might keep the result from serving the next case.
+            (Op::Eq | Op::Ne, _) if !self.reads_clock(whole) => {}
             _ if is_arithmetic(op) => {
                 let parts: Vec<Bounds> = operands.iter().map(|operand| self.bounds(operand, Sense::Either)).collect();
                 let is_cell = operands.iter().any(|operand| operand.ty == Type::Cell)
