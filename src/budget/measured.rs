@@ -16,10 +16,11 @@ pub struct Gauge {
 }
 
 impl Gauge {
-    /// Whether to take a reading now.
-    pub fn is_due(&self, has_own_limit: bool) -> bool {
+    /// Whether to take a reading now. A caller that has just read the clock spares it doing so again.
+    pub fn is_due(&self, has_own_limit: bool, now: Option<Instant>) -> bool {
         static EPOCH: OnceLock<Instant> = OnceLock::new();
-        let micros = EPOCH.get_or_init(Instant::now).elapsed().as_micros() as u64;
+        let now = now.unwrap_or_else(Instant::now);
+        let micros = now.duration_since(*EPOCH.get_or_init(|| now)).as_micros() as u64;
         let interval = if has_own_limit { READ_MICROS } else { READ_MICROS_BY_DEFAULT };
         if micros < self.read_at.load(Relaxed) + interval {
             return false;

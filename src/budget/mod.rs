@@ -165,10 +165,11 @@ impl Budget {
         {
             return Err(Stop::Limit(Limit::States));
         }
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        let now = self.deadline.map(|_| Instant::now());
+        if now.is_some() && now >= self.deadline {
             return Err(Stop::Limit(Limit::Time));
         }
-        if self.shared.gauge.is_due(self.memory.is_some()) { self.fits(0) } else { Ok(()) }
+        if self.shared.gauge.is_due(self.memory.is_some(), now) { self.fits(0) } else { Ok(()) }
     }
 
     /// Call before filling a large block, which would otherwise pass the limit between two checks.

@@ -5,7 +5,7 @@
 pub struct Gauge {}
 
 impl Gauge {
-    pub fn is_due(&self, _has_own_limit: bool) -> bool {
+    pub fn is_due(&self, _has_own_limit: bool, _now: Option<web_time::Instant>) -> bool {
         true
     }
 }

@@ -119,6 +119,7 @@ impl Edges {
     }
 
     /// As `spare`, with the edges that are there before the room.
+    #[inline]
     pub(crate) fn with_room(&mut self, count: usize) -> (&mut [u64], &mut [i64], &mut [u32]) {
         let end = self.to.len() + count;
         self.spare(count);

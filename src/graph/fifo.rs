@@ -27,11 +27,13 @@ impl Fifo {
         Fifo { reached: starts.into_roots(), next: 0, layer_end: 0 }
     }
 
+    #[inline(always)]
     pub(crate) fn waiting(&self) -> Batch<'_> {
         self.reached.targets().slice(self.next..self.reached.to.len())
     }
 
     /// Drops the states that have been expanded, once they are most of the queue. The sources then mean nothing.
+    #[inline]
     pub(crate) fn forget_expanded(&mut self) {
         const FEW: usize = 1024;
         if self.next > FEW.max(self.reached.to.len() / 2) {

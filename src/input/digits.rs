@@ -1,5 +1,7 @@
 //! Plain numbers, read eight bytes at a time. Anything unusual is left to the general reader.
 
+use crate::simd::bytes_between;
+
 const EVERY_BYTE: u64 = u64::MAX / 255;
 /// A sign, 15 digits and what follows them.
 const WINDOW: usize = 17;
@@ -24,15 +26,24 @@ pub fn plain_number(bytes: &[u8]) -> Option<(i64, usize)> {
 /// The value and the count of the digits with which eight bytes begin.
 #[inline(always)]
 fn leading_digits(bytes: &[u8]) -> (i64, usize) {
-    let word = bytes.first_chunk().map_or(0, |&chunk| u64::from_le_bytes(chunk));
-    let values = word ^ (EVERY_BYTE * u64::from(b'0'));
+    let values = digit_values(bytes);
     let above_nine = (values.wrapping_add(EVERY_BYTE * 0x76) | values) & (EVERY_BYTE * 0x80);
     let count = above_nine.trailing_zeros() / 8;
-    // With zeros before them, the digits are joined into pairs, fours and the whole.
-    let digits = values.unbounded_shl(64 - 8 * count);
+    (joined(values.unbounded_shl(64 - 8 * count)), count as usize)
+}
+
+/// Eight bytes, with each digit turned into its value.
+#[inline(always)]
+fn digit_values(bytes: &[u8]) -> u64 {
+    bytes.first_chunk().map_or(0, |&chunk| u64::from_le_bytes(chunk)) ^ (EVERY_BYTE * u64::from(b'0'))
+}
+
+/// The number that eight such values spell. They are joined into pairs, fours and the whole.
+#[inline(always)]
+fn joined(digits: u64) -> i64 {
     let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    ((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64, count as usize)
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64
 }
 
 /// Fills `row` from a line of just so many plain numbers with single spaces between, and gives the length of those.
@@ -50,7 +61,10 @@ pub fn plain_row(bytes: &[u8], row: &mut [i64]) -> Option<usize> {
     }
     // The spaces are found first, so that no number waits for the length of the one before it.
     while let (Some(window), 2..) = (bytes[at..].first_chunk::<{ BLOCK + WINDOW }>(), rest.len()) {
-        let (count, length) = numbers_before_spaces(window, rest.split_last_mut()?.1)?;
+        let (count, length) = short_numbers(window, rest.split_last_mut()?.1);
+        if count == 0 {
+            break;
+        }
         (at, rest) = (at + length, &mut rest[count..]);
     }
     let mut separator = b' ';
@@ -63,17 +77,28 @@ pub fn plain_row(bytes: &[u8], row: &mut [i64]) -> Option<usize> {
     at.checked_sub(1).filter(|_| ends_the_line)
 }
 
-/// Fills the front of `row` with the numbers that a space follows within the first block, of which there must be
-/// one. Gives their count, and their length with the spaces.
+/// Fills the front of `row` with the numbers of up to 8 digits that begin the block, each with a space after it.
+/// Gives their count, and their length with the spaces.
 #[inline(always)]
-fn numbers_before_spaces(bytes: &[u8; BLOCK + WINDOW], row: &mut [i64]) -> Option<(usize, usize)> {
-    let mut spaces = crate::simd::bytes_between(bytes.first_chunk()?, b' ', b' ');
-    let (mut count, mut start) = (0, 0);
-    while spaces != 0 && count < row.len() {
-        let end = spaces.trailing_zeros() as usize;
-        (row[count], _) = plain_number(&bytes[start..]).filter(|&(_, length)| start + length == end)?;
-        (count, start) = (count + 1, end + 1);
-        spaces &= spaces - 1;
+fn short_numbers(bytes: &[u8; BLOCK + WINDOW], row: &mut [i64]) -> (usize, usize) {
+    let Some(block) = bytes.first_chunk::<BLOCK>() else { return (0, 0) };
+    let (spaces, digits) = (bytes_between(block, b' ', b' '), bytes_between(block, b'0', b'9'));
+    let signs = bytes_between(block, b'-', b'-') & (spaces << 1 | 1);
+    let strays = !(spaces | digits | signs);
+    let before_any_stray = !strays & strays.wrapping_sub(1);
+    let (mut ends, mut start) = (spaces & before_any_stray, 0);
+    for (count, number) in row.iter_mut().enumerate() {
+        if ends == 0 {
+            return (count, start);
+        }
+        let (end, sign) = (ends.trailing_zeros() as usize, usize::from(signs >> start & 1 == 1));
+        let length = end - start - sign;
+        if !(1..=8).contains(&length) {
+            return (count, start);
+        }
+        let magnitude = joined(digit_values(&bytes[start % BLOCK + sign..]) << (64 - 8 * length));
+        *number = if sign == 1 { -magnitude } else { magnitude };
+        (ends, start) = (ends & (ends - 1), end + 1);
     }
-    (count > 0).then_some((count, start))
+    (row.len(), start)
 }

@@ -38,7 +38,10 @@ impl Plain {
         match self {
             Plain::Number(range) => numbers.next().filter(|number| range.contains(number)).map(Value::Int),
             Plain::Record(fields) => read_all(fields.iter(), numbers),
-            Plain::List(length, item) => read_all(std::iter::repeat_n(&**item, *length), numbers),
+            Plain::List(length, item) => match &**item {
+                Plain::Number(range) => read_numbers(*length, range, numbers),
+                item => read_all(std::iter::repeat_n(item, *length), numbers),
+            },
         }
     }
 }
@@ -50,4 +53,19 @@ fn read_all<'p>(forms: impl ExactSizeIterator<Item = &'p Plain>, numbers: &mut N
         values.push(form.read(numbers)?);
     }
     Some(values.into())
+}
+
+#[inline(never)]
+fn read_numbers(count: usize, range: &RangeInclusive<i64>, numbers: &mut Numbers) -> Option<Value> {
+    // Copies stay in registers.
+    let (mut rest, low, high) = (numbers.clone(), *range.start(), *range.end());
+    let mut are_plain = true;
+    let mut next = || {
+        let number = rest.next().filter(|number| (low..=high).contains(number));
+        are_plain &= number.is_some();
+        Value::Int(number.unwrap_or(0))
+    };
+    let values: Vec<Value> = (0..count).map(|_| next()).collect();
+    *numbers = rest;
+    are_plain.then(|| values.into())
 }

@@ -51,6 +51,7 @@ impl Piece {
 }
 
 /// Plain numbers, each after one space or line end.
+#[derive(Clone)]
 pub struct Numbers<'s> {
     bytes: &'s [u8],
     /// As in `Scanner`.

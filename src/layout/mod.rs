@@ -231,6 +231,16 @@ impl Layout {
         self.shape.delta(Cell::from_axes(self.pos.map(|slot| slot.within(first_word) as i32))) as usize
     }
 
+    /// As `cell_index`, with all that does not depend on the state worked out first.
+    pub fn cell_indexer(&self) -> impl Fn(u64) -> usize + use<> {
+        let [layer, row, col] = self.pos.map(|slot| (slot.shift, slot.mask()));
+        let (rows, cols) = (self.shape.rows as u64, self.shape.cols as u64);
+        move |first_word| {
+            let along = |(shift, mask): (u32, u64)| first_word >> shift & mask;
+            ((along(layer) * rows + along(row)) * cols + along(col)) as usize
+        }
+    }
+
     pub fn trail<'s>(&self, packed: &'s [u64]) -> Option<&'s [u64]> {
         (!self.trail.is_empty()).then(|| &packed[self.trail.clone()])
     }

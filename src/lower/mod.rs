@@ -274,21 +274,16 @@ impl<'p> Lowering<'_, 'p> {
         number.within(bounds)
     }
 
-    fn call_instruction(&mut self, service: Service, arguments: &[Num]) -> (Inst, Num) {
+    /// The result may be `FAILED`.
+    fn try_call(&mut self, service: Service, arguments: &[Num]) -> Num {
         let mut operands = [Operand::Number(0); 3];
         for (operand, &argument) in operands.iter_mut().zip(arguments) {
             *operand = self.code.operand(argument);
         }
         self.services.push(service);
         let result = self.code.reg();
-        (Inst::Call(result, self.services.len() - 1, operands), Num::of(result, Interval::ALL))
-    }
-
-    /// The result may be `FAILED`.
-    fn try_call(&mut self, service: Service, arguments: &[Num]) -> Num {
-        let (call, result) = self.call_instruction(service, arguments);
-        self.code.push(call);
-        result
+        self.code.push(Inst::Call(result, self.services.len() - 1, operands));
+        Num::of(result, Interval::ALL)
     }
 
     fn call(&mut self, service: Service, arguments: &[Num]) -> Num {
@@ -334,12 +329,16 @@ impl<'p> Lowering<'_, 'p> {
 
     /// Runs `work`, and then frees what it put on the heap, if it says that nothing is needed of that.
     fn with_temporaries(&mut self, work: impl FnOnce(&mut Self) -> bool) {
-        let (mark, top) = self.call_instruction(Service::Mark, &[]);
+        let top = self.read_slot(slot::TOP, Memory::Mutable, Interval::ALL);
         let position = self.code.len();
-        self.code.push(Inst::Nothing);
-        if work(self) && self.allocates_since(position) {
-            self.code.replace(position, mark);
-            self.try_call(Service::Release, &[top]);
+        if !work(self) || !self.allocates_since(position) {
+            return;
         }
+        // Often only a path that is seldom taken allocates.
+        let (released, now) = (self.code.label(), self.read_slot(slot::TOP, Memory::Mutable, Interval::ALL));
+        let is_as_before = self.code.eq(now, top);
+        self.code.branch(is_as_before, true, released);
+        self.try_call(Service::Release, &[top]);
+        self.code.place(released);
     }
 }

@@ -46,7 +46,9 @@ pub mod slot {
     pub const CLOCKS: usize = 20;
     /// For `Seen::Stamps`, the byte of a state that has been seen.
     pub const STAMP: usize = 23;
-    pub const FIRST_FREE: usize = 24;
+    /// The top of the heap of temporaries, which the run-time library keeps up to date.
+    pub const TOP: usize = 24;
+    pub const FIRST_FREE: usize = 25;
 }
 
 pub const FUEL: i64 = 1 << 21;
@@ -159,8 +161,7 @@ pub struct Operands {
 pub enum Service {
     /// Looks at the budget.
     Poll,
-    /// Gives the top of the heap of temporaries, and frees all above a top.
-    Mark,
+    /// Frees all the temporaries above an earlier `slot::TOP`.
     Release,
     /// So many words, each set to the second argument.
     Allocate,
@@ -210,7 +211,7 @@ impl Service {
     #[inline]
     pub fn may_fail(&self) -> bool {
         use Service::*;
-        !matches!(self, Mark | Release | CopyWords | Find | Search(..) | CountCells | IsNewJump | Recall)
+        !matches!(self, Release | CopyWords | Find | Search(..) | CountCells | IsNewJump | Recall)
     }
 }
 

@@ -141,6 +141,7 @@ impl Ready {
             panic: None,
             is_lent: &is_lent,
         };
+        run.publish_top();
         // SAFETY: `new` filled in the inputs, the caller vouches for the buffers, and `run` outlives the call.
         let exit = unsafe {
             *environment.add(slot::RUNTIME) = std::ptr::from_mut(&mut run) as i64;

@@ -98,6 +98,7 @@ pub unsafe extern "C" fn serve(environment: *mut i64, service: *const Service, a
     }
     // A panic cannot unwind through compiled code, so it waits until that has returned.
     let served = catch_unwind(AssertUnwindSafe(|| run.serve(service, a, b, c)));
+    run.publish_top();
     served.map_err(|panic| run.panic = Some(panic)).ok().flatten().unwrap_or(FAILED)
 }
 
@@ -131,6 +132,12 @@ impl Run<'_> {
         unsafe { std::slice::from_raw_parts_mut(self.environment.add(first), count) }
     }
 
+    /// Tells the routine where the temporaries end.
+    #[inline]
+    pub fn publish_top(&self) {
+        self.slots(slot::TOP, 1)[0] = self.runtime.temporaries.mark();
+    }
+
     fn value(&self, word: i64, repr: &Repr) -> Value {
         // SAFETY: a service is told the representations of its operands.
         unsafe { value_of(word, repr, self.geometry) }
@@ -155,7 +162,6 @@ impl Run<'_> {
         let geometry = self.geometry;
         let object = match service {
             Service::Poll => return self.poll(),
-            Service::Mark => return Some(self.runtime.temporaries.mark()),
             Service::Release => {
                 self.runtime.temporaries.release(a);
                 return Some(0);

@@ -90,6 +90,7 @@ impl Situation<'_, '_> {
     }
 
     /// Drops from `ranks` those that the cost comes to stand for.
+    #[inline(always)]
     pub fn keep(&self, clock: Clock, measure: Option<Clock>, ranks: &mut Vec<&Rank>) -> Keep {
         let query = self.request.query;
         let is_measure = measure == Some(clock);

@@ -53,6 +53,7 @@ impl Moves {
         let shape = graph.reference.layout.shape;
         let mut moves = Moves { goals: vec![], counts: vec![0; shape.size()], targets: vec![] };
         let (mut batch, mut edges, mut is_goal, mut cells) = (States::new(graph), Edges::new(graph), vec![], vec![]);
+        let (cell_index, words) = (graph.reference.layout.cell_indexer(), graph.state_words());
         for first in (0..shape.size()).step_by(BATCH) {
             graph.reference.query.starts = (first..shape.size().min(first + BATCH)).map(|at| shape.cell(at)).collect();
             batch.clear();
@@ -62,18 +63,18 @@ impl Moves {
             graph.goals(batch.batch(), &mut is_goal)?;
             cells.clear();
             for (index, &is_goal) in is_goal.iter().enumerate() {
-                let cell = graph.reference.layout.cell_index(batch.state(index)[0]) as u32;
+                let cell = cell_index(batch.state(index)[0]) as u32;
                 if is_goal { &mut moves.goals } else { &mut cells }.push(cell);
             }
             batch.retain_from(0, |index| !is_goal[index]);
             edges.clear();
             graph.expand(batch.batch(), &mut edges)?;
             edges.sort_by_source(0);
-            let (targets, layout) = (edges.targets(), &graph.reference.layout);
+            let targets = edges.targets();
             if moves.targets.len() + targets.len() > u32::MAX as usize {
                 return Err(Stop::Limit(Limit::States));
             }
-            moves.targets.extend(targets.data.iter().step_by(layout.words).map(|&word| layout.cell_index(word) as u32));
+            moves.targets.extend(targets.data.chunks_exact(words).map(|state| cell_index(state[0]) as u32));
             (0..targets.len()).for_each(|edge| moves.counts[cells[edges.source(edge)] as usize] += 1);
         }
         meter.budget.reserve((moves.targets.len() + shape.size()) * size_of::<u32>())?;

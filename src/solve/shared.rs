@@ -38,7 +38,14 @@ struct Asker<'p> {
     options: &'p Options,
 }
 
-type Entries<S> = Vec<(Vec<Value>, Entry<S>)>;
+type Entries<S> = Vec<Keyed<S>>;
+
+struct Keyed<S> {
+    arguments: Vec<Value>,
+    /// Of those that do not vary. It tells most entries apart at once.
+    digest: i64,
+    entry: Entry<S>,
+}
 
 enum Entry<S> {
     Asked(usize),
@@ -73,6 +80,12 @@ fn are_equal(a: &Value, b: &Value) -> bool {
     }
 }
 
+/// Equal for arguments that are equal but for the one at `varying`.
+fn digest(arguments: &[Value], varying: usize) -> i64 {
+    let others = arguments.iter().enumerate().filter(|&(index, _)| index != varying);
+    others.filter_map(|(_, argument)| argument.number()).fold(0, |all: i64, number| all.rotate_left(17) ^ number)
+}
+
 /// The entry for `arguments` less the one at `varying`.
 fn entry<'e, S>(
     all: &'e mut Vec<Entries<S>>,
@@ -87,14 +100,16 @@ fn entry<'e, S>(
     let is_alike = |known: &[Value]| {
         known.iter().zip(arguments).enumerate().all(|(index, (a, b))| index == varying || are_equal(a, b))
     };
-    let at = entries.iter().rposition(|(known, _)| is_alike(known)).unwrap_or_else(|| {
+    let digest = digest(arguments, varying);
+    let at = entries.iter().rposition(|known| known.digest == digest && is_alike(&known.arguments));
+    let at = at.unwrap_or_else(|| {
         if entries.len() == MOST_KEPT {
             entries.remove(0);
         }
-        entries.push((arguments.to_vec(), Entry::Asked(0)));
+        entries.push(Keyed { arguments: arguments.to_vec(), digest, entry: Entry::Asked(0) });
         entries.len() - 1
     });
-    &mut entries[at].1
+    &mut entries[at].entry
 }
 
 impl<S> Entry<S> {

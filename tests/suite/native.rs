@@ -121,6 +121,32 @@ fn numbers_are_read_alike_however_they_are_spaced() {
     }
 }
 
+/// Doubled spaces keep a row from the quick readers, so the general one says what it should give.
+#[test]
+fn a_long_row_reads_alike_however_it_is_spaced_and_whatever_slips_into_it() {
+    const COLS: usize = 60;
+    let slips = ["-", "--4", "4-", "4-2", "4x", "+4", "123456789012", "-0", "00000000", "99"];
+    let mut random = fastrand::Rng::with_seed(5);
+    for read in ["grid 2 by 60 of int", "lists: 2 of 60 of int in -99999999..99999998"] {
+        let printed = if read.starts_with("grid") { "list(c in cells: grid[c])" } else { "lists" };
+        let spec = format!("input {{ read {read} }}\noutput {printed}");
+        for slip in slips.repeat(3) {
+            let mut number = || {
+                let bound = 10i64.pow(random.u32(0..=8)) - 1;
+                random.i64(-bound..=bound).to_string()
+            };
+            let mut words: Vec<String> = (0..2 * COLS).map(|_| number()).collect();
+            words[random.usize(1..2 * COLS)] = slip.to_string();
+            let [quick, general] = [" ", "  "].map(|gap| {
+                let input: String = words.chunks(COLS).map(|row| row.join(gap) + "\n").collect();
+                let run = run_spec(&spec, input, &[]);
+                (run.code, run.out, run.err.lines().next().map(str::to_string))
+            });
+            assert_eq!(quick, general, "{read}: {words:?}");
+        }
+    }
+}
+
 #[test]
 fn a_shared_search_works_its_goal_out_only_where_a_route_may_end() {
     let spec = "grid 1 by 5\nstart at (0, 0)\nmove {right}\narrive exactly at 2\n\

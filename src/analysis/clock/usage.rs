@@ -33,6 +33,7 @@ impl ClockUse {
     };
 
     /// `None` if the whole clock must be kept. Deadlines can be left out if an earlier arrival is searched again.
+    #[inline]
     pub fn period(&self, with_deadlines: bool) -> Option<Period> {
         let start = if with_deadlines { self.threshold.max(self.deadline) } else { self.threshold };
         (self.unfolded.is_none() && start + self.period < FAR)
