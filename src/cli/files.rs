@@ -48,12 +48,9 @@ impl SpecText {
             return Ok(SpecText { name: format!("{name}.maze"), text: text.to_string(), warning: None });
         }
         let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or("");
-        let near = bundled()
-            .map(|(name, _)| name)
-            .find(|name| *name == stem)
-            .or_else(|| closest(stem, bundled().map(|(name, _)| name)))
-            .filter(|_| !path.exists());
         let file = read_spec_file(path).map_err(|error| {
+            let names = || bundled().map(|(name, _)| name);
+            let near = names().find(|name| *name == stem).or_else(|| closest(stem, names())).filter(|_| !path.exists());
             console.fail(
                 &near
                     .into_iter()

@@ -30,6 +30,15 @@ impl<T: Pod + Default + Ord> Flat<T> {
         (size_of_val(&self.marks[..]) <= CACHE_BYTES).then_some(&mut self.marks)
     }
 
+    /// The keys whose marks are not 0, in order.
+    pub fn marked(&self) -> impl Iterator<Item = (u64, T)> {
+        const RUN: usize = 64;
+        let runs = self.marks.chunks(RUN).enumerate();
+        let used = runs.filter(|(_, run)| run.iter().fold(false, |any, &mark| any | (mark != T::default())));
+        let marks = used.flat_map(|(number, run)| ((number * RUN) as u64..).zip(run.iter().copied()));
+        marks.filter(|&(_, mark)| mark != T::default())
+    }
+
     pub fn marks_mut(&mut self) -> &mut [T] {
         &mut self.marks
     }

@@ -214,6 +214,8 @@ impl Queue {
         let count = (due.len() - kept) / row.len();
         let (states, costs) = out.spare(count);
         for index in 0..count {
+            // Most batches are a few rows, for which vectors cost more than they save.
+            crate::simd::keep_rounds_apart();
             let held = &due[kept + index * row.len()..][..row.len()];
             let state = &mut states[index * row.words..][..row.words];
             let cost = &mut costs[index * row.cost_items..][..row.cost_items];

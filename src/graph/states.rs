@@ -308,7 +308,18 @@ impl States {
     #[inline(always)]
     pub(crate) fn retain_sized(&mut self, words: usize, items: usize, mut keeps: impl FnMut(&[u64], &[i64]) -> bool) {
         let (data, costs) = (&mut self.data[..self.len * words], &mut self.costs[..self.len * items]);
+        const FEW: usize = 16;
         let mut kept = 0;
+        if self.len <= FEW {
+            for index in 0..self.len {
+                let is_kept = keeps(&data[index * words..][..words], &costs[index * items..][..items]);
+                copy_row(data, words, index, kept);
+                copy_row(costs, items, index, kept);
+                kept += usize::from(is_kept);
+            }
+            self.len = kept;
+            return;
+        }
         // 64 tests are gathered into a mask before any state is moved, so that no slow one waits for the one before it.
         for start in (0..self.len).step_by(64) {
             let mut mask = 0u64;

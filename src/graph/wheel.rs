@@ -123,7 +123,13 @@ impl Wheel {
         self.occupied[level] &= !(1 << digit);
         let place = level * DIGITS + digit;
         let mut rows = std::mem::take(&mut self.buckets[place]);
-        self.floor = rows.chunks_exact(row_words).fold(u64::MAX, |least, row| least.min(row[0])) >> self.packed_bits;
+        let widen = |(least, greatest): (u64, u64), row: &[u64]| (least.min(row[0]), greatest.max(row[0]));
+        let (least, greatest) = rows.chunks_exact(row_words).fold((u64::MAX, 0), widen);
+        self.floor = least >> self.packed_bits;
+        if greatest >> self.packed_bits == self.floor {
+            // All are due, and their new bucket is empty.
+            std::mem::swap(self.bucket(self.floor(), 0), &mut rows);
+        }
         for row in rows.chunks_exact(row_words) {
             self.bucket((row[0] >> self.packed_bits) as i64, row_words).extend_from_slice(row);
         }

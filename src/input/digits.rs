@@ -60,11 +60,7 @@ pub fn plain_row(bytes: &[u8], row: &mut [i64]) -> Option<usize> {
         (at, rest) = (at + 8, others);
     }
     // The spaces are found first, so that no number waits for the length of the one before it.
-    while let (Some(window), 2..) = (bytes[at..].first_chunk::<{ BLOCK + WINDOW }>(), rest.len()) {
-        let (count, length) = short_numbers(window, rest.split_last_mut()?.1);
-        if count == 0 {
-            break;
-        }
+    while let (count @ 1.., length) = short_numbers(&bytes[at..], rest.split_last_mut()?.1) {
         (at, rest) = (at + length, &mut rest[count..]);
     }
     let mut separator = b' ';
@@ -77,11 +73,13 @@ pub fn plain_row(bytes: &[u8], row: &mut [i64]) -> Option<usize> {
     at.checked_sub(1).filter(|_| ends_the_line)
 }
 
-/// Fills the front of `row` with the numbers of up to 8 digits that begin the block, each with a space after it.
+/// Fills the front of `row` with the numbers of up to 8 digits that begin `bytes` and lie in one block, each with a space after it.
 /// Gives their count, and their length with the spaces.
 #[inline(always)]
-fn short_numbers(bytes: &[u8; BLOCK + WINDOW], row: &mut [i64]) -> (usize, usize) {
-    let Some(block) = bytes.first_chunk::<BLOCK>() else { return (0, 0) };
+pub fn short_numbers(bytes: &[u8], row: &mut [i64]) -> (usize, usize) {
+    let (Some(bytes), Some(block)) = (bytes.first_chunk::<{ BLOCK + WINDOW }>(), bytes.first_chunk()) else {
+        return (0, 0);
+    };
     let (spaces, digits) = (bytes_between(block, b' ', b' '), bytes_between(block, b'0', b'9'));
     let signs = bytes_between(block, b'-', b'-') & (spaces << 1 | 1);
     let strays = !(spaces | digits | signs);

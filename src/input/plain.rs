@@ -57,15 +57,8 @@ fn read_all<'p>(forms: impl ExactSizeIterator<Item = &'p Plain>, numbers: &mut N
 
 #[inline(never)]
 fn read_numbers(count: usize, range: &RangeInclusive<i64>, numbers: &mut Numbers) -> Option<Value> {
-    // Copies stay in registers.
-    let (mut rest, low, high) = (numbers.clone(), *range.start(), *range.end());
-    let mut are_plain = true;
-    let mut next = || {
-        let number = rest.next().filter(|number| (low..=high).contains(number));
-        are_plain &= number.is_some();
-        Value::Int(number.unwrap_or(0))
-    };
-    let values: Vec<Value> = (0..count).map(|_| next()).collect();
-    *numbers = rest;
-    are_plain.then(|| values.into())
+    let mut row = vec![0; count];
+    numbers.fill(&mut row)?;
+    let are_inside = row.iter().all(|number| range.contains(number));
+    are_inside.then(|| row.iter().copied().map(Value::Int).collect::<Vec<_>>().into())
 }

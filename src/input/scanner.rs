@@ -51,7 +51,6 @@ impl Piece {
 }
 
 /// Plain numbers, each after one space or line end.
-#[derive(Clone)]
 pub struct Numbers<'s> {
     bytes: &'s [u8],
     /// As in `Scanner`.
@@ -61,6 +60,23 @@ pub struct Numbers<'s> {
     line_start: usize,
     /// Of the last number.
     length: usize,
+}
+
+impl Numbers<'_> {
+    /// Reads so many at once. `None` where `next` would give that.
+    pub fn fill(&mut self, row: &mut [i64]) -> Option<()> {
+        let Some((last, mut rest)) = row.split_last_mut() else { return Some(()) };
+        while let Some((first, others)) = rest.split_first_mut() {
+            *first = self.next()?;
+            let (count, length) = match self.bytes[self.at..].split_first() {
+                Some((b' ', ahead)) => digits::short_numbers(ahead, others),
+                _ => (0, 0),
+            };
+            (self.at, rest) = (self.at + length, &mut others[count..]);
+        }
+        *last = self.next()?;
+        Some(())
+    }
 }
 
 impl Iterator for Numbers<'_> {

@@ -162,8 +162,8 @@ impl Costs {
 /// `None` if the marks are wide enough.
 #[inline]
 fn widened<T: Mark>(marks: &Flat<T>, width: MarkWidth, budget: &Budget) -> Result<Option<Costs>, Stop> {
-    let entries = (0..marks.len() as u64).filter_map(|key| Some((key, marks.read().mark(key).cost()?)));
-    (T::WIDTH < width).then(|| Costs::of(width, marks.len(), entries, budget)).transpose()
+    let entries = || marks.marked().filter_map(|(key, mark)| Some((key, mark.cost()?)));
+    (T::WIDTH < width).then(|| Costs::of(width, marks.len(), entries(), budget)).transpose()
 }
 
 #[inline]
