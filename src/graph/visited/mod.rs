@@ -90,6 +90,8 @@ pub enum Marks<'v> {
 const PREFETCHED: usize = 24;
 /// Compiled code waits for each look-up in turn, so more bits than stay in the cache are tested after it.
 const MOST_SETTLED_WORDS_LENT: usize = 1 << 18;
+/// A table that is emptied again and again stays sparse, so what it once held pays only for one that fits the cache.
+const MOST_FORGOTTEN: usize = 1 << 13;
 /// A small table of costs is in the cache at either width, and a short search would not earn back its widening.
 const MOST_SLOTS_BEGUN_WIDE: usize = if cfg!(test) { 1 << 3 } else { 1 << 14 };
 
@@ -259,7 +261,7 @@ impl Visited {
 
     /// Empties the table, given all the states that it has admitted.
     pub(crate) fn forget(&mut self, admitted: Batch) {
-        self.forgotten += admitted.len();
+        self.forgotten = MOST_FORGOTTEN.min(self.forgotten + admitted.len());
         let keys = admitted.data.iter().step_by(self.profile.words);
         match &mut self.table {
             Table::Bits(bits) => keys.for_each(|&key| bits[key as usize / 64] = 0),
