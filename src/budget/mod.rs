@@ -166,7 +166,9 @@ impl Budget {
             return Err(Stop::Limit(Limit::States));
         }
         let now = self.deadline.map(|_| Instant::now());
-        if now.is_some() && now >= self.deadline {
+        if let (Some(now), Some(deadline)) = (now, self.deadline)
+            && now >= deadline
+        {
             return Err(Stop::Limit(Limit::Time));
         }
         if self.shared.gauge.is_due(self.memory.is_some(), now) { self.fits(0) } else { Ok(()) }

@@ -47,15 +47,13 @@ impl SpecText {
         if let Some((_, text)) = bundled().find(|(bundled, _)| *bundled == name && !path.is_file()) {
             return Ok(SpecText { name: format!("{name}.maze"), text: text.to_string(), warning: None });
         }
-        let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or("");
-        let file = read_spec_file(path).map_err(|error| {
-            let names = || bundled().map(|(name, _)| name);
-            let near = names().find(|name| *name == stem).or_else(|| closest(stem, names())).filter(|_| !path.exists());
-            console.fail(
-                &near
-                    .into_iter()
-                    .fold(error, |error, near| error.advise(format!("the bundled problem is called `{near}`"))),
-            )
+        let file = read_spec_file(path).map_err(|mut error| {
+            if !path.exists()
+                && let Some(near) = bundled_name_like(path)
+            {
+                error = error.advise(format!("the bundled problem is called `{near}`"));
+            }
+            console.fail(&error)
         })?;
         Ok(SpecText { warning: file.is_guess.then(|| guess_warning(&name, file.encoding)), name, text: file.text })
     }
@@ -256,4 +254,10 @@ pub fn write_whole(path: &Path, bytes: &[u8], console: &Console) -> Result<(), E
         file.persist(&target).map(drop).map_err(|error| error.error)
     };
     write().map_err(|error| console.fail(&cannot("write", path, &error)))
+}
+
+fn bundled_name_like(path: &Path) -> Option<&'static str> {
+    let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or("");
+    let names = || bundled().map(|(name, _)| name);
+    names().find(|name| *name == stem).or_else(|| closest(stem, names()))
 }

@@ -33,10 +33,12 @@ impl<T: Pod + Default + Ord> Flat<T> {
     /// The keys whose marks are not 0, in order.
     pub fn marked(&self) -> impl Iterator<Item = (u64, T)> {
         const RUN: usize = 64;
-        let runs = self.marks.chunks(RUN).enumerate();
-        let used = runs.filter(|(_, run)| run.iter().fold(false, |any, &mark| any | (mark != T::default())));
-        let marks = used.flat_map(|(number, run)| ((number * RUN) as u64..).zip(run.iter().copied()));
-        marks.filter(|&(_, mark)| mark != T::default())
+        let is_marked = |mark: T| mark != T::default();
+        // Most runs are empty. A test with no early exit is vectorised, and passes over them quickly.
+        let has_a_mark = move |run: &[T]| run.iter().fold(false, |any, &mark| any | is_marked(mark));
+        let runs = self.marks.chunks(RUN).enumerate().filter(move |(_, run)| has_a_mark(run));
+        let keyed = runs.flat_map(|(number, run)| ((number * RUN) as u64..).zip(run.iter().copied()));
+        keyed.filter(move |&(_, mark)| is_marked(mark))
     }
 
     pub fn marks_mut(&mut self) -> &mut [T] {

@@ -308,6 +308,7 @@ impl States {
     #[inline(always)]
     pub(crate) fn retain_sized(&mut self, words: usize, items: usize, mut keeps: impl FnMut(&[u64], &[i64]) -> bool) {
         let (data, costs) = (&mut self.data[..self.len * words], &mut self.costs[..self.len * items]);
+        // So few do not repay the mask below.
         const FEW: usize = 16;
         let mut kept = 0;
         if self.len <= FEW {

@@ -123,8 +123,11 @@ impl Wheel {
         self.occupied[level] &= !(1 << digit);
         let place = level * DIGITS + digit;
         let mut rows = std::mem::take(&mut self.buckets[place]);
-        let widen = |(least, greatest): (u64, u64), row: &[u64]| (least.min(row[0]), greatest.max(row[0]));
-        let (least, greatest) = rows.chunks_exact(row_words).fold((u64::MAX, 0), widen);
+        let (mut least, mut greatest) = (u64::MAX, 0);
+        for row in rows.chunks_exact(row_words) {
+            least = least.min(row[0]);
+            greatest = greatest.max(row[0]);
+        }
         self.floor = least >> self.packed_bits;
         if greatest >> self.packed_bits == self.floor {
             // All are due, and their new bucket is empty.

@@ -94,7 +94,9 @@ pub fn short_numbers(bytes: &[u8], row: &mut [i64]) -> (usize, usize) {
         if !(1..=8).contains(&length) {
             return (count, start);
         }
-        let magnitude = joined(digit_values(&bytes[start % BLOCK + sign..]) << (64 - 8 * length));
+        // `start` is inside the block. The remainder shows the compiler so, which spares a check of the bounds.
+        let values = digit_values(&bytes[start % BLOCK + sign..]);
+        let magnitude = joined(values << (64 - 8 * length));
         *number = if sign == 1 { -magnitude } else { magnitude };
         (ends, start) = (ends & (ends - 1), end + 1);
     }

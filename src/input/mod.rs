@@ -8,6 +8,7 @@ mod image;
 mod literals;
 mod map;
 mod nested;
+mod numbers;
 mod parts;
 mod plain;
 mod rows;

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::scanner::Numbers;
+use super::numbers::Numbers;
 use crate::eval::Instance;
 use crate::ir::{Form, Token};
 use crate::value::Value;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::digits;
+use super::numbers::Numbers;
 use super::sources::{Sources, line_too_long};
 use crate::budget::{Budget, Stop};
 use crate::diagnostic::{Excerpt, Quotation};
@@ -47,52 +48,6 @@ impl Piece {
 
     pub fn through(self, last: Piece) -> Piece {
         Piece { length: last.start.offset + last.length - self.start.offset, ..self }
-    }
-}
-
-/// Plain numbers, each after one space or line end.
-pub struct Numbers<'s> {
-    bytes: &'s [u8],
-    /// As in `Scanner`.
-    base: usize,
-    at: usize,
-    line: usize,
-    line_start: usize,
-    /// Of the last number.
-    length: usize,
-}
-
-impl Numbers<'_> {
-    /// Reads so many at once. `None` where `next` would give that.
-    pub fn fill(&mut self, row: &mut [i64]) -> Option<()> {
-        let Some((last, mut rest)) = row.split_last_mut() else { return Some(()) };
-        while let Some((first, others)) = rest.split_first_mut() {
-            *first = self.next()?;
-            let (count, length) = match self.bytes[self.at..].split_first() {
-                Some((b' ', ahead)) => digits::short_numbers(ahead, others),
-                _ => (0, 0),
-            };
-            (self.at, rest) = (self.at + length, &mut others[count..]);
-        }
-        *last = self.next()?;
-        Some(())
-    }
-}
-
-impl Iterator for Numbers<'_> {
-    type Item = i64;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<i64> {
-        let (&gap, rest) = self.bytes.get(self.at..)?.split_first()?;
-        let (number, length) = digits::plain_number(rest)?;
-        match gap {
-            b' ' => {}
-            b'\n' => (self.line, self.line_start) = (self.line + 1, self.base + self.at + 1),
-            _ => return None,
-        }
-        (self.at, self.length) = (self.at + 1 + length, length);
-        Some(number)
     }
 }
 

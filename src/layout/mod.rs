@@ -191,9 +191,12 @@ impl Layout {
         if out.len() > 1 {
             out[1..].fill(0);
         }
-        for clock in (0..self.clocks.len()).filter(|&clock| self.clocks[clock].bits > 0) {
-            let reading = state.clocks[clock];
-            self.clocks[clock].put(out, self.keeps[clock].period.map_or(reading, |period| period.fold(reading)) as u64);
+        for (clock, slot) in self.clocks.iter().enumerate() {
+            if slot.bits > 0 {
+                let reading = state.clocks[clock];
+                let folded = self.keeps[clock].period.map_or(reading, |period| period.fold(reading));
+                slot.put(out, folded as u64);
+            }
         }
         for (index, (packing, value)) in self.variables.iter().zip(&state.variables).enumerate() {
             packing.encode(value, |chunk, bits| packing.chunks[chunk].put(out, bits)).ok_or(index)?;
@@ -228,10 +231,11 @@ impl Layout {
 
     #[inline]
     pub fn cell_index(&self, first_word: u64) -> usize {
-        self.shape.delta(Cell::from_axes(self.pos.map(|slot| slot.within(first_word) as i32))) as usize
+        self.cell_indexer()(first_word)
     }
 
     /// As `cell_index`, with all that does not depend on the state worked out first.
+    #[inline]
     pub fn cell_indexer(&self) -> impl Fn(u64) -> usize + use<> {
         let [layer, row, col] = self.pos.map(|slot| (slot.shift, slot.mask()));
         let (rows, cols) = (self.shape.rows as u64, self.shape.cols as u64);

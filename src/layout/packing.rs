@@ -22,13 +22,7 @@ impl Slot {
 
     #[inline]
     pub fn get(self, state: &[u64]) -> u64 {
-        self.within(state[self.word])
-    }
-
-    /// Its bits, given the word that has them.
-    #[inline]
-    pub fn within(self, word: u64) -> u64 {
-        word >> self.shift & self.mask()
+        state[self.word] >> self.shift & self.mask()
     }
 
     #[inline]

@@ -18,28 +18,36 @@ pub unsafe fn order((a, a_repr): Held, (b, b_repr): Held, geometry: Geometry) ->
     }
     // SAFETY: each arm below looks into a word only if its form is that of an object.
     let (first, second) = unsafe { (Object::at(a), Object::at(b)) };
-    let differs = |(ours, theirs): (Held, Held)| {
-        // SAFETY: the words of a live object are as its form says.
-        Some(plain_order(ours, theirs).unwrap_or_else(|| unsafe { order(ours, theirs, geometry) }))
-            .filter(|order| order.is_ne())
-    };
+    // SAFETY: the words of a live object are as its form says.
+    let of_parts = |ours, theirs| plain_order(ours, theirs).unwrap_or_else(|| unsafe { order(ours, theirs, geometry) });
     let by_length = || first.len().cmp(&second.len());
     match (&a_repr.form, &b_repr.form) {
         _ if let Some(order) = plain_order((a, a_repr), (b, b_repr)) => order,
         (Form::Text, Form::Text) => first.items().cmp(second.items()),
         (Form::List { item: ours, .. }, Form::List { item: theirs, .. }) => {
-            alike(first.items(), ours).zip(alike(second.items(), theirs)).find_map(differs).unwrap_or_else(by_length)
+            first_difference(alike(first.items(), ours), alike(second.items(), theirs), of_parts)
+                .unwrap_or_else(by_length)
         }
-        (Form::Set { member: ours, .. }, Form::Set { member: theirs, .. }) => alike(first.members(), ours)
-            .zip(alike(second.members(), theirs))
-            .find_map(differs)
-            .unwrap_or_else(by_length),
+        (Form::Set { member: ours, .. }, Form::Set { member: theirs, .. }) => {
+            first_difference(alike(first.members(), ours), alike(second.members(), theirs), of_parts)
+                .unwrap_or_else(by_length)
+        }
         (Form::Record(ours), Form::Record(theirs)) => {
-            fields(first, ours).zip(fields(second, theirs)).find_map(differs).unwrap_or_else(by_length)
+            first_difference(fields(first, ours), fields(second, theirs), of_parts).unwrap_or_else(by_length)
         }
         // SAFETY: the caller vouches for the words.
         _ => unsafe { value_of(a, a_repr, geometry).cmp(&value_of(b, b_repr, geometry)) },
     }
+}
+
+/// The order of the first two parts that differ.
+#[inline(always)]
+fn first_difference<'r>(
+    ours: impl Iterator<Item = Held<'r>>,
+    theirs: impl Iterator<Item = Held<'r>>,
+    compare: impl Fn(Held<'r>, Held<'r>) -> Ordering,
+) -> Option<Ordering> {
+    ours.zip(theirs).map(|(a, b)| compare(a, b)).find(|order| order.is_ne())
 }
 
 /// The order of two numbers of one kind, or of two cells.
