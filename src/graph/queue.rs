@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::wheel::Wheel;
 use super::{Batch, Cost, Edges, Profile, States, Visited};
+use crate::simd::{keep_rounds_apart, wide};
 
 /// A dive takes one state at a time, and one more for each so many that it has taken without getting through.
 const DIVE_WIDENING: usize = 64;
@@ -13,6 +14,8 @@ const STATES_PER_DIVE: usize = 256;
 const MOST_DIVES: usize = 8;
 /// A longer state would leave its cost too little of a word.
 const MOST_PACKED_BITS: u32 = 40;
+/// Fewer rows are sooner pushed, or taken, one by one.
+const LEAST_PARTED: usize = if cfg!(test) { 3 } else { 24 };
 
 /// A row of the wheel: the priority unless that is the cost, then the cost's items, then the state.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,8 +91,16 @@ impl Queue {
     }
 
     /// A state's priority is its cost, plus its estimate if there are any.
-    #[inline]
     pub(crate) fn push(&mut self, batch: Batch, estimates: &[i64]) {
+        wide(
+            #[inline(always)]
+            || self.push_inline(batch, estimates),
+        );
+    }
+
+    /// As `push`, for a caller that is `wide` itself.
+    #[inline(always)]
+    pub(crate) fn push_inline(&mut self, batch: Batch, estimates: &[i64]) {
         match self.row {
             Row::PACKED => self.push_packed(batch),
             Row::PLAIN => self.push_rows(Row::PLAIN, batch, estimates),
@@ -101,6 +112,9 @@ impl Queue {
 
     #[inline(always)]
     fn push_packed(&mut self, batch: Batch) {
+        if batch.len() >= LEAST_PARTED && self.push_in_two_parts(batch) {
+            return;
+        }
         let bits = self.wheel.packed_bits();
         for (index, (&state, &cost)) in batch.data.iter().zip(batch.costs).enumerate() {
             if cost > i64::MAX >> bits {
@@ -108,6 +122,35 @@ impl Queue {
             }
             self.wheel.bucket(cost, 1).push((cost << bits) as u64 | state);
         }
+    }
+
+    /// Where moves have just two costs, so have most batches, and two buckets are then found once for all their rows.
+    /// Returns false, and pushes none, if there are more.
+    #[inline(always)]
+    fn push_in_two_parts(&mut self, batch: Batch) -> bool {
+        const RUN: usize = 64;
+        let (bits, first) = (self.wheel.packed_bits(), batch.costs[0]);
+        let second = batch.costs.iter().copied().find(|&cost| cost != first).unwrap_or(first);
+        let has_no_third = |run: &[i64]| run.iter().fold(true, |all, &cost| all & ((cost == first) | (cost == second)));
+        if first.max(second) > i64::MAX >> bits || !batch.costs.chunks(RUN / 4).all(has_no_third) {
+            return false;
+        }
+        let mut parts = [[0; RUN]; 2];
+        for (states, costs) in batch.data.chunks(RUN).zip(batch.costs.chunks(RUN)) {
+            let mut firsts = 0;
+            for (index, (&state, &cost)) in states.iter().zip(costs).enumerate() {
+                let row = (cost << bits) as u64 | state;
+                parts[0][firsts % RUN] = row;
+                parts[1][(index - firsts) % RUN] = row;
+                firsts += usize::from(cost == first);
+            }
+            for (cost, rows) in [(first, &parts[0][..firsts]), (second, &parts[1][..states.len() - firsts])] {
+                if !rows.is_empty() {
+                    self.wheel.bucket(cost, rows.len()).extend_from_slice(rows);
+                }
+            }
+        }
+        true
     }
 
     #[cold]
@@ -175,7 +218,7 @@ impl Queue {
     }
 
     /// Makes `out` up to `most` states of the least priority, the newest if there are more. Returns false if none waits.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take(&mut self, most: usize, out: &mut States) -> bool {
         out.clear();
         match self.row {
@@ -213,19 +256,10 @@ impl Queue {
         let kept = due.len().saturating_sub(most * row.len());
         let count = (due.len() - kept) / row.len();
         let (states, costs) = out.spare(count);
-        for index in 0..count {
-            // Most batches are a few rows, for which vectors cost more than they save.
-            crate::simd::keep_rounds_apart();
-            let held = &due[kept + index * row.len()..][..row.len()];
-            let state = &mut states[index * row.words..][..row.words];
-            let cost = &mut costs[index * row.cost_items..][..row.cost_items];
-            if row.is_packed {
-                (cost[0], state[0]) = ((held[0] >> bits) as i64, held[0] & !(!0 << bits));
-                continue;
-            }
-            let (held_cost, held_state) = held[row.first_item()..].split_at(row.cost_items);
-            cost.iter_mut().zip(held_cost).for_each(|(item, &held)| *item = held as i64);
-            state.iter_mut().zip(held_state).for_each(|(word, &held)| *word = held);
+        if row.is_packed {
+            unpack_rows(&due[kept..], bits, states, costs);
+        } else {
+            split_rows(&due[kept..], row, states, costs);
         }
         out.set_len(count);
         self.wheel.keep_due(kept);
@@ -257,6 +291,31 @@ impl Queue {
             self.lists.pop();
             out.push(self.parked.state(place as usize), cost);
         }
+    }
+}
+
+#[inline(always)]
+fn unpack_rows(rows: &[u64], bits: u32, states: &mut [u64], costs: &mut [i64]) {
+    let unpack = |((&held, state), cost): ((&u64, &mut u64), &mut i64)| {
+        *state = held & !(!0 << bits);
+        *cost = (held >> bits) as i64;
+    };
+    let all = rows.iter().zip(states).zip(costs);
+    if rows.len() >= LEAST_PARTED {
+        return all.for_each(unpack);
+    }
+    // For a few rows, vectors cost more than they save.
+    all.inspect(|_| keep_rounds_apart()).for_each(unpack);
+}
+
+#[inline(always)]
+fn split_rows(rows: &[u64], row: Row, states: &mut [u64], costs: &mut [i64]) {
+    let parts = states.chunks_exact_mut(row.words).zip(costs.chunks_exact_mut(row.cost_items));
+    for (held, (state, cost)) in rows.chunks_exact(row.len()).zip(parts) {
+        keep_rounds_apart();
+        let (held_cost, held_state) = held[row.first_item()..].split_at(row.cost_items);
+        cost.iter_mut().zip(held_cost).for_each(|(item, &held)| *item = held as i64);
+        state.iter_mut().zip(held_state).for_each(|(word, &held)| *word = held);
     }
 }
 

@@ -3,22 +3,64 @@
 //! A row waits in the bucket of the first digit in which its priority differs from the least. When the turn of such a
 //! bucket comes, its rows are spread over those of later digits. So no two rows are compared, however far apart they are.
 
-const DIGIT_BITS: u32 = 6;
+use std::cell::RefCell;
+
+const DIGIT_BITS: u32 = 8;
 const DIGITS: usize = 1 << DIGIT_BITS;
 const LEVELS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
+const BUCKETS: usize = LEVELS * DIGITS;
 /// A bucket's first memory, in words.
 const FIRST_WORDS: usize = 24;
 /// An emptied bucket keeps up to this many words. More are passed on to the next that needs them.
-const MOST_KEPT_WORDS: usize = 1 << 9;
+const MOST_KEPT_WORDS: usize = 1 << 7;
+const MOST_KEPT_WHEELS: usize = 32;
+
+thread_local! {
+    /// The empty buckets of wheels that are done with. A short search would spend much of its time in growing new ones.
+    static KEPT: RefCell<Vec<Vec<Vec<u64>>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Which buckets have rows.
+#[derive(Default)]
+struct Occupied {
+    words: [u64; BUCKETS / 64],
+    /// A bit for each word that is not 0.
+    summary: u64,
+}
+
+impl Occupied {
+    #[inline(always)]
+    fn has(&self, place: usize) -> bool {
+        self.words[place % BUCKETS / 64] >> (place % 64) & 1 == 1
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, place: usize) {
+        let word = place % BUCKETS / 64;
+        self.words[word] |= 1 << (place % 64);
+        self.summary |= 1 << word;
+    }
+
+    #[inline(always)]
+    fn remove(&mut self, place: usize) {
+        let word = place % BUCKETS / 64;
+        self.words[word] &= !(1 << (place % 64));
+        self.summary &= !(u64::from(self.words[word] == 0) << word);
+    }
+
+    #[inline(always)]
+    fn first(&self) -> Option<usize> {
+        let word = self.summary.trailing_zeros() as usize;
+        Some(word * 64 + self.words.get(word)?.trailing_zeros() as usize)
+    }
+}
 
 /// The first word of a row is its priority, less its lowest `packed_bits`.
-#[derive(Default)]
 pub struct Wheel {
     packed_bits: u32,
     floor: u64,
-    /// For each level, from the last digit up, which of its buckets have rows.
-    occupied: [u64; LEVELS],
-    /// Grown as far as it is used.
+    occupied: Occupied,
+    /// Those of the last digit come first. It is grown as far as it is used.
     buckets: Vec<Vec<u64>>,
     spare: Vec<Vec<u64>>,
 }
@@ -26,7 +68,8 @@ pub struct Wheel {
 impl Wheel {
     /// For rows of one word, with so many bits below the priority.
     pub fn packed(bits: u32) -> Self {
-        Wheel { packed_bits: bits, ..Wheel::default() }
+        let buckets = KEPT.try_with(|kept| kept.borrow_mut().pop()).ok().flatten().unwrap_or_default();
+        Wheel { packed_bits: bits, floor: 0, occupied: Occupied::default(), buckets, spare: vec![] }
     }
 
     #[inline]
@@ -50,7 +93,7 @@ impl Wheel {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.occupied == [0; LEVELS]
+        self.occupied.first().is_none()
     }
 
     /// Where a row of so many words must be appended. A priority below the floor is raised to it.
@@ -59,32 +102,32 @@ impl Wheel {
         let priority = priority.max(self.floor()) as u64;
         let level = ((priority ^ self.floor) | 1).ilog2() / DIGIT_BITS;
         let digit = (priority >> (level * DIGIT_BITS)) as usize % DIGITS;
-        self.occupied[level as usize] |= 1 << digit;
         let place = level as usize * DIGITS + digit;
+        self.occupied.insert(place);
         if self.buckets.get(place).is_none_or(|rows| rows.capacity() - rows.len() < row_words) {
-            self.grow(place);
+            self.grow(place, row_words);
         }
         &mut self.buckets[place]
     }
 
     #[cold]
-    fn grow(&mut self, place: usize) {
+    fn grow(&mut self, place: usize, words: usize) {
         if self.buckets.len() <= place {
             self.buckets.resize_with((place + 1).next_multiple_of(DIGITS / 4), Vec::new);
         }
         let rows = &mut self.buckets[place];
-        if rows.capacity() == 0 {
-            rows.reserve(FIRST_WORDS);
-        } else if let Some(mut larger) = self.spare.pop_if(|spare| spare.capacity() > rows.capacity()) {
+        let is_large = rows.len() + words > FIRST_WORDS;
+        if let Some(mut larger) = self.spare.pop_if(|spare| is_large && spare.capacity() > rows.capacity()) {
             larger.extend_from_slice(rows);
             *rows = larger;
         }
+        rows.reserve(words.max(FIRST_WORDS));
     }
 
     /// Whether any row has the floor's priority.
     #[inline]
     pub fn has_due(&self) -> bool {
-        self.occupied[0] >> (self.floor % DIGITS as u64) & 1 == 1
+        self.occupied.has(self.floor as usize % DIGITS)
     }
 
     /// The rows of the floor's priority, of which there must be some.
@@ -99,7 +142,7 @@ impl Wheel {
         let digit = self.floor as usize % DIGITS;
         self.buckets[digit].truncate(words);
         if words == 0 {
-            self.occupied[0] &= !(1 << digit);
+            self.occupied.remove(digit);
             self.pass_memory_on(digit);
         }
     }
@@ -114,14 +157,12 @@ impl Wheel {
     /// Raises the floor to the least priority of any row. Returns false if there are none.
     #[inline(always)]
     pub fn turn(&mut self, row_words: usize) -> bool {
-        let Some(level) = self.occupied.iter().position(|&digits| digits != 0) else { return false };
-        let digit = self.occupied[level].trailing_zeros() as usize;
-        if level == 0 {
-            self.floor = self.floor & !(DIGITS as u64 - 1) | digit as u64;
+        let Some(place) = self.occupied.first() else { return false };
+        if place < DIGITS {
+            self.floor = self.floor & !(DIGITS as u64 - 1) | place as u64;
             return true;
         }
-        self.occupied[level] &= !(1 << digit);
-        let place = level * DIGITS + digit;
+        self.occupied.remove(place);
         let mut rows = std::mem::take(&mut self.buckets[place]);
         let (mut least, mut greatest) = (u64::MAX, 0);
         for row in rows.chunks_exact(row_words) {
@@ -140,5 +181,22 @@ impl Wheel {
         self.buckets[place] = rows;
         self.pass_memory_on(place);
         true
+    }
+}
+
+impl Drop for Wheel {
+    fn drop(&mut self) {
+        while let Some(place) = self.occupied.first() {
+            self.occupied.remove(place);
+            self.buckets[place].clear();
+            self.pass_memory_on(place);
+        }
+        // A thread that is ending keeps nothing.
+        let _ = KEPT.try_with(|kept| {
+            let mut kept = kept.borrow_mut();
+            if kept.len() < MOST_KEPT_WHEELS {
+                kept.push(std::mem::take(&mut self.buckets));
+            }
+        });
     }
 }

@@ -8,6 +8,7 @@ use crate::lower::Task;
 use crate::lower::routine::{Exit, Filter, slot};
 use crate::native::ready::Ready;
 use crate::native::services::holds;
+use crate::simd::wide;
 
 /// So many words of states are expanded between two looks at the budget.
 const WORDS_PER_RUN: usize = 1 << 12;
@@ -41,6 +42,20 @@ fn drop_unmarked_edges(edges: &mut Edges, filter: Filter, source: usize) {
 impl Machine {
     /// See `StateGraph::run_frontier`. The frontier must have no edges. `note` is shown each batch.
     pub fn run_frontier(
+        &mut self,
+        search: Searched,
+        frontier: &mut Frontier,
+        meter: &mut Meter,
+        note: impl FnMut(&States),
+    ) -> Result<Advance, Stop> {
+        wide(
+            #[inline(always)]
+            || self.advance_frontier(search, frontier, meter, note),
+        )
+    }
+
+    #[inline(always)]
+    fn advance_frontier(
         &mut self,
         search: Searched,
         frontier: &mut Frontier,
@@ -118,7 +133,7 @@ impl Machine {
                     break Exit::Done;
                 }
             }
-            queue.push(edges.targets(), estimates.as_deref().map_or(&[], Vec::as_slice));
+            queue.push_inline(edges.targets(), estimates.as_deref().map_or(&[], Vec::as_slice));
             edges.clear();
         };
         meter.dominated += self.take_dominated();
