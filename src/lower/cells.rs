@@ -86,11 +86,16 @@ impl Lowering<'_, '_> {
     }
 
     fn located(&mut self, cell: [Num; 3], sides: [Num; 3], is_inside: Num) -> Located {
+        let index = self.unchecked_index(cell, sides);
+        Located { is_inside, index: self.code.select(is_inside, index, 0.into()).within(Interval::SIZES) }
+    }
+
+    /// It means nothing for a cell outside the box.
+    pub(super) fn unchecked_index(&mut self, cell: [Num; 3], sides: [Num; 3]) -> Num {
         // Neighbours differ only in their constants, so they share the first of these.
         let base = self.linear(cell.map(Num::base), sides);
         let offset = self.linear(cell.map(|coordinate| coordinate.offset.into()), sides);
-        let index = self.code.add(base, offset);
-        Located { is_inside, index: self.code.select(is_inside, index, 0.into()).within(Interval::SIZES) }
+        self.code.add(base, offset)
     }
 
     fn linear(&mut self, [layer, row, col]: [Num; 3], [_, rows, cols]: [Num; 3]) -> Num {

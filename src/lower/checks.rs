@@ -16,6 +16,13 @@ pub struct Check {
 }
 
 impl Lowering<'_, '_> {
+    /// Whether the last tests of an edge are to be branches after all.
+    pub(super) fn prefers_branches(&mut self) -> bool {
+        let is_thin = self.inputs.specialisation.is_thin;
+        self.could_branch |= self.is_whole_search && !is_thin;
+        self.is_whole_search && is_thin
+    }
+
     /// Takes back the branches of the last checks, if what follows them is short and safe. Returns whether all held.
     pub(super) fn checks_without_branches(&mut self) -> Num {
         let Some(attempt) = &mut self.attempt else { return Num::TRUE };

@@ -70,7 +70,7 @@ impl Lowering<'_, '_> {
         if codes.is_grid {
             let (size, sides) = (self.grid_size(), self.sides());
             let is_code = self.code.is_index(code, size);
-            self.bail_unless(is_code);
+            self.check_state(is_code);
             let cell = self.cell_at(code.within(Interval::SIZES), sides);
             return Data::Cell(self.tagged(cell, true)).into();
         }
@@ -89,7 +89,7 @@ impl Lowering<'_, '_> {
         // Only a state that was made up has another code, and for that any member will do.
         let has_members = self.code.lt(0.into(), count);
         self.bail_unless(has_members);
-        let code = self.code.select(is_code, code, 0.into());
+        let code = if self.is_whole_search { code } else { self.code.select(is_code, code, 0.into()) };
         let word = self.code.add(code, SET_MEMBERS.into());
         let member = self.item(&listing, word, member);
         if let Data::Fixed(set) = codes.set.data {

@@ -1,6 +1,7 @@
 //! The edge of a move that has been made: its state packed, its cost and the hints.
 
 use super::Lowering;
+use super::checks::Check;
 use super::code::Width;
 use super::flow::Slot;
 use super::interval::Interval;
@@ -128,10 +129,15 @@ impl Lowering<'_, '_> {
             return;
         }
         let (codes, is_outside) = self.codes(&origin, advances);
-        let key = self.repacked(&origin, 0, &codes);
+        let word = self.repacked(&origin, 0, &codes);
+        let key = self.key_of(word, is_outside);
         let is_marked = self.is_marked(seen, key);
         let is_seen = self.code.select(is_outside, Num::FALSE, is_marked);
-        self.code.branch(is_seen, true, refused);
+        // The visited table has the last word, so the branch may go if those rules turn out light.
+        let position = self.code.revocable_branch(is_seen, true, refused);
+        if let Some(attempt) = &mut self.attempt {
+            attempt.checks.extend(position.map(|position| Check { position, holds: Num::TRUE }));
+        }
     }
 
     /// Adds the edge of the move that has just been made, unless a hint or the visited table drops it.
@@ -141,7 +147,8 @@ impl Lowering<'_, '_> {
         };
         let (output, refused) = (attempt.output, attempt.refused);
         let prunes_when = self.assumed_of_search(|search| search.model.prunes_when.into()) == 1;
-        let is_made = if prunes_when { Num::TRUE } else { self.checks_without_branches() };
+        let takes_branches = self.prefers_branches();
+        let is_made = if prunes_when || takes_branches { Num::TRUE } else { self.checks_without_branches() };
         let (codes, is_outside) = self.codes(&origin, advances);
         let is_error = self.code.and(is_outside, is_made);
         self.bail_if(is_error);
@@ -171,13 +178,21 @@ impl Lowering<'_, '_> {
                 words.push((place, self.repacked(&origin, place, &codes)));
             }
         }
-        let key =
+        let first_word =
             words.iter().find(|(place, _)| *place == 0).map_or_else(|| self.row_word(0.into()), |&(_, word)| word);
+        let has_strays = if is_made == Num::TRUE { Num::FALSE } else { is_outside };
+        let key = self.key_of(first_word, has_strays);
         let is_kept = match output.filter {
             Filter::None | Filter::Numbered => is_made,
             // The rank is the first of the words.
             Filter::Ranks => self.is_better_ranked(key, words[0].1, is_made),
             Filter::Lists => self.is_lesser_list(key, &totals, is_made),
+            Filter::Seen(seen) if takes_branches => {
+                let is_marked = self.is_marked(seen, key);
+                self.code.branch(is_marked, true, refused);
+                self.mark(seen, key, Num::TRUE);
+                Num::TRUE
+            }
             Filter::Seen(seen) => self.mark(seen, key, is_made),
             Filter::Unmarked(seen) => {
                 let is_marked = self.is_marked(seen, key);

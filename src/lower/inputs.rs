@@ -23,6 +23,8 @@ pub struct Specialisation<'a> {
     pub params_vary: bool,
     /// The search is long enough to pay for much code.
     pub is_large: bool,
+    /// It has few states at hand at a time, so its tests are best made by branches.
+    pub is_thin: bool,
     /// Its loops are long enough to pay for tables of where they end.
     pub shares_ends: bool,
     /// For each constant that varies, what holds every value that it has had. Lowering adds to it.

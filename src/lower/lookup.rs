@@ -81,6 +81,7 @@ impl<'p> Lowering<'_, 'p> {
             return self.packed_holds(&packed, member, within);
         }
         match (within.op(), &member.data) {
+            (_, &Data::Cell(cell)) if self.program.is_the_grid(within) => self.locate(cell).is_inside,
             (Some((op @ (Op::Union | Op::Intersect | Op::Difference), [first, second])), _) => {
                 let (in_first, in_second) = (self.holds(member, first), self.holds(member, second));
                 match op {
@@ -137,8 +138,11 @@ impl<'p> Lowering<'_, 'p> {
         if let Some(found) = self.find_unboxed(&collection, member) {
             return found.is_inside;
         }
-        if let (&Data::Bits(bits), &Data::Cell(cell)) = (&collection.data, &member.data) {
-            let Located { is_inside, index } = self.locate(cell);
+        if let Data::Cell(cell) = member.data
+            && let Some(bits) = self.surely_small_cells(&collection)
+        {
+            let (is_inside, sides) = (self.locate(cell).is_inside, self.sides());
+            let index = self.unchecked_index(cell, sides);
             let shifted = self.code.shift_right(bits, index);
             return self.code.and(shifted, is_inside);
         }
@@ -211,6 +215,9 @@ impl<'p> Lowering<'_, 'p> {
         let is_held_as_bits = matches!(known.set(), Some(Set::Cells(_))) && known.size() > 1;
         if !member.is_plain() || is_held_as_bits && self.known(member).is_none() {
             return None;
+        }
+        if let Some(found) = self.find_among_offsets(&known, member) {
+            return Some(found);
         }
         let mut found = MISSING;
         for (place, other) in (0..).zip(known.members()) {
@@ -343,6 +350,9 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     pub(super) fn look_up(&mut self, collection: &Sym, key: &Sym) -> Option<Sym> {
+        if let Some(value) = self.look_up_in_place(collection, key) {
+            return Some(value);
+        }
         let object = self.object(collection)?;
         let (is_there, value) = match (&*object.form, &key.data) {
             (Form::List { .. }, &Data::Scalar(Scalar::Int, index)) => return self.list_item(&object, index),

@@ -24,6 +24,7 @@ mod groups;
 pub mod homes;
 mod inputs;
 mod interval;
+mod known;
 mod lanes;
 mod lookup;
 mod loops;
@@ -140,7 +141,10 @@ struct Lowering<'a, 'p> {
     temporaries: usize,
     /// The expression that is being worked out to be remembered.
     remembering: Option<Site>,
+    /// The routine is a search's own loop. No engine from outside can give it states, so they need no checks.
+    is_whole_search: bool,
     could_unroll_more: bool,
+    could_branch: bool,
     has_loops: bool,
 }
 
@@ -180,7 +184,9 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
         small_masks: None,
         temporaries: 0,
         remembering: None,
+        is_whole_search: matches!(task, Task::ExpandUntilGoal(_) | Task::RunQueue(_) | Task::RunStack(_)),
         could_unroll_more: false,
+        could_branch: false,
         has_loops: false,
     };
     let fuel = lowering.read_slot(slot::FUEL, Memory::Mutable, Interval::ALL);
@@ -195,7 +201,11 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
         Task::Plane(condition) => lowering.plane(condition),
         Task::Constant(expr) => result = lowering.whole_constant(expr),
     }
-    let code = lowering.code.finish();
+    let mut code = lowering.code.finish();
+    if lowering.loops_lowered == 0 {
+        // The allocator of registers does well enough alone.
+        code.lasting_regs.clear();
+    }
     let homes = homes::Homes::of(&code, || lowering.inputs.reserve(1));
     let inputs::Inputs { slots, filled, known, assumptions, premises, is_general, .. } = lowering.inputs;
     Routine {
@@ -213,6 +223,7 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
         is_general,
         could_unroll_more: lowering.could_unroll_more,
         could_share_ends: lowering.slides.could_share,
+        could_branch: lowering.could_branch,
         has_loops: lowering.loops_lowered > 0,
     }
 }

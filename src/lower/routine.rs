@@ -233,6 +233,8 @@ pub struct Routine {
     pub could_unroll_more: bool,
     /// It has loops whose ends could be shared.
     pub could_share_ends: bool,
+    /// It has tests that would be branches for a thin search.
+    pub could_branch: bool,
     pub has_loops: bool,
     /// How many instructions it has.
     pub size: usize,

@@ -56,7 +56,7 @@ impl Lowering<'_, '_> {
         self.each_state(stack, |this| {
             let (place, end) = (this.place_of_origin(), this.code.label());
             let states = this.read_slot(slot::OUT_STATES, Memory::Header, Interval::ALL);
-            let state = this.code.load(states, place, Width::Word, Memory::Mutable, Interval::ALL);
+            let state = this.code.load(states, place, Width::Word, Memory::Mutable, Interval::SMALL);
             let is_marked = this.is_marked(seen, state);
             let height = this.code.get(output.count, Interval::SMALL);
             let height = this.code.sub(height, is_marked);

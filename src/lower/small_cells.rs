@@ -1,7 +1,6 @@
 //! Sets of cells on a grid that fits one word. They stay in registers, and their algebra takes no call.
 
 use super::Lowering;
-use super::code::Width;
 use super::interval::Interval;
 use super::numbers::Num;
 use super::repr::Form;
@@ -22,6 +21,12 @@ impl Lowering<'_, '_> {
         self.assumed(|case| fits_a_word(case.shape).into()) == 1
     }
 
+    /// As `small_cells`, where that does not tie the routine to grids of some size.
+    pub(super) fn surely_small_cells(&mut self, set: &Sym) -> Option<Num> {
+        let is_size_known = self.grid_size().known().is_some();
+        if is_size_known || matches!(set.data, Data::Bits(_)) { self.small_cells(set) } else { None }
+    }
+
     /// The bits of a set that is not `none`, if it is held as bits on such a grid.
     pub(super) fn small_cells(&mut self, set: &Sym) -> Option<Num> {
         if let Data::Bits(bits) = set.data {
@@ -32,7 +37,7 @@ impl Lowering<'_, '_> {
             return None;
         }
         let object = self.object(set)?;
-        Some(self.code.load(object.address, 0.into(), Width::Word, object.memory(), Interval::ALL))
+        Some(self.header(&object, 0, Interval::ALL))
     }
 
     /// The set of these, if they are surely cells of such a grid.

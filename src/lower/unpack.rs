@@ -139,11 +139,13 @@ impl<'p> Lowering<'_, 'p> {
             body(this);
             true
         });
-        // Every edge waits for the count of those before it, so that gets a register unless a loop has more need of one.
-        let is_lasting = |slot: usize| slot != slot::OUT_COUNT || self.loops_lowered > 0;
-        let lasting = results.iter().filter(|result| is_lasting(result.0)).map(|result| result.1);
-        for var in lasting.chain([next, self.fuel]) {
-            self.code.make_lasting(var);
+        // Every state and every edge waits for the count of those before it, so these get registers unless a loop has
+        // more need of them.
+        let is_lasting = |slot: usize| ![slot::NEXT, slot::OUT_COUNT].contains(&slot) || self.loops_lowered > 0;
+        for &(slot, var) in results.iter().chain(&[(slot::NEXT, next), (slot::FUEL, self.fuel)]) {
+            if is_lasting(slot) {
+                self.code.make_lasting(var);
+            }
         }
         let number = self.code.get(next, Interval::SMALL);
         let following = self.code.add(number, 1.into());
@@ -242,7 +244,13 @@ impl<'p> Lowering<'_, 'p> {
         Bits { word: word as usize, shift, code: self.code.and(shifted, mask) }
     }
 
-    /// No engine can make up a state, but one from outside could hand over any words, so they are not trusted.
+    /// An engine from outside could hand over any words.
+    pub(super) fn check_state(&mut self, is_sound: Num) {
+        if !self.is_whole_search {
+            self.bail_unless(is_sound);
+        }
+    }
+
     fn unpack_pos(&mut self, address: Num) -> [Bits; 3] {
         let nothing = Bits { word: 0, shift: 0.into(), code: 0.into() };
         let mut pos = [nothing; 3];
@@ -250,7 +258,7 @@ impl<'p> Lowering<'_, 'p> {
             let is_size_known = self.sides()[axis].known().is_some();
             pos[axis] = self.bits(address, is_size_known, move |layout| layout.pos[axis]);
             let is_inside = self.is_inside(pos[axis].code, axis);
-            self.bail_unless(is_inside);
+            self.check_state(is_inside);
         }
         let cell = self.tagged(pos.map(|bits| bits.code), true);
         self.frame.insert(Slot::Pos, Data::Cell(cell).into());

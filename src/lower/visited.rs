@@ -11,7 +11,7 @@ const BYTES: Interval = Interval::new(0, u8::MAX as i64);
 
 impl Lowering<'_, '_> {
     pub(super) fn is_marked(&mut self, seen: Seen, state: Num) -> Num {
-        let (table, state) = self.in_visited(state);
+        let table = self.visited();
         if seen == Seen::Bits {
             return self.bit(table, state, Memory::Mutable);
         }
@@ -22,7 +22,7 @@ impl Lowering<'_, '_> {
 
     /// Marks a state as seen if the move is made. Gives whether that is news.
     pub(super) fn mark(&mut self, seen: Seen, state: Num, is_made: Num) -> Num {
-        let (table, state) = self.in_visited(state);
+        let table = self.visited();
         let (place, width) = match seen {
             Seen::Bits => (self.code.shift_right(state, 6.into()), Width::Word),
             Seen::Stamps => (state, Width::Byte),
@@ -40,7 +40,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn is_cheaper(&mut self, marks: MarkWidth, state: Num, total: Num, is_made: Num) -> Num {
-        let (table, state) = self.in_visited(state);
+        let table = self.visited();
         let width = match marks {
             MarkWidth::Short => Width::Short,
             MarkWidth::Half => Width::Half,
@@ -57,7 +57,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn is_lesser_list(&mut self, state: Num, totals: &[Num], is_made: Num) -> Num {
-        let (table, state) = self.in_visited(state);
+        let table = self.visited();
         let first = self.code.mul(state, (totals.len() as i64).into());
         let (mut is_better, mut items) = (Num::FALSE, Vec::new());
         for (item, &total) in totals.iter().enumerate().rev() {
@@ -81,7 +81,7 @@ impl Lowering<'_, '_> {
     pub(super) fn is_better_ranked(&mut self, key: Num, rank: Num, is_made: Num) -> Num {
         let rank = self.confined(rank, Interval::new(i64::MIN, i64::MAX - 1));
         let offer = self.code.xor(rank, i64::MAX.into());
-        let (table, key) = self.in_visited(key);
+        let table = self.visited();
         let mark = self.code.load(table, key, Width::Word, Memory::Mutable, Interval::ALL);
         let [is_kept, is_dominated] = [(mark, offer), (offer, mark)].map(|(worse, better)| {
             let is_worse = self.code.raw(Binary::Below, worse, better, Interval::TRUTH);
@@ -97,9 +97,16 @@ impl Lowering<'_, '_> {
         is_kept
     }
 
-    /// The visited table, and a state's place in it. Only words that were made up could lie outside.
-    fn in_visited(&mut self, state: Num) -> (Num, Num) {
+    fn visited(&mut self) -> Num {
+        self.read_slot(slot::VISITED, Memory::Header, Interval::ALL)
+    }
+
+    /// A place in the table for a state's first word. `has_strays` says whether a code may be outside its domain.
+    pub(super) fn key_of(&mut self, word: Num, has_strays: Num) -> Num {
+        if self.is_whole_search && self.code.narrowed(has_strays).known() == Some(0) {
+            return word.within(Interval::SMALL);
+        }
         let mask = self.read_slot(slot::VISITED_MASK, Memory::Header, Interval::SMALL);
-        (self.read_slot(slot::VISITED, Memory::Header, Interval::ALL), self.code.and(state, mask))
+        self.code.and(word, mask)
     }
 }

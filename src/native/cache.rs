@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::breadth::Breadth;
 use super::ready::{Compiled, Ready};
 use super::spare;
 use crate::ir::{CaseCount, ConstId, Program};
@@ -53,6 +54,7 @@ pub struct Cache {
     shelves: Mutex<Shelves>,
     /// How many states all searches have expanded.
     states: AtomicUsize,
+    pub breadth: Breadth,
     /// No other cache has it. An address would not do, since a later program may get the same.
     number: usize,
 }
@@ -60,7 +62,8 @@ pub struct Cache {
 impl Default for Cache {
     fn default() -> Self {
         static CACHES: AtomicUsize = AtomicUsize::new(0);
-        Cache { shelves: Mutex::default(), states: AtomicUsize::new(0), number: CACHES.fetch_add(1, Relaxed) }
+        let number = CACHES.fetch_add(1, Relaxed);
+        Cache { shelves: Mutex::default(), states: AtomicUsize::new(0), breadth: Breadth::default(), number }
     }
 }
 
@@ -84,8 +87,17 @@ fn key(task: Task, case: &Case) -> Key {
     }
 }
 
-fn is_worthy(compiled: &Compiled, is_large: bool) -> bool {
-    !(is_large && compiled.routine.could_unroll_more)
+/// What the searches so far have shown to be worth compiling for.
+#[derive(Clone, Copy)]
+struct Earned {
+    is_large: bool,
+    is_thin: bool,
+}
+
+impl Earned {
+    fn is_met_by(self, Compiled { routine, .. }: &Compiled) -> bool {
+        !(self.is_large && routine.could_unroll_more || self.is_thin && routine.could_branch)
+    }
 }
 
 fn has_many_cases(program: &Program) -> bool {
@@ -116,12 +128,13 @@ impl Cache {
     pub fn shared<'p>(&self, task: Task<'p>, case: &Case<'_, 'p>) -> Option<Box<Ready>> {
         let label = Label { cache: self.number, key: key(task, case) };
         let is_large = case.search.is_some() && self.states.load(Relaxed) >= STATES_PER_COMPILATION;
-        spare::take(label, case, |ready| is_worthy(&ready.compiled, is_large))
-            .or_else(|| self.fetch(task, case, label, is_large))
+        let earned = Earned { is_large, is_thin: (is_large || cfg!(test)) && self.breadth.is_thin() };
+        spare::take(label, case, |ready| earned.is_met_by(&ready.compiled))
+            .or_else(|| self.fetch(task, case, label, earned))
     }
 
     #[inline(never)]
-    fn fetch<'p>(&self, task: Task<'p>, case: &Case<'_, 'p>, label: Label, is_large: bool) -> Option<Box<Ready>> {
+    fn fetch<'p>(&self, task: Task<'p>, case: &Case<'_, 'p>, label: Label, earned: Earned) -> Option<Box<Ready>> {
         let key = label.key;
         let known = {
             let mut shelves = self.lock();
@@ -129,7 +142,7 @@ impl Cache {
             variants.uses += 1;
             variants.clone()
         };
-        let mut worthy = known.compiled.iter().filter(|compiled| is_worthy(compiled, is_large));
+        let mut worthy = known.compiled.iter().filter(|compiled| earned.is_met_by(compiled));
         if let Some(ready) = worthy.find_map(|compiled| Ready::new(compiled, case, Some(label))) {
             return Some(ready);
         }
@@ -144,7 +157,8 @@ impl Cache {
             input_varies: is_general,
             case_varies: is_general || has_many_cases(program),
             params_vary: is_general || has_settings,
-            is_large,
+            is_large: earned.is_large,
+            is_thin: earned.is_thin,
             shares_ends: false,
             seen: &mut seen,
         };
@@ -161,13 +175,14 @@ impl Cache {
 }
 
 /// A routine for this search alone, with all of its constants compiled in.
-pub fn tailored<'p>(task: Task<'p>, case: &Case<'_, 'p>, shares_ends: bool) -> Option<Box<Ready>> {
+pub fn tailored<'p>(task: Task<'p>, case: &Case<'_, 'p>, shares_ends: bool, is_thin: bool) -> Option<Box<Ready>> {
     let seen = &mut FxHashMap::default();
     let specialisation = Specialisation {
         input_varies: false,
         case_varies: false,
         params_vary: false,
         is_large: true,
+        is_thin,
         shares_ends,
         seen,
     };

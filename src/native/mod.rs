@@ -4,6 +4,7 @@
 
 #![allow(unsafe_code)]
 
+mod breadth;
 mod cache;
 mod constants;
 mod heap;

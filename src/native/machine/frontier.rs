@@ -92,7 +92,7 @@ impl Machine {
         table.lend(environment);
         let is_output = |a, b| table.holds(a, b) || holds(targets, a, b) || holds(costs, a, b) || holds(sources, a, b);
 
-        let (mut expanded, due) = (0, WORDS_PER_RUN.div_ceil(sizes.0));
+        let (mut batches, mut expanded, due) = (0, 0, WORDS_PER_RUN.div_ceil(sizes.0));
         let exit = loop {
             if batch.is_empty() {
                 if !queue.take(BATCH, batch) {
@@ -112,6 +112,7 @@ impl Machine {
             let exit = unsafe { run_on(expander, search, batch, is_output) }?;
             edges.to.set_len(expander.environment[slot::OUT_COUNT] as usize);
             let done = expander.environment[slot::NEXT] as usize;
+            batches += 1;
             expanded += done;
             if exit == Exit::Done {
                 batch.clear();
@@ -136,6 +137,7 @@ impl Machine {
             queue.push_inline(edges.targets(), estimates.as_deref().map_or(&[], Vec::as_slice));
             edges.clear();
         };
+        self.cache.breadth.note(batches, expanded);
         meter.dominated += self.take_dominated();
         meter.visit(expanded)?;
         search.query.instance.budget.check()?;

@@ -121,6 +121,9 @@ impl Machine {
             return Ok(Advance::Stuck);
         };
         (queue.next, queue.layer_end) = (results[slot::NEXT] as usize, results[slot::LAYER_END] as usize);
+        if let waiting @ 1.. = queue.reached.to.len() - queue.next {
+            self.cache.breadth.note(1, waiting);
+        }
         Ok(self.after_search(exit, queue.next - first))
     }
 

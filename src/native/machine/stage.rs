@@ -22,6 +22,7 @@ enum Next {
     Fetch,
     Unroll,
     MeasureLoops,
+    Branch,
     Tailor,
 }
 
@@ -76,8 +77,9 @@ impl Stage {
             (Next::MeasureLoops, Some(ready)) if ready.rounds() < LONG_ROUNDS => {
                 (self.next, self.states_left) = (Next::Tailor, states_before_tailoring(&ready.compiled.routine, task));
             }
-            (Next::MeasureLoops, _) => self.tailor(task, &case, true),
-            (Next::Tailor, _) => self.tailor(task, &case, false),
+            (Next::MeasureLoops, _) => self.tailor(task, &case, cache, true),
+            (Next::Branch, _) if !cache.breadth.is_thin() => self.states_left = usize::MAX,
+            (Next::Branch | Next::Tailor, _) => self.tailor(task, &case, cache, false),
         }
     }
 
@@ -89,13 +91,14 @@ impl Stage {
                 (Next::Unroll, STATES_PER_COMPILATION / 4 / (1 + routine.effort / USUAL_EFFORT))
             }
             Some(routine) if routine.could_share_ends => (Next::MeasureLoops, STATES_MEASURED),
+            Some(routine) if routine.could_branch && !routine.is_general => (Next::Branch, 2 * STATES_PER_COMPILATION),
             Some(routine) => (Next::Tailor, states_before_tailoring(routine, task)),
         };
     }
 
     #[cold]
-    fn tailor<'p>(&mut self, task: Task<'p>, case: &Case<'_, 'p>, shares_ends: bool) {
-        self.ready = tailored(task, case, shares_ends).or(self.ready.take());
+    fn tailor<'p>(&mut self, task: Task<'p>, case: &Case<'_, 'p>, cache: &Cache, shares_ends: bool) {
+        self.ready = tailored(task, case, shares_ends, cache.breadth.is_thin()).or(self.ready.take());
         self.states_left = usize::MAX;
     }
 }
