@@ -51,43 +51,44 @@ fn spread(from: &CellSet, through: &CellSet, offsets: &[Cell], context: &Context
     let shape = from.shape();
     let area = inland(shape, offsets);
     let deltas: Vec<isize> = offsets.iter().filter(|_| !area.is_empty()).map(|&by| shape.delta(by)).collect();
-    let inland = CellSet::of_area(shape, area);
-    let mut steps = vec![CLOSED; shape.size()];
-    through.indices().for_each(|index| steps[index] = if inland.has(index) { INLAND } else { AT_AN_EDGE });
+    let mut steps = vec![INLAND; shape.size()];
+    let everywhere = || CellSet::full(shape);
+    everywhere().without(&CellSet::of_area(shape, area)).indices().for_each(|index| steps[index] = AT_AN_EDGE);
+    everywhere().without(through).indices().for_each(|index| steps[index] = CLOSED);
     from.indices().for_each(|index| steps[index] = 0);
-    // Each cell comes with what stood in place of its steps. Those past `count` mean nothing.
+    // Each cell comes with what stood in place of its steps.
     let mut layer: Vec<(u32, i32)> = from.indices().map(|index| (index as u32, AT_AN_EDGE)).collect();
-    let (mut next, mut count, mut distance, mut tried) = (Vec::new(), layer.len(), 0, 0);
-    while count > 0 {
+    let (mut next, mut distance, mut tried) = (Vec::new(), 0, 0);
+    while !layer.is_empty() {
         distance += 1;
-        for &(index, kind) in &layer[..std::mem::take(&mut count)] {
+        for (index, kind) in layer.drain(..) {
             tried += offsets.len();
             if tried >= STEPS_PER_CHECK {
                 tried = 0;
                 context.budget.check()?;
             }
-            if next.len() < count + offsets.len() {
-                next.resize(2 * count + offsets.len(), (0, CLOSED));
-            }
-            // Which cells are open cannot be foreseen, so each is written down as if it were.
-            let mut enter = |target: isize| {
-                let held = &mut steps[target as usize];
-                let is_open = matches!(*held, INLAND | AT_AN_EDGE);
-                next[count] = (target as u32, *held);
-                count += usize::from(is_open);
-                *held = std::hint::select_unpredictable(is_open, distance, *held);
-            };
             if kind == INLAND {
-                deltas.iter().for_each(|delta| enter(index as isize + delta));
-            } else {
-                let cell = shape.cell(index as usize);
-                let targets = offsets.iter().filter_map(|&offset| shape.place(cell.plus(offset)?, context.wraps));
-                targets.for_each(|target| enter(shape.delta(target)));
+                for delta in &deltas {
+                    enter((index as isize + delta) as usize, distance, &mut steps, &mut next);
+                }
+                continue;
+            }
+            let cell = shape.cell(index as usize);
+            for target in offsets.iter().filter_map(|&offset| shape.place(cell.plus(offset)?, context.wraps)) {
+                enter(shape.delta(target) as usize, distance, &mut steps, &mut next);
             }
         }
         std::mem::swap(&mut layer, &mut next);
     }
     Ok(steps)
+}
+
+#[inline(always)]
+fn enter(cell: usize, distance: i32, steps: &mut [i32], next: &mut Vec<(u32, i32)>) {
+    if let kind @ (INLAND | AT_AN_EDGE) = steps[cell] {
+        steps[cell] = distance;
+        next.push((cell as u32, kind));
+    }
 }
 
 /// The cells from which no offset leads off the grid.

@@ -12,10 +12,17 @@ const MOST_KEY_BITS: u32 = 30;
 pub struct Density {
     /// The key is one word, and below two to this power.
     pub key_bits: Option<u32>,
+    /// So many of its highest bits follow from the cost.
+    pub cost_bits: u32,
     pub likely_states: usize,
 }
 
 impl Density {
+    /// For a table whose states all have one cost.
+    pub fn at_one_cost(self) -> Self {
+        Density { key_bits: self.key_bits.map(|bits| bits - self.cost_bits), cost_bits: 0, ..self }
+    }
+
     /// The number of slots of a flat table, if it pays for a search that has seen so many states.
     #[inline]
     pub fn flat_slots(self, slot_bits: usize, seen: usize) -> Option<usize> {

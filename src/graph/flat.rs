@@ -1,4 +1,4 @@
-//! A table with a mark for every possible key.
+//! A table with a mark for every possible key. Its size is a power of two, and it goes by a key's lowest bits.
 
 use bytemuck::Pod;
 
@@ -58,26 +58,33 @@ impl<T: Pod + Default + Ord> Flat<T> {
 
 impl<T: Copy, M: std::ops::Deref<Target = [T]>> Opened<M> {
     #[inline(always)]
+    fn place(&self, key: u64) -> usize {
+        key as usize & self.marks.len().wrapping_sub(1)
+    }
+
+    #[inline(always)]
     pub fn mark(&self, key: u64) -> T {
-        self.marks[key as usize]
+        self.marks[self.place(key)]
     }
 
     #[inline(always)]
     pub fn prefetch(&self, key: u64) {
-        crate::simd::prefetch(&self.marks[key as usize]);
+        crate::simd::prefetch(&self.marks[self.place(key)]);
     }
 }
 
 impl<T: Ord + Copy> Opened<&mut [T]> {
     #[inline(always)]
     pub fn set(&mut self, key: u64, mark: T) {
-        self.marks[key as usize] = mark;
+        let place = self.place(key);
+        self.marks[place] = mark;
     }
 
     /// Gives the key the greater of its mark and `offer`. Returns the mark that it had.
     #[inline(always)]
     pub fn raise(&mut self, key: u64, offer: T) -> T {
-        let mark = &mut self.marks[key as usize];
+        let place = self.place(key);
+        let mark = &mut self.marks[place];
         std::mem::replace(mark, offer.max(*mark))
     }
 }

@@ -40,6 +40,8 @@ pub struct Layout {
     pub words: usize,
     /// How many bits of the first word are in use.
     key_bits: u32,
+    /// How many of those, the highest, hold the clock that is the cost.
+    cost_bits: u32,
 }
 
 /// Hands out slots, none of which straddles two words.
@@ -99,37 +101,46 @@ fn bits_for(greatest: i64) -> u32 {
     64 - (greatest.max(0) as u64).leading_zeros()
 }
 
+fn clock_bits(clock: Clock, query: &Query, model: &Model) -> u32 {
+    let greatest = model.clocks[clock as usize].period.map_or(i64::MAX, |period| period.phases() - 1);
+    bits_for(greatest.min(query.latest.filter(|_| clock == Clock::Time).unwrap_or(i64::MAX)))
+}
+
 impl Layout {
     pub fn new(query: &Query, model: &Model) -> Result<Self, Stop> {
         let (rules, shape) = (query.rules(), query.instance.shape()?);
         let (mut packer, has_walker) = (Packer { words: 1, ..Packer::default() }, rules.start.is_some());
-        let mut pos = [Slot::default(); 3];
-        (0..3)
-            .rev()
-            .filter(|_| has_walker)
-            .for_each(|axis| pos[axis] = packer.slot(bits_for((shape.sides()[axis] - 1).into())));
         let mut variables = Vec::with_capacity(rules.variables.len());
         for variable in &rules.variables {
             variables.push(packing::packing(query, variable)?);
+        }
+        let compared = model.ranks.iter().fold(Needs::NOTHING, |needs, rank| needs | rank.measure.needs);
+        let mut pos = [Slot::default(); 3];
+        if has_walker {
+            // The states of one cell, such as its headings, then lie side by side in a flat table.
+            if let Some(first) = variables.first_mut().filter(|first| first.is_tiny())
+                && !compared.any_of(Needs::variable(0))
+            {
+                first.chunks.push(packer.slot(first.item_bits));
+            }
+            for (slot, side) in pos.iter_mut().zip(shape.sides()).rev() {
+                *slot = packer.slot(bits_for((side - 1).into()));
+            }
         }
         let keeps_no_clock = model.clocks.iter().all(|keep| keep.period == Some(Period::NONE));
         let are_all_long = !variables.is_empty() && variables.iter().all(Packing::is_long);
         if !has_walker && keeps_no_clock && are_all_long && model.ranks.is_empty() {
             packer.words = 0;
         }
-        let compared = model.ranks.iter().fold(Needs::NOTHING, |needs, rank| needs | rank.measure.needs);
         let (mut clocks, mut trail, mut key_words) = ([Slot::default(); 3], 0..0, 0);
         for is_compared in [false, true] {
-            for clock in Clock::ALL.into_iter().filter(|clock| compared.any_of(clock.needs()) == is_compared) {
-                let greatest = model.clocks[clock as usize].period.map_or(i64::MAX, |period| period.phases() - 1);
-                clocks[clock as usize] = packer
-                    .slot(bits_for(greatest.min(query.latest.filter(|_| clock == Clock::Time).unwrap_or(i64::MAX))));
+            let is_here = |clock: Clock| compared.any_of(clock.needs()) == is_compared;
+            for clock in Clock::ALL.into_iter().filter(|&clock| is_here(clock) && Some(clock) != model.measure) {
+                clocks[clock as usize] = packer.slot(clock_bits(clock, query, model));
             }
-            for (_, packing) in variables
-                .iter_mut()
-                .enumerate()
-                .filter(|(index, _)| compared.any_of(Needs::variable(*index)) == is_compared)
-            {
+            for (_, packing) in variables.iter_mut().enumerate().filter(|(index, packing)| {
+                packing.chunks.is_empty() && compared.any_of(Needs::variable(*index)) == is_compared
+            }) {
                 let (mut left, per_chunk) = (packing.items, packing.per_chunk());
                 while left > 0 {
                     let items = left.min(per_chunk);
@@ -137,6 +148,10 @@ impl Layout {
                     packing.chunks.push(if packing.is_long() { packer.whole_word() } else { packer.slot(bits) });
                     left -= items;
                 }
+            }
+            // A table for the states of one cost can do without the highest bits.
+            if let Some(clock) = model.measure.filter(|&clock| is_here(clock)) {
+                clocks[clock as usize] = packer.slot(clock_bits(clock, query, model));
             }
             if !is_compared {
                 trail = packer.close_with(if model.has_trail { shape.size().div_ceil(64) } else { 0 });
@@ -154,6 +169,11 @@ impl Layout {
             key_words,
             words: packer.words + model.ranks.len(),
             key_bits: packer.used_of_first,
+            cost_bits: model
+                .measure
+                .map(|clock| clocks[clock as usize])
+                .filter(|slot| slot.word == 0)
+                .map_or(0, |slot| slot.bits),
         })
     }
 
@@ -161,7 +181,7 @@ impl Layout {
         let cells = if self.has_walker { self.shape.size() } else { 0 };
         let clock_bits: u32 = self.clocks.iter().map(|slot| slot.bits).sum();
         let likely_states = cells << clock_bits.min(3);
-        Density { key_bits: (self.key_words == 1).then_some(self.key_bits), likely_states }
+        Density { key_bits: (self.key_words == 1).then_some(self.key_bits), cost_bits: self.cost_bits, likely_states }
     }
 
     /// The words that hold what `needs` names, with the bits of each. `None` if it names a clock that is carried.

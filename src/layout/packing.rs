@@ -104,6 +104,11 @@ impl Packing {
         Slot { word: 0, shift: 0, bits: self.item_bits }.mask()
     }
 
+    /// It is one value of no more than four.
+    pub fn is_tiny(&self) -> bool {
+        matches!(self.form, Form::Single) && self.item_bits <= 2
+    }
+
     /// It takes several words, which follow one another and hold nothing else.
     pub fn is_long(&self) -> bool {
         self.items * self.item_bits as usize > 64

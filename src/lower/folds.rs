@@ -76,6 +76,9 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn quantified(&mut self, fold: &'p Fold) -> Num {
+        if let Some(is_settled) = self.is_settled_by_verdicts(fold) {
+            return if fold.kind == FoldKind::Any { is_settled } else { self.code.not(is_settled) };
+        }
         let settles = Num::constant((fold.kind == FoldKind::Any).into());
         let otherwise = self.code.not(settles);
         let is_light = fold.filter.is_none() && super::expr::weight(&fold.body) <= MOST_WEIGHT_WITHOUT_EXIT;

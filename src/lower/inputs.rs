@@ -162,7 +162,14 @@ impl Lowering<'_, '_> {
 
     /// The address of so many words, which are 0 when a search begins.
     pub(super) fn blank_table(&mut self, words: usize) -> Num {
-        let slot = self.inputs.fill(Input::Blank(words));
+        self.blank_table_of_case(move |_| Some(words))
+    }
+
+    pub(super) fn blank_table_of_case(
+        &mut self,
+        words: impl Fn(&Case) -> Option<usize> + Send + Sync + 'static,
+    ) -> Num {
+        let slot = self.inputs.fill(Input::Blank(Box::new(words)));
         self.read_slot(slot, Memory::Header, Interval::ALL)
     }
 

@@ -50,6 +50,7 @@ mod symbol;
 mod tables;
 mod tidy;
 mod unpack;
+mod verdicts;
 mod visited;
 
 use std::collections::BTreeMap;
@@ -123,6 +124,7 @@ struct Lowering<'a, 'p> {
     loops_lowered: usize,
     reuse: reuse::Reuse,
     tables: tables::Tables<'p>,
+    verdicts: verdicts::Verdicts,
     slides: slides::Slides,
     numbering: domains::Numbering,
     /// For the sets that stop a loop, whether they go all round the grid.
@@ -173,6 +175,7 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
         loops_lowered: 0,
         reuse: Default::default(),
         tables: Default::default(),
+        verdicts: Default::default(),
         slides: Default::default(),
         numbering: Default::default(),
         fences: FxHashMap::default(),

@@ -127,7 +127,7 @@ pub enum Input {
     Number(Given),
     Constant(ConstId, Repr),
     /// The address of so many words of 0, in which the routine keeps what it has worked out for this search.
-    Blank(usize),
+    Blank(Box<dyn Fn(&Case) -> Option<usize> + Send + Sync>),
 }
 
 /// What a constant must be for a routine to fit a case.

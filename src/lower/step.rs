@@ -247,7 +247,7 @@ impl<'p> Lowering<'_, 'p> {
         advances
     }
 
-    fn latest(&mut self) -> Option<Num> {
+    pub(super) fn latest(&mut self) -> Option<Num> {
         if self.latest.is_none() {
             let has_latest = self.assumed_of_search(|search| search.query.latest.is_some().into()) == 1;
             self.latest = Some(has_latest.then(|| self.given_of_search(|search| search.query.latest.unwrap_or(0))));

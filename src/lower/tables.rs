@@ -11,7 +11,7 @@ use super::numbers::{Memory, Num};
 use super::repr::Repr;
 use super::symbol::{Data, Sym};
 use super::{Lowering, Site};
-use crate::ir::{Expr, Kind, Local, Needs, Op, Type};
+use crate::ir::{Clock, Expr, Kind, Local, Needs, Op, Type};
 use crate::value::Scalar;
 
 /// How many entries a table may have: where each case clears it, and where one long search has it to itself.
@@ -28,6 +28,7 @@ pub struct Arguments<'p> {
     locals: Vec<Local>,
     /// The parts that read the state: `pos`, a variable, or an item of a table.
     readings: Vec<&'p Expr>,
+    pub reads_time: bool,
 }
 
 /// One digit of an entry's number.
@@ -59,17 +60,26 @@ pub struct Tables<'p> {
 impl<'p> Arguments<'p> {
     /// `None` if one of them reads more of the state than can be known without working it out.
     pub fn of(parts: &[&'p Expr], bound: Option<Local>) -> Option<Self> {
+        Self::with_time(parts, bound).filter(|arguments| !arguments.reads_time)
+    }
+
+    /// As `of`, and they may read the time too.
+    pub fn with_time(parts: &[&'p Expr], bound: Option<Local>) -> Option<Self> {
         let mut locals: Vec<Local> = parts.iter().flat_map(|part| &part.free).copied().collect();
         locals.sort_unstable();
         locals.dedup();
         locals.retain(|&local| Some(local) != bound);
-        let mut arguments = Arguments { locals, readings: vec![] };
+        let mut arguments = Arguments { locals, readings: vec![], reads_time: false };
         parts.iter().all(|part| arguments.add_readings(part)).then_some(arguments)
     }
 
     fn add_readings(&mut self, expr: &'p Expr) -> bool {
         let is_argument = |key: &Expr| matches!(key.kind, Kind::Local(local) if self.locals.contains(&local));
         let is_reading = match &expr.kind {
+            Kind::Clock(Clock::Time) => {
+                self.reads_time = true;
+                return true;
+            }
             Kind::Ask(..) | Kind::Clock(_) => return false,
             _ if !expr.needs.any_of(Needs::STATE | Needs::ANSWER) => return true,
             Kind::Pos | Kind::Var(_) => true,
@@ -77,7 +87,13 @@ impl<'p> Arguments<'p> {
             _ => false,
         };
         if is_reading {
-            self.readings.push(expr);
+            let is_known = |known: &&Expr| {
+                matches!((&known.kind, &expr.kind), (Kind::Pos, Kind::Pos))
+                    || matches!((&known.kind, &expr.kind), (Kind::Var(a), Kind::Var(b)) if a == b)
+            };
+            if !self.readings.iter().any(is_known) {
+                self.readings.push(expr);
+            }
             return matches!(expr.ty, Type::Int | Type::Glyph | Type::Bool | Type::Cell);
         }
         let mut are_known = true;
@@ -125,8 +141,8 @@ impl<'p> Lowering<'_, 'p> {
         value
     }
 
-    /// The digits of the arguments, and numbers that tell how they were made and what the known arguments are.
-    fn digits(&mut self, arguments: &Arguments<'p>) -> Option<(Vec<Digit>, Vec<i64>)> {
+    /// Each with the bounds that it has if it is a number in its domain.
+    pub(super) fn values_of(&mut self, arguments: &Arguments<'p>) -> Option<Vec<(Sym, Option<Interval>)>> {
         let mut values: Vec<_> = arguments.locals.iter().map(|&local| (self.local(local), None)).collect();
         for &reading in &arguments.readings {
             let start = self.code.len();
@@ -136,8 +152,13 @@ impl<'p> Lowering<'_, 'p> {
                 return None;
             }
         }
+        Some(values)
+    }
+
+    /// The digits of the arguments, and numbers that tell how they were made and what the known arguments are.
+    fn digits(&mut self, arguments: &Arguments<'p>) -> Option<(Vec<Digit>, Vec<i64>)> {
         let (mut digits, mut form) = (Vec::<Digit>::new(), Vec::new());
-        for (value, usual) in values {
+        for (value, usual) in self.values_of(arguments)? {
             let own = self.digits_of(&value, usual, &mut form)?;
             for digit in own.into_iter().filter(|digit| digit.number.known().is_none()) {
                 let place = digits.iter().position(|other| other.number.is_same(digit.number));

@@ -236,7 +236,10 @@ impl<'p> Lowering<'_, 'p> {
         of: impl Fn(&Layout) -> layout::Slot + Copy + Send + Sync + 'static,
     ) -> Bits {
         let word = self.assumed_of_search(move |search| of(search.layout).word as i64);
-        let shift = self.of_layout(self.is_layout_known, move |layout| of(layout).shift.into());
+        let is_lowest =
+            self.case.search.is_some_and(|search| of(search.layout).shift == 0 && of(search.layout).bits > 0);
+        let shift =
+            self.of_layout(self.is_layout_known || is_lowest && is_size_known, move |layout| of(layout).shift.into());
         let mask = self.of_layout(is_size_known, move |layout| of(layout).mask() as i64);
         self.is_layout_known &= is_size_known;
         let whole = self.code.load(address, word.into(), Width::Word, Memory::Constant, Interval::ALL);

@@ -95,7 +95,7 @@ impl Ready {
         for (slot, input) in &compiled.routine.inputs {
             environment[*slot] = match input {
                 Input::Number(given) => given(case, environment)?,
-                Input::Blank(words) => address(maker.heap.filled(*words, 0, maker.budget)?),
+                Input::Blank(words) => address(maker.heap.filled(words(case)?, 0, maker.budget)?),
                 Input::Constant(id, repr) => constant(*id, repr, case.instance, &mut maker, laid_out)?,
             };
         }

@@ -3,9 +3,8 @@
 use super::{QuestionKind, Subject};
 use crate::budget::Stop;
 use crate::execute::{Projections, Search};
-use crate::graph::States;
 use crate::ir::{Demand, Sound, Type, Wanted};
-use crate::search::BestRoutes;
+use crate::search::states_on_best_routes;
 use crate::shortcuts::Found;
 use crate::value::{Set, Value};
 
@@ -28,9 +27,7 @@ fn answer(search: &mut Search) -> Result<Value, Stop> {
         return Ok(Set::Items(cells.cells().map(Value::Cell).collect()).into());
     }
     search.on_graph(|graph, meter| {
-        let mut states = States::new(graph);
-        let best = BestRoutes::find(graph, meter)?;
-        best.collect(best.graph.states_on_routes(), &mut states);
+        let states = states_on_best_routes(graph, meter)?;
         let (mut projections, mut values) = (Projections::new(graph, subject), Vec::new());
         for index in 0..states.len() {
             if projections.is_new(states.state(index), graph)? {

@@ -32,7 +32,7 @@ impl Calendar {
         let (profile, spare) = (self.profile, &mut self.spare);
         self.ticks.entry(time).or_insert_with(|| {
             spare.pop().unwrap_or_else(|| Tick {
-                visited: Visited::shaped(profile, Order::Equal),
+                visited: Visited::shaped(Profile { density: profile.density.at_one_cost(), ..profile }, Order::Equal),
                 arrivals: Edges::shaped(profile),
                 unsifted: None,
             })

@@ -35,14 +35,21 @@ pub fn rank_mark(state: &[u64]) -> u64 {
     state[state.len() - 1] ^ i64::MAX as u64
 }
 
+/// As any flat table, one of bits goes by a key's lowest bits.
+#[inline(always)]
+pub fn word_of(bits: &[u64], index: u64) -> usize {
+    (index / 64) as usize & bits.len().wrapping_sub(1)
+}
+
 /// Returns whether the bit was clear.
 #[inline(always)]
 pub fn set_bit(bits: &mut [u64], index: u64) -> bool {
-    let (word, bit) = (&mut bits[(index / 64) as usize], 1 << (index % 64));
+    let place = word_of(bits, index);
+    let (word, bit) = (&mut bits[place], 1 << (index % 64));
     std::mem::replace(word, *word | bit) & bit == 0
 }
 
 #[inline(always)]
 pub fn has_bit(bits: &[u64], index: u64) -> bool {
-    bits[(index / 64) as usize] >> (index % 64) & 1 == 1
+    bits[word_of(bits, index)] >> (index % 64) & 1 == 1
 }

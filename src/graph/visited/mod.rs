@@ -12,7 +12,7 @@ use std::cmp::Ordering;
 
 use costs::Costs;
 pub use costs::MarkWidth;
-use encoding::{has_bit, list_order, mark_of, raise_list, rank_mark, set_bit};
+use encoding::{has_bit, list_order, mark_of, raise_list, rank_mark, set_bit, word_of};
 use stamps::Stamps;
 use trial::{Trial, Verdict};
 
@@ -91,7 +91,9 @@ const PREFETCHED: usize = 24;
 /// Compiled code waits for each look-up in turn, so more bits than stay in the cache are tested after it.
 const MOST_SETTLED_WORDS_LENT: usize = 1 << 18;
 /// A table that is emptied again and again stays sparse, so what it once held pays only for one that fits the cache.
-const MOST_FORGOTTEN: usize = 1 << 13;
+const MOST_FORGOTTEN: usize = 1 << 14;
+/// It is likely to be filled as often again, so each state that it has held counts as several.
+const WEIGHT_OF_FORGOTTEN: usize = 8;
 /// A small table of costs is in the cache at either width, and a short search would not earn back its widening.
 const MOST_SLOTS_BEGUN_WIDE: usize = if cfg!(test) { 1 << 3 } else { 1 << 14 };
 
@@ -261,10 +263,13 @@ impl Visited {
 
     /// Empties the table, given all the states that it has admitted.
     pub(crate) fn forget(&mut self, admitted: Batch) {
-        self.forgotten = MOST_FORGOTTEN.min(self.forgotten + admitted.len());
+        self.forgotten = MOST_FORGOTTEN.min(self.forgotten + WEIGHT_OF_FORGOTTEN * admitted.len());
         let keys = admitted.data.iter().step_by(self.profile.words);
         match &mut self.table {
-            Table::Bits(bits) => keys.for_each(|&key| bits[key as usize / 64] = 0),
+            Table::Bits(bits) => keys.for_each(|&key| {
+                let place = word_of(bits, key);
+                bits[place] = 0;
+            }),
             Table::Ranks(marks) => {
                 let mut marks = marks.open();
                 keys.for_each(|&key| marks.set(key, 0));
