@@ -38,7 +38,14 @@ pub fn keep_rounds_apart() {
     std::hint::black_box(());
 }
 
+#[inline]
 pub fn count_ones(words: &[u64]) -> usize {
+    // Without the processor's own count, the usual lone member is sooner told apart.
+    if let &[word] = words
+        && word & word.wrapping_sub(1) == 0
+    {
+        return usize::from(word != 0);
+    }
     wide(
         #[inline(always)]
         || words.iter().map(|word| word.count_ones() as usize).sum(),

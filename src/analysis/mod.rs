@@ -12,7 +12,7 @@ mod steps;
 use std::sync::Arc;
 
 pub use cells::cell_graph;
-pub use clock::{ClockUse, Readers, clock_use};
+pub use clock::{ClockUse, Readers, Used, clock_use};
 pub use free_starts::FreeStarts;
 pub use planes::PlaneRules;
 pub use steps::uniform_step;

@@ -21,6 +21,9 @@ pub type PlaneCompiler = fn(&Expr, &Instance, i64, &CellSet) -> Result<Option<Ce
 /// Compiled code tests the cells so many times in what the interpreter takes to put them into classes.
 const MOST_COMPILED_PLANES: usize = 32;
 
+/// Making so many words of a set takes about as long as evaluating a plain expression on one cell.
+const WORDS_PER_CELL: usize = 16;
+
 /// A drifting set where it was last, and the shifts that took it there.
 struct Drift {
     offset: Cell,
@@ -351,7 +354,8 @@ impl<'a> Regions<'a> {
                 take(Value::Bool(!wants_low), Part::Outside(low, care))?;
             }
             _ => {
-                self.burn(care.len())?;
+                let effort = if builds_cells(expr) { 1 + care.words().len() / WORDS_PER_CELL } else { 1 };
+                self.burn(care.len().saturating_mul(effort))?;
                 care.indices().try_for_each(|index| take(self.value_at(expr, index)?, Part::One(index)))?;
             }
         }
@@ -360,6 +364,12 @@ impl<'a> Regions<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether working it out makes a set of cells, which may take as long as the grid is large.
+fn builds_cells(expr: &Expr) -> bool {
+    let is_made = |part: &Expr| part.op().is_some_and(|(op, _)| !matches!(op, Op::MakeSet | Op::Index | Op::Item(_)));
+    expr.find(&|part| part.ty == Type::set(Type::Cell) && is_made(part)).is_some()
 }
 
 /// Some cells, described so that no set is built unless it is wanted.

@@ -28,7 +28,7 @@ pub struct SpecGraph<'p> {
     machine: Option<Machine>,
     pub cuts: Cuts,
     /// If present, a trail gains all the cells that it cuts off.
-    pub reach: Option<Reach>,
+    pub reach: Option<Box<Reach>>,
     /// `expand` is given one state at a time, and orders its edges for a dive.
     pub puts_fewest_ways_first: bool,
     pruned_when: u64,

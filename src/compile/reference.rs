@@ -23,7 +23,7 @@ pub struct Reference<'p> {
     pub query: Query<'p>,
     pub model: Model<'p>,
     pub layout: Layout,
-    pub failure: Option<Failure>,
+    pub failure: Option<Box<Failure>>,
     frame: Frame,
     origin: State,
     /// The moves, if they are the same from every state.
@@ -56,7 +56,9 @@ impl<'p> Reference<'p> {
     pub fn start_states(&mut self, visit: &mut dyn FnMut(&State, &[u64])) -> Result<(), Stop> {
         let (rules, instance) = (self.query.rules(), &self.query.instance);
         // `avoid` changes no variable, so these serve every start.
-        self.frame.state.variables = initial_values(instance)?;
+        if !rules.variables.is_empty() {
+            self.frame.state.variables = initial_values(instance)?;
+        }
         let cells = if self.layout.has_walker { &self.query.starts[..] } else { &[Default::default()] };
         let free = FreeStarts::of(instance)?;
         let starts = cells.iter().flat_map(|&pos| (0..free.count).map(move |choice| (pos, choice)));
@@ -69,7 +71,10 @@ impl<'p> Reference<'p> {
             free.choose(choice, &mut state.variables);
             (state.pos, state.clocks, state.trail) = (pos, [0; 3], None);
             if self.model.has_trail {
-                state.trail.insert(CellSet::empty(self.layout.shape)).insert(self.layout.shape.delta(pos) as usize);
+                state
+                    .trail
+                    .insert(CellSet::empty(self.layout.shape).into())
+                    .insert(self.layout.shape.delta(pos) as usize);
             }
             if matches!(Eval::new(instance, &mut self.frame).run(&rules.avoid)?, Flow::Next) {
                 self.layout
@@ -200,7 +205,9 @@ impl<'p> Reference<'p> {
             })
         });
         self.origin = origin;
-        expanded.inspect_err(|_| self.failure = Some(Failure { state: batch.state(index).to_vec(), choice: failed_at }))
+        expanded.inspect_err(|_| {
+            self.failure = Some(Box::new(Failure { state: batch.state(index).to_vec(), choice: failed_at }))
+        })
     }
 
     /// Whether a route ends in this state.
@@ -226,7 +233,9 @@ impl<'p> Reference<'p> {
         work: impl FnOnce(&mut Self) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
         self.layout.unpack(batch.state(index), batch.spent(index), &mut self.frame.state);
-        work(self).inspect_err(|_| self.failure = Some(Failure { state: batch.state(index).to_vec(), choice: None }))
+        work(self).inspect_err(|_| {
+            self.failure = Some(Box::new(Failure { state: batch.state(index).to_vec(), choice: None }))
+        })
     }
 
     /// An expression's value on a state. With `must_exist`, `none` is an error.

@@ -151,7 +151,7 @@ impl<'p> Instance<'p> {
     }
 
     /// As `supply`, and sooner, for a value that has just been read.
-    #[inline]
+    #[inline(always)]
     pub fn keep(&mut self, id: ConstId, value: Value) {
         let needs = self.program.constants[id].needs;
         let is_of_the_case = needs.any_of(Needs::CASE) && !needs.any_of(Needs::PARAM);

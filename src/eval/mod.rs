@@ -57,7 +57,7 @@ pub struct State {
     pub clocks: [i64; 3],
     pub variables: Vec<Value>,
     /// Under `no revisits`, the cells of the route so far.
-    pub trail: Option<CellSet>,
+    pub trail: Option<Box<CellSet>>,
 }
 
 impl State {
@@ -137,7 +137,12 @@ impl<'a> Eval<'a> {
         if let Some(truth) = self.is_on_tile(expr) {
             return Ok(truth);
         }
-        match self.value(expr)? {
+        let value = match &expr.kind {
+            &Kind::Lit(Value::Bool(truth)) => return Ok(truth),
+            Kind::Op(op, operands) => self.operate(expr, *op, operands)?,
+            _ => self.value(expr)?,
+        };
+        match value {
             Value::Bool(truth) => Ok(truth),
             other => Err(self.unusable(expr, &other)),
         }
@@ -247,7 +252,7 @@ impl<'a> Eval<'a> {
     }
 
     /// Borrows where it can: cloning a constant's collection costs two atomic operations.
-    #[inline]
+    #[inline(always)]
     fn operand<'e>(&mut self, expr: &'e Expr) -> Result<Cow<'e, Value>, Stop>
     where
         'a: 'e,
@@ -256,6 +261,9 @@ impl<'a> Eval<'a> {
             Kind::Lit(value) => Cow::Borrowed(value),
             Kind::Const(id) => Cow::Borrowed(self.constant(*id)?),
             Kind::Local(local) => Cow::Owned(self.frame.locals[*local].clone()),
+            Kind::Pos => Cow::Owned(Value::Cell(self.frame.state.pos)),
+            Kind::Clock(clock) => Cow::Owned(Value::Int(self.frame.state.clocks[*clock as usize])),
+            Kind::Op(op, operands) => Cow::Owned(self.operate(expr, *op, operands)?),
             _ => Cow::Owned(self.value(expr)?),
         })
     }
@@ -283,15 +291,18 @@ impl<'a> Eval<'a> {
                 let (left, right) = (self.operand(left)?, self.operand(right)?);
                 self.finish(expr, op, &[&left, &right])
             }
-            [a, b, c] => {
-                let (a, b, c) = (self.operand(a)?, self.operand(b)?, self.operand(c)?);
-                self.finish(expr, op, &[&a, &b, &c])
-            }
-            _ => {
-                let values = operands.iter().map(|operand| self.value(operand)).collect::<Result<Vec<_>, _>>()?;
-                self.finish(expr, op, &values.iter().collect::<Vec<_>>())
-            }
+            _ => self.operate_on_many(expr, op, operands),
         }
+    }
+
+    #[inline(never)]
+    fn operate_on_many(&mut self, expr: &Expr, op: Op, operands: &[Expr]) -> Result<Value, Stop> {
+        if let [a, b, c] = operands {
+            let (a, b, c) = (self.operand(a)?, self.operand(b)?, self.operand(c)?);
+            return self.finish(expr, op, &[&a, &b, &c]);
+        }
+        let values = operands.iter().map(|operand| self.value(operand)).collect::<Result<Vec<_>, _>>()?;
+        self.finish(expr, op, &values.iter().collect::<Vec<_>>())
     }
 
     #[inline(always)]
@@ -300,6 +311,7 @@ impl<'a> Eval<'a> {
     }
 
     /// Looks a cell up in a drifted set by moving the cell back, and not the whole set on.
+    #[inline(never)]
     fn in_drift(&mut self, expr: &Expr, member: &Expr, drift: &Expr) -> Result<Value, Stop> {
         let member = self.value(member)?;
         if let (Some(cell), Some((_, [set, offset, area, _]))) = (member.cell(), drift.op()) {

@@ -18,27 +18,41 @@ pub fn floor_mod(a: i64, b: i64) -> Option<i64> {
     (b != 0).then(|| a.wrapping_rem_euclid(b))
 }
 
+/// The usual operations on numbers and cells are done here, with no call.
 #[inline(always)]
 pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fault> {
-    if let &[&Value::Int(a), &Value::Int(b)] = values {
-        let number = |result: Option<i64>| {
-            result.map(Value::Int).ok_or(if b == 0 { Fault::DivisionByZero } else { Fault::Overflow })
-        };
-        match op {
-            Op::Add => return number(a.checked_add(b)),
-            Op::Sub => return number(a.checked_sub(b)),
-            Op::Mul => return number(a.checked_mul(b)),
-            Op::Div => return number(floor_div(a, b)),
-            Op::Mod => return number(floor_mod(a, b)),
-            Op::Eq => return Ok(Value::Bool(a == b)),
-            Op::Lt => return Ok(Value::Bool(a < b)),
-            Op::Le => return Ok(Value::Bool(a <= b)),
-            Op::Gt => return Ok(Value::Bool(a > b)),
-            Op::Ge => return Ok(Value::Bool(a >= b)),
-            _ => {}
+    let cell = |cell: Option<Cell>| cell.map(Value::Cell).ok_or(Fault::Overflow);
+    match (op, values) {
+        (_, &[&Value::Int(a), &Value::Int(b)]) => {
+            let number = |result: Option<i64>| {
+                result.map(Value::Int).ok_or_else(|| if b == 0 { Fault::DivisionByZero } else { Fault::Overflow })
+            };
+            match op {
+                Op::Add => number(a.checked_add(b)),
+                Op::Sub => number(a.checked_sub(b)),
+                Op::Mul => number(a.checked_mul(b)),
+                Op::Div => number(floor_div(a, b)),
+                Op::Mod => number(floor_mod(a, b)),
+                Op::Min => Ok(Value::Int(a.min(b))),
+                Op::Max => Ok(Value::Int(a.max(b))),
+                Op::Eq => Ok(Value::Bool(a == b)),
+                Op::Ne => Ok(Value::Bool(a != b)),
+                Op::Lt => Ok(Value::Bool(a < b)),
+                Op::Le => Ok(Value::Bool(a <= b)),
+                Op::Gt => Ok(Value::Bool(a > b)),
+                Op::Ge => Ok(Value::Bool(a >= b)),
+                _ => general(op, values, instance),
+            }
         }
+        (Op::Not, [Value::Bool(truth)]) => Ok(Value::Bool(!truth)),
+        (Op::Add, [Value::Cell(a), Value::Cell(b)]) => cell(a.plus(*b)),
+        (Op::Sub, [Value::Cell(a), Value::Cell(b)]) => cell(a.minus(*b)),
+        (Op::Mul, [Value::Cell(a), Value::Int(times)] | [Value::Int(times), Value::Cell(a)]) => {
+            cell(a.zip(*a, |a, _| i64::from(a).checked_mul(*times)?.try_into().ok()))
+        }
+        (Op::In, [member @ Value::Cell(_), Value::Set(set)]) => Ok(Value::Bool(set.contains(member))),
+        _ => general(op, values, instance),
     }
-    general(op, values, instance)
 }
 
 /// Whether running through it once is as much work as a loop does between two looks at the budget.
@@ -67,7 +81,6 @@ fn general(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Faul
     Ok(match (op, values) {
         (Op::Eq, [a, b]) => Bool(a == b),
         (Op::Ne, [a, b]) => Bool(a != b),
-        (Op::Not, [Bool(truth)]) => Bool(!truth),
         (
             Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Mod | Op::Min | Op::Max | Op::Index,
             [Value::None, ..] | [_, Value::None, ..],
@@ -83,12 +96,7 @@ fn general(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Faul
         (Op::Neg, [Int(a)]) => Int(a.checked_neg().ok_or(Fault::Overflow)?),
         (Op::Mod, [Value::Big(_), Int(0)]) => return Err(Fault::DivisionByZero),
         (Op::Mod, [Value::Big(count), Int(modulus)]) => (&**count % modulus.unsigned_abs()).into(),
-        (Op::Add, [Value::Cell(a), Value::Cell(b)]) => cell(a.plus(*b))?,
-        (Op::Sub, [Value::Cell(a), Value::Cell(b)]) => cell(a.minus(*b))?,
         (Op::Neg, [Value::Cell(a)]) => cell(Cell::default().minus(*a))?,
-        (Op::Mul, [Value::Cell(a), Int(times)] | [Int(times), Value::Cell(a)]) => {
-            cell(a.zip(*a, |a, _| i64::from(a).checked_mul(*times)?.try_into().ok()))?
-        }
         (Op::Axis(axis), [Value::Cell(a)]) => Int(a.axes()[axis].into()),
         (Op::MakeCell, [Int(layer), Int(row), Int(col)]) => match [*layer, *row, *col].map(i32::try_from) {
             [Ok(layer), Ok(row), Ok(col)] => Value::Cell(Cell { layer, row, col }),

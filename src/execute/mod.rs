@@ -146,7 +146,13 @@ impl<'a, 'p> Search<'a, 'p> {
             })?;
             return Ok(cost);
         }
-        let cost = self.on_graph(|graph, meter| engine.search(graph, aim, meter))?;
+        let is_unbidden_dive = self.plan.engine.id == Some(engines::DFS) && !self.plan.engine.is_named();
+        let may_stray = is_unbidden_dive && !self.plan.model.has_trail;
+        let cost = self.on_graph(|graph, meter| match engine.search(graph, aim, meter) {
+            // A dive may meet a fault that lies further from the start than a goal does.
+            Err(Stop::Error(_)) if may_stray => engines::get(engines::BFS).search(graph, aim, meter),
+            found => found,
+        })?;
         cost.into_iter().for_each(|cost| self.hold_estimate_against_cost(cost));
         Ok(cost)
     }
@@ -199,7 +205,7 @@ pub fn graph<'p>(query: &Query<'p>, plan: &Plan<'p>, options: &Options) -> Resul
     if !plan.rules.is_empty() || plan.has_custom_rules {
         let facts = plan::facts(query, plan)?;
         graph.cuts = plan::cuts(&facts, plan, options)?;
-        graph.reach = facts.cells.as_ref().filter(|_| plan.merges_trails).and_then(Reach::new);
+        graph.reach = facts.cells.as_ref().filter(|_| plan.merges_trails).and_then(Reach::new).map(Box::new);
     }
     Ok(graph)
 }

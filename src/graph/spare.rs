@@ -5,7 +5,7 @@
 use std::cell::RefCell;
 
 const MOST_KEPT: usize = 8;
-const MOST_WORDS: usize = 1 << 13;
+const MOST_WORDS: usize = 1 << 15;
 
 /// The words and the costs of a list of states, and the sources of edges to them. What they hold means nothing.
 pub type Memory = (Vec<u64>, Vec<i64>, Vec<u32>);

@@ -308,6 +308,12 @@ impl<'p> Reader<'p> {
 
     #[inline(never)]
     fn any_int(&mut self, wanted: &Wanted, case: &Instance) -> Result<(i64, Piece), Stop> {
+        if self.scanner.skip_space(true)?
+            && let Some((number, piece)) = self.scanner.plain_number()
+        {
+            self.last = Some(piece);
+            return Ok((number, piece));
+        }
         self.skip_label(Labelled::Anything, wanted)?;
         let piece = self.number_word(true)?.ok_or_else(|| self.ended_before(wanted, case))?;
         Ok((self.int_in(piece, wanted, case)?, piece))

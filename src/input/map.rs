@@ -149,23 +149,23 @@ impl<'p> Reader<'p> {
     /// Gives the case the cells of each tile, if the grid keeps to the tiles.
     fn find_tiles(&mut self, field: &mut Field, rows: &Rows, case: &mut Instance) -> Result<(), Stop> {
         let (tiles, sieve) = (&self.program.tiles, field.sieve());
-        let mut sets = std::mem::take(&mut self.tile_sets);
         let (mut strays, mut are_counts_right) = (CellSet::full(field.shape), true);
-        for tile in tiles {
-            let mut cells = CellSet::empty(field.shape);
-            sieve.mark_between(&tile.ranges, cells.words_mut());
-            strays.words_mut().iter_mut().zip(cells.words()).for_each(|(strays, own)| *strays &= !own);
-            are_counts_right &= tile.allows(&cells);
-            sets.push(cells.into());
+        if let Some(grid) = &self.program.grid {
+            case.keep(grid.cells, strays.clone().into());
         }
-        if !tiles.is_empty() && (!are_counts_right || !strays.is_empty()) {
+        let (mut sets, stray_words) = (std::mem::take(&mut self.tile_sets), strays.words_mut());
+        for tile in tiles {
+            sets.push(Value::cells_with(field.shape, |words| {
+                sieve.mark_between(&tile.ranges, words);
+                stray_words.iter_mut().zip(&*words).for_each(|(strays, own)| *strays &= !own);
+                are_counts_right &= tile.allows(words);
+            }));
+        }
+        if !tiles.is_empty() && (!are_counts_right || stray_words.iter().any(|&word| word != 0)) {
             sets = self.mend_tiles(field, rows, case)?.into_iter().map(Value::from).collect();
         }
         tiles.iter().zip(sets.drain(..)).for_each(|(tile, cells)| case.keep(tile.cells, cells));
         self.tile_sets = sets;
-        if let Some(grid) = &self.program.grid {
-            case.keep(grid.cells, CellSet::full(field.shape).into());
-        }
         Ok(())
     }
 

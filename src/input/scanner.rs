@@ -78,13 +78,13 @@ impl<'r> Scanner<'r> {
         self.buffer[..self.filled].contains(&0)
     }
 
-    /// A quick test for the usual case: a line end, and then a row that has no label, bracket or quote at its start.
+    /// A quick test for the usual case: a line end or two, and then a row that has no label, bracket or quote at its start.
     #[inline]
     pub fn is_plainly_no_literal(&self) -> bool {
-        let [b'\n', row @ ..] = self.ahead() else { return false };
+        let ([b'\n', b'\n', row @ ..] | [b'\n', row @ ..]) = self.ahead() else { return false };
         let name = row.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
         matches!(row.first(), Some(b'0'..=b'9'))
-            || matches!(row.get(name), Some(b'.' | b'#' | b'*' | b'@'))
+            || matches!(row.get(name), Some(b'.' | b'#' | b'*' | b'@' | b'^' | b'|' | b'+' | b'-'))
             || name > 0 && row.get(name) == Some(&b'\n')
     }
 
@@ -197,6 +197,10 @@ impl<'r> Scanner<'r> {
     pub fn skip_space(&mut self, across_lines: bool) -> Result<bool, Stop> {
         match self.ahead() {
             [b'\n', b'!'..=b'~', ..] if across_lines && !self.cursor.after_return => self.end_line(),
+            [b'\n', b'\n', b'!'..=b'~', ..] if across_lines && !self.cursor.after_return => {
+                self.end_line();
+                self.end_line();
+            }
             [b' ', b'!'..=b'~', ..] => self.advance(1),
             _ => return self.skip_any_space(across_lines),
         }
@@ -292,8 +296,16 @@ impl<'r> Scanner<'r> {
         let mut numbers = Numbers { bytes, base: self.base, at: offset - self.base, line, line_start, length: 0 };
         let value = read(&mut numbers)?;
         let Numbers { at, line, line_start, length, .. } = numbers;
-        self.cursor = Cursor { offset: self.base + at - length, line, line_start, after_return: false };
-        Some((value, self.take(length)))
+        let start = Cursor { offset: self.base + at - length, line, line_start, after_return: false };
+        self.cursor = Cursor { offset: self.base + at, ..start };
+        Some((value, Piece { start, length }))
+    }
+
+    /// The plain number that begins at the cursor, if it has already arrived.
+    #[inline]
+    pub fn plain_number(&mut self) -> Option<(i64, Piece)> {
+        let (number, length) = digits::plain_number(self.ahead())?;
+        Some((number, self.take(length)))
     }
 
     /// Fills `row`, if the cursor is at the start of a line of just so many plain numbers that has already arrived.
@@ -327,12 +339,13 @@ impl<'r> Scanner<'r> {
             text.truncate(before);
             return false;
         }
-        places.extend((0..(text.len() - before) / length).map(|index| {
-            if index > 0 {
-                self.end_line();
-            }
-            self.take(length)
-        }));
+        let mut start = self.cursor;
+        for _ in text[before..].chunks_exact(length) {
+            places.push(Piece { start, length });
+            self.cursor = Cursor { offset: start.offset + length, after_return: false, ..start };
+            let offset = start.offset + length + 1;
+            start = Cursor { offset, line: start.line + 1, line_start: offset, after_return: false };
+        }
         true
     }
 

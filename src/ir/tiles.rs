@@ -3,6 +3,7 @@
 use super::ConstId;
 use crate::diagnostic::words::{clip, counted};
 use crate::diagnostic::{Code, Diagnostic, Place, Span};
+use crate::simd::count_ones;
 use crate::value::{CellSet, Field, Scalar, Value};
 
 #[derive(Debug)]
@@ -21,13 +22,13 @@ impl Tile {
         self.ranges.iter().any(|&(low, high)| (low..=high).contains(&value))
     }
 
-    /// Whether it may occur on just so many cells.
+    /// Whether it may occur on just the cells with these bits.
     #[inline]
-    pub fn allows(&self, cells: &CellSet) -> bool {
+    pub fn allows(&self, cells: &[u64]) -> bool {
         if !self.at_least_once && !self.at_most_once {
             return true;
         }
-        match cells.len() {
+        match count_ones(cells) {
             0 => !self.at_least_once,
             count => count == 1 || !self.at_most_once,
         }

@@ -238,7 +238,7 @@ impl Layout {
         }
         match self.trail(packed) {
             Some(words) => {
-                state.trail.get_or_insert_with(|| CellSet::empty(self.shape)).words_mut().copy_from_slice(words)
+                state.trail.get_or_insert_with(|| CellSet::empty(self.shape).into()).words_mut().copy_from_slice(words)
             }
             None => state.trail = None,
         }

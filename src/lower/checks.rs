@@ -3,9 +3,12 @@
 use super::Lowering;
 use super::code::Inst;
 use super::numbers::Num;
+use crate::ir::{Expr, Kind, Op};
+use crate::value::{Set, Value};
 
 /// A check is made with no branch if at most this many instructions follow it.
 const MOST_AFTER_A_CHECK: usize = 40;
+const CELLS_PER_MEMBER_IF_FEW: usize = 3;
 
 /// One that every path so far has made.
 #[derive(Clone, Copy)]
@@ -21,6 +24,18 @@ impl Lowering<'_, '_> {
         let is_thin = self.inputs.specialisation.is_thin;
         self.could_branch |= self.is_whole_search && !is_thin;
         self.is_whole_search && is_thin
+    }
+
+    /// Whether it asks for a cell of a set that has few. A branch on that is easily foreseen, and spares what follows.
+    pub(super) fn seldom_holds(&self, condition: &Expr) -> bool {
+        let Some((Op::In, [_, Expr { kind: Kind::Const(id), .. }, ..])) = condition.op() else { return false };
+        let set = self.case.instance.available(*id).and_then(Value::set);
+        matches!(set, Some(Set::Cells(cells)) if cells.len() * CELLS_PER_MEMBER_IF_FEW <= cells.shape().size())
+    }
+
+    /// The checks so far will not be taken back.
+    pub(super) fn keep_branches(&mut self) {
+        self.attempt.iter_mut().for_each(|attempt| attempt.checks.clear());
     }
 
     /// Takes back the branches of the last checks, if what follows them is short and safe. Returns whether all held.

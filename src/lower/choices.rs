@@ -22,7 +22,7 @@ pub struct Cutoffs {
 }
 
 /// A condition, and whether it must hold or fail.
-type Guard<'p> = (&'p Expr, bool);
+pub type Guard<'p> = (&'p Expr, bool);
 
 impl<'p> Lowering<'_, 'p> {
     /// Attempts the move with each value of its parameters from `bound` on.
@@ -79,6 +79,11 @@ impl<'p> Lowering<'_, 'p> {
     ) {
         /// Fewer members are sooner tried than a guard is tested twice.
         const LEAST_GUARDED: usize = if cfg!(test) { 0 } else { 12 };
+        if let Some(&guard) = guards.first()
+            && self.each_unless_refused(local, over, guard, choose)
+        {
+            return;
+        }
         let size = match over.kind {
             Kind::Const(id) => self.case.instance.available(id).map(|all| all.size()),
             _ => None,

@@ -148,10 +148,11 @@ impl Lowering<'_, '_> {
         let (output, refused) = (attempt.output, attempt.refused);
         let prunes_when = self.assumed_of_search(|search| search.model.prunes_when.into()) == 1;
         let takes_branches = self.prefers_branches();
-        let is_made = if prunes_when || takes_branches { Num::TRUE } else { self.checks_without_branches() };
+        let mut is_made = if prunes_when || takes_branches { Num::TRUE } else { self.checks_without_branches() };
         let (codes, is_outside) = self.codes(&origin, advances);
         let is_error = self.code.and(is_outside, is_made);
         self.bail_if(is_error);
+        let has_strays = if is_made == Num::TRUE { Num::FALSE } else { is_outside };
         if prunes_when {
             let conditions: Vec<&Expr> = self.program.hints.prune_when.iter().collect();
             let is_kept = self.are_all(false, &conditions);
@@ -160,7 +161,8 @@ impl Lowering<'_, '_> {
                 let pruned = self.code.add(pruned, is_cut);
                 self.code.set(output.pruned, pruned);
             }
-            self.code.branch(is_kept, false, refused);
+            self.keep_branches();
+            self.require(is_kept);
         }
         self.assumed_of_search(|search| {
             search.model.ranks.iter().fold(0, |all: i64, rank| all.rotate_left(7) ^ identity(Some(&rank.measure)))
@@ -169,6 +171,9 @@ impl Lowering<'_, '_> {
         for (place, rank) in (origin.words - search.model.ranks.len()..).zip(&search.model.ranks) {
             let measure = self.int(&rank.measure);
             words.push((place, if rank.more_is_better { self.code.xor(measure, (-1).into()) } else { measure }));
+        }
+        if prunes_when && !takes_branches {
+            is_made = self.checks_without_branches();
         }
         let totals = self.totals(&origin, advances);
         let has_whole_words = origin.trail.is_some()
@@ -180,7 +185,6 @@ impl Lowering<'_, '_> {
         }
         let first_word =
             words.iter().find(|(place, _)| *place == 0).map_or_else(|| self.row_word(0.into()), |&(_, word)| word);
-        let has_strays = if is_made == Num::TRUE { Num::FALSE } else { is_outside };
         let key = self.key_of(first_word, has_strays);
         let is_kept = match output.filter {
             Filter::None | Filter::Numbered => is_made,

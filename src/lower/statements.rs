@@ -99,6 +99,9 @@ impl<'p> Lowering<'_, 'p> {
                 }
             }
             Stmt::While(condition, body) => self.while_loop(condition, body),
+            Stmt::Require(condition, _) if self.seldom_holds(condition) => {
+                self.insist_on(condition, true, &mut Self::refuse_unless)
+            }
             Stmt::Require(condition, _) => self.insist_on(condition, true, &mut Self::require),
             Stmt::Visit(from, _) => self.visit(from),
             Stmt::Draw(local, range) => self.draw(*local, range),

@@ -158,11 +158,16 @@ impl<'p> Lowering<'_, 'p> {
         self.room_for_edges = Some(SPARE_EDGES - 1);
     }
 
+    /// As `require`, with a branch that is never taken back.
+    pub(super) fn refuse_unless(&mut self, holds: Num) {
+        let Some(attempt) = &self.attempt else { return drop(self.give_up()) };
+        self.code.branch(holds, false, attempt.refused);
+    }
+
     pub(super) fn require(&mut self, holds: Num) {
-        let Some(attempt) = &mut self.attempt else { return drop(self.give_up()) };
-        if attempt.nesting != self.nesting {
-            return self.code.branch(holds, false, attempt.refused);
-        }
+        let Some(attempt) = self.attempt.as_mut().filter(|attempt| attempt.nesting == self.nesting) else {
+            return self.refuse_unless(holds);
+        };
         let position = self.code.revocable_branch(holds, false, attempt.refused);
         attempt.checks.extend(position.map(|position| Check { position, holds }));
     }

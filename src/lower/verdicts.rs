@@ -1,23 +1,29 @@
-//! `any` and `all` over a set in the state. What the body said of each member is remembered, so most take no loop.
+//! Tests of the members of a set in the state: in `any` and `all`, and in the guard of a move. What a test said of each
+//! member is remembered, so that most states take no loop.
 //!
-//! The body is still worked out only for the members that a plain loop would have come to.
+//! A test is still worked out only for the members that a plain loop would have come to.
+
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::choices::Guard;
 use super::code::{Unary, Width};
 use super::expr::weight;
 use super::interval::Interval;
+use super::members::Visit;
 use super::numbers::{Memory, Num};
 use super::packed::{Packed, Shape};
 use super::routine::Case;
 use super::symbol::{Data, Sym};
 use super::tables::Arguments;
 use super::{Lowering, Site};
-use crate::ir::{Clock, Expr, Fold, FoldKind};
+use crate::ir::{Clock, Expr, Fold, FoldKind, Local};
+use crate::value::Scalar;
 
 /// Each case clears its tables.
 const MOST_ENTRIES: i64 = 1 << 13;
-const LEAST_WEIGHT: usize = if cfg!(test) { 0 } else { 10 };
+const LEAST_WEIGHT: usize = if cfg!(test) { 2 } else { 8 };
 /// An entry has the members that are known not to settle the answer, and then those that are known to.
 const ENTRY_WORDS: i64 = 2;
 
@@ -49,20 +55,49 @@ fn count_entries(extents: &[Extent], case: &Case) -> Option<i64> {
 impl<'p> Lowering<'_, 'p> {
     /// Whether some member settles the answer. `None`, and no code, if the comprehension is not of this kind.
     pub(super) fn is_settled_by_verdicts(&mut self, fold: &'p Fold) -> Option<Num> {
-        let is_small_set = |packed: &Packed| matches!(packed.shape, Shape::Subset) && packed.word_count() == 1;
-        let set = self.packed_of(&fold.over).filter(|packed| is_small_set(packed))?;
         let parts: Vec<&Expr> = fold.filter.iter().chain([&fold.body]).collect();
-        if self.code.is_seldom_run() || parts.iter().map(|part| weight(part)).sum::<usize>() < LEAST_WEIGHT {
+        let (set, entry) = self.set_with_verdicts(fold.local, &fold.over, &parts)?;
+        Some(self.judge_members(fold, &set, entry))
+    }
+
+    /// Goes through the members of such a set that pass a guard. Returns false, and adds no code, for any other set.
+    pub(super) fn each_unless_refused(
+        &mut self,
+        local: Local,
+        over: &'p Expr,
+        (guard, wanted): Guard<'p>,
+        visit: Visit<Self>,
+    ) -> bool {
+        let Some((set, entry)) = self.set_with_verdicts(local, over, &[guard]) else { return false };
+        let refused = self.code.load(entry, 0.into(), Width::Word, Memory::Mutable, Interval::ALL);
+        let members = self.packed_word(&set, 0.into());
+        let open = self.without(members, refused);
+        self.each_bit(over, 1.into(), &mut |_, _| open, &mut |this, code| {
+            let member = this.decoded(&set.codes, code);
+            this.bind(local, member.clone());
+            let holds = this.is_as_wanted(guard, wanted);
+            let fails = this.code.not(holds);
+            this.set_bit(entry, code, true, fails);
+            this.when(holds, &mut |this| visit(this, member.clone()));
+        });
+        true
+    }
+
+    /// The set, and the address of the entry for the tests' other arguments.
+    fn set_with_verdicts(&mut self, member: Local, over: &Expr, tests: &[&'p Expr]) -> Option<(Rc<Packed>, Num)> {
+        let is_small_set = |packed: &Rc<Packed>| matches!(packed.shape, Shape::Subset) && packed.word_count() == 1;
+        let set = self.packed_of(over).filter(is_small_set)?;
+        if self.code.is_seldom_run() || tests.iter().map(|test| weight(test)).sum::<usize>() < LEAST_WEIGHT {
             return None;
         }
-        let arguments = Arguments::with_time(&parts, Some(fold.local))?;
+        let arguments = Arguments::with_time(tests, Some(member))?;
         let (mark, frame) = (self.code.mark(), self.frame.clone());
-        let Some(entry) = self.entry_of_verdicts(&fold.body, &arguments) else {
+        let entry = self.entry_of_verdicts(tests[0], &arguments);
+        if entry.is_none() {
             self.cut_back(mark);
             self.frame = frame;
-            return None;
-        };
-        Some(self.judge_members(fold, &set, entry))
+        }
+        Some((set, entry?))
     }
 
     /// The address of the entry for the arguments as they are here.
@@ -159,7 +194,7 @@ impl<'p> Lowering<'_, 'p> {
         let settles = self.branches(is_kept, &mut |this, is_kept| {
             Sym::truth(if is_kept { this.is_as_wanted(&fold.body, fold.kind == FoldKind::Any) } else { Num::FALSE })
         });
-        self.scalar(settles, crate::value::Scalar::Bool)
+        self.scalar(settles, Scalar::Bool)
     }
 
     fn without(&mut self, bits: Num, others: Num) -> Num {

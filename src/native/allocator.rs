@@ -9,8 +9,11 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 const SMALLEST: usize = 16;
+/// Up to here every multiple of the smallest size has a shelf, and from here on every power of two.
+const LARGEST_STEPPED: usize = 512;
 const LARGEST: usize = 1 << 20;
-const SIZES: usize = (LARGEST / SMALLEST).ilog2() as usize + 1;
+const STEPPED: usize = LARGEST_STEPPED / SMALLEST;
+const SIZES: usize = STEPPED + (LARGEST / LARGEST_STEPPED).ilog2() as usize;
 /// A shelf takes no more blocks once it has this many bytes.
 const MOST_KEPT: usize = 1 << 20;
 
@@ -29,11 +32,15 @@ pub struct Recycling;
 /// The number of a block's shelf, and what the system is asked for.
 #[inline(always)]
 fn shelf_for(layout: Layout) -> Option<(usize, Layout)> {
-    if layout.size() > LARGEST || layout.align() > SMALLEST {
-        return None;
-    }
-    let shelf = (usize::BITS - (layout.size().wrapping_sub(1) / SMALLEST).leading_zeros()) as usize;
-    Some((shelf, Layout::from_size_align(SMALLEST << shelf, SMALLEST).ok()?))
+    let last_byte = layout.size().wrapping_sub(1);
+    let (shelf, size) = match last_byte {
+        _ if layout.align() > SMALLEST => return None,
+        ..LARGEST_STEPPED => (last_byte / SMALLEST, (last_byte | (SMALLEST - 1)) + 1),
+        LARGEST_STEPPED..LARGEST => (STEPPED + (last_byte / LARGEST_STEPPED).ilog2() as usize, 2 << last_byte.ilog2()),
+        _ => return None,
+    };
+    // SAFETY: the alignment is a power of two, and the size is at most `LARGEST`.
+    Some((shelf, unsafe { Layout::from_size_align_unchecked(size, SMALLEST) }))
 }
 
 // SAFETY: every block comes from `System`, with a layout that depends only on the one asked for and is at least as

@@ -139,6 +139,14 @@ impl Heap {
         Some(part.as_ptr() as i64)
     }
 
+    /// As `lend`, for a part of a value that outlives the heap's objects anyway. It must not be empty.
+    #[inline]
+    pub fn borrow<T>(&mut self, part: &[T]) -> i64 {
+        self.note_block(part.as_ptr() as i64, size_of_val(part), self.mark());
+        part.as_ptr() as i64
+    }
+
+    #[inline]
     fn note_block(&mut self, first: i64, bytes: usize, mark: i64) {
         if CHECKS_ACCESSES {
             self.blocks.entry(first).or_insert((first + bytes as i64, mark));

@@ -14,7 +14,7 @@ use crate::eval::{Instance, Oracle};
 use crate::ir::{ConstId, Needs};
 use crate::lower::repr::{Form, Geometry, Repr};
 use crate::lower::routine::{Case, Exit, FUEL, Input, Known, Premise, Routine, slot};
-use crate::value::Value;
+use crate::value::{Set, Value};
 
 pub struct Compiled {
     // It is dropped before the routine that it refers to.
@@ -204,6 +204,13 @@ fn constant(
     laid_out: &mut Option<Arc<Mutex<LaidOut>>>,
 ) -> Option<i64> {
     let value = instance.available(id)?;
+    // The case keeps its constants for as long as a routine is loaded with them.
+    if let (Form::Cells, Some(Set::Cells(cells))) = (&repr.form, value.set())
+        && cells.shape() == maker.geometry.shape
+        && let words @ [_, ..] = cells.words()
+    {
+        return Some(maker.heap.borrow(words));
+    }
     let is_quick = repr.is_plain() || matches!(repr.form, Form::Cells | Form::Field { is_narrow: true, .. });
     if is_quick || instance.program.constants[id].needs.any_of(Needs::PARAM) {
         return maker.word(value, repr);

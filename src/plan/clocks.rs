@@ -1,7 +1,7 @@
 //! Which clock is the cost of an edge, and what a state keeps of each.
 
 use super::{Method, Purpose, Request};
-use crate::analysis::{ClockUse, Readers, clock_use};
+use crate::analysis::{Readers, Used, clock_use};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::eval::Instance;
 use crate::ir::{Clock, Expr, Question, Rank, Wanted};
@@ -10,15 +10,15 @@ use crate::layout::Keep;
 /// How the rules and the question use a clock.
 #[inline]
 pub fn use_of<'p>(
-    instance: &'p Instance<'p>,
-    question: &'p Question,
-    own_goal: Option<&'p Expr>,
+    instance: &Instance<'p>,
+    question: &Question,
+    own_goal: Option<&Expr>,
     clock: Clock,
     prunes_when: bool,
-) -> ClockUse {
+) -> Used<'p> {
     let program = instance.program;
     if !program.rules.clocks.contains(&clock) {
-        return ClockUse::UNUSED;
+        return Used::NOT;
     }
     let goal = own_goal.or(question.goal.as_ref()).or(program.rules.goal.as_ref());
     clock_use(instance, clock, Readers { goal, subject: evaluated_subject(question), prunes_when })
@@ -52,7 +52,7 @@ fn is_less(rank: &Rank, clock: Clock) -> bool {
 pub(super) struct Situation<'a, 'p> {
     pub request: &'a Request<'a, 'p>,
     pub method: Method,
-    pub uses: &'a [ClockUse; 3],
+    pub uses: &'a [Used<'p>; 3],
     /// See `Plan::dives`.
     pub dives: bool,
 }

@@ -1,12 +1,13 @@
 //! Which engine runs, and why.
 
 use super::{Method, Purpose, Request};
-use crate::analysis::ClockUse;
+use crate::analysis::Used;
 use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::engines::{self, ASTAR, BFS, DFS, DIJKSTRA, Engine};
 use crate::ir::{Accepted, Clock, EngineId, Place, Program, Question, Stmt, VariableForm, Wanted};
-use crate::layout::Model;
+use crate::layout::{Keep, Model};
+use crate::options::Backend;
 
 /// An engine that the spec, a flag or a program asked for.
 #[derive(Clone, Copy)]
@@ -53,7 +54,7 @@ pub(super) fn dives(
     named: Option<&Named>,
     has_trail: bool,
     has_estimate: bool,
-    uses: &[ClockUse; 3],
+    uses: &[Used; 3],
 ) -> bool {
     let (query, variables) = (request.query, &request.query.rules().variables);
     let takes_any = query.instance.program.accepted == Accepted::Any && request.wanted() == Wanted::BestRoute;
@@ -111,10 +112,27 @@ fn unbidden(request: &Request, method: Method, model: &Model) -> (EngineId, &'st
         Method::Engine if model.has_trail && wants_any_route => {
             (DFS, "any route will do, and trails are too many to keep")
         }
+        Method::Engine if wants_any_route && request.purpose == Purpose::Answer && has_few_states(request, model) => {
+            (DFS, "any route will do, and the states are too few to get lost in")
+        }
         _ if model.measure.is_none() => (BFS, "the question needs no costs"),
         _ if model.uniform_cost.is_some() => (BFS, "all moves cost the same"),
         _ => (DIJKSTRA, "the moves differ in cost"),
     }
+}
+
+/// Going deep mostly meets a goal sooner, and at worst goes through these few. A larger grid is sooner flooded.
+fn has_few_states(request: &Request, model: &Model) -> bool {
+    const MOST_CELLS: i64 = 1 << 8;
+    const MOST_STATES: i64 = 1 << 12;
+    let Request { query, options, .. } = request;
+    let is_plain = model.measure.is_none() && model.ranks.is_empty() && query.rules().variables.is_empty();
+    if !is_plain || options.backend != Backend::Auto || options.is_customised() {
+        return false;
+    }
+    let cells = query.instance.shape().ok().map(|shape| shape.size() as i64).filter(|&cells| cells <= MOST_CELLS);
+    let with_clock = |states: i64, keep: &Keep| states.checked_mul(keep.period?.phases());
+    cells.and_then(|cells| model.clocks.iter().try_fold(cells, with_clock)).is_some_and(|states| states <= MOST_STATES)
 }
 
 /// Why a named engine cannot run, if it cannot.

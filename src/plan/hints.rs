@@ -4,7 +4,7 @@
 //! question is about, so there it lapses.
 
 use super::{Method, Request};
-use crate::analysis::{ClockUse, Query};
+use crate::analysis::{Query, Used};
 use crate::ir::{Clock, Expr, Kind, Needs, Rank, Sound, Trend, Wanted, trend};
 use crate::options::Hint;
 
@@ -24,7 +24,7 @@ pub(super) fn estimate_holds(query: &Query) -> bool {
 }
 
 /// The measures of `prune dominated` that apply.
-pub(super) fn ranks<'p>(request: &Request<'_, 'p>, method: Method, uses: &[ClockUse; 3]) -> Vec<&'p Rank> {
+pub(super) fn ranks<'p>(request: &Request<'_, 'p>, method: Method, uses: &[Used; 3]) -> Vec<&'p Rank> {
     let query = request.query;
     let needs_every_route = matches!(method, Method::Record | Method::BestRoutes);
     if needs_every_route || !request.allows(Hint::Dominated) || !dominance_holds(query, uses) {
@@ -52,7 +52,7 @@ pub(super) fn earlier_is_better(request: &Request, method: Method) -> bool {
         && rank.measure.clock() == Some(Clock::Time)
 }
 
-fn dominance_holds(query: &Query, uses: &[ClockUse; 3]) -> bool {
+fn dominance_holds(query: &Query, uses: &[Used; 3]) -> bool {
     let question = query.question;
     let ranks = &query.instance.program.hints.ranks;
     let trend_of = |expr: &Option<Expr>| expr.as_ref().map_or(Trend::Flat, |expr| trend(expr, ranks));
@@ -80,7 +80,7 @@ fn follows_the_params(query: &Query, hint: &Expr) -> bool {
     params.all(|&id| program.reaches(hint, &mut |part| matches!(part.kind, Kind::Const(used) if used == id)))
 }
 
-fn is_unbounded(rank: &Rank, query: &Query, uses: &[ClockUse; 3]) -> bool {
+fn is_unbounded(rank: &Rank, query: &Query, uses: &[Used; 3]) -> bool {
     let needs = rank.measure.needs;
     let mut variables = query.rules().variables.iter().enumerate();
     let reads_any_number =

@@ -11,11 +11,11 @@ pub use engine::{EngineChoice, cannot_find_least};
 pub use method::Method;
 pub use rules::{cuts, facts};
 
-use crate::analysis::{ClockUse, Query, uniform_step};
+use crate::analysis::{Query, Used, uniform_step};
 use crate::budget::Stop;
 use crate::ir::{Clock, RuleId, Wanted};
 use crate::kernel::Period;
-use crate::layout::Model;
+use crate::layout::{Keep, Model};
 use crate::options::{Hint, Options, Switch};
 
 /// What a plan is for, beyond its question.
@@ -53,7 +53,7 @@ pub struct Plan<'p> {
     pub method: Method,
     pub engine: EngineChoice<'p>,
     pub model: Model<'p>,
-    pub uses: [ClockUse; 3],
+    pub uses: [Used<'p>; 3],
     pub rules: Vec<RuleId>,
     /// The rules that were given to `Options` run too.
     pub has_custom_rules: bool,
@@ -87,11 +87,13 @@ pub fn plan<'p>(query: &Query<'p>, options: &'p Options, purpose: Purpose) -> Re
     let has_estimate = request.allows(Hint::Estimate) && hints::estimate_holds(query);
     let is_time_settled = hints::earlier_is_better(&request, method)
         && (purpose == Purpose::Share || uniform_step(&query.instance, Clock::Time)? != Some(1));
-    let uses = Clock::ALL.map(|clock| match clock {
-        // No state keeps the time and no plane can stand for it, so it does not matter how the rules use it.
-        Clock::Time if is_time_settled => ClockUse::UNUSED,
-        _ => use_of(&query.instance, query.question, query.goal, clock, prunes_when),
-    });
+    let mut uses = [Used::NOT; 3];
+    for clock in Clock::ALL {
+        // If no state keeps the time and no plane can stand for it, it does not matter how the rules use it.
+        if clock != Clock::Time || !is_time_settled {
+            uses[clock as usize] = use_of(&query.instance, query.question, query.goal, clock, prunes_when);
+        }
+    }
     // The analysis takes a constant that the budget cut short for one that fails.
     if uses.iter().any(|used| used.is_guess) {
         query.instance.budget.check()?;
@@ -104,7 +106,10 @@ pub fn plan<'p>(query: &Query<'p>, options: &'p Options, purpose: Purpose) -> Re
     let ignores_costs = named.as_ref().is_none_or(|named| named.engine.abilities().ignores_costs);
     let orders_by_estimate = has_estimate && (named.is_none() || !ignores_costs);
     let measure = situation.measure(&ranks, orders_by_estimate, ignores_costs);
-    let clocks = Clock::ALL.map(|clock| situation.keep(clock, measure, &mut ranks));
+    let mut clocks = [Keep::NOTHING; 3];
+    for clock in Clock::ALL {
+        clocks[clock as usize] = situation.keep(clock, measure, &mut ranks);
+    }
     let uniform_cost = match measure {
         Some(clock) => uniform_step(&query.instance, clock)?,
         None => Some(0),

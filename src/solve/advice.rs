@@ -2,7 +2,7 @@
 //!
 //! To add some, write a function of a [`Search`] and list it in [`CHECKS`]. It runs for every case, so keep it cheap.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use crate::budget::Budget;
 use crate::diagnostic::{Code, Diagnostic, Span};
@@ -22,6 +22,15 @@ const MOST_CELLS: usize = 16;
 struct Asking<'p> {
     question: &'p Question,
     arguments: Vec<Expr>,
+    /// Present if all cases get the same advice; it is set once one has been checked.
+    is_done: Option<AtomicBool>,
+}
+
+impl<'p> Asking<'p> {
+    fn new(program: &Program, question: &'p Question, arguments: Vec<Expr>) -> Self {
+        let is_alike = arguments.is_empty() && goes_by_tiles_alone(program, question);
+        Asking { question, arguments, is_done: is_alike.then(AtomicBool::default) }
+    }
 }
 
 /// What a check looks at: one question, asked of one case.
@@ -72,8 +81,15 @@ impl<'p> Adviser<'p> {
         let mut found = Vec::new();
         for asking in &self.askings {
             let settings = &asking.question.settings;
+            if asking.is_done.as_ref().is_some_and(|is_done| is_done.load(Ordering::Relaxed)) {
+                continue;
+            }
             if settings.is_empty() {
                 self.check(case, asking, &mut found);
+                // Threads finish out of order, and advice must name the first case that earns it.
+                if let Some(is_done) = asking.is_done.as_ref().filter(|_| case.case == 1) {
+                    is_done.store(true, Ordering::Relaxed);
+                }
                 continue;
             }
             let values = asking.arguments.iter().take(settings.len()).map(|argument| case.fixed(argument));
@@ -123,8 +139,35 @@ fn is_surely_off_grid(goal: &Expr) -> bool {
     matches!(cell.op(), Some((Op::MakeCell, axes)) if axes.iter().enumerate().any(is_off))
 }
 
+/// Whether the start and the goal are tiles of one glyph that every grid has, and only tiles say what is passable.
+fn goes_by_tiles_alone(program: &Program, question: &Question) -> bool {
+    let tile_of =
+        |set: &Expr| program.tiles.iter().find(|tile| matches!(set.kind, Kind::Const(id) if id == tile.cells));
+    let is_landmark = |set: &Expr| {
+        tile_of(set).is_some_and(|tile| tile.at_least_once && matches!(tile.ranges[..], [(low, high)] if low == high))
+    };
+    let goal = question.goal.as_ref().or(program.rules.goal.as_ref());
+    let is_goal_a_landmark = matches!(goal.and_then(Expr::op), Some((Op::In, [walker, set, ..])) if matches!(walker.kind, Kind::Pos) && is_landmark(set));
+    let mut conditions = program.rules.passable.iter().chain(&program.rules.avoid).filter_map(lasting_condition);
+    is_goal_a_landmark
+        && program.rules.start.as_ref().is_some_and(is_landmark)
+        && conditions.all(|(condition, _)| reads_only_tiles(program, condition))
+}
+
+fn reads_only_tiles(program: &Program, expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Pos | Kind::Lit(Value::Bool(_)) | Kind::Op(Op::Tile(_), _) => true,
+        Kind::Const(id) => program.constants[*id].definition.as_ref().is_some_and(|it| reads_only_tiles(program, it)),
+        Kind::Op(Op::In | Op::Not | Op::Union | Op::Intersect | Op::Difference, parts) => {
+            parts.iter().all(|part| reads_only_tiles(program, part))
+        }
+        Kind::If(parts) => parts.iter().all(|part| reads_only_tiles(program, part)),
+        _ => false,
+    }
+}
+
 fn askings(program: &Program) -> Vec<Asking<'_>> {
-    let plain = || Asking { question: &program.questions[Program::BEST_ROUTE], arguments: vec![] };
+    let plain = || Asking::new(program, &program.questions[Program::BEST_ROUTE], vec![]);
     let is_known = |argument: &Expr| argument.is_fixed() && !argument.needs.any_of(Needs::ANSWER);
     let mut asks_plainly = program.outputs.is_empty();
     let mut askings = Vec::new();
@@ -135,7 +178,7 @@ fn askings(program: &Program) -> Vec<Asking<'_>> {
                 if arguments.is_empty() && question.goal.is_none() {
                     asks_plainly = true;
                 } else if askings.len() < MOST_ASKINGS && arguments.iter().all(is_known) {
-                    askings.push(Asking { question, arguments: arguments.clone() });
+                    askings.push(Asking::new(program, question, arguments.clone()));
                 }
             }
             false

@@ -1,5 +1,6 @@
 //! A set of a grid's cells, one bit each, in reading order.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -126,11 +127,7 @@ impl CellSet {
     }
 
     pub fn len(&self) -> usize {
-        match self.words() {
-            // Without the processor's own count, the usual lone member is sooner told apart.
-            &[word] if word & word.wrapping_sub(1) == 0 => usize::from(word != 0),
-            words => count_ones(words),
-        }
+        count_ones(self.words())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -142,6 +139,21 @@ impl CellSet {
             #[inline(always)]
             || self.words.iter().zip(other.words()).fold(0, |any, (a, b)| any | a & b) != 0,
         )
+    }
+
+    /// How the lists of their members compare. They must be on one grid.
+    pub fn compare(&self, other: &CellSet) -> Ordering {
+        let Some(word) = self.words.iter().zip(other.words()).position(|(a, b)| a != b) else { return Ordering::Equal };
+        let bit = (self.words[word] ^ other.words[word]).trailing_zeros();
+        let goes_on =
+            |set: &CellSet| set.words[word] >> bit != 0 || set.words[word + 1..].iter().any(|&bits| bits != 0);
+        // The set that lacks the first member in which they differ comes later, unless it ends there.
+        match self.words[word] >> bit & 1 == 1 {
+            true if goes_on(other) => Ordering::Less,
+            true => Ordering::Greater,
+            false if goes_on(self) => Ordering::Greater,
+            false => Ordering::Less,
+        }
     }
 
     /// The first member that `other` has too.

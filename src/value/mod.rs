@@ -15,7 +15,7 @@ pub use map::{Field, FieldData, Map};
 use num_bigint::BigUint;
 use num_rational::BigRational;
 pub use set::Set;
-use triomphe::Arc;
+use triomphe::{Arc, UniqueArc};
 
 use crate::diagnostic::words::clip;
 
@@ -105,6 +105,16 @@ impl From<BigUint> for Value {
 }
 
 impl Value {
+    /// A set of cells whose words `fill` writes where they will stay.
+    #[inline(always)]
+    pub fn cells_with(shape: Shape, fill: impl FnOnce(&mut [u64])) -> Value {
+        let mut set = UniqueArc::new(Set::Cells(CellSet::empty(shape)));
+        if let Set::Cells(cells) = &mut *set {
+            fill(cells.words_mut());
+        }
+        Value::Set(set.shareable())
+    }
+
     #[inline]
     pub fn scalar(&self) -> Option<(Scalar, i64)> {
         match *self {

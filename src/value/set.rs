@@ -121,6 +121,7 @@ impl Ord for Set {
     fn cmp(&self, other: &Self) -> Ordering {
         match (self, other) {
             (Set::Range(_, a, b), Set::Range(_, c, d)) if a <= b && c <= d => (a, b).cmp(&(c, d)),
+            (Set::Cells(a), Set::Cells(b)) if a.shape() == b.shape() => a.compare(b),
             _ => self.iter().cmp(other.iter()),
         }
     }

@@ -156,7 +156,7 @@ impl Explorer<'_> {
         for (pos, variables) in cells.into_iter().flat_map(|pos| firsts.iter().map(move |variables| (pos, variables))) {
             let mut state = State { pos, clocks: [0; 3], variables: variables.clone(), trail: None };
             if rules.no_revisits.is_some() {
-                state.trail.insert(CellSet::empty(shape)).insert(shape.delta(pos) as usize);
+                state.trail.insert(CellSet::empty(shape).into()).insert(shape.delta(pos) as usize);
             }
             let mut eval = Eval::new(instance, &mut frame);
             eval.enter(&state);

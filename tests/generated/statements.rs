@@ -172,7 +172,8 @@ impl Writer {
                 ]);
                 let over = self.expr(collection);
                 let member = self.bind("x", collection.member(), false);
-                format!("for {member} in {over} {}", self.block(within))
+                // Draws multiply a move's outcomes, so one in a loop could make millions.
+                format!("for {member} in {over} {}", self.without(CHANCE, |this| this.block(within)))
             }
             Statement::While => {
                 let rounds = self.bind("y", Sort::Int, false);

@@ -11,7 +11,7 @@ mod usage;
 use arithmetic::{is_arithmetic, join};
 use memo::{Fact, Key, Memo};
 use rustc_hash::FxHashMap;
-pub use usage::ClockUse;
+pub use usage::{ClockUse, Used};
 
 use super::bounds::{Bounds, FAR, Line, Range, lcm};
 use crate::diagnostic::Span;
@@ -68,7 +68,7 @@ pub struct Readers<'p> {
 }
 
 /// The use of `clock` in a step, in the goal, in the hints and in the subject.
-pub fn clock_use<'p>(instance: &'p Instance<'p>, clock: Clock, readers: Readers<'p>) -> ClockUse {
+pub fn clock_use<'p>(instance: &Instance<'p>, clock: Clock, readers: Readers) -> Used<'p> {
     let Program { rules, hints, clock_uses, .. } = instance.program;
     let memo = clock_uses.peek::<Memo>();
     let goals = readers.goal.into_iter().chain(&rules.arrive_when).map(|goal| (goal, Sense::Helps));
@@ -78,11 +78,11 @@ pub fn clock_use<'p>(instance: &'p Instance<'p>, clock: Clock, readers: Readers<
     let step_needs = memo.map_or_else(|| rules.needs(), |memo| memo.step_needs(rules));
     let is_read_by_moves = step_needs.any_of(clock.needs());
     if !is_read_by_moves && !others.clone().any(|(expr, _)| expr.needs.any_of(clock.needs())) {
-        return ClockUse::UNUSED;
+        return Used::NOT;
     }
     let key = Key::new(clock, readers);
     if let Some(used) = memo.and_then(|memo| memo.recall(key, instance)) {
-        return used.clone();
+        return Used::Known(used);
     }
     let mut analysis = Analysis {
         instance,
@@ -111,7 +111,7 @@ pub fn clock_use<'p>(instance: &'p Instance<'p>, clock: Clock, readers: Readers<
     if let Some(memo) = memo {
         memo.remember(key, analysis.facts, &analysis.found);
     }
-    analysis.found
+    Used::Found(Box::new(analysis.found))
 }
 
 /// A variable that is assigned once in a step is either in its domain or about to be an error.

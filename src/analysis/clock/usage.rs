@@ -20,6 +20,28 @@ pub struct ClockUse {
     pub is_guess: bool,
 }
 
+/// A use that may be one of those which the program remembers. It is small, since every case has three.
+pub enum Used<'p> {
+    Known(&'p ClockUse),
+    Found(Box<ClockUse>),
+}
+
+impl Used<'_> {
+    pub const NOT: Self = Used::Known(&ClockUse::UNUSED);
+}
+
+impl std::ops::Deref for Used<'_> {
+    type Target = ClockUse;
+
+    #[inline]
+    fn deref(&self) -> &ClockUse {
+        match self {
+            Used::Known(used) => used,
+            Used::Found(used) => used,
+        }
+    }
+}
+
 impl ClockUse {
     pub const UNUSED: ClockUse = ClockUse {
         threshold: 0,

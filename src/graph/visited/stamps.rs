@@ -19,9 +19,19 @@ struct Sheet {
     used: usize,
 }
 
+/// A sheet is cleared when its stamps run out, so small searches have their own, and do not use up those of a large one.
+const KEY_BITS_PER_SHEET: u32 = 4;
+const SHEETS: usize = (MOST_KEY_BITS / KEY_BITS_PER_SHEET) as usize - 1;
+
 thread_local! {
     /// `None` while a search has it.
-    static SHEET: Cell<Option<Sheet>> = const { Cell::new(Some(Sheet { bytes: Vec::new(), stamp: 0, used: 0 })) };
+    static SHEET: [Cell<Option<Sheet>>; SHEETS] =
+        const { [const { Cell::new(Some(Sheet { bytes: Vec::new(), stamp: 0, used: 0 })) }; SHEETS] };
+}
+
+#[inline]
+fn sheet_for(keys: usize) -> usize {
+    (keys.trailing_zeros().div_ceil(KEY_BITS_PER_SHEET) as usize).saturating_sub(2)
 }
 
 pub struct Stamps {
@@ -36,7 +46,8 @@ impl Stamps {
         if key_bits > MOST_KEY_BITS {
             return None;
         }
-        let (keys, mut sheet) = (1 << key_bits, SHEET.try_with(Cell::take).ok()??);
+        let keys = 1 << key_bits;
+        let mut sheet = SHEET.try_with(|sheets| sheets[sheet_for(keys)].take()).ok()??;
         if sheet.bytes.len() < keys {
             sheet = Sheet { bytes: vec![0; keys], stamp: 0, used: 0 };
         }
@@ -70,6 +81,6 @@ impl Stamps {
 impl Drop for Stamps {
     fn drop(&mut self) {
         // A thread that is ending keeps nothing.
-        let _ = SHEET.try_with(|sheet| sheet.set(Some(std::mem::take(&mut self.sheet))));
+        let _ = SHEET.try_with(|sheets| sheets[sheet_for(self.keys)].set(Some(std::mem::take(&mut self.sheet))));
     }
 }
