@@ -78,7 +78,8 @@ pub fn mark_numbers_between(numbers: &[i64], low: i64, high: i64, bits: &mut [u6
 
 /// Has bit `i` set wherever `low <= bytes[i] <= high`. It needs no call, so it suits a few words.
 #[inline]
-pub fn bytes_between(bytes: &[u8; 64], low: u8, high: u8) -> u64 {
+pub fn bytes_between<const N: usize>(bytes: &[u8; N], low: u8, high: u8) -> u64 {
+    const { assert!(N <= 64 && N.is_multiple_of(16)) };
     #[cfg(target_arch = "x86_64")]
     let marks = |quarter: &[u8; 16]| {
         use std::arch::x86_64::*;

@@ -77,7 +77,7 @@ pub fn plain_row(bytes: &[u8], row: &mut [i64]) -> Option<usize> {
 /// Gives their count, and their length with the spaces.
 #[inline(always)]
 pub fn short_numbers(bytes: &[u8], row: &mut [i64]) -> (usize, usize) {
-    let (Some(bytes), Some(block)) = (bytes.first_chunk::<{ BLOCK + WINDOW }>(), bytes.first_chunk()) else {
+    let (Some(bytes), Some(block)) = (bytes.first_chunk::<{ BLOCK + WINDOW }>(), bytes.first_chunk::<BLOCK>()) else {
         return (0, 0);
     };
     let (spaces, digits) = (bytes_between(block, b' ', b' '), bytes_between(block, b'0', b'9'));

@@ -11,12 +11,16 @@ use crate::ir::{MapRead, Token, check_tiles};
 use crate::limits;
 use crate::value::{CellSet, Field, FieldData, Map, Scalar, Set, Shape, Value, is_glyph_modifier};
 
+/// Short rows are copied in blocks, which may run past the last cell.
+const SPARE_BYTES: usize = 32;
+
 impl<'p> Reader<'p> {
     /// `is_last`: nothing in the input can follow this map.
     pub(super) fn map(&mut self, map: &MapRead, case: &mut Instance<'p>, is_last: bool) -> Result<(), Stop> {
         let shape = self.stated_shape(map, case)?;
         let is_by_line = map.is_grid && map.token == Token::Glyph && self.is_glyph(' ');
-        let data = FieldData::Narrow(Vec::with_capacity(shape.map_or(0, |shape| shape.size().min(1 << 24))));
+        let data =
+            FieldData::Narrow(Vec::with_capacity(shape.map_or(0, |shape| shape.size().min(1 << 24) + SPARE_BYTES)));
         let mut places = std::mem::take(&mut self.row_places);
         places.clear();
         let mut rows = Rows { map, data, places, shape, is_by_line, sheet: None, packed: None, are_cells_placed: true };

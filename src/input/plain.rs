@@ -50,15 +50,24 @@ impl Plain {
 fn read_all<'p>(forms: impl ExactSizeIterator<Item = &'p Plain>, numbers: &mut Numbers) -> Option<Value> {
     let mut values = Vec::with_capacity(forms.len());
     for form in forms {
-        values.push(form.read(numbers)?);
+        match form {
+            // A value that is made where it is put need not wait to be copied.
+            Plain::Number(range) => values.push(Value::Int(numbers.next().filter(|number| range.contains(number))?)),
+            _ => values.push(form.read(numbers)?),
+        }
     }
     Some(values.into())
 }
 
 #[inline(never)]
 fn read_numbers(count: usize, range: &RangeInclusive<i64>, numbers: &mut Numbers) -> Option<Value> {
-    let mut row = vec![0; count];
-    numbers.fill(&mut row)?;
-    let are_inside = row.iter().all(|number| range.contains(number));
-    are_inside.then(|| row.iter().copied().map(Value::Int).collect::<Vec<_>>().into())
+    const RUN: usize = 32;
+    let (mut values, mut run) = (Vec::with_capacity(count), [0; RUN]);
+    while values.len() < count {
+        let run = &mut run[..RUN.min(count - values.len())];
+        numbers.fill(run)?;
+        run.iter().all(|number| range.contains(number)).then_some(())?;
+        values.extend(run.iter().copied().map(Value::Int));
+    }
+    Some(values.into())
 }

@@ -8,6 +8,7 @@ use super::sources::{Sources, line_too_long};
 use crate::budget::{Budget, Stop};
 use crate::diagnostic::{Excerpt, Quotation};
 use crate::limits;
+use crate::simd::bytes_between;
 
 const CHUNK: usize = 64 << 10;
 /// How much text before the cursor is kept, for messages to quote.
@@ -331,20 +332,21 @@ impl<'r> Scanner<'r> {
     }
 
     /// Takes up to `most` lines of `length` characters that have already arrived, and appends their text and their
-    /// places. Returns false, and takes none, if they are not all plain ASCII.
+    /// places. Returns false if it stopped at one that is not plain ASCII.
     pub fn plain_lines(&mut self, length: usize, most: usize, text: &mut Vec<u8>, places: &mut Vec<Piece>) -> bool {
-        let (lines, before) = (self.ahead().chunks_exact(length + 1).take(most), text.len());
-        lines.take_while(|line| line[length] == b'\n').for_each(|line| text.extend_from_slice(&line[..length]));
-        if !is_plain(&text[before..]) {
-            text.truncate(before);
-            return false;
-        }
-        let mut start = self.cursor;
-        for _ in text[before..].chunks_exact(length) {
+        let (mut rest, mut start) = (&self.buffer[self.cursor.offset - self.base..self.filled], self.cursor);
+        for _ in 0..most {
+            if rest.get(length) != Some(&b'\n') {
+                break;
+            }
+            if !append_if_plain(rest, length, text) {
+                return false;
+            }
             places.push(Piece { start, length });
             self.cursor = Cursor { offset: start.offset + length, after_return: false, ..start };
             let offset = start.offset + length + 1;
             start = Cursor { offset, line: start.line + 1, line_start: offset, after_return: false };
+            rest = &rest[length + 1..];
         }
         true
     }
@@ -473,6 +475,21 @@ impl<'r> Scanner<'r> {
         };
         Some((place.file, quotation))
     }
+}
+
+/// Appends the first so many bytes if they are plain, and returns whether they are.
+#[inline(always)]
+fn append_if_plain(bytes: &[u8], length: usize, text: &mut Vec<u8>) -> bool {
+    // A short row is copied and tested as a whole block, which takes no call and no loop.
+    if let Some(block) = bytes.first_chunk::<32>().filter(|block| length < block.len()) {
+        let is_plain = bytes_between(block, b'!', b'~').trailing_ones() as usize >= length;
+        let kept = text.len() + if is_plain { length } else { 0 };
+        text.extend_from_slice(block);
+        text.truncate(kept);
+        return is_plain;
+    }
+    let row = Some(&bytes[..length]).filter(|row| is_plain(row));
+    row.inspect(|row| text.extend_from_slice(row)).is_some()
 }
 
 /// Whether every byte is a visible ASCII character.

@@ -23,8 +23,11 @@ pub struct BreadthFirst {
 
 impl BreadthFirst {
     /// Searches for the cost of a route.
+    #[inline(always)]
     pub fn run(graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Self, Stop> {
-        Self::new(graph, None, false, meter)?.search(graph, aim, meter)
+        let mut search = Self::new(graph, None, false, meter)?;
+        search.search(graph, aim, meter)?;
+        Ok(search)
     }
 
     /// The first route that the search meets, among the states that `visited` lets through.
@@ -33,7 +36,8 @@ impl BreadthFirst {
         visited: Option<Visited>,
         meter: &mut Meter,
     ) -> Result<Option<States>, Stop> {
-        let search = Self::new(graph, visited, true, meter)?.search(graph, Aim::Any, meter)?;
+        let mut search = Self::new(graph, visited, true, meter)?;
+        search.search(graph, Aim::Any, meter)?;
         Ok(search.goal.map(|(_, place)| search.queue.reached.route_to(place)))
     }
 
@@ -41,6 +45,7 @@ impl BreadthFirst {
         self.goal.map(|(cost, _)| cost)
     }
 
+    #[inline(always)]
     fn new(
         graph: &mut dyn StateGraph,
         visited: Option<Visited>,
@@ -58,7 +63,7 @@ impl BreadthFirst {
         Ok(BreadthFirst { visited, queue, keeps_all, is_uniform, drops_bettered, goal: None, batch, marks: vec![] })
     }
 
-    fn search(mut self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Self, Stop> {
+    fn search(&mut self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<(), Stop> {
         let takes_the_first = self.is_uniform || aim == Aim::Any;
         while !self.queue.waiting().is_empty() {
             // Left alone, states that are bettered would multiply, so a long queue goes a layer at a time.
@@ -75,7 +80,7 @@ impl BreadthFirst {
             }
             self.expand_layer(graph, meter)?;
         }
-        Ok(self)
+        Ok(())
     }
 
     fn run_queue(&mut self, graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Advance, Stop> {

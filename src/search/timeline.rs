@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use super::BATCH;
 use crate::budget::Stop;
-use crate::graph::{Batch, Cost, Edges, Meter, Order, Profile, StateGraph, States, Visited};
+use crate::graph::{Batch, Cost, Edges, Meter, Profile, StateGraph, States, Visited};
 
 struct Tick {
     visited: Visited,
@@ -32,7 +32,7 @@ impl Calendar {
         let (profile, spare) = (self.profile, &mut self.spare);
         self.ticks.entry(time).or_insert_with(|| {
             spare.pop().unwrap_or_else(|| Tick {
-                visited: Visited::shaped(Profile { density: profile.density.at_one_cost(), ..profile }, Order::Equal),
+                visited: Visited::for_one_cost(profile),
                 arrivals: Edges::shaped(profile),
                 unsifted: None,
             })
@@ -155,5 +155,6 @@ pub fn states_at<G: StateGraph>(
         }
         calendar.pass(now);
     }
+    calendar.spare.into_iter().for_each(|tick| tick.visited.retire());
     Ok(())
 }

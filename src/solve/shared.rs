@@ -316,7 +316,10 @@ impl Forward<'_> {
         self.search.next();
         let mut batch = self.search.batch.batch();
         marks.clear();
-        self.graph.goals(batch, marks)?;
+        let query = &self.graph.reference.query;
+        if query.exactly_at.is_some() || !query.rules().arrive_when.is_empty() {
+            self.graph.goals(batch, marks)?;
+        }
         // Elsewhere a search of its own would not work the key out, and that may fail.
         let mut ends = batch.alike();
         if marks.contains(&false) {

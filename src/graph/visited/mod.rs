@@ -3,6 +3,7 @@
 //! A table begins hashed, unless a flat one is small, and turns flat once the search is long enough to pay for that.
 
 mod costs;
+mod emptied;
 mod encoding;
 mod sift;
 mod stamps;
@@ -22,6 +23,7 @@ use super::marks::{MOST_KEY_WORDS, MarkTable};
 use super::slots::Slots;
 use super::{Batch, Cost, KeySet, Meter, Profile, StateGraph, StateTable};
 use crate::budget::Stop;
+use crate::simd::wide;
 
 /// The table of states that a search has seen. It applies the spec's `prune dominated`.
 pub struct Visited {
@@ -146,6 +148,23 @@ impl Visited {
         }
     }
 
+    /// For states that all have one cost. It may be emptied by `forget`, and then given up by `retire`.
+    pub(crate) fn for_one_cost(profile: Profile) -> Self {
+        let profile = Profile { density: profile.density.at_one_cost(), ..profile };
+        let has_one_rank = profile.ranks == 1 && profile.cost_items == 1;
+        match profile.density.key_bits.filter(|_| has_one_rank).and_then(emptied::take) {
+            Some(marks) => Self::with_table(Table::Ranks(marks), profile, Order::Equal),
+            None => Self::shaped(profile, Order::Equal),
+        }
+    }
+
+    /// Leaves a table that is empty to a later search.
+    pub(crate) fn retire(self) {
+        if let Table::Ranks(marks) = self.table {
+            emptied::put(marks);
+        }
+    }
+
     /// For a search that takes its states in order of cost, calls `settle` on each, and never asks for a cost again.
     pub(crate) fn for_settling(profile: Profile) -> Self {
         let Some(trial) = profile.plain_key_bits().and_then(Trial::new) else {
@@ -202,8 +221,11 @@ impl Visited {
         }
         self.flatten_if_due(meter)?;
         let has_the_worst_rank = || {
-            offered.data.iter().fold(false, |any, &word| any | (word == i64::MAX as u64))
-                && offered.data.chunks_exact(profile.words).any(|state| rank_mark(state) == 0)
+            let has_its_word = wide(
+                #[inline(always)]
+                || offered.data.iter().fold(false, |any, &word| any | (word == i64::MAX as u64)),
+            );
+            has_its_word && offered.data.chunks_exact(profile.words).any(|state| rank_mark(state) == 0)
         };
         match &mut self.table {
             Table::Costs(costs) => costs.widen_to(self.width, budget)?,

@@ -123,7 +123,11 @@ impl Visited {
             Table::Ranks(_) | Table::Hashed(_) if profile.ranks > 0 && self.order == Order::Rising => {}
             Table::Ranks(marks) => {
                 let marks = marks.read();
-                states.retain_sized(words, 1, |state, cost| marks.mark(state[0]) <= mark_of(profile, state, cost[0]))
+                let is_best = |state: &[u64], _: &[i64]| marks.mark(state[0]) <= rank_mark(state);
+                match words {
+                    3 => states.retain_sized(3, 1, is_best),
+                    _ => states.retain_sized(words, 1, is_best),
+                }
             }
             Table::Lists(marks) if (words, cost_items) == (1, 2) => {
                 let marks = marks.as_chunks::<2>().0;
@@ -181,6 +185,9 @@ fn sift_hashed<const KEY_WORDS: usize, const WORDS: usize>(
 fn sift_ranked<const WORDS: usize>(marks: &mut Flat<u64>, edges: &mut Edges, first: usize) -> u64 {
     let (mut marks, mut worse) = (marks.open(), 0);
     edges.retain_sized::<WORDS>(first, |states, at, _| {
+        if let Some(later) = states.get(at + PREFETCHED) {
+            marks.prefetch(later[0]);
+        }
         let offer = rank_mark(&states[at]);
         let before = marks.raise(states[at][0], offer);
         worse += u64::from(before > offer);
