@@ -5,7 +5,7 @@ use crate::layout::Layout;
 use crate::value::{CellSet, Shape};
 
 /// Unless a limit on states may stop the search early, only one state in so many is noted.
-const STRIDE: usize = 61;
+const STRIDE: usize = 251;
 
 pub struct Touched {
     pub cells: CellSet,

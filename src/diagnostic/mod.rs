@@ -114,6 +114,8 @@ impl Diagnostic {
         Some((excerpt.file.to_string(), excerpt.line, excerpt.column))
     }
 
+    // Cold, so that code which makes a diagnostic is kept apart from the code that runs.
+    #[cold]
     pub(crate) fn error(code: Code, message: impl Into<String>) -> Self {
         Diagnostic(Box::new(Details {
             severity: Severity::Error,
@@ -127,10 +129,12 @@ impl Diagnostic {
         }))
     }
 
+    #[cold]
     pub(crate) fn warning(code: Code, message: impl Into<String>) -> Self {
         Self::error(code, message).with_severity(Severity::Warning)
     }
 
+    #[cold]
     pub(crate) fn advice(code: Code, message: impl Into<String>) -> Self {
         Self::error(code, message).with_severity(Severity::Advice)
     }

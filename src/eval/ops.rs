@@ -109,6 +109,9 @@ fn general(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Faul
         (Op::Glyphs | Op::Concat | Op::Slice | Op::Group | Op::MapOf, _) => {
             return sequences::apply(op, values, &instance.context());
         }
+        (Op::In | Op::Index | Op::Item(_) | Op::Range | Op::MakeList | Op::MakeSet, _) => {
+            return collections::apply(op, values, instance);
+        }
         _ if let Some(function) = builtins::behind(op) => return (function.meaning)(values, &instance.context()),
         _ => return collections::apply(op, values, instance),
     })

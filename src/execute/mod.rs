@@ -1,6 +1,7 @@
 //! Carries out the plan for one question, on the first back end that takes it, and reports what was done.
 
 mod estimate;
+mod least;
 mod nearby;
 mod report;
 mod route;
@@ -130,6 +131,9 @@ impl<'a, 'p> Search<'a, 'p> {
         if self.plan.method == Method::Strategy {
             return self.guaranteed_cost();
         }
+        if let Some(cost) = self.least_found_before() {
+            return Ok(cost);
+        }
         let engine = self.plan.engine.engine;
         let aim = if self.query.question.demand.wanted == Wanted::AnyRoute { Aim::Any } else { Aim::Least };
         if let Some(cost) = self.nearby(|graph, meter| engine.search(graph, aim, meter))? {
@@ -154,6 +158,9 @@ impl<'a, 'p> Search<'a, 'p> {
             found => found,
         })?;
         cost.into_iter().for_each(|cost| self.hold_estimate_against_cost(cost));
+        if aim == Aim::Any {
+            self.note_if_least(cost);
+        }
         Ok(cost)
     }
 

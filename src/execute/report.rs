@@ -5,7 +5,7 @@ use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::compile::SpecGraph;
 use crate::diagnostic::Diagnostic;
-use crate::graph::Meter;
+use crate::graph::{Cost, Meter};
 use crate::ir::{Clock, EngineId, Wanted};
 use crate::options::{Backend, Hint};
 use crate::plan::{Plan, unbounded};
@@ -22,6 +22,8 @@ pub struct Report {
     pub remarks: Vec<Diagnostic>,
     /// The shortcut that ran last, if one did.
     pub shortcut: Option<Backend>,
+    /// What the search for a plain `solvable` found, if it went in order of a clock.
+    pub least: Option<(Clock, Option<Cost>)>,
     /// If present, the shortcuts that did not fit are added.
     pub ruled_out: Option<Vec<(Backend, Obstacle)>>,
 }

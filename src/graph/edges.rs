@@ -39,6 +39,20 @@ impl Edges {
         self.set_sources(first, 0);
     }
 
+    /// Moves the targets, from `first` on, that do not have this cost to `others`. The rest lose their order and sources.
+    pub(crate) fn part_by_cost(&mut self, first: usize, cost: i64, others: &mut States) {
+        let (words, mut end) = (self.to.sizes().0, self.to.len());
+        let (data, costs) = self.to.first_parts_mut(end);
+        let mut unseen = end;
+        while let Some(index) = costs[first..unseen].iter().rposition(|&own| own != cost).map(|at| first + at) {
+            others.push_items(&data[index * words..][..words], &costs[index..=index]);
+            (end, unseen) = (end - 1, index);
+            copy_row(data, words, end, index);
+            costs[index] = cost;
+        }
+        self.to.set_len(end);
+    }
+
     /// Gives the edges from `first` on this source.
     fn set_sources(&mut self, first: usize, source: u32) {
         let end = self.to.len();

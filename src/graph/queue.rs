@@ -105,7 +105,7 @@ impl Queue {
             Row::PACKED => self.push_packed(batch),
             Row::PLAIN => self.push_rows(Row::PLAIN, batch, estimates),
             Row::ESTIMATED => self.push_rows(Row::ESTIMATED, batch, estimates),
-            Row::PAIR => self.push_rows(Row::PAIR, batch, estimates),
+            Row::PAIR => self.push_pairs(batch),
             row => self.push_rows(row, batch, estimates),
         }
     }
@@ -151,6 +151,18 @@ impl Queue {
             }
         }
         true
+    }
+
+    /// Of costs with two items the first mostly counts the moves, and is then the same for a whole batch.
+    #[inline(always)]
+    fn push_pairs(&mut self, batch: Batch) {
+        let costs = batch.costs.as_chunks::<2>().0;
+        let Some(&[first, _]) = costs.first() else { return };
+        if first <= self.wheel.floor() || costs.iter().any(|cost| cost[0] != first) {
+            return self.push_rows(Row::PAIR, batch, &[]);
+        }
+        let rows = self.wheel.bucket(first, Row::PAIR.len() * batch.len());
+        rows.extend(costs.iter().zip(batch.data).flat_map(|(cost, &state)| [cost[0] as u64, cost[1] as u64, state]));
     }
 
     #[cold]

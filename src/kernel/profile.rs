@@ -142,6 +142,9 @@ pub fn has_path(problem: &PathProblem, mut allowance: u64, meter: &mut Meter) ->
     Ok(Some(false))
 }
 
+/// A small board has no more, and would spend much of its time in growing its tables.
+const USUAL_PROFILES: usize = 28;
+
 /// How many routes take from `fewest` steps up to the problem's own. It saturates. The start must not be the goal.
 pub fn count_paths(problem: &PathProblem, fewest: i64, meter: &mut Meter) -> Result<u128, Stop> {
     meter.kernel = Some("profile");
@@ -153,7 +156,9 @@ pub fn count_paths(problem: &PathProblem, fewest: i64, meter: &mut Meter) -> Res
     // Where any length will do, the steps so far are taken to stay 0.
     let step = i64::from(fewest > 0 || problem.steps < unswept - 1);
     // Each profile comes with the steps that its cells would make as one piece.
-    let (mut profiles, mut next) = (FxHashMap::from_iter([((0u64, -step), 1u128)]), FxHashMap::default());
+    let [mut profiles, mut next] =
+        [(); 2].map(|()| FxHashMap::with_capacity_and_hasher(USUAL_PROFILES, Default::default()));
+    profiles.insert((0u64, -step), 1u128);
     let mut routes = 0u128;
     for (bit, &is_open) in problem.open.iter().enumerate() {
         if bit % (problem.width + 1) == problem.width {

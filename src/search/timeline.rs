@@ -3,6 +3,7 @@
 //! Once those repeat, it skips whole periods. The graph's costs must be times, and a state must fix its own future.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use super::BATCH;
 use crate::budget::Stop;
@@ -22,6 +23,10 @@ struct Calendar {
     spare: Vec<Tick>,
     /// The times that have unsifted arrivals.
     added_to: Vec<i64>,
+    /// What most moves have taken lately.
+    usual_duration: i64,
+    /// The arrivals of those that took another time. It is kept for its memory.
+    strays: States,
 }
 
 /// The coming ticks, each with how far off it is and the words of its states in order.
@@ -53,6 +58,31 @@ impl Calendar {
             let Tick { visited, arrivals, unsifted } = self.tick(time);
             visited.sift_from(arrivals, unsifted.take().unwrap_or_default(), meter)?;
         }
+        Ok(())
+    }
+
+    /// Adds what a batch leads to, of the first of these times. The edges of the usual duration are made in their place.
+    fn expand(
+        &mut self,
+        graph: &mut dyn StateGraph,
+        batch: Batch,
+        times: RangeInclusive<i64>,
+        meter: &mut Meter,
+    ) -> Result<(), Stop> {
+        let (now, mut strays) = (*times.start(), std::mem::replace(&mut self.strays, batch.alike()));
+        let usual = now.saturating_add(self.usual_duration).min(*times.end());
+        let Tick { visited, arrivals, .. } = self.tick(usual);
+        let first = arrivals.to.len();
+        graph.expand(batch, arrivals)?;
+        strays.clear();
+        arrivals.part_by_cost(first, usual, &mut strays);
+        let are_most_strays = strays.len() > arrivals.to.len() - first;
+        visited.sift_from(arrivals, first, meter)?;
+        if are_most_strays {
+            self.usual_duration = strays.batch().spent(0) - now;
+        }
+        self.add(strays.batch(), meter)?;
+        self.strays = strays;
         Ok(())
     }
 
@@ -108,8 +138,15 @@ pub fn states_at<G: StateGraph>(
     visit: &mut super::Visit<G>,
 ) -> Result<(), Stop> {
     let profile = graph.profile();
-    let mut calendar = Calendar { profile, ticks: BTreeMap::new(), spare: vec![], added_to: vec![] };
-    let (mut batch, mut edges, mut marks) = (States::new(graph), Edges::new(graph), Vec::new());
+    let mut calendar = Calendar {
+        profile,
+        ticks: BTreeMap::new(),
+        spare: vec![],
+        added_to: vec![],
+        usual_duration: 1,
+        strays: States::new(graph),
+    };
+    let (mut batch, mut marks) = (States::new(graph), Vec::new());
     graph.starts(&mut batch)?;
     calendar.add(batch.batch(), meter)?;
     // Brent's method: compare with a snapshot that is taken afresh after twice as many ticks each time.
@@ -149,9 +186,7 @@ pub fn states_at<G: StateGraph>(
                 graph.expand_unseen(batch.batch(), visited, arrivals, meter)?;
                 continue;
             }
-            edges.clear();
-            graph.expand(batch.batch(), &mut edges)?;
-            calendar.add(edges.targets(), meter)?;
+            calendar.expand(graph, batch.batch(), now..=end, meter)?;
         }
         calendar.pass(now);
     }

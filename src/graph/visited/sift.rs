@@ -131,8 +131,10 @@ impl Visited {
             }
             Table::Lists(marks) if (words, cost_items) == (1, 2) => {
                 let marks = marks.as_chunks::<2>().0;
-                states
-                    .retain_sized(1, 2, |state, cost| marks[state[0] as usize] == [0, 1].map(|at| list_mark(cost, at)))
+                states.retain_sized(1, 2, |state, cost| {
+                    let [first, second] = marks[state[0] as usize];
+                    (first == list_mark(cost, 0)) & (second == list_mark(cost, 1))
+                })
             }
             // The usual widths are spelt out, so that their loops are unrolled.
             Table::Hashed(marks) => match (key_words, words) {
