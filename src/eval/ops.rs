@@ -24,8 +24,10 @@ pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fa
     let cell = |cell: Option<Cell>| cell.map(Value::Cell).ok_or(Fault::Overflow);
     match (op, values) {
         (_, &[&Value::Int(a), &Value::Int(b)]) => {
-            let number = |result: Option<i64>| {
-                result.map(Value::Int).ok_or_else(|| if b == 0 { Fault::DivisionByZero } else { Fault::Overflow })
+            let number = |result: Option<i64>| match result {
+                Some(number) => Ok(Value::Int(number)),
+                None if b == 0 => Err(Fault::DivisionByZero),
+                None => Err(Fault::Overflow),
             };
             match op {
                 Op::Add => number(a.checked_add(b)),

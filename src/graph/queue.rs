@@ -317,7 +317,10 @@ fn unpack_rows(rows: &[u64], bits: u32, states: &mut [u64], costs: &mut [i64]) {
         return all.for_each(unpack);
     }
     // For a few rows, vectors cost more than they save.
-    all.inspect(|_| keep_rounds_apart()).for_each(unpack);
+    for row in all {
+        keep_rounds_apart();
+        unpack(row);
+    }
 }
 
 #[inline(always)]

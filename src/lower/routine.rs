@@ -127,8 +127,10 @@ pub enum Input {
     Number(Given),
     Constant(ConstId, Repr),
     /// The address of so many words of 0, in which the routine keeps what it has worked out for this search.
-    Blank(Box<dyn Fn(&Case) -> Option<usize> + Send + Sync>),
+    Blank(WordCount),
 }
+
+type WordCount = Box<dyn Fn(&Case) -> Option<usize> + Send + Sync>;
 
 /// What a constant must be for a routine to fit a case.
 pub enum Premise {
