@@ -91,3 +91,14 @@ pub fn mazec(arguments: &[&str], input: impl AsRef<[u8]>) -> Ran {
 pub fn run_spec(spec: &str, input: impl AsRef<[u8]>, flags: &[&str]) -> Ran {
     Desk::new().with("spec.maze", spec).run(&[&["run", "spec.maze"], flags].concat(), input)
 }
+
+/// The output, which compiled code, the reference and a run that cannot compile must agree on.
+#[track_caller]
+pub fn agreed(spec: &str, input: &str) -> String {
+    let desk = Desk::new().with("spec.maze", spec);
+    let compiled = desk.run(&["run", "spec.maze"], input).ok();
+    assert_eq!(desk.run(&["run", "spec.maze", "--backend", "reference"], input).ok(), compiled, "{spec}");
+    let uncompiled = finish(desk.command(&["run", "spec.maze"]).env("MAZEC_INTERPRET", "1"), input.as_bytes());
+    assert_eq!(uncompiled.ok(), compiled, "{spec}");
+    compiled
+}

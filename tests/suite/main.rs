@@ -21,6 +21,7 @@ mod pictures;
 mod plan;
 mod problems;
 mod routes;
+mod savings;
 mod stress;
 #[cfg(target_os = "linux")]
 mod system;

@@ -1,17 +1,6 @@
 //! Compiled code: that it stops when told, hands over what it cannot do, and does nothing in quadratic time.
 
-use crate::harness::{Desk, finish, run_spec};
-
-/// The output, which compiled code, the reference and a run that cannot compile must agree on.
-#[track_caller]
-fn agreed(spec: &str, input: &str) -> String {
-    let desk = Desk::new().with("spec.maze", spec);
-    let compiled = desk.run(&["run", "spec.maze"], input).ok();
-    assert_eq!(desk.run(&["run", "spec.maze", "--backend", "reference"], input).ok(), compiled, "{spec}");
-    let uncompiled = finish(desk.command(&["run", "spec.maze"]).env("MAZEC_INTERPRET", "1"), input.as_bytes());
-    assert_eq!(uncompiled.ok(), compiled, "{spec}");
-    compiled
-}
+use crate::harness::{agreed, run_spec};
 
 #[test]
 fn the_time_limit_stops_a_compiled_loop() {

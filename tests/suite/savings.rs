@@ -1,0 +1,153 @@
+//! Work that a search spares itself changes no answer, and neither adds an error nor hides one.
+
+use fastrand::Rng;
+
+use crate::harness::{agreed, read, root, run_spec};
+
+/// Enough cases for their rules to be compiled with every saving. Each of `marks` stands once in each.
+fn small_grids(header: impl Fn(&mut Rng) -> String, glyphs: &str, marks: &str) -> String {
+    let mut dice = Rng::with_seed(7);
+    let glyphs: Vec<char> = glyphs.chars().collect();
+    let mut input = String::new();
+    for _ in 0..150 {
+        let (rows, cols) = (dice.usize(2..7), dice.usize(2..7));
+        let mut cells: Vec<char> = (0..rows * cols).map(|_| *dice.choice(&glyphs).unwrap()).collect();
+        cells.splice(..marks.len(), marks.chars());
+        dice.shuffle(&mut cells);
+        input += &format!("{rows} {cols} {}\n", header(&mut dice));
+        input.extend(cells.chunks(cols).map(|row| String::from_iter(row) + "\n"));
+    }
+    input
+}
+
+const MAZES: &str = "input { cases until end { read R, C, k; read grid R by C } }\n\
+                     tiles { floor '.', wall '#', you 'Y' once, home 'H' once }\nstart at you\nwall impassable\n";
+
+fn mazes() -> String {
+    small_grids(|dice| dice.u8(2..6).to_string(), "....#", "YH")
+}
+
+/// The output, which must differ from case to case for the agreement to mean anything.
+#[track_caller]
+fn agreed_on_mazes(rules: &str) -> String {
+    let output = agreed(&format!("{MAZES}{rules}"), &mazes());
+    assert!(output.lines().any(|line| Some(line) != output.lines().next()), "{rules}");
+    output
+}
+
+#[test]
+fn what_a_test_said_of_a_member_holds_only_for_the_same_cell_time_and_case() {
+    let state = "state alive subset of 0..4 = 0..4\nmove orthogonal\ngoal when pos in home and size(alive) <= 2\n";
+    let hit = "move hit(i in alive where (pos.row * 3 + pos.col * 5 + i * i) % k == 0) { remove i from alive }";
+    for rule in [
+        "",
+        "avoid any(i in alive: (pos.row * 7 + pos.col * k + i * 3) % 23 == 0)",
+        "avoid not all(i in alive where i != k: (pos.row * i + pos.col * 2 + k * i + 1) % 13 != 0)",
+        "arrive by 12\navoid any(i in alive: (t * 5 + pos.col * k + i * 3) % 19 == 0)",
+    ] {
+        agreed_on_mazes(&format!("{state}{hit}\n{rule}\noutput least(t) else -1"));
+    }
+}
+
+#[test]
+fn a_member_after_the_one_that_settles_a_test_is_not_tried() {
+    let spec = |settler: u8| {
+        format!(
+            "grid 40 by 40\nstate alive subset of 0..3 = 0..3\nstart at (0, 0)\nmove orthogonal\n\
+             move drop(i in alive where i > 1) {{ remove i from alive }}\n\
+             avoid not any(i in alive: (pos.row + pos.col + 100) / (pos.row * 50 + i - 1951) * 0 + i == {settler})\n\
+             output size(reached(pos))"
+        )
+    };
+    assert_eq!(agreed(&spec(0), ""), "1600\n");
+    assert!(run_spec(&spec(1), "", &[]).err.contains("division-by-zero"));
+}
+
+#[test]
+fn the_cells_of_best_routes_are_those_that_a_detour_through_them_does_not_lengthen() {
+    for cost in ["1", "1 + pos.row % k", "pos.col % 2", "0"] {
+        let moves = format!("move step(d in orthogonal) {{ pos += d; costs {cost} }}\ngoal home\n");
+        let through = "least(cost, goal: {c}) + least(cost, start: {c}) == least(cost)";
+        let by_definition =
+            format!("{moves}output count(c in cells - wall: solvable and solvable(goal: {{c}}) and {through})");
+        let found = agreed_on_mazes(&format!("{moves}output size(along_best(pos))"));
+        // A route ends at its goal, so free moves beyond it are no detour.
+        if cost.starts_with('1') {
+            assert_eq!(found, agreed_on_mazes(&by_definition), "{cost}");
+        }
+    }
+    let free = "grid 1 by 5\nstart at (0, 1)\nmove step(d in {left, right}) { pos += d; costs if d == right and pos.col == 3 then 1 else 0 }";
+    assert_eq!(agreed(&format!("{free}\ngoal (0, 3)\noutput size(along_best(pos))"), ""), "4\n");
+}
+
+#[test]
+fn a_dive_for_any_route_reports_no_fault_that_lies_beyond_the_nearest_goal() {
+    for (start, goal, faulty) in [(6, 4, 11), (6, 8, 1)] {
+        let spec = format!(
+            "grid 1 by 13\nstart at (0, {start})\nmove {{left, right}}\navoid (t % 2 + 5) / (pos.col - {faulty}) > 99\n\
+             goal (0, {goal})\noutput solvable"
+        );
+        let ran = run_spec(&spec, "", &["--stats"]);
+        assert!(ran.err.contains("dfs"), "{}", ran.err);
+        assert_eq!(ran.ok(), "true\n");
+    }
+    agreed_on_mazes("move orthogonal\navoid (t + pos.row * pos.col) % k == 1\ngoal home\noutput solvable");
+}
+
+#[test]
+fn a_least_cost_is_taken_from_solvable_only_if_that_asked_the_same() {
+    let moves = "move step(d in orthogonal) { pos += d; takes 1 + pos.row % k; costs 1 + pos.col % 3 }\ngoal home\narrive by 9\n";
+    for least in ["least(t)", "least(cost)", "least(moves)", "least(t, goal: pos.row == 0)", "least(t, start: home)"] {
+        let alone = agreed(&format!("{MAZES}{moves}output {least} else -1"), &mazes());
+        for first in ["solvable", "solvable(goal: pos.col == 1)"] {
+            let after = format!("{moves}output if {first} then ({least} else -1) else ({least} else -1)");
+            assert_eq!(agreed(&format!("{MAZES}{after}"), &mazes()), alone, "{first}, {least}");
+        }
+    }
+}
+
+#[test]
+fn one_tick_sees_no_state_of_an_earlier_tick_or_case() {
+    let moves = "state coins in int = 0\nmove step(d in orthogonal) { pos += d; coins += (pos.row * 3 + t) % k - 1 }\n\
+                 move wait\ngoal home\narrive exactly at 2 * k\n";
+    let every_state = agreed_on_mazes(&format!("{moves}output most(coins) else \"none\""));
+    assert_eq!(
+        agreed_on_mazes(&format!("{moves}prune dominated by more coins\noutput most(coins) else \"none\"")),
+        every_state
+    );
+}
+
+#[test]
+fn searches_of_a_few_states_at_a_time_agree() {
+    let input: String =
+        (1..400).map(|n| format!("{} {} {}\n", 1 + n * 37 % 100, 1 + n * 61 % 97, 1 + n * 11 % 90)).collect();
+    let output = agreed(&read(root("problems/water-jugs.maze")), &input);
+    assert!(
+        output.contains("impossible") && output.lines().any(|line| line.parse::<u32>().is_ok_and(|moves| moves > 99))
+    );
+}
+
+#[test]
+fn sets_of_cells_are_ordered_as_the_lists_of_their_members() {
+    let spec = "grid 3 by 50\nlet spots = [(0, 0), (1, 13), (1, 14), (2, 49)]\n\
+                let sets = list(bits in 0..15: {c in cells where any(i in 0..3: bits / [1, 2, 4, 8][i] % 2 == 1 and c == spots[i])})\n\
+                output count(a in sets, b in sets: list(s in {a, b}: list(c in s: c)) == list(s in {list(c in a: c), list(c in b: c)}: s))";
+    assert_eq!(agreed(spec, ""), "256\n");
+}
+
+#[test]
+fn planes_that_cost_a_whole_set_for_each_cell_give_way_to_plain_search() {
+    let spec = "tiles { floor '.', mark 'o', wall '#' }\ninput { read grid }\nstate facing in orthogonal = left\nstart at (2, 4)\n\
+                move go { pos += facing; facing = left }\nmove turn { facing = down; pos += right }\nmove wait\n\
+                wall passable when t < 9\ngoal (4, 6)\narrive exactly at 98\noutput least(t) else -1\n\
+                on mark { var moved = drift(wall, right * t, within: cells - border); remove pos + right from moved }";
+    let glyph = |row: usize, col: usize| match ((row * row + col * 7) % 17, (row * 5 + col * col) % 7) {
+        (3, _) => 'o',
+        (_, 0..3) => '#',
+        _ => '.',
+    };
+    let grid: String = (0..400).map(|row| (0..390).map(|col| glyph(row, col)).collect::<String>() + "\n").collect();
+    let ran = run_spec(spec, grid, &["--stats"]);
+    assert!(ran.err.contains("back end: batch"), "{ran:?}");
+    assert_eq!(ran.ok(), "-1\n");
+}
