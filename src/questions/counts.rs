@@ -1,15 +1,19 @@
 //! `routes` and `best_routes`.
 
 use super::{QuestionKind, Subject, beside_an_opponent};
-use crate::analysis::Query;
+use crate::analysis::{Query, uniform_step};
 use crate::budget::Stop;
 use crate::compile::SpecGraph;
 use crate::execute::{Search, endless};
-use crate::graph::Meter;
-use crate::ir::{Demand, Sound, Type, Wanted};
-use crate::search::{BestRoutes, Recorded};
+use crate::graph::{Meter, StateGraph};
+use crate::ir::{Clock, Demand, Sound, Type, Wanted};
+use crate::layout::Keep;
+use crate::search::{BestRoutes, Recorded, count_by_layers};
 use crate::shortcuts::Found;
 use crate::value::Value;
+
+/// Up to here one flat table for all the states is quicker than a hashed one for each layer.
+const MOST_BITS_RECORDED: u32 = if cfg!(test) { 6 } else { 20 };
 
 pub static ROUTES: QuestionKind = QuestionKind {
     name: "routes",
@@ -37,10 +41,23 @@ fn routes(search: &mut Search) -> Result<Value, Stop> {
     if let Some(Found::Count(count)) = search.shortcut()? {
         return Ok(count.into());
     }
+    let has_layers = has_layers(search)?;
     search.on_graph(|graph, meter| {
+        let fits_a_flat_table = graph.profile().density.key_bits.is_some_and(|bits| bits <= MOST_BITS_RECORDED);
+        if has_layers && !fits_a_flat_table {
+            let modulus = modulus(&graph.reference.query);
+            return Ok(count_by_layers(graph, modulus, meter)?.into());
+        }
         let recorded = Recorded::whole(graph, meter)?;
         count(graph, &recorded, meter, "bound the routes with `arrive by`, or with `no revisits`")
     })
+}
+
+/// Whether each state says how many moves led to it, and a deadline bounds those.
+fn has_layers(search: &Search) -> Result<bool, Stop> {
+    let keeps_the_time = search.plan.model.clocks[Clock::Time as usize] == Keep::WHOLE;
+    let may_have_layers = keeps_the_time && search.query.latest.is_some();
+    Ok(may_have_layers && uniform_step(&search.query.instance, Clock::Time)?.is_some_and(|step| step > 0))
 }
 
 fn best_routes(search: &mut Search) -> Result<Value, Stop> {

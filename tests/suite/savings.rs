@@ -1,6 +1,7 @@
 //! Work that a search spares itself changes no answer, and neither adds an error nor hides one.
 
 use fastrand::Rng;
+use num_bigint::BigUint;
 
 use crate::harness::{agreed, read, root, run_spec};
 
@@ -150,4 +151,24 @@ fn planes_that_cost_a_whole_set_for_each_cell_give_way_to_plain_search() {
     let ran = run_spec(spec, grid, &["--stats"]);
     assert!(ran.err.contains("back end: batch"), "{ran:?}");
     assert_eq!(ran.ok(), "-1\n");
+}
+
+#[test]
+fn routes_under_a_deadline_are_counted_in_little_memory_and_to_any_size() {
+    // The spare variable only makes the states too wide for a flat table.
+    let spec = |spare: &str, count: &str| {
+        format!(
+            "state n in 0..9 = 0\nstate spare in {spare} = 0\nmove add_to(k in 0..3) {{ n = (n + k + spare) % 10 }}\n\
+             goal when n == 9\narrive by 200\noutput {count}"
+        )
+    };
+    for count in ["routes", "routes % 1_000_000_007", "routes % 2", "routes % 9_000_000_000_000_000_000"] {
+        assert_eq!(agreed(&spec("int", count), ""), agreed(&spec("0..0", count), ""), "{count}");
+    }
+    let wide = "state n in int = 0\nmove turn(k in 1..2) { n = (n * 2 + k) % 10007 }\ngoal when n == 0\narrive exactly at 600\n\
+                output routes % 1000";
+    // After 600 moves, each number from 2⁶⁰⁰ − 1 to 2⁶⁰¹ − 2 comes of just one route.
+    let first: BigUint = (BigUint::from(1u8) << 600) - 1u8;
+    let multiples = &first * 2u8 / 10007u32 - (&first - 1u8) / 10007u32;
+    assert_eq!(run_spec(wide, "", &["--memory-limit", "100MiB"]).ok(), format!("{}\n", multiples % 1000u32));
 }
