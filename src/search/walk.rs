@@ -67,9 +67,9 @@ pub fn walk(
     let steps_per_poll = ((1 << 20) / (cells.runs.len() as u64 + 1)).max(16).next_power_of_two();
     let mut starts = cells.starts.iter();
     loop {
-        let next = match route.last_mut() {
+        let (cell, time, cost) = match route.last_mut() {
             None => match starts.next() {
-                Some(&cell) => Waypoint { cell, time: 0, cost: 0, tried: 0, is_fork: false },
+                Some(&cell) => (cell, 0, 0),
                 None => return Ok(()),
             },
             Some(last) => {
@@ -89,23 +89,18 @@ pub fn walk(
                 };
                 last.tried = place as u32 + 1;
                 let link = links[place];
-                Waypoint {
-                    cell: link.to,
-                    time: last.time + link.duration.unwrap_or(0),
-                    cost: last.cost + link.cost,
-                    tried: 0,
-                    is_fork: false,
-                }
+                (link.to, last.time + link.duration.unwrap_or(0), last.cost + link.cost)
             }
         };
-        if next.time > latest {
+        if time > latest {
             continue;
         }
-        let here = next.cell as usize;
+        let here = cell as usize;
         trail.insert(here);
-        route.push(next);
+        // Made in its place, it need not wait to be copied.
+        route.extend(std::iter::once_with(|| Waypoint { cell, time, cost, tried: 0, is_fork: false }));
         meter.visit(1)?;
-        let is_end = cells.goals.has(here) && (!facts.is_exact || next.time == latest);
+        let is_end = cells.goals.has(here) && (!facts.is_exact || time == latest);
         if is_end && visitor.accept(&route) {
             return Ok(());
         }
@@ -114,7 +109,7 @@ pub fn walk(
         let mut is_cut = || {
             cuts.cut(&StateView {
                 cell: Some(cells.shape.cell(here)),
-                time: Some(next.time),
+                time: Some(time),
                 trail: Some((cells.shape, trail.words())),
                 variable: &|_| None,
             })

@@ -75,7 +75,9 @@ impl Moves {
                 return Err(Stop::Limit(Limit::States));
             }
             moves.targets.extend(targets.data.chunks_exact(words).map(|state| cell_index(state[0]) as u32));
-            (0..targets.len()).for_each(|edge| moves.counts[cells[edges.source(edge)] as usize] += 1);
+            for run in edges.from[..targets.len()].chunk_by(|a, b| a == b) {
+                moves.counts[cells[run[0] as usize] as usize] = run.len() as u32;
+            }
         }
         meter.budget.reserve((moves.targets.len() + shape.size()) * size_of::<u32>())?;
         Ok(moves)
