@@ -105,7 +105,8 @@ impl Review<'_> {
     /// Whether it has a repair that takes an error away and brings no new one. If so, drops the errors that go with it.
     fn is_mended(&mut self, error: &Diagnostic) -> bool {
         let Some(repair) = error.repair() else { return false };
-        let Some(left) = self.errors_after(repair) else { return false };
+        let Some(repaired) = self.repaired(repair) else { return false };
+        let left = (self.recheck)(&repaired);
         // Another error on its line speaks against a repair, unless that is a slip of its own.
         let line = self.source.line_around(repair.span);
         let end = self.source.line_around(Span { start: repair.span.end, ..repair.span }).end;
@@ -125,9 +126,10 @@ impl Review<'_> {
         is_mended
     }
 
-    fn errors_after(&mut self, repair: &Fix) -> Option<Vec<Diagnostic>> {
+    /// `None` once too much text has been checked.
+    fn repaired(&mut self, repair: &Fix) -> Option<String> {
         self.bytes_left = self.bytes_left.checked_sub(self.source.text.len())?;
-        Some((self.recheck)(&repair.applied_to(&self.source.text)))
+        Some(repair.applied_to(&self.source.text))
     }
 
     /// The error that a line has, if its comment was meant as Python's division.
@@ -155,7 +157,8 @@ impl Review<'_> {
                     .advise("a single `/` divides, and floors:")
                     .example(repair.span, "/")
                     .note("if this is meant, put a word into the comment");
-            self.errors_after(repair)?.is_empty().then_some(advice)
+            let divided = self.repaired(repair)?;
+            (syntax::is_grammatical(&divided) && (self.recheck)(&divided).is_empty()).then_some(advice)
         });
         advice.collect()
     }

@@ -55,6 +55,19 @@ pub fn parse(text: &str) -> (ast::File, Vec<Diagnostic>) {
     (file, diagnostics)
 }
 
+/// Whether the grammar takes all of the text. Where it does not, this is far quicker than `parse`, which seeks repairs.
+pub fn is_grammatical(text: &str) -> bool {
+    if past_a_limit(text).is_some() {
+        return false;
+    }
+    let mut at = scan::skip_blank(text, 0);
+    while at < text.len() {
+        let Ok(pair) = attempt(Rule::declaration, &text[at..]) else { return false };
+        at = scan::skip_blank(text, at + pair.as_span().end());
+    }
+    true
+}
+
 /// Every word that the grammar knows.
 pub fn keywords() -> impl Iterator<Item = &'static str> {
     let rules = include_str!("../../grammar/maze.pest").lines();
