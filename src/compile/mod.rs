@@ -39,7 +39,7 @@ pub struct SpecGraph<'p> {
 
 impl<'p> SpecGraph<'p> {
     /// It is boxed since it is large, and a small case would spend much of its time in moving it.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn new(query: Query<'p>, model: Model<'p>, may_compile: bool) -> Result<Box<Self>, Stop> {
         let is_limited = query.instance.budget.state_limit() < u64::MAX;
         let reference = Reference::new(query, model)?;

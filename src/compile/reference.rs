@@ -32,7 +32,7 @@ pub struct Reference<'p> {
 }
 
 impl<'p> Reference<'p> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn new(query: Query<'p>, model: Model<'p>) -> Result<Self, Stop> {
         let (layout, frame) = (Layout::new(&query, &model)?, Frame::new(query.instance.program));
         Ok(Reference {

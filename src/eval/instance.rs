@@ -151,7 +151,7 @@ impl<'p> Instance<'p> {
     }
 
     /// As `supply`, and sooner, for a value that has just been read.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn keep(&mut self, id: ConstId, value: Value) {
         let needs = self.program.constants[id].needs;
         let is_of_the_case = needs.any_of(Needs::CASE) && !needs.any_of(Needs::PARAM);
@@ -249,7 +249,7 @@ impl<'p> Instance<'p> {
         Some(low..=high)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn number(&self, expr: &Expr) -> Option<i64> {
         match self.known(expr) {
             Some(&Value::Int(number)) => Some(number),

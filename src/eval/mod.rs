@@ -252,7 +252,7 @@ impl<'a> Eval<'a> {
     }
 
     /// Borrows where it can: cloning a constant's collection costs two atomic operations.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn operand<'e>(&mut self, expr: &'e Expr) -> Result<Cow<'e, Value>, Stop>
     where
         'a: 'e,
@@ -305,7 +305,7 @@ impl<'a> Eval<'a> {
         self.finish(expr, op, &values.iter().collect::<Vec<_>>())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn finish(&mut self, expr: &Expr, op: Op, values: &[&Value]) -> Result<Value, Stop> {
         apply(op, values, self.instance).map_err(|fault| self.explain(fault, expr, values))
     }

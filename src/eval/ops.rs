@@ -19,7 +19,7 @@ pub fn floor_mod(a: i64, b: i64) -> Option<i64> {
 }
 
 /// The usual operations on numbers and cells are done here, with no call.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fault> {
     let cell = |cell: Option<Cell>| cell.map(Value::Cell).ok_or(Fault::Overflow);
     match (op, values) {

@@ -153,7 +153,7 @@ impl Edges {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn retain_as(
         &mut self,
         (words, items): (usize, usize),

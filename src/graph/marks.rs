@@ -99,7 +99,7 @@ impl Opened<'_> {
     }
 
     /// Gives the key the greater of its mark and `offer`, which must not be 0. Returns the mark that it had.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn raise(&mut self, key: &[u64], offer: u64) -> u64 {
         let first = probe(self.slots, self.capacity, key);
         let (held_key, mark) = self.slots[first..=first + key.len()].split_at_mut(key.len());
@@ -132,7 +132,7 @@ fn home(capacity: usize, key: &[u64]) -> usize {
 }
 
 /// The first word of the slot that holds the key, or of the empty one where it belongs.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn probe(slots: &[u64], capacity: usize, key: &[u64]) -> usize {
     let mut at = home(capacity, key);
     loop {

@@ -99,7 +99,7 @@ impl Queue {
     }
 
     /// As `push`, for a caller that is `wide` itself.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn push_inline(&mut self, batch: Batch, estimates: &[i64]) {
         match self.row {
             Row::PACKED => self.push_packed(batch),
@@ -110,7 +110,7 @@ impl Queue {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn push_packed(&mut self, batch: Batch) {
         if batch.len() >= LEAST_PARTED && self.push_in_two_parts(batch) {
             return;
@@ -154,7 +154,7 @@ impl Queue {
     }
 
     /// Of costs with two items the first mostly counts the moves, and is then the same for a whole batch.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn push_pairs(&mut self, batch: Batch) {
         let costs = batch.costs.as_chunks::<2>().0;
         let Some(&[first, _]) = costs.first() else { return };
@@ -172,7 +172,7 @@ impl Queue {
         self.push(batch, &[]);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn push_rows(&mut self, row: Row, batch: Batch, estimates: &[i64]) {
         for index in 0..batch.len() {
             let state = &batch.data[index * row.words..][..row.words];
@@ -230,7 +230,7 @@ impl Queue {
     }
 
     /// Makes `out` up to `most` states of the least priority, the newest if there are more. Returns false if none waits.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn take(&mut self, most: usize, out: &mut States) -> bool {
         out.clear();
         match self.row {
@@ -242,7 +242,7 @@ impl Queue {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn take_rows(&mut self, row: Row, mut most: usize, out: &mut States) -> bool {
         let are_lists = row.cost_items > 1;
         if !self.wheel.has_due() && (!are_lists || self.lists.is_empty()) {
@@ -323,7 +323,7 @@ fn unpack_rows(rows: &[u64], bits: u32, states: &mut [u64], costs: &mut [i64]) {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn split_rows(rows: &[u64], row: Row, states: &mut [u64], costs: &mut [i64]) {
     let parts = states.chunks_exact_mut(row.words).zip(costs.chunks_exact_mut(row.cost_items));
     for (held, (state, cost)) in rows.chunks_exact(row.len()).zip(parts) {

@@ -180,7 +180,7 @@ impl States {
         self.push_items(state, &cost.0[..items]);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn push_items(&mut self, state: &[u64], cost: &[i64]) {
         match (state, cost, self.data.get_mut(self.len), self.costs.get_mut(self.len)) {
             (&[state], &[cost], Some(word), Some(item)) if self.words == 1 => (*word, *item) = (state, cost),
@@ -371,7 +371,7 @@ impl States {
 }
 
 /// Overwrites one row of a table with another. The usual widths are spelt out, so that they need no call.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn copy_row<T: Copy>(table: &mut [T], width: usize, from: usize, to: usize) {
     match width {
         1 => table[to] = table[from],
@@ -383,7 +383,7 @@ pub(super) fn copy_row<T: Copy>(table: &mut [T], width: usize, from: usize, to: 
 }
 
 /// As `copy_from_slice`, with no call for the usual lengths.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn copy_few<T: Copy>(to: &mut [T], from: &[T]) {
     match from.len() {
         1 => to.copy_from_slice(&from[..1]),

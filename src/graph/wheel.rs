@@ -97,7 +97,7 @@ impl Wheel {
     }
 
     /// Where a row of so many words must be appended. A priority below the floor is raised to it.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn bucket(&mut self, priority: i64, row_words: usize) -> &mut Vec<u64> {
         let priority = priority.max(self.floor()) as u64;
         let level = ((priority ^ self.floor) | 1).ilog2() / DIGIT_BITS;
@@ -155,7 +155,7 @@ impl Wheel {
     }
 
     /// Raises the floor to the least priority of any row. Returns false if there are none.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn turn(&mut self, row_words: usize) -> bool {
         let Some(place) = self.occupied.first() else { return false };
         if place < DIGITS {

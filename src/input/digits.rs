@@ -9,7 +9,7 @@ const WINDOW: usize = 17;
 const BLOCK: usize = 64;
 
 /// The number at the start of `bytes` and its length, if it has at most 15 digits and a space or a line end follows.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub fn plain_number(bytes: &[u8]) -> Option<(i64, usize)> {
     let window = bytes.first_chunk::<WINDOW>()?;
     let is_negative = window[0] == b'-';
@@ -75,7 +75,7 @@ pub fn plain_row(bytes: &[u8], row: &mut [i64]) -> Option<usize> {
 
 /// Fills the front of `row` with the numbers of up to 8 digits that begin `bytes` and lie in one block, each with a space after it.
 /// Gives their count, and their length with the spaces.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub fn short_numbers(bytes: &[u8], row: &mut [i64]) -> (usize, usize) {
     let (Some(bytes), Some(block)) = (bytes.first_chunk::<{ BLOCK + WINDOW }>(), bytes.first_chunk::<BLOCK>()) else {
         return (0, 0);

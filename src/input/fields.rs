@@ -152,7 +152,7 @@ impl<'p> Reader<'p> {
         Ok(items.into())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn int_within(&mut self, range: Option<&Expr>, wanted: &Wanted, case: &Instance) -> Result<i64, Stop> {
         let (number, piece) = self.int(wanted, case)?;
         let is_surely_inside = |range| case.range(range).is_some_and(|range| range.contains(&number));
@@ -297,7 +297,7 @@ impl<'p> Reader<'p> {
         self.allow_punctuation(comma)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn int(&mut self, wanted: &Wanted, case: &Instance) -> Result<(i64, Piece), Stop> {
         let Some((number, piece)) = self.scanner.with_numbers(|numbers| numbers.next()) else {
             return self.any_int(wanted, case);

@@ -34,7 +34,7 @@ impl Numbers<'_> {
 impl Iterator for Numbers<'_> {
     type Item = i64;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn next(&mut self) -> Option<i64> {
         let (&gap, rest) = self.bytes.get(self.at..)?.split_first()?;
         let (number, length) = digits::plain_number(rest)?;

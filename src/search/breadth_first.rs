@@ -23,7 +23,7 @@ pub struct BreadthFirst {
 
 impl BreadthFirst {
     /// Searches for the cost of a route.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn run(graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Self, Stop> {
         let mut search = Self::new(graph, None, false, meter)?;
         search.search(graph, aim, meter)?;
@@ -45,7 +45,7 @@ impl BreadthFirst {
         self.goal.map(|(cost, _)| cost)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn new(
         graph: &mut dyn StateGraph,
         visited: Option<Visited>,

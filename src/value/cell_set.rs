@@ -262,7 +262,7 @@ impl CellSet {
 }
 
 /// `out |= (from moved up by delta bits) & onto`.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn or_shifted(out: &mut [u64], from: &[u64], delta: isize, onto: &CellSet) {
     let (used, onto) = (onto.used_words(), onto.words());
     let (count, back, bits) = (from.len() as isize, delta.div_euclid(64), delta.rem_euclid(64) as u32);

@@ -90,8 +90,9 @@ pub fn explore(instance: &Instance, question: &Question, own_start: Option<&Valu
     if latest.is_some() {
         needs = needs | Clock::Time.needs();
     }
-    // What a move `says` is part of the answer to `route`.
-    for step in rules.moves.iter().filter(|_| name_of(question) == "route") {
+    // What a move `says` is part of the route, from which `along` is read too.
+    let is_told = matches!(name_of(question), "route" | "along");
+    for step in rules.moves.iter().filter(|_| is_told) {
         crate::ir::each_stmt(&step.telling, &mut |stmt| needs = needs | stmt.expr().needs);
     }
     let is_read = Clock::ALL.map(|clock| needs.any_of(clock.needs()));
@@ -115,7 +116,7 @@ pub fn explore(instance: &Instance, question: &Question, own_start: Option<&Valu
             let mut edge = None;
             if let Attempt::Made(step) = eval.attempt(&choice, latest.unwrap_or(i64::MAX))? {
                 let to = explorer.number(eval.frame.state.clone())?;
-                let name = if name_of(question) == "route" { choice.name(instance, &state)? } else { String::new() };
+                let name = if is_told { choice.name(instance, &state)? } else { String::new() };
                 edge = Some(edges.len());
                 edges.push(Edge { to, name, step });
             }

@@ -75,7 +75,7 @@ impl Visited {
     }
 
     /// For states whose turn has come in a best-first search: drops those that need not be expanded.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn settle(&mut self, states: &mut States) {
         match &mut self.table {
             Table::Settled(bits) => {
@@ -106,7 +106,7 @@ impl Visited {
     }
 
     /// Drops, of states that were admitted, those that something has bettered since.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn drop_bettered(&self, states: &mut States) {
         match &self.table {
             Table::Costs(costs) => costs.drop_bettered(states),
