@@ -71,10 +71,9 @@ impl<'p> Reference<'p> {
             free.choose(choice, &mut state.variables);
             (state.pos, state.clocks, state.trail) = (pos, [0; 3], None);
             if self.model.has_trail {
-                state
-                    .trail
-                    .insert(CellSet::empty(self.layout.shape).into())
-                    .insert(self.layout.shape.delta(pos) as usize);
+                let mut trail = Box::new(CellSet::empty(self.layout.shape));
+                trail.insert(self.layout.shape.delta(pos) as usize);
+                state.trail = Some(trail);
             }
             if matches!(Eval::new(instance, &mut self.frame).run(&rules.avoid)?, Flow::Next) {
                 self.layout

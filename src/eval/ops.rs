@@ -111,6 +111,7 @@ fn general(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Faul
         (Op::Glyphs | Op::Concat | Op::Slice | Op::Group | Op::MapOf, _) => {
             return sequences::apply(op, values, &instance.context());
         }
+        // The commonest are spared the search through the table of functions.
         (Op::In | Op::Index | Op::Item(_) | Op::Range | Op::MakeList | Op::MakeSet, _) => {
             return collections::apply(op, values, instance);
         }

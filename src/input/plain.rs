@@ -66,7 +66,9 @@ fn read_numbers(count: usize, range: &RangeInclusive<i64>, numbers: &mut Numbers
     while values.len() < count {
         let run = &mut run[..RUN.min(count - values.len())];
         numbers.fill(run)?;
-        run.iter().all(|number| range.contains(number)).then_some(())?;
+        if !run.iter().all(|number| range.contains(number)) {
+            return None;
+        }
         values.extend(run.iter().copied().map(Value::Int));
     }
     Some(values.into())

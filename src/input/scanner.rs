@@ -488,8 +488,12 @@ fn append_if_plain(bytes: &[u8], length: usize, text: &mut Vec<u8>) -> bool {
         text.truncate(kept);
         return is_plain;
     }
-    let row = Some(&bytes[..length]).filter(|row| is_plain(row));
-    row.inspect(|row| text.extend_from_slice(row)).is_some()
+    let row = &bytes[..length];
+    if !is_plain(row) {
+        return false;
+    }
+    text.extend_from_slice(row);
+    true
 }
 
 /// Whether every byte is a visible ASCII character.

@@ -156,8 +156,8 @@ pub fn count_paths(problem: &PathProblem, fewest: i64, meter: &mut Meter) -> Res
     // Where any length will do, the steps so far are taken to stay 0.
     let step = i64::from(fewest > 0 || problem.steps < unswept - 1);
     // Each profile comes with the steps that its cells would make as one piece.
-    let [mut profiles, mut next] =
-        [(); 2].map(|()| FxHashMap::with_capacity_and_hasher(USUAL_PROFILES, Default::default()));
+    let mut profiles = FxHashMap::with_capacity_and_hasher(USUAL_PROFILES, Default::default());
+    let mut next = FxHashMap::with_capacity_and_hasher(USUAL_PROFILES, Default::default());
     profiles.insert((0u64, -step), 1u128);
     let mut routes = 0u128;
     for (bit, &is_open) in problem.open.iter().enumerate() {

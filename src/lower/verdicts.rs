@@ -140,7 +140,9 @@ impl<'p> Lowering<'_, 'p> {
         };
         let mut digits = Vec::new();
         for (Sym { is_none, data }, _) in self.values_of(arguments)? {
-            (is_none.known() == Some(0)).then_some(())?;
+            if is_none.known() != Some(0) {
+                return None;
+            }
             match data {
                 Data::Scalar(kind, number) => digits.extend([(kind as i64).into(), number].map(|it| (it, extent(it)))),
                 Data::Cell(cell) => digits.extend(cell.map(|coordinate| (coordinate, extent(coordinate)))),

@@ -317,6 +317,7 @@ impl Forward<'_> {
         let mut batch = self.search.batch.batch();
         marks.clear();
         let query = &self.graph.reference.query;
+        // The goal of a shared search is anywhere, so only a rule of arrival can keep a route from ending.
         if query.exactly_at.is_some() || !query.rules().arrive_when.is_empty() {
             self.graph.goals(batch, marks)?;
         }

@@ -148,12 +148,9 @@ impl CellSet {
         let goes_on =
             |set: &CellSet| set.words[word] >> bit != 0 || set.words[word + 1..].iter().any(|&bits| bits != 0);
         // The set that lacks the first member in which they differ comes later, unless it ends there.
-        match self.words[word] >> bit & 1 == 1 {
-            true if goes_on(other) => Ordering::Less,
-            true => Ordering::Greater,
-            false if goes_on(self) => Ordering::Greater,
-            false => Ordering::Less,
-        }
+        let has_the_member = self.words[word] >> bit & 1 == 1;
+        let comes_first = if has_the_member { goes_on(other) } else { !goes_on(self) };
+        if comes_first { Ordering::Less } else { Ordering::Greater }
     }
 
     /// The first member that `other` has too.

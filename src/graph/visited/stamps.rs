@@ -21,7 +21,8 @@ struct Sheet {
 
 /// A sheet is cleared when its stamps run out, so small searches have their own, and do not use up those of a large one.
 const KEY_BITS_PER_SHEET: u32 = 4;
-const SHEETS: usize = (MOST_KEY_BITS / KEY_BITS_PER_SHEET) as usize - 1;
+const KEY_BITS_OF_FIRST_SHEET: u32 = 8;
+const SHEETS: usize = sheet_for(1 << MOST_KEY_BITS) + 1;
 
 thread_local! {
     /// `None` while a search has it.
@@ -30,8 +31,9 @@ thread_local! {
 }
 
 #[inline]
-fn sheet_for(keys: usize) -> usize {
-    (keys.trailing_zeros().div_ceil(KEY_BITS_PER_SHEET) as usize).saturating_sub(2)
+const fn sheet_for(keys: usize) -> usize {
+    let further_bits = keys.trailing_zeros().saturating_sub(KEY_BITS_OF_FIRST_SHEET);
+    further_bits.div_ceil(KEY_BITS_PER_SHEET) as usize
 }
 
 pub struct Stamps {
