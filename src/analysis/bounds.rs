@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use crate::value::{Field, FieldData, Map, Scalar, Set, Value};
+use crate::value::{Field, Map, PackedNumbers, Scalar, Set, Value};
 
 /// Stands for "no bound". Arithmetic on bounds saturates here.
 pub const FAR: i128 = 1 << 62;
@@ -219,10 +219,10 @@ impl Bounds {
         };
         if let [Value::Map(map)] = &collections[..] {
             match &**map {
-                Map::Field(Field { kind, data: FieldData::Narrow(bytes), .. }) => {
+                Map::Field(Field { kind, data: PackedNumbers::Narrow(bytes), .. }) => {
                     return Bounds::of_bytes(*kind, bytes);
                 }
-                Map::Field(Field { kind, data: FieldData::Wide(numbers), .. }) => {
+                Map::Field(Field { kind, data: PackedNumbers::Wide(numbers), .. }) => {
                     return Bounds::of_numbers(*kind, numbers.iter().copied());
                 }
                 Map::Cells(_, values) if values.iter().any(|value| matches!(value, Value::Int(_))) => {

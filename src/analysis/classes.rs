@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::budget::Stop;
 use crate::eval::{Eval, Frame, Instance};
 use crate::ir::{Expr, Kind, Needs, Op};
-use crate::value::{CellSet, Field, FieldData, Shape, Value};
+use crate::value::{CellSet, Field, PackedNumbers, Shape, Value};
 
 pub const MOST_CLASSES: usize = 64;
 
@@ -75,7 +75,7 @@ fn only_map(expr: &Expr) -> Option<&Expr> {
 
 /// The cells of each value, if those are few.
 fn classes_of_bytes(field: &Field) -> Option<Vec<CellSet>> {
-    let FieldData::Narrow(bytes) = &field.data else { return None };
+    let PackedNumbers::Narrow(bytes) = &field.data else { return None };
     let mut is_there = [false; 256];
     bytes.iter().for_each(|&byte| is_there[usize::from(byte)] = true);
     let values: Vec<i64> = (0..256).filter(|&value| is_there[value as usize]).collect();

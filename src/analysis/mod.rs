@@ -20,7 +20,7 @@ pub use steps::uniform_step;
 use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::eval::Instance;
-use crate::ir::{Expr, Needs, Place, Question, Rules, Stmt, VariableForm, each_stmt};
+use crate::ir::{Expr, Needs, Place, Question, Rules, Stmt, Variable, VariableForm, each_stmt};
 use crate::value::{Cell, Map, Set, Value};
 
 /// One question, asked of one case.
@@ -135,24 +135,24 @@ fn start_cells(instance: &Instance, cells: &Value, span: Span) -> Result<Arc<[Ce
     Ok(starts.into())
 }
 
-/// The variables' first values. A table given one value holds it at every key.
 pub fn initial_values(instance: &Instance) -> Result<Vec<Value>, Stop> {
-    let initial = |variable: &crate::ir::Variable| {
-        let value = instance.fixed(&variable.initial)?;
-        let VariableForm::Table(keys) = &variable.form else { return Ok(value) };
-        let (keys, is_whole) = (table_keys(instance, keys)?, matches!(value, Value::List(_) | Value::Map(_)));
-        Ok(match (keys, &value) {
-            (TableKeys::Count(count), _) if !is_whole => vec![value; count].into(),
-            (TableKeys::Count(_), _) => value,
-            (TableKeys::Listed(keys), Value::Map(map)) => {
-                Map::Pairs(keys.into_iter().map(|key| (key.clone(), map.get(&key))).collect()).into()
-            }
-            (TableKeys::Listed(keys), _) => {
-                Map::Pairs(keys.into_iter().map(|key| (key, value.clone())).collect()).into()
-            }
-        })
-    };
-    instance.program.rules.variables.iter().map(initial).collect()
+    instance.program.rules.variables.iter().map(|variable| initial_value(instance, variable)).collect()
+}
+
+/// A table that is given one value holds it at every key.
+#[inline]
+pub fn initial_value(instance: &Instance, variable: &Variable) -> Result<Value, Stop> {
+    let value = instance.fixed(&variable.initial)?;
+    let VariableForm::Table(keys) = &variable.form else { return Ok(value) };
+    let (keys, is_whole) = (table_keys(instance, keys)?, matches!(value, Value::List(_) | Value::Map(_)));
+    Ok(match (keys, &value) {
+        (TableKeys::Count(count), _) if !is_whole => vec![value; count].into(),
+        (TableKeys::Count(_), _) => value,
+        (TableKeys::Listed(keys), Value::Map(map)) => {
+            Map::Pairs(keys.into_iter().map(|key| (key.clone(), map.get(&key))).collect()).into()
+        }
+        (TableKeys::Listed(keys), _) => Map::Pairs(keys.into_iter().map(|key| (key, value.clone())).collect()).into(),
+    })
 }
 
 #[derive(Clone, Debug)]

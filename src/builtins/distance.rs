@@ -2,7 +2,7 @@
 
 use super::{Context, Fault, Function, Parameter, Signature, grid_shape, required};
 use crate::budget::Stop;
-use crate::value::{Area, Cell, CellSet, Field, FieldData, Map, Scalar, Shape, Value};
+use crate::value::{Area, Cell, CellSet, Field, Map, PackedNumbers, Scalar, Shape, Value};
 
 pub static DISTANCE: Function = Function {
     name: "distance",
@@ -35,7 +35,7 @@ fn distance(operands: &[&Value], context: &Context) -> Result<Value, Fault> {
     let offsets: Vec<Cell> = offsets.iter().filter_map(|offset| offset.cell()).collect();
     let steps = spread(&from.on_grid(shape), &through.on_grid(shape), &offsets, context)?;
     if !steps.is_empty() && steps.iter().fold(0, |all, steps| all | steps) >= 0 {
-        let data = FieldData::Wide(steps.iter().map(|&steps| steps.into()).collect());
+        let data = PackedNumbers::Wide(steps.iter().map(|&steps| steps.into()).collect());
         return Ok(Map::Field(Field { shape, kind: Scalar::Int, data }).into());
     }
     let mut reached = CellSet::empty(shape);

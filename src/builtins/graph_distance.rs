@@ -56,7 +56,7 @@ fn neighbours(graph: &Value, node: &Value) -> Value {
     match (graph, node) {
         (Value::Map(map), _) => map.get(node),
         (Value::List(lists), &Value::Int(place)) => {
-            usize::try_from(place).ok().and_then(|place| lists.get(place)).cloned().unwrap_or_default()
+            usize::try_from(place).ok().and_then(|place| lists.get(place)).unwrap_or_default()
         }
         _ => Value::None,
     }

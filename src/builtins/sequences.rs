@@ -85,7 +85,7 @@ fn items(sequence: &Value) -> Box<dyn Iterator<Item = Value> + '_> {
 
 fn last(operands: &[&Value], context: &Context) -> Result<Value, Fault> {
     let last = match operands[0] {
-        Value::List(items) => items.last().cloned(),
+        Value::List(items) => items.iter().next_back(),
         Value::Text(text) => text.chars().next_back().map(Value::Glyph),
         set => {
             context.reserve(set.size())?;
@@ -109,7 +109,7 @@ fn rearranged(sequence: &Value, context: &Context, rearrange: fn(&mut [Value])) 
 fn index(operands: &[&Value], context: &Context) -> Result<Value, Fault> {
     let place = match operands {
         [Value::Text(text), Value::Text(part)] => text.find(&**part).map(|at| text[..at].chars().count()),
-        [Value::List(items), wanted] => items.iter().position(|item| item == *wanted),
+        [Value::List(items), wanted] => items.position(wanted),
         [sequence, wanted] => {
             context.reserve(sequence.size())?;
             items(sequence).position(|item| item == **wanted)

@@ -25,8 +25,9 @@ impl Outcome {
                 let solver = Solver::new(case.instance, case.options);
                 solver.report.borrow_mut().only_counts_states = !shows_stats;
                 let lines = solver.lines().map_err(|stop| solver.located(stop));
-                let Report { stats, progress, remarks, .. } = solver.report.take();
-                Outcome { lines, stats, progress, warnings: remarks, advice: adviser.advise(&solver.case) }
+                let advice = adviser.advise(&solver.case);
+                let Report { stats, progress, remarks, .. } = solver.report.into_inner();
+                Outcome { lines, stats, progress, warnings: remarks, advice }
             }
             Err(stop) => Outcome {
                 lines: Err(stop),

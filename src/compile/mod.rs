@@ -15,7 +15,7 @@ use crate::graph::{
     Advance, Batch, Cost, Cuts, Edges, Fifo, Frontier, Meter, Profile, Reach, StateGraph, StateView, States, Visited,
 };
 use crate::ir::Clock;
-use crate::layout::{Model, Probe};
+use crate::layout::{Layout, Model, Probe, Searched};
 use crate::native::{self, Machine};
 use crate::options::Hint;
 
@@ -25,7 +25,7 @@ const FEW_STATES: u64 = 1000;
 /// The states and moves of one question.
 pub struct SpecGraph<'p> {
     pub reference: Reference<'p>,
-    machine: Option<Machine>,
+    machine: Option<Machine<'p>>,
     pub cuts: Cuts,
     /// If present, a trail gains all the cells that it cuts off.
     pub reach: Option<Box<Reach>>,
@@ -40,13 +40,13 @@ pub struct SpecGraph<'p> {
 impl<'p> SpecGraph<'p> {
     /// It is boxed since it is large, and a small case would spend much of its time in moving it.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    pub fn new(query: Query<'p>, model: Model<'p>, may_compile: bool) -> Result<Box<Self>, Stop> {
+    pub fn new(query: &Query<'p>, model: &Model<'p>, may_compile: bool) -> Result<Box<Self>, Stop> {
         let is_limited = query.instance.budget.state_limit() < u64::MAX;
-        let reference = Reference::new(query, model)?;
+        let layout = Layout::new(query, model)?;
         Ok(Box::new(SpecGraph {
-            machine: if may_compile { Machine::new(reference.searched()) } else { None },
-            touched: Touched::new(reference.layout.shape, is_limited),
-            reference,
+            machine: if may_compile { Machine::new(Searched { query, model, layout: &layout }) } else { None },
+            touched: Touched::new(layout.shape, is_limited),
+            reference: Reference::with_layout(query.clone(), model.clone(), layout),
             cuts: Cuts::default(),
             reach: None,
             puts_fewest_ways_first: false,

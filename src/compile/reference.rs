@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::analysis::{FreeStarts, Query, initial_values};
+use crate::analysis::{FreeStarts, Query, initial_value};
 use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::{Attempt, Choice, Draws, Eval, Flow, Frame, State, Step};
@@ -32,19 +32,23 @@ pub struct Reference<'p> {
 }
 
 impl<'p> Reference<'p> {
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn new(query: Query<'p>, model: Model<'p>) -> Result<Self, Stop> {
-        let (layout, frame) = (Layout::new(&query, &model)?, Frame::new(query.instance.program));
-        Ok(Reference {
+        let layout = Layout::new(&query, &model)?;
+        Ok(Self::with_layout(query, model, layout))
+    }
+
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    pub(super) fn with_layout(query: Query<'p>, model: Model<'p>, layout: Layout) -> Self {
+        Reference {
             packed: vec![0; layout.words],
+            frame: Frame::new(query.instance.program),
             origin: State::default(),
             query,
             model,
             layout,
             failure: None,
-            frame,
             fixed_choices: None,
-        })
+        }
     }
 
     #[inline]
@@ -56,8 +60,8 @@ impl<'p> Reference<'p> {
     pub fn start_states(&mut self, visit: &mut dyn FnMut(&State, &[u64])) -> Result<(), Stop> {
         let (rules, instance) = (self.query.rules(), &self.query.instance);
         // `avoid` changes no variable, so these serve every start.
-        if !rules.variables.is_empty() {
-            self.frame.state.variables = initial_values(instance)?;
+        for (value, variable) in self.frame.state.variables.iter_mut().zip(&rules.variables) {
+            *value = initial_value(instance, variable)?;
         }
         let cells = if self.layout.has_walker { &self.query.starts[..] } else { &[Default::default()] };
         let free = FreeStarts::of(instance)?;

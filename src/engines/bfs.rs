@@ -22,15 +22,15 @@ impl Engine for Bfs {
     }
 
     fn search(&self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<Cost>, Stop> {
-        Ok(BreadthFirst::run(graph, aim, meter)?.cost())
+        BreadthFirst::for_a_cost(graph).run(graph, aim, meter)
     }
 
     fn route(&self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<States>, Stop> {
         if aim == Aim::Any || graph.profile().uniform_cost.is_some() {
             return BreadthFirst::first_route(graph, None, meter);
         }
-        let search = BreadthFirst::run(graph, aim, meter)?;
-        let Some(least) = search.cost() else { return Ok(None) };
+        let mut search = BreadthFirst::for_a_cost(graph);
+        let Some(least) = search.run(graph, aim, meter)? else { return Ok(None) };
         settle_ties(graph, Proof { least, visited: Some(search.visited), uses_estimates: false }, meter)
     }
 }

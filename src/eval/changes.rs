@@ -39,7 +39,7 @@ impl Eval<'_> {
 fn append(sequence: &mut Value, more: &Value) -> Option<usize> {
     match (sequence, more) {
         (Value::List(items), Value::List(more)) => {
-            Arc::make_mut(items).extend_from_slice(more);
+            Arc::make_mut(items).change(|items| items.extend(more.iter()));
             Some(items.len())
         }
         (Value::Text(text), Value::Text(_) | Value::Glyph(_)) => {
@@ -54,7 +54,7 @@ fn update(collection: &mut Value, key: Value, item: Value) -> bool {
     match (collection, key) {
         (_, Value::None) => return false,
         (Value::List(items), Value::Int(index)) if (0..items.len() as i64).contains(&index) => {
-            Arc::make_mut(items)[index as usize] = item;
+            Arc::make_mut(items).change(|items| items[index as usize] = item);
         }
         (Value::Map(map), key) => match Arc::make_mut(map) {
             Map::Pairs(pairs) => match pairs.binary_search_by(|pair| pair.0.cmp(&key)) {

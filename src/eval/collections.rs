@@ -17,8 +17,8 @@ pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fa
         (Op::Index, [Value::Map(map), key, torus @ ..]) => {
             map.find(key).or_else(|| map.find(&wrapped(key, torus)?)).unwrap_or_default()
         }
-        (Op::Index, [List(items), Int(index)]) => items[list_index(items, *index)?].clone(),
-        (Op::Item(index), [List(fields)]) if index < fields.len() => fields[index].clone(),
+        (Op::Index, [List(items), Int(index)]) => items.item(list_index(items.len(), *index)?),
+        (Op::Item(index), [List(fields)]) if index < fields.len() => fields.item(index),
         (Op::The, [all @ (Value::Set(_) | List(_))]) => match (all.members().next(), all.members().nth(1)) {
             (Some(only), None) => only,
             _ => {
@@ -51,8 +51,8 @@ pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fa
             if op == Op::With { set.union(&member) } else { set.difference(&member) }.into()
         }
         (Op::Update, [List(items), Int(index), value]) => {
-            let mut changed = items.to_vec();
-            changed[list_index(items, *index)?] = (*value).clone();
+            let mut changed = items.items().into_owned();
+            changed[list_index(items.len(), *index)?] = (*value).clone();
             changed.into()
         }
         (Op::Update, [Value::Map(map), key, value, torus @ ..]) if **key != Value::None => {
@@ -60,6 +60,7 @@ pub fn apply(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Fa
             Map::from_pairs(map.pairs().chain([(key, (*value).clone())]).collect()).into()
         }
         (Op::Flatten, [List(parts)]) => {
+            let parts = parts.items();
             instance.context().reserve(parts.iter().map(Value::size).sum())?;
             parts.iter().flat_map(Value::members).collect::<Vec<_>>().into()
         }
@@ -110,7 +111,7 @@ fn cells_of(value: &Value) -> Option<&CellSet> {
 fn contains(within: &Value, member: &Value) -> Option<bool> {
     Some(match within {
         Value::Set(set) => set.contains(member),
-        Value::List(items) => items.contains(member),
+        Value::List(items) => items.position(member).is_some(),
         Value::Text(text) if let Value::Text(part) = member => text.contains(&**part),
         Value::Map(map) => map.find(member).is_some(),
         _ => return None,
@@ -124,10 +125,10 @@ fn wrapped(key: &Value, torus: &[&Value]) -> Option<Value> {
     shape.place(cell, true).filter(|&image| image != cell).map(Value::Cell)
 }
 
-fn list_index(items: &[Value], index: i64) -> Result<usize, Fault> {
+fn list_index(length: usize, index: i64) -> Result<usize, Fault> {
     let outside =
         Fault::Bad("this index is outside the list", "a list or a string of n items is indexed from 0 to n - 1");
-    usize::try_from(index).ok().filter(|&index| index < items.len()).ok_or(outside)
+    usize::try_from(index).ok().filter(|&index| index < length).ok_or(outside)
 }
 
 /// Refuses a range that is too long to be listed member by member.

@@ -10,13 +10,15 @@ use super::{Eval, Frame, Oracle, Origins};
 use crate::budget::{Budget, Stop};
 use crate::builtins::Context;
 use crate::ir::{Attachment, ConstId, Expr, Kind, Local, Needs, Op, Program};
-use crate::value::{Field, Map, Set, Shape, Value};
+use crate::value::{CellSet, Field, Map, Set, Shape, Value};
 
 /// Where a constant is kept.
+#[derive(Clone)]
 pub(super) enum Slot {
     /// It was read before any other thread could see the case, which spares the lock.
     Read(Value),
-    Awaited(OnceLock<Value>),
+    /// With the small set that the last case read here, whose memory the next may use.
+    Awaited(OnceLock<Value>, Option<Arc<Set>>),
 }
 
 type Slots = Arc<[Slot]>;
@@ -32,6 +34,8 @@ pub struct Instance<'p> {
     /// Counts from 1; 0 before the first case.
     pub case: usize,
     pub origins: Origins,
+    /// No more input had arrived than a sample has. It is a hint of how much compiling will pay.
+    pub is_input_short: bool,
     pub compiler: Option<Compiler>,
     /// What the compiler keeps for all the searches of this case.
     pub of_the_case: Arc<Attachment>,
@@ -43,14 +47,26 @@ pub struct Instance<'p> {
 
 impl Slot {
     const fn empty() -> Self {
-        Slot::Awaited(OnceLock::new())
+        Slot::Awaited(OnceLock::new(), None)
     }
 
     #[inline]
     pub(super) fn get(&self) -> Option<&Value> {
         match self {
             Slot::Read(value) => Some(value),
-            Slot::Awaited(value) => value.get(),
+            Slot::Awaited(value, _) => value.get(),
+        }
+    }
+
+    #[inline]
+    fn clear(&mut self) {
+        if self.get().is_none() {
+            return;
+        }
+        if let Slot::Read(Value::Set(set)) = std::mem::replace(self, Slot::empty())
+            && matches!(&*set, Set::Cells(cells) if cells.is_small())
+        {
+            *self = Slot::Awaited(OnceLock::new(), Some(set));
         }
     }
 
@@ -58,7 +74,7 @@ impl Slot {
     pub(super) fn fill(&self, value: Value) -> &Value {
         match self {
             Slot::Read(first) => first,
-            Slot::Awaited(first) => first.get_or_init(|| value),
+            Slot::Awaited(first, _) => first.get_or_init(|| value),
         }
     }
 }
@@ -74,6 +90,7 @@ impl<'p> Instance<'p> {
             budget,
             case: 0,
             origins: Origins::default(),
+            is_input_short: true,
             compiler: None,
             of_the_case: Arc::default(),
             for_the_run: empty_slots(program),
@@ -92,7 +109,7 @@ impl<'p> Instance<'p> {
     /// Forgets all that belongs to one case, and keeps the memory if nobody shares it.
     pub fn turn_to_case(&mut self, number: usize) {
         match Arc::get_mut(&mut self.for_the_case) {
-            Some(slots) => slots.iter_mut().filter(|slot| slot.get().is_some()).for_each(|slot| *slot = Slot::empty()),
+            Some(slots) => slots.iter_mut().for_each(Slot::clear),
             None => self.for_the_case = empty_slots(self.program),
         }
         match Arc::get_mut(&mut self.of_the_case) {
@@ -115,13 +132,25 @@ impl<'p> Instance<'p> {
             budget,
             case,
             origins,
+            is_input_short,
             compiler,
             of_the_case,
             for_the_run,
             for_the_case,
             for_the_params,
         } = self.clone();
-        Instance { program, budget, case, origins, compiler, of_the_case, for_the_run, for_the_case, for_the_params }
+        Instance {
+            program,
+            budget,
+            case,
+            origins,
+            is_input_short,
+            compiler,
+            of_the_case,
+            for_the_run,
+            for_the_case,
+            for_the_params,
+        }
     }
 
     /// The same case, having forgotten all that depends on parameters or on answers.
@@ -150,15 +179,34 @@ impl<'p> Instance<'p> {
         self.slot(id).fill(value);
     }
 
-    /// As `supply`, and sooner, for a value that has just been read.
+    /// As `supply`, and sooner, for a value that has just been read. It replaces any that is there.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn keep(&mut self, id: ConstId, value: Value) {
-        let needs = self.program.constants[id].needs;
-        let is_of_the_case = needs.any_of(Needs::CASE) && !needs.any_of(Needs::PARAM);
-        match Arc::get_mut(&mut self.for_the_case) {
-            Some(slots) if is_of_the_case => slots[id] = Slot::Read(value),
-            _ => self.supply(id, value),
+        *self.own_slot(id) = Slot::Read(value);
+    }
+
+    /// As `keep`, for a set of cells. `fill` is given it empty, where it will stay.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    pub fn keep_cells(&mut self, id: ConstId, shape: Shape, fill: impl FnOnce(&mut CellSet)) {
+        let slot = self.own_slot(id);
+        let spare = if let Slot::Awaited(_, spare) = slot { spare.take() } else { None };
+        let mut set =
+            spare.filter(Arc::is_unique).unwrap_or_else(|| Arc::new(Set::Cells(CellSet::empty(Shape::default()))));
+        if let Some(Set::Cells(cells)) = Arc::get_mut(&mut set) {
+            cells.clear_for(shape);
+            fill(cells);
         }
+        *slot = Slot::Read(Value::Set(set));
+    }
+
+    #[inline]
+    fn own_slot(&mut self, id: ConstId) -> &mut Slot {
+        let is_of_the_case = self.program.constants[id].needs.any_of(Needs::CASE | Needs::PARAM);
+        let slots = if is_of_the_case { &mut self.for_the_case } else { &mut self.for_the_run };
+        if !slots.is_unique() {
+            *slots = slots.iter().cloned().collect();
+        }
+        &mut Arc::get_mut(slots).expect("they have just been made this instance's own")[id]
     }
 
     #[inline]
@@ -217,7 +265,7 @@ impl<'p> Instance<'p> {
         match &expr.kind {
             Kind::Lit(value) => Ok(Cow::Borrowed(value)),
             Kind::Const(id) => self.constant(*id).map(Cow::Borrowed),
-            _ => self.with_eval(|eval| eval.value(expr)).map(Cow::Owned),
+            _ => Eval::new(self, &mut Frame::default()).value(expr).map(Cow::Owned),
         }
     }
 
@@ -225,7 +273,7 @@ impl<'p> Instance<'p> {
     pub fn fixed_int(&self, expr: &Expr) -> Result<i64, Stop> {
         match self.known(expr) {
             Some(&Value::Int(number)) => Ok(number),
-            _ => self.with_eval(|eval| eval.int(expr)),
+            _ => Eval::new(self, &mut Frame::default()).int(expr),
         }
     }
 

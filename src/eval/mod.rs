@@ -66,7 +66,7 @@ impl State {
     }
 }
 
-/// What evaluation reads and writes. It is kept between calls, to spare allocations.
+/// What evaluation reads and writes. It is kept between calls, to spare allocations. The default has no variables to set.
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
     pub state: State,
@@ -108,7 +108,7 @@ impl<'a> Eval<'a> {
             Kind::Local(local) => self.frame.locals[*local].clone(),
             Kind::Pos => Value::Cell(self.frame.state.pos),
             Kind::Clock(clock) => Value::Int(self.frame.state.clocks[*clock as usize]),
-            Kind::Var(index) => self.frame.state.variables[*index].clone(),
+            Kind::Var(index) => self.frame.state.variables.get(*index).cloned().unwrap_or_default(),
             Kind::Op(op, operands) => return self.operate(expr, *op, operands),
             Kind::If(parts) => {
                 let branch = if self.truth(&parts[0])? { 1 } else { 2 };
@@ -274,7 +274,7 @@ impl<'a> Eval<'a> {
                 if let (Op::Item(field), Value::List(record)) = (op, &self.frame.locals[*local])
                     && field < record.len() =>
             {
-                Ok(record[field].clone())
+                Ok(record.item(field))
             }
             [only] => {
                 let only = self.operand(only)?;

@@ -18,7 +18,7 @@ pub fn apply(op: Op, values: &[&Value], context: &Context) -> Result<Value, Faul
         }
         (Op::Concat, [List(first), List(second)]) => {
             context.reserve(first.len() + second.len())?;
-            [&first[..], &second[..]].concat().into()
+            [first.items(), second.items()].concat().into()
         }
         (Op::Concat, [Text(_) | Glyph(_), Text(_) | Glyph(_)]) => {
             let mut text = String::new();
@@ -29,16 +29,16 @@ pub fn apply(op: Op, values: &[&Value], context: &Context) -> Result<Value, Faul
         }
         (Op::Slice, [List(items), Int(first), Int(last)]) => {
             let (skipped, taken) = kept(*first, *last);
-            items.iter().skip(skipped).take(taken).cloned().collect::<Vec<_>>().into()
+            (0..items.len()).skip(skipped).take(taken).map(|index| items.item(index)).collect::<Vec<_>>().into()
         }
         (Op::Slice, [Text(text), Int(first), Int(last)]) => {
             let (skipped, taken) = kept(*first, *last);
             text.chars().skip(skipped).take(taken).collect::<String>().into()
         }
-        (Op::MapOf, [List(pairs)]) => Map::from_pairs(pairs.iter().map(pair).collect::<Result<_, _>>()?).into(),
+        (Op::MapOf, [List(pairs)]) => Map::from_pairs(pairs.items().iter().map(pair).collect::<Result<_, _>>()?).into(),
         (Op::Group, [List(pairs)]) => {
             let mut groups = FxHashMap::<Value, Vec<Value>>::default();
-            for (key, value) in pairs.iter().map(pair).collect::<Result<Vec<_>, _>>()? {
+            for (key, value) in pairs.items().iter().map(pair).collect::<Result<Vec<_>, _>>()? {
                 groups.entry(key).or_default().push(value);
             }
             Map::from_pairs(groups.into_iter().map(|(key, values)| (key, values.into())).collect()).into()
@@ -56,7 +56,7 @@ fn kept(first: i64, last: i64) -> (usize, usize) {
 
 fn pair(pair: &Value) -> Result<(Value, Value), Fault> {
     match pair {
-        Value::List(both) if let [key, value] = &both[..] => {
+        Value::List(both) if let [key, value] = &both.items()[..] => {
             if *key == Value::None {
                 Err(Fault::NoValue)
             } else {

@@ -90,7 +90,7 @@ impl<'a, 'p> Search<'a, 'p> {
         }
         let stats = &mut self.report.stats;
         stats.ran(engines::get(shortcut.engine(&self.plan)).name(), shortcut.backend().name(), task.meter.states());
-        stats.kernels.extend(task.meter.kernel);
+        task.meter.kernel.into_iter().for_each(|kernel| stats.used(kernel));
         task.cuts.iter().for_each(|(rule, count)| stats.cut(rule, *count));
         self.report.shortcut = Some(shortcut.backend());
         if found.is_err() {
@@ -207,7 +207,7 @@ impl<'a, 'p> Search<'a, 'p> {
 
 /// The question's graph on the general back end, with the plan's rules.
 pub fn graph<'p>(query: &Query<'p>, plan: &Plan<'p>, options: &Options) -> Result<Box<SpecGraph<'p>>, Stop> {
-    let mut graph = SpecGraph::new(query.clone(), plan.model.clone(), options.backend != Backend::Reference)?;
+    let mut graph = SpecGraph::new(query, &plan.model, options.backend != Backend::Reference)?;
     graph.puts_fewest_ways_first = plan.tries_fewest_ways_first() && graph.reference.layout.has_walker;
     if !plan.rules.is_empty() || plan.has_custom_rules {
         let facts = plan::facts(query, plan)?;
@@ -218,6 +218,7 @@ pub fn graph<'p>(query: &Query<'p>, plan: &Plan<'p>, options: &Options) -> Resul
 }
 
 /// The value of `solvable`'s or `least`'s route, given its cost: what the question's clock reads at its end.
+#[inline]
 pub fn clock_value(query: &Query, cost: Option<Cost>) -> Value {
     let Some(cost) = cost else { return Value::None };
     match (query.question.demand.wanted, query.rules().cost_items) {

@@ -188,8 +188,7 @@ pub fn to_failure(failed: &Reference) -> Vec<String> {
     let (Some(failure), program) = (&failed.failure, failed.query.instance.program) else { return vec![] };
     let trace = || {
         let mut graph =
-            SpecGraph::new(failed.query.clone(), Model { wants_least_only: false, ..failed.model.clone() }, true)
-                .ok()?;
+            SpecGraph::new(&failed.query, &Model { wants_least_only: false, ..failed.model.clone() }, true).ok()?;
         let states = route_to(
             &mut *graph,
             &failure.state,

@@ -1,7 +1,5 @@
 //! What the searches of a case did.
 
-use std::collections::BTreeSet;
-
 /// What the searches of one case did, added up.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -14,8 +12,8 @@ pub struct Stats {
     pub states: u64,
     /// How many states each rule cut.
     pub pruned: Vec<(String, u64)>,
-    /// The bit-parallel kernels that gave an answer.
-    pub(crate) kernels: BTreeSet<&'static str>,
+    /// The bit-parallel kernels that gave an answer, in order of name.
+    pub(crate) kernels: Vec<&'static str>,
 }
 
 impl Stats {
@@ -37,6 +35,12 @@ impl Stats {
         self.states += states;
     }
 
+    pub(crate) fn used(&mut self, kernel: &'static str) {
+        if let Err(place) = self.kernels.binary_search(&kernel) {
+            self.kernels.insert(place, kernel);
+        }
+    }
+
     pub(crate) fn cut(&mut self, rule: &str, count: u64) {
         match self.pruned.iter_mut().find(|(name, _)| name == rule) {
             Some((_, total)) => *total += count,
@@ -46,7 +50,7 @@ impl Stats {
 
     pub(crate) fn absorb(&mut self, other: &Stats) {
         self.ran(&other.engine, &other.backend, other.states);
-        self.kernels.extend(&other.kernels);
+        other.kernels.iter().for_each(|kernel| self.used(kernel));
         other.pruned.iter().for_each(|(rule, count)| self.cut(rule, *count));
     }
 }

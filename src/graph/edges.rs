@@ -100,6 +100,13 @@ impl Edges {
         self
     }
 
+    /// Begins such a list with the starts of `graph`.
+    pub(crate) fn add_roots(&mut self, graph: &mut dyn StateGraph) -> Result<(), Stop> {
+        graph.starts(&mut self.to)?;
+        self.set_sources(0, NO_SOURCE);
+        Ok(())
+    }
+
     /// In such a list, makes the sources of the edges from `first` on count from the place of their batch.
     pub(crate) fn place_sources(&mut self, first: usize, batch_at: usize) {
         self.from[first..self.to.len()].iter_mut().for_each(|source| *source += batch_at as u32);

@@ -1,6 +1,6 @@
 //! The queue of a breadth-first search.
 
-use super::{Batch, Edges};
+use super::{Batch, Edges, Profile};
 
 /// The states in the order reached, each with the place of the one that it came from as its source.
 pub struct Fifo {
@@ -23,8 +23,9 @@ pub enum Advance {
 }
 
 impl Fifo {
-    pub(crate) fn new(starts: Edges) -> Self {
-        Fifo { reached: starts.into_roots(), next: 0, layer_end: 0 }
+    #[inline]
+    pub(crate) fn new(profile: Profile) -> Self {
+        Fifo { reached: Edges::shaped(profile), next: 0, layer_end: 0 }
     }
 
     #[inline(always)]

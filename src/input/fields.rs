@@ -4,7 +4,7 @@ use std::num::IntErrorKind;
 
 use super::literals::{Labelled, QUOTES};
 use super::parts::Bounds;
-use super::plain::Plain;
+use super::plain::{Plain, read_numbers};
 use super::scanner::Piece;
 use super::{Once, Reader, place_name, table};
 use crate::budget::Stop;
@@ -135,6 +135,13 @@ impl<'p> Reader<'p> {
 
     fn list(&mut self, count: &Expr, item: &Form, wanted: &Wanted, case: &Instance) -> Result<Value, Stop> {
         let (length, plain) = (self.length(count, case)?, Plain::of(item, case));
+        if let Some(Plain::Number(range)) = &plain
+            && length > 0
+            && let Some((list, last)) = self.scanner.with_numbers(|numbers| read_numbers(length, range, numbers))
+        {
+            self.last = Some(last);
+            return Ok(list);
+        }
         // Grown as it is read: the length is only a claim.
         let mut items = Vec::with_capacity(length.min(4096));
         for index in 0..length {

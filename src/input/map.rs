@@ -9,7 +9,7 @@ use crate::diagnostic::{Code, Diagnostic, Excerpt};
 use crate::eval::Instance;
 use crate::ir::{MapRead, Token, check_tiles};
 use crate::limits;
-use crate::value::{CellSet, Field, FieldData, Map, Scalar, Set, Shape, Value, is_glyph_modifier};
+use crate::value::{CellSet, Field, Map, PackedNumbers, Scalar, Set, Shape, is_glyph_modifier};
 
 /// Short rows are copied in blocks, which may run past the last cell.
 const SPARE_BYTES: usize = 32;
@@ -18,9 +18,9 @@ impl<'p> Reader<'p> {
     /// `is_last`: nothing in the input can follow this map.
     pub(super) fn map(&mut self, map: &MapRead, case: &mut Instance<'p>, is_last: bool) -> Result<(), Stop> {
         let shape = self.stated_shape(map, case)?;
-        let is_by_line = map.is_grid && map.token == Token::Glyph && self.is_glyph(' ');
+        let is_by_line = map.is_grid && map.token == Token::Glyph && self.is_space_a_glyph;
         let data =
-            FieldData::Narrow(Vec::with_capacity(shape.map_or(0, |shape| shape.size().min(1 << 24) + SPARE_BYTES)));
+            PackedNumbers::Narrow(Vec::with_capacity(shape.map_or(0, |shape| shape.size().min(1 << 24) + SPARE_BYTES)));
         let mut places = std::mem::take(&mut self.row_places);
         places.clear();
         let mut rows = Rows { map, data, places, shape, is_by_line, sheet: None, packed: None, are_cells_placed: true };
@@ -55,7 +55,7 @@ impl<'p> Reader<'p> {
             None => self.unsized_rows(rows, case, is_last)?,
         };
         let kind = if map.token == Token::Glyph { Scalar::Glyph } else { Scalar::Int };
-        let mut field = Field { shape, kind, data: std::mem::replace(&mut rows.data, FieldData::Narrow(vec![])) };
+        let mut field = Field { shape, kind, data: std::mem::replace(&mut rows.data, PackedNumbers::Narrow(vec![])) };
         if map.token == Token::Digit {
             self.take_digits(&mut field, rows)?;
         }
@@ -134,7 +134,7 @@ impl<'p> Reader<'p> {
 
     fn take_digits(&self, field: &mut Field, rows: &Rows) -> Result<(), Stop> {
         match (field.first_outside('0' as i64, '9' as i64), &mut field.data) {
-            (None, FieldData::Narrow(bytes)) => bytes.iter_mut().for_each(|byte| *byte -= b'0'),
+            (None, PackedNumbers::Narrow(bytes)) => bytes.iter_mut().for_each(|byte| *byte -= b'0'),
             (stray, _) => {
                 let place = stray.and_then(|index| self.locate(rows, field.shape, index)).unwrap_or_default();
                 return Err(self
@@ -155,21 +155,21 @@ impl<'p> Reader<'p> {
         let (tiles, sieve) = (&self.program.tiles, field.sieve());
         let (mut strays, mut are_counts_right) = (CellSet::full(field.shape), true);
         if let Some(grid) = &self.program.grid {
-            case.keep(grid.cells, strays.clone().into());
+            case.keep_cells(grid.cells, field.shape, CellSet::insert_all);
         }
-        let (mut sets, stray_words) = (std::mem::take(&mut self.tile_sets), strays.words_mut());
+        let stray_words = strays.words_mut();
         for tile in tiles {
-            sets.push(Value::cells_with(field.shape, |words| {
+            case.keep_cells(tile.cells, field.shape, |cells| {
+                let words = cells.words_mut();
                 sieve.mark_between(&tile.ranges, words);
                 stray_words.iter_mut().zip(&*words).for_each(|(strays, own)| *strays &= !own);
                 are_counts_right &= tile.allows(words);
-            }));
+            });
         }
         if !tiles.is_empty() && (!are_counts_right || stray_words.iter().any(|&word| word != 0)) {
-            sets = self.mend_tiles(field, rows, case)?.into_iter().map(Value::from).collect();
+            let mended = self.mend_tiles(field, rows, case)?;
+            tiles.iter().zip(mended).for_each(|(tile, cells)| case.keep(tile.cells, cells.into()));
         }
-        tiles.iter().zip(sets.drain(..)).for_each(|(tile, cells)| case.keep(tile.cells, cells));
-        self.tile_sets = sets;
         Ok(())
     }
 

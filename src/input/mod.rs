@@ -33,6 +33,9 @@ use crate::eval::{Compiler, Instance, Origins};
 use crate::ir::{CaseCount, FoldKind, Form, Input, Item, Kind, Local, Program};
 use crate::value::Value;
 
+/// A sample is no longer than this. In the crate's own tests some inputs are, and some are not.
+const SAMPLE_BYTES: usize = if cfg!(test) { 16 } else { 1 << 10 };
+
 /// How closely the input is held to the spec.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rigour {
@@ -77,9 +80,8 @@ pub struct Reader<'p> {
     pub grid_rows: Option<Vec<(usize, usize)>>,
     /// The last case, or what was read before the cases. The next takes over its memory, if nobody still holds it.
     instance: Option<Arc<Instance<'p>>>,
-    /// Where the rows of the last map were. It is kept for its memory, and so is the next.
+    /// Where the rows of the last map were. It is kept for its memory.
     row_places: Vec<Piece>,
-    tile_sets: Vec<Value>,
     budget: Budget,
     cases_read: usize,
     /// How many cases were announced, and where.
@@ -91,6 +93,7 @@ pub struct Reader<'p> {
     fields: Vec<(Local, Value)>,
     /// The input has had labels or brackets, so its quotes and commas are no data either.
     is_literal: bool,
+    is_space_a_glyph: bool,
     /// The spec has a `list of`.
     reads_lists: bool,
     /// The glyph literals of the spec.
@@ -112,7 +115,6 @@ impl<'p> Reader<'p> {
             grid_rows: None,
             instance: None,
             row_places: vec![],
-            tile_sets: vec![],
             budget,
             cases_read: 0,
             announced: None,
@@ -120,6 +122,7 @@ impl<'p> Reader<'p> {
             last: None,
             fields: vec![],
             is_literal: false,
+            is_space_a_glyph: program.tiles.iter().any(|tile| tile.has(' ' as i64)),
             reads_lists: program.input.iter().any(|input| input.has_form(&|form| matches!(form, Form::List(_)))),
             quoted_signs: OnceCell::new(),
             said: vec![],
@@ -175,6 +178,7 @@ impl<'p> Reader<'p> {
         if matches!(input.count, CaseCount::One) {
             self.expect_end(input)?;
         }
+        case.is_input_short = self.scanner.arrived() <= SAMPLE_BYTES;
         self.instance = Some(instance.clone());
         Ok(Some(instance))
     }

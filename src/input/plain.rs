@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::numbers::Numbers;
 use crate::eval::Instance;
 use crate::ir::{Form, Token};
-use crate::value::Value;
+use crate::value::{List, PackedNumbers, Value};
 
 /// A longer list inside an item is not likely to have arrived whole.
 const MOST_INNER_ITEMS: i64 = 256;
@@ -13,6 +13,8 @@ const MOST_INNER_ITEMS: i64 = 256;
 /// A form with its lengths and ranges worked out. It reads at least one number.
 pub enum Plain {
     Number(RangeInclusive<i64>),
+    /// A record of no more than `List::FEW` numbers.
+    Few(Vec<RangeInclusive<i64>>),
     Record(Vec<Plain>),
     List(usize, Box<Plain>),
 }
@@ -23,7 +25,7 @@ impl Plain {
             Form::Single(Token::Int, None) => Plain::Number(i64::MIN..=i64::MAX),
             Form::Single(Token::Int, Some(range)) => Plain::Number(case.range(range)?),
             Form::Record(fields) if !fields.is_empty() => {
-                Plain::Record(fields.iter().map(|field| Plain::of(&field.form, case)).collect::<Option<_>>()?)
+                Plain::record(fields.iter().map(|field| Plain::of(&field.form, case)).collect::<Option<_>>()?)
             }
             Form::Repeated(count, item) if count.free.is_empty() => {
                 let length = case.fixed_int(count).ok().filter(|length| (1..=MOST_INNER_ITEMS).contains(length))?;
@@ -33,10 +35,25 @@ impl Plain {
         })
     }
 
+    fn record(fields: Vec<Plain>) -> Plain {
+        let range = |field: &Plain| if let Plain::Number(range) = field { Some(range.clone()) } else { None };
+        match fields.iter().map(range).collect::<Option<Vec<_>>>() {
+            Some(ranges) if ranges.len() <= List::FEW => Plain::Few(ranges),
+            _ => Plain::Record(fields),
+        }
+    }
+
     #[inline(always)]
     pub fn read(&self, numbers: &mut Numbers) -> Option<Value> {
         match self {
             Plain::Number(range) => numbers.next().filter(|number| range.contains(number)).map(Value::Int),
+            Plain::Few(ranges) => {
+                let mut fields = [0; List::FEW];
+                for (field, range) in fields.iter_mut().zip(ranges) {
+                    *field = numbers.next().filter(|number| range.contains(number))?;
+                }
+                Some(List::Few(fields, ranges.len() as u8).into())
+            }
             Plain::Record(fields) => read_all(fields.iter(), numbers),
             Plain::List(length, item) => match &**item {
                 Plain::Number(range) => read_numbers(*length, range, numbers),
@@ -60,16 +77,20 @@ fn read_all<'p>(forms: impl ExactSizeIterator<Item = &'p Plain>, numbers: &mut N
 }
 
 #[inline(never)]
-fn read_numbers(count: usize, range: &RangeInclusive<i64>, numbers: &mut Numbers) -> Option<Value> {
+pub fn read_numbers(count: usize, range: &RangeInclusive<i64>, numbers: &mut Numbers) -> Option<Value> {
     const RUN: usize = 32;
-    let (mut values, mut run) = (Vec::with_capacity(count), [0; RUN]);
+    // The count is only a claim, and each number takes two bytes at least.
+    if count > (numbers.bytes.len() - numbers.at) / 2 {
+        return None;
+    }
+    let (mut values, mut run) = (PackedNumbers::Narrow(Vec::with_capacity(count)), [0; RUN]);
     while values.len() < count {
         let run = &mut run[..RUN.min(count - values.len())];
         numbers.fill(run)?;
         if !run.iter().all(|number| range.contains(number)) {
             return None;
         }
-        values.extend(run.iter().copied().map(Value::Int));
+        values.extend(run, count);
     }
     Some(values.into())
 }

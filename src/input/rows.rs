@@ -11,14 +11,14 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::Instance;
 use crate::ir::{MapRead, Token};
 use crate::limits;
-use crate::value::{FieldData, Shape, is_glyph_modifier};
+use crate::value::{PackedNumbers, Shape, is_glyph_modifier};
 
 const SPACE_AS_A_CELL: &str = "a space is a cell only if `tiles` names it, as in `floor ' '`";
 
 /// A map being read.
 pub struct Rows<'m> {
     pub map: &'m MapRead,
-    pub data: FieldData,
+    pub data: PackedNumbers,
     /// Where each row was.
     pub places: Vec<Piece>,
     /// Known from the start only if the spec gives a size.
@@ -70,7 +70,7 @@ impl<'p> Reader<'p> {
             if rows.map.token == Token::Int && self.scanner.indent().is_some() {
                 self.vet_line(rows)?;
             }
-            if is_plain && let FieldData::Narrow(bytes) = &mut rows.data {
+            if is_plain && let PackedNumbers::Narrow(bytes) = &mut rows.data {
                 is_plain = self.scanner.plain_lines(cols, count - done, bytes, &mut rows.places);
                 if rows.places.len() > done {
                     self.last = rows.places.last().copied();
@@ -90,7 +90,7 @@ impl<'p> Reader<'p> {
                         .filter(|last| last.start.line == start.start.line)
                         .map_or(start, |last| start.through(last))
                 }
-                (_, FieldData::Narrow(bytes))
+                (_, PackedNumbers::Narrow(bytes))
                     if !rows.is_by_line
                         && let Some(word) = self.scanner.plain_word(cols)? =>
                 {
@@ -245,7 +245,7 @@ impl<'p> Reader<'p> {
 
     /// Keeps the usual row of glyphs, one word of ASCII on a line of its own, as a block.
     fn plain_row(&mut self, rows: &mut Rows, cols: usize) -> Result<Option<Piece>, Stop> {
-        let FieldData::Narrow(bytes) = &mut rows.data else { return Ok(None) };
+        let PackedNumbers::Narrow(bytes) = &mut rows.data else { return Ok(None) };
         if rows.map.token == Token::Int || rows.sheet.is_some() {
             return Ok(None);
         }

@@ -74,6 +74,11 @@ impl<'r> Scanner<'r> {
         self.sources.locate(piece.start.line).line
     }
 
+    /// How many bytes have come so far.
+    pub fn arrived(&self) -> usize {
+        self.base + self.filled
+    }
+
     /// Whether what is at hand has a NUL in it, as most files do that are not text.
     pub fn is_binary(&self) -> bool {
         self.buffer[..self.filled].contains(&0)

@@ -74,6 +74,19 @@ impl Packer {
         Slot { word, shift, bits }
     }
 
+    /// The column lowest, then the row and the layer. They fit the first word, which must be the only one so far.
+    #[inline]
+    fn cell_slots(&mut self, shape: Shape) -> [Slot; 3] {
+        let mut slots = [Slot::default(); 3];
+        for axis in (0..3).rev() {
+            let bits = bits_for((shape.sides()[axis] - 1).into());
+            slots[axis] = Slot { word: 0, shift: if bits == 0 { 0 } else { self.used_of_first }, bits };
+            self.used_of_first += bits;
+        }
+        self.used[0] = self.used_of_first;
+        slots
+    }
+
     fn new_word(&mut self) -> usize {
         self.used[self.words % Self::RECENT] = 0;
         self.words += 1;
@@ -123,18 +136,18 @@ impl Layout {
             {
                 first.chunks.push(packer.slot(first.item_bits));
             }
-            for (slot, side) in pos.iter_mut().zip(shape.sides()).rev() {
-                *slot = packer.slot(bits_for((side - 1).into()));
-            }
+            pos = packer.cell_slots(shape);
         }
-        let keeps_no_clock = model.clocks.iter().all(|keep| keep.period == Some(Period::NONE));
+        let is_kept = |clock: Clock| model.clocks[clock as usize].period != Some(Period::NONE);
+        let keeps_no_clock = !Clock::ALL.into_iter().any(is_kept);
         let are_all_long = !variables.is_empty() && variables.iter().all(Packing::is_long);
         if !has_walker && keeps_no_clock && are_all_long && model.ranks.is_empty() {
             packer.words = 0;
         }
         let (mut clocks, mut trail, mut key_words) = ([Slot::default(); 3], 0..0, 0);
-        for is_compared in [false, true] {
-            let is_here = |clock: Clock| compared.any_of(clock.needs()) == is_compared;
+        let passes: &[bool] = if model.ranks.is_empty() { &[false] } else { &[false, true] };
+        for &is_compared in passes {
+            let is_here = |clock: Clock| is_kept(clock) && compared.any_of(clock.needs()) == is_compared;
             for clock in Clock::ALL.into_iter().filter(|&clock| is_here(clock) && Some(clock) != model.measure) {
                 clocks[clock as usize] = packer.slot(clock_bits(clock, query, model));
             }

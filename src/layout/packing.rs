@@ -129,7 +129,7 @@ impl Packing {
                 items
                     .iter()
                     .enumerate()
-                    .try_for_each(|(index, value)| self.domain.code(value).map(|code| item(index, code)))?;
+                    .try_for_each(|(index, value)| self.domain.code(&value).map(|code| item(index, code)))?;
             }
             (Form::Table(TableKeys::Listed(keys)), Value::Map(map)) if map.len() == keys.len() => {
                 keys.iter()
@@ -168,6 +168,7 @@ impl Packing {
     }
 }
 
+#[inline]
 pub(super) fn packing(query: &Query, variable: &Variable) -> Result<Packing, Stop> {
     let too_large = || {
         let diagnostic = Diagnostic::error(
@@ -176,8 +177,15 @@ pub(super) fn packing(query: &Query, variable: &Variable) -> Result<Packing, Sto
         );
         Stop::from(diagnostic.label(variable.span, "this variable").advise("narrow its domain"))
     };
-    let members = variable.domain.as_ref().map(|domain| query.instance.borrowed(domain)).transpose()?;
-    let domain = match members.as_deref().map(Value::set) {
+    let borrowed;
+    let members = match &variable.domain {
+        Some(domain) => {
+            borrowed = query.instance.borrowed(domain)?;
+            Some(&*borrowed)
+        }
+        None => None,
+    };
+    let domain = match members.map(Value::set) {
         None => Domain::Numbers(Scalar::Int, i64::MIN, i64::MAX),
         Some(Some(&Set::Range(kind, low, high))) if low <= high => Domain::Numbers(kind, low, high),
         Some(Some(Set::Cells(cells))) if cells.len() == cells.shape().size() => Domain::Grid(cells.shape()),

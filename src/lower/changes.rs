@@ -103,7 +103,7 @@ impl<'p> Lowering<'_, 'p> {
     fn updated(&mut self, local: Local, form: Form, key: Sym, value: Sym) -> Option<Object> {
         let new = self.repr_of(&value);
         match (form, &key.data) {
-            (Form::List { item, length }, &Data::Scalar(Scalar::Int, index)) => {
+            (Form::List { item, length } | Form::Bytes { item, length }, &Data::Scalar(Scalar::Int, index)) => {
                 let item = item.join(&new, self.geometry);
                 let word = self.word_as(value, &item);
                 let list = self.owned(local, Form::List { item: item.into(), length });

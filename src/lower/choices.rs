@@ -111,11 +111,7 @@ impl<'p> Lowering<'_, 'p> {
         let targets = if let Kind::Else(parts) = &over.kind { &parts[0] } else { over };
         let is_shared = matches!(targets.op(), Some((Op::Index, [map, ..])) if map.is_fixed());
         let is_jump = matches!(target.kind, Kind::Local(local) if local == *parameter);
-        (is_narrow
-            && is_jump
-            && is_shared
-            && self.assumed_of_search(|search| search.model.wants_least_only.into()) == 1)
-            .then_some(targets)
+        (is_narrow && is_jump && is_shared && self.outline.wants_least_only).then_some(targets)
     }
 
     /// Trying the same jumps again, for no less and with the rest of the state the same, can find nothing new.

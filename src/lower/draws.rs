@@ -127,10 +127,6 @@ impl<'p> Lowering<'_, 'p> {
         self.code.set(var, product);
     }
 
-    pub(super) fn has_outcomes(&mut self) -> bool {
-        self.assumed_of_search(|search| search.model.has_outcomes.into()) == 1
-    }
-
     /// The items of an outcome's edge: its cost, and under chance its odds.
     pub(super) fn outcome_items(&mut self, cost: Num) -> Vec<Num> {
         if self.program.rules.chance.is_none() {

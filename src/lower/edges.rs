@@ -7,7 +7,6 @@ use super::flow::Slot;
 use super::interval::Interval;
 use super::numbers::{Memory, Num};
 use super::packed::Storage;
-use super::probes::identity;
 use super::routine::{Filter, Service, slot};
 use super::statements::block_weight;
 use super::step::Output;
@@ -146,7 +145,7 @@ impl Lowering<'_, '_> {
             return;
         };
         let (output, refused) = (attempt.output, attempt.refused);
-        let prunes_when = self.assumed_of_search(|search| search.model.prunes_when.into()) == 1;
+        let prunes_when = self.outline.prunes_when;
         let takes_branches = self.prefers_branches();
         let mut is_made = if prunes_when || takes_branches { Num::TRUE } else { self.checks_without_branches() };
         let (codes, is_outside) = self.codes(&origin, advances);
@@ -156,7 +155,7 @@ impl Lowering<'_, '_> {
         if prunes_when {
             let conditions: Vec<&Expr> = self.program.hints.prune_when.iter().collect();
             let is_kept = self.are_all(false, &conditions);
-            if self.counts_cuts() {
+            if self.outline.counts_cuts {
                 let (pruned, is_cut) = (self.code.get(output.pruned, Interval::SMALL), self.code.not(is_kept));
                 let pruned = self.code.add(pruned, is_cut);
                 self.code.set(output.pruned, pruned);
@@ -164,9 +163,6 @@ impl Lowering<'_, '_> {
             self.keep_branches();
             self.require(is_kept);
         }
-        self.assumed_of_search(|search| {
-            search.model.ranks.iter().fold(0, |all: i64, rank| all.rotate_left(7) ^ identity(Some(&rank.measure)))
-        });
         let mut words: Vec<(usize, Num)> = Vec::new();
         for (place, rank) in (origin.words - search.model.ranks.len()..).zip(&search.model.ranks) {
             let measure = self.int(&rank.measure);
@@ -211,14 +207,9 @@ impl Lowering<'_, '_> {
         self.finish_edge(output, &origin, &totals, is_kept);
     }
 
-    pub(super) fn counts_cuts(&mut self) -> bool {
-        self.assumed_of_search(|search| search.model.counts_cuts.into()) == 1
-    }
-
     fn totals(&mut self, origin: &Origin, advances: [Num; 3]) -> Vec<Num> {
-        let measure = self.assumed_of_search(|search| search.model.measure.map_or(-1, |clock| clock as i64));
-        let mut steps = vec![usize::try_from(measure).map_or(0.into(), |clock| advances[clock])];
-        if self.has_outcomes() {
+        let mut steps = vec![self.outline.measure.map_or(0.into(), |clock| advances[clock as usize])];
+        if self.outline.has_outcomes {
             return self.outcome_items(steps[0]);
         }
         steps.extend((1..origin.cost.len()).map(|item| self.read_number_in(Slot::Costs(item))));
@@ -238,7 +229,7 @@ impl Lowering<'_, '_> {
             Filter::None => Some(origin.number),
             Filter::Numbered => Some(self.code.get(output.tried, Interval::SMALL)),
             // A search that wants only costs asks no edge that the visited table lets through where it came from.
-            _ => (self.assumed_of_search(|search| search.model.wants_least_only.into()) == 0).then_some(origin.number),
+            _ => (!self.outline.wants_least_only).then_some(origin.number),
         };
         if let Some(source) = source {
             self.code.store(sources, count, Width::Half, source);

@@ -9,6 +9,7 @@ use super::Lowering;
 use super::code::{ENVIRONMENT, Reg};
 use super::division::Reciprocal;
 use super::interval::Interval;
+use super::narrow::with_narrow_rows;
 use super::numbers::{Memory, Num};
 use super::repr::{Form, Repr};
 use super::routine::{Assumption, Case, Input, Known, Premise, Searched, slot};
@@ -23,6 +24,8 @@ pub struct Specialisation<'a> {
     pub params_vary: bool,
     /// The search is long enough to pay for much code.
     pub is_large: bool,
+    /// The search may well be over sooner than much code is compiled.
+    pub is_brief: bool,
     /// It has few states at hand at a time, so its tests are best made by branches.
     pub is_thin: bool,
     /// Its loops are long enough to pay for tables of where they end.
@@ -291,12 +294,14 @@ impl Lowering<'_, '_> {
         if let Some(repr) = &fixed.repr {
             return repr.clone();
         }
-        let mut repr = Repr::of_value(&fixed.value, &fixed.ty, self.geometry);
+        let (tight, members) = (Repr::of_value(&fixed.value, &fixed.ty, self.geometry), fixed.value.size());
+        let mut repr = tight.clone();
         if let Some(id) = fixed.varies_as {
             repr = self.seen(id, repr);
         } else if self.does_grid_vary() {
             repr = repr.for_any_grid(self.geometry);
         }
+        let repr = with_narrow_rows(&repr, &tight, members);
         self.inputs.fixed[index].repr.insert(Repr { may_be_none: false, ..repr }).clone()
     }
 
@@ -335,7 +340,7 @@ impl Lowering<'_, '_> {
         let items = items.clone();
         let first = self.inputs.fill_known(Value::Int(items.len() as i64), Repr::of_type(&Type::Int, self.geometry));
         for value in items.iter() {
-            self.inputs.fill_known(value.clone(), (**item).clone());
+            self.inputs.fill_known(value, (**item).clone());
         }
         let address = self.code.word_address(Num::of(ENVIRONMENT, Interval::ALL), (first as i64).into());
         self.inputs.fixed[index].addresses.push((repr.clone(), address));

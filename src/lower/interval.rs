@@ -13,6 +13,7 @@ impl Interval {
     pub const TRUTH: Interval = Interval::new(0, 1);
     /// Those on which a division can be done in 32 bits.
     pub const SMALL: Interval = Interval::new(0, i32::MAX as i64);
+    pub const BYTES: Interval = Interval::new(0, u8::MAX as i64);
     pub const GLYPHS: Interval = Interval::new(0, char::MAX as i64);
     /// The sizes of collections and of grids.
     pub const SIZES: Interval = Interval::new(0, 1 << 28);

@@ -56,12 +56,23 @@ impl<'p> Lowering<'_, 'p> {
 
     /// Bails out on an index outside the list.
     pub(super) fn list_item(&mut self, list: &Object, index: Num) -> Option<Sym> {
-        let Form::List { item, length } = &*list.form else { return None };
-        let length = self.header(list, LENGTH, *length);
+        let (item, length) = list.form.as_list()?;
+        let length = self.header(list, LENGTH, length);
         let is_inside = self.code.is_index(index, length);
         self.bail_unless(is_inside);
-        let word = self.code.add(index, LIST_ITEMS.into());
-        Some(self.item(list, word, item))
+        Some(self.item_inside(list, index, item))
+    }
+
+    /// For an index that is surely inside the list or the set.
+    pub(super) fn item_inside(&mut self, list: &Object, index: Num, repr: &Repr) -> Sym {
+        let (first, width) = match *list.form {
+            Form::Bytes { .. } => (BYTE_ITEMS, Width::Byte),
+            Form::Set { .. } => (SET_MEMBERS, Width::Word),
+            _ => (LIST_ITEMS, Width::Word),
+        };
+        let place = self.code.add(index, first.into());
+        let word = self.code.load(list.address, place, width, list.memory(), Interval::ALL);
+        self.unpacked(word, repr, list.is_constant)
     }
 
     pub(super) fn is_member(&mut self, member: Sym, within: &'p Expr, is_torus: bool) -> Num {
@@ -167,7 +178,7 @@ impl<'p> Lowering<'_, 'p> {
                 let keys = self.keys(&object)?;
                 Some(self.find(&keys, member)?.is_inside)
             }
-            (Form::List { item, .. }, _) if item.is_plain() && member.is_plain() => {
+            (Form::List { item, .. } | Form::Bytes { item, .. }, _) if item.is_plain() && member.is_plain() => {
                 Some(self.is_among(member, &mut |this, visit| this.each_of(collection.clone(), site, 4, visit)))
             }
             _ => None,
@@ -355,7 +366,9 @@ impl<'p> Lowering<'_, 'p> {
         }
         let object = self.object(collection)?;
         let (is_there, value) = match (&*object.form, &key.data) {
-            (Form::List { .. }, &Data::Scalar(Scalar::Int, index)) => return self.list_item(&object, index),
+            (Form::List { .. } | Form::Bytes { .. }, &Data::Scalar(Scalar::Int, index)) => {
+                return self.list_item(&object, index);
+            }
             (Form::Field { value, is_narrow, is_total, .. }, &Data::Cell(cell)) => {
                 let Located { is_inside, index } = self.locate_in_field(&object, cell);
                 let values = self.header(&object, FIELD_VALUES, Interval::ALL);
@@ -429,7 +442,7 @@ impl<'p> Lowering<'_, 'p> {
             return self.code.unary(Unary::CountOnes, bits);
         }
         let size = self.object(&all).and_then(|object| match &*object.form {
-            Form::List { length, .. } => Some(self.header(&object, LENGTH, *length)),
+            Form::List { length, .. } | Form::Bytes { length, .. } => Some(self.header(&object, LENGTH, *length)),
             Form::Set { .. } | Form::Text => Some(self.header(&object, LENGTH, Interval::SIZES)),
             Form::Cells => Some(self.try_call(Service::CountCells, &[object.address]).within(Interval::SIZES)),
             Form::Map { .. } => self.keys(&object).map(|keys| self.header(&keys, LENGTH, Interval::SIZES)),

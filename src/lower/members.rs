@@ -162,9 +162,14 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     pub(super) fn may_unroll(&mut self, count: usize, heaviness: usize) -> bool {
-        let most = if self.inputs.specialisation.is_large { MOST_UNROLLED_IF_LARGE } else { MOST_UNROLLED };
+        let super::Specialisation { is_large, is_brief, .. } = self.inputs.specialisation;
+        let most = if is_large { MOST_UNROLLED_IF_LARGE } else { MOST_UNROLLED };
         let instructions = self.copies.saturating_mul(count).saturating_mul(heaviness.max(1));
         let may_unroll = count <= 1 || instructions <= most || self.copies == 1 && count <= ALWAYS_UNROLLED;
+        if may_unroll && is_brief && count > 1 {
+            self.could_unroll_more = true;
+            return false;
+        }
         self.could_unroll_more |= !may_unroll && instructions <= MOST_UNROLLED_IF_LARGE;
         may_unroll
     }
@@ -229,9 +234,9 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     pub(super) fn each_in_object(&mut self, object: &Object, site: Site, visit: Visit<Self>) {
-        let (repr, first, length) = match &*object.form {
-            Form::List { item, length } => (item, LIST_ITEMS, *length),
-            Form::Set { member, .. } => (member, SET_MEMBERS, Interval::SIZES),
+        let (repr, length) = match &*object.form {
+            Form::List { item, length } | Form::Bytes { item, length } => (item, *length),
+            Form::Set { member, .. } => (member, Interval::SIZES),
             Form::Map { .. } if let Some(keys) = self.keys(object) => return self.each_in_object(&keys, site, visit),
             Form::Cells => return self.each_cell(object, site, visit),
             Form::Field { is_total: false, .. } => {
@@ -252,8 +257,7 @@ impl<'p> Lowering<'_, 'p> {
         };
         let length = self.header(object, LENGTH, length);
         self.each_below(site, length, &mut |this, index| {
-            let word = this.code.add(index, first.into());
-            let member = this.item(object, word, repr);
+            let member = this.item_inside(object, index, repr);
             visit(this, member);
         });
     }

@@ -29,8 +29,10 @@ mod lanes;
 mod lookup;
 mod loops;
 mod members;
+mod narrow;
 mod numbers;
 mod operators;
+pub mod outline;
 mod packed;
 mod plane;
 mod probes;
@@ -61,6 +63,7 @@ use flow::{Join, Slot};
 pub use inputs::Specialisation;
 use interval::Interval;
 use numbers::{Memory, Num};
+use outline::Outline;
 use repr::{FAILED, Geometry, Repr};
 use routine::{Case, Exit, FUEL, Filter, Routine, Seen, Service, slot};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -100,6 +103,7 @@ type Site = *const Expr;
 struct Lowering<'a, 'p> {
     code: Builder,
     case: Case<'a, 'p>,
+    outline: Outline,
     program: &'p Program,
     geometry: Geometry,
     inputs: inputs::Inputs<'a>,
@@ -159,6 +163,7 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
         fuel: code.var(),
         code,
         case,
+        outline: Outline::of(case.search),
         program,
         geometry: Geometry { shape: case.shape, is_layered: program.is_layered() },
         inputs: inputs::Inputs::new(specialisation),
@@ -219,6 +224,7 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
         slots,
         inputs: filled,
         known,
+        outline: lowering.outline,
         assumptions,
         premises,
         services: lowering.services,

@@ -80,7 +80,10 @@ impl<'p> Lowering<'_, 'p> {
         let are_keys_known = keys.is_some_and(|keys| self.is_known(keys));
         let keys_constant = keys.and_then(|keys| if let Kind::Const(id) = keys.kind { Some(id) } else { None });
         let is_domain_known = self.known(&codes.set).is_some();
-        let count = self.assumed_of_search(move |search| packing(search, index).chunks.len().max(1) as i64) as usize;
+        let count = match self.outline.words {
+            1 => 1,
+            _ => self.assumed_of_search(move |search| packing(search, index).chunks.len().max(1) as i64) as usize,
+        };
         let storage = if count == 1 {
             let bits = self.bits(address, are_keys_known && is_domain_known, move |layout| {
                 layout.variables[index].chunks.first().copied().unwrap_or_default()

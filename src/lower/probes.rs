@@ -52,7 +52,7 @@ impl<'p> Lowering<'_, 'p> {
             return Num::FALSE;
         };
         let mut is_in_time = Num::TRUE;
-        if self.assumed_of_search(|search| search.query.exactly_at.is_some().into()) == 1 {
+        if self.outline.is_arrival_exact {
             let arrival = self.given_of_search(|search| search.query.exactly_at.unwrap_or(0));
             is_in_time = self.code.eq(self.clocks[Clock::Time as usize], arrival);
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::interval::Interval;
 use crate::ir::Type;
-use crate::value::{Cell, FieldData, Map, Scalar, Set, Shape, Value};
+use crate::value::{Cell, List, Map, PackedNumbers, Scalar, Set, Shape, Value};
 
 pub const NONE: i64 = i64::MIN;
 /// What the run-time library gives when it cannot do as asked.
@@ -16,6 +16,8 @@ pub const FAILED: i64 = i64::MIN + 1;
 /// A list, a record or a set begins with its length.
 pub const LENGTH: i64 = 0;
 pub const LIST_ITEMS: i64 = 1;
+/// In bytes.
+pub const BYTE_ITEMS: i64 = 8;
 /// An indexed set has, for each of `SET_SPAN` keys from `SET_LOW`, the place of that member from 1, or 0; and a last 0.
 pub const SET_LOW: i64 = 1;
 pub const SET_SPAN: i64 = 2;
@@ -58,6 +60,11 @@ pub enum Form {
     /// The address of a `Value`, which only the run-time library looks into. Anything can be held so.
     Opaque,
     List {
+        item: Arc<Repr>,
+        length: Interval,
+    },
+    /// A list of numbers that take a byte each. Only the inner lists of a large constant are held so.
+    Bytes {
         item: Arc<Repr>,
         length: Interval,
     },
@@ -159,7 +166,7 @@ impl Repr {
 
     pub fn depends_on_the_grid(&self) -> bool {
         match &self.form {
-            Form::Nothing | Form::Scalar(..) | Form::Opaque | Form::Text => false,
+            Form::Nothing | Form::Scalar(..) | Form::Opaque | Form::Text | Form::Bytes { .. } => false,
             Form::Cell { is_on_grid, .. } => *is_on_grid,
             Form::Cells | Form::Field { .. } => true,
             Form::List { item: inner, .. } | Form::Set { member: inner, .. } => inner.depends_on_the_grid(),
@@ -228,7 +235,7 @@ impl Repr {
                     items
                         .iter()
                         .zip(fields.iter())
-                        .map(|(item, field)| Repr::of_value(item, &field.1, geometry))
+                        .map(|(item, field)| Repr::of_value(&item, &field.1, geometry))
                         .collect(),
                 ),
                 _ => Form::List {
@@ -277,11 +284,19 @@ impl Repr {
             }
             (Form::Record(fields), Value::List(items)) if fields.len() == items.len() => {
                 let Some(fields) = Arc::get_mut(fields) else { return false };
-                return fields.iter_mut().zip(items.iter()).all(|(field, item)| field.takes_in(item));
+                return fields.iter_mut().zip(items.iter()).all(|(field, item)| field.takes_in(&item));
             }
             (Form::List { item, length }, Value::List(items)) => {
                 *length = length.hull(Interval::exactly(items.len() as i64));
-                return Arc::get_mut(item).is_some_and(|item| items.iter().all(|each| item.takes_in(each)));
+                let Some(item) = Arc::get_mut(item) else { return false };
+                return match &**items {
+                    List::Items(items) => items.iter().all(|each| item.takes_in(each)),
+                    List::Few(..) => items.iter().all(|each| item.takes_in(&each)),
+                    List::Numbers(numbers) => {
+                        let (low, high) = numbers.extent();
+                        numbers.len() == 0 || item.takes_in(&Value::Int(low)) && item.takes_in(&Value::Int(high))
+                    }
+                };
             }
             _ => return false,
         }
@@ -299,7 +314,8 @@ impl Repr {
             (Form::Cell { coordinates, is_on_grid }, Form::Cell { coordinates: others, is_on_grid: other_is }) => {
                 coordinates.covers(*others) && is_on_grid <= other_is
             }
-            (Form::List { item, length }, Form::List { item: other, length: others }) => {
+            (Form::List { item, length }, Form::List { item: other, length: others })
+            | (Form::Bytes { item, length }, Form::Bytes { item: other, length: others }) => {
                 item.reads(other) && length.covers(*others)
             }
             (Form::Record(fields), Form::Record(others)) => {
@@ -349,6 +365,9 @@ impl Repr {
                 item: inner(item),
                 length: if length.low == length.high { *length } else { Interval::SIZES },
             },
+            Form::Bytes { length, .. } => {
+                Form::bytes(if length.low == length.high { *length } else { Interval::SIZES })
+            }
             Form::Record(fields) => Form::Record(fields.iter().map(|field| field.widened(wholly, geometry)).collect()),
             Form::Set { member, is_indexed } => Form::Set { member: inner(member), is_indexed: *is_indexed },
             Form::Map { key, is_indexed, value } => {
@@ -368,6 +387,18 @@ fn member_type(ty: &Type) -> Type {
 }
 
 impl Form {
+    pub fn bytes(length: Interval) -> Form {
+        Form::Bytes { item: Arc::new(Form::Scalar(Scalar::Int, Interval::BYTES).into()), length }
+    }
+
+    /// How the items of a list are held, and its length, whatever their width.
+    pub fn as_list(&self) -> Option<(&Arc<Repr>, Interval)> {
+        match self {
+            Form::List { item, length } | Form::Bytes { item, length } => Some((item, *length)),
+            _ => None,
+        }
+    }
+
     fn of_cell(cell: Cell, geometry: Geometry) -> Form {
         let coordinates =
             cell.axes().map(|coordinate| Interval::exactly(coordinate.into())).into_iter().reduce(Interval::hull);
@@ -395,8 +426,8 @@ impl Form {
         let values = || Repr::of_all(map.values(), value_type, geometry);
         match map {
             Map::Field(field) => {
-                let is_narrow = matches!(field.data, FieldData::Narrow(_));
-                let (low, high) = if is_narrow { (0, 255) } else { field.extent() };
+                let is_narrow = matches!(field.data, PackedNumbers::Narrow(_));
+                let (low, high) = if is_narrow { (0, 255) } else { field.data.extent() };
                 let value = Arc::new(Form::Scalar(field.kind, Interval::new(low, high)).into());
                 let form = Form::Field { value, is_narrow, is_total: true, is_grid: field.shape == geometry.shape };
                 if Interval::STORABLE.contains(low) { form } else { Form::Opaque }
@@ -423,8 +454,11 @@ impl Form {
             (Form::Cell { coordinates: a, is_on_grid }, Form::Cell { coordinates: b, is_on_grid: other_is }) => {
                 Form::Cell { coordinates: a.hull(*b), is_on_grid: is_on_grid & other_is }
             }
-            (Form::List { item: a, length }, Form::List { item: b, length: other }) => {
-                Form::List { item: both(a, b), length: length.hull(*other) }
+            (Form::Bytes { item: a, length }, Form::Bytes { item: b, length: other }) => {
+                Form::Bytes { item: both(a, b), length: length.hull(*other) }
+            }
+            _ if let (Some((a, length)), Some((b, other))) = (self.as_list(), other.as_list()) => {
+                Form::List { item: both(a, b), length: length.hull(other) }
             }
             (Form::Record(a), Form::Record(b)) if a.len() == b.len() => {
                 Form::Record(a.iter().zip(b.iter()).map(|(a, b)| a.join(b, geometry)).collect())

@@ -2,6 +2,7 @@
 
 use super::code::Code;
 use super::homes::Homes;
+use super::outline::Outline;
 use super::repr::Repr;
 use crate::eval::Instance;
 use crate::graph::MarkWidth;
@@ -224,6 +225,7 @@ pub struct Routine {
     pub slots: usize,
     pub inputs: Vec<(usize, Input)>,
     pub known: Vec<Known>,
+    pub outline: Outline,
     pub assumptions: Vec<Assumption>,
     pub premises: Vec<(ConstId, Premise)>,
     pub services: Vec<Service>,

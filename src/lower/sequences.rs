@@ -30,8 +30,10 @@ impl<'p> Lowering<'_, 'p> {
                 }))
             }
             (Op::Sort, [list]) => {
-                let (list, _) = self.list_of(list).filter(|(_, item)| item.is_plain())?;
-                Some(Sym::temporary(self.call(Service::Sort, &[list.address]), (*list.form).clone()))
+                let (list, item) = self.list_of(list).filter(|(_, item)| item.is_plain())?;
+                let in_words = Repr::from(Form::List { item, length: list.form.as_list()?.1 });
+                let list = self.word_as(Data::Object(list).into(), &in_words);
+                Some(Sym::temporary(self.call(Service::Sort, &[list]), in_words.form))
             }
             (Op::Concat, [list, more]) => self.appended(list, more, Num::FALSE),
             (Op::Slice, [list, first, last]) => {
@@ -64,8 +66,7 @@ impl<'p> Lowering<'_, 'p> {
     /// The list and how its items are held. It bails out on `none`.
     fn list_of(&mut self, list: &Sym) -> Option<(Object, Arc<Repr>)> {
         let object = self.object(list)?;
-        let Form::List { item, .. } = &*object.form else { return None };
-        let item = item.clone();
+        let item = object.form.as_list()?.0.clone();
         self.bail_if(list.is_none);
         Some((object, item))
     }

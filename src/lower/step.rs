@@ -86,7 +86,7 @@ impl<'p> Lowering<'_, 'p> {
         self.make_room(moving.output);
         let refused = self.code.label();
         let is_walkers = moving.step.mover == Mover::Walker;
-        let can_lose = (draws.is_some() || !is_walkers) && self.has_outcomes();
+        let can_lose = (draws.is_some() || !is_walkers) && self.outline.has_outcomes;
         let loses_if_refused = can_lose.then(|| self.code.var_from(Num::FALSE));
         self.attempt = Some(Attempt {
             output: moving.output,
@@ -254,7 +254,7 @@ impl<'p> Lowering<'_, 'p> {
 
     pub(super) fn latest(&mut self) -> Option<Num> {
         if self.latest.is_none() {
-            let has_latest = self.assumed_of_search(|search| search.query.latest.is_some().into()) == 1;
+            let has_latest = self.outline.has_latest;
             self.latest = Some(has_latest.then(|| self.given_of_search(|search| search.query.latest.unwrap_or(0))));
         }
         self.latest.flatten()

@@ -8,12 +8,13 @@ use super::domains::Codes;
 use super::flow::Slot;
 use super::interval::Interval;
 use super::numbers::{Memory, Num};
+use super::outline::Kept;
 use super::packed::Packed;
 use super::routine::{Exit, Searched, slot};
 use super::symbol::{Data, Sym};
 use crate::ir::{Clock, VariableForm};
 use crate::kernel::Period;
-use crate::layout::{self, Keep, Layout};
+use crate::layout::{self, Layout};
 
 /// A cost so far is handled only within these bounds, so that adding a step to it cannot overflow.
 const TOTALS: Interval = Interval::new(-(1 << 61), 1 << 61);
@@ -43,26 +44,6 @@ pub struct KeptClock {
     pub bits: Bits,
     /// The start and the length of its period; `None` if it is kept whole.
     pub period: Option<(Num, Num)>,
-}
-
-/// All that the form of the code depends on, of how a clock is kept.
-struct Kept {
-    is_carried: bool,
-    is_whole: bool,
-    is_dropped: bool,
-    has_start: bool,
-}
-
-impl Kept {
-    fn of(Keep { period, is_carried }: Keep) -> Self {
-        let has_start = period.is_some_and(|period| period.start > 0);
-        Kept { is_carried, is_whole: period.is_none(), is_dropped: period == Some(Period::NONE), has_start }
-    }
-
-    fn code(self) -> i64 {
-        let flags = [self.is_carried, self.is_whole, self.is_dropped, self.has_start];
-        flags.into_iter().fold(0, |code, flag| code << 1 | i64::from(flag))
-    }
 }
 
 /// The state that is being expanded or probed.
@@ -181,8 +162,7 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     fn unpack(&mut self, number: Num) -> Origin {
-        let words = self.assumed_of_search(|search| search.layout.words as i64);
-        let cost_items = self.assumed_of_search(|search| search.model.cost_items(search.query.rules()) as i64);
+        let (words, cost_items) = (self.outline.words as i64, self.outline.cost_items as i64);
         let [states, costs] =
             [slot::STATES, slot::COSTS].map(|slot| self.read_slot(slot, Memory::Header, Interval::ALL));
         let first_word = self.code.mul(number, words.into());
@@ -202,18 +182,7 @@ impl<'p> Lowering<'_, 'p> {
         let clocks = Clock::ALL.map(|clock| self.unpack_clock(clock, address, cost[0]));
         let variables =
             (0..self.program.rules.variables.len()).map(|index| self.unpack_variable(index, address)).collect();
-        let trail =
-            self.assumed_of_search(|search| if search.model.has_trail { search.layout.trail.start as i64 } else { -1 });
-        Origin {
-            number,
-            address,
-            words: words as usize,
-            cost,
-            pos,
-            clocks,
-            variables,
-            trail: usize::try_from(trail).ok(),
-        }
+        Origin { number, address, words: words as usize, cost, pos, clocks, variables, trail: self.outline.trail }
     }
 
     /// A number of the layout, which is compiled in if it is likely to be the same in every case.
@@ -235,7 +204,10 @@ impl<'p> Lowering<'_, 'p> {
         is_size_known: bool,
         of: impl Fn(&Layout) -> layout::Slot + Copy + Send + Sync + 'static,
     ) -> Bits {
-        let word = self.assumed_of_search(move |search| of(search.layout).word as i64);
+        let word = match self.outline.words {
+            1 => 0,
+            _ => self.assumed_of_search(move |search| of(search.layout).word as i64),
+        };
         let is_lowest =
             self.case.search.is_some_and(|search| of(search.layout).shift == 0 && of(search.layout).bits > 0);
         let shift =
@@ -270,10 +242,7 @@ impl<'p> Lowering<'_, 'p> {
 
     fn unpack_clock(&mut self, clock: Clock, address: Num, spent: Num) -> Option<KeptClock> {
         let keep = move |search: Searched| search.layout.keeps[clock as usize];
-        self.assumed_of_search(|search| {
-            search.layout.keeps.iter().fold(0, |all, &keep| all << 4 | Kept::of(keep).code())
-        });
-        let Kept { is_carried, is_whole, is_dropped, has_start } = Kept::of(keep(self.case.search?));
+        let Kept { is_carried, is_whole, is_dropped, has_start } = self.outline.clocks[clock as usize];
         self.clocks[clock as usize] = if is_carried { spent } else { 0.into() };
         if is_dropped {
             return None;

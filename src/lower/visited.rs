@@ -89,7 +89,7 @@ impl Lowering<'_, '_> {
         });
         let mark = self.code.select(is_kept, offer, mark);
         self.code.store(table, key, Width::Word, mark);
-        if self.counts_cuts() {
+        if self.outline.counts_cuts {
             let dominated = self.read_slot(slot::DOMINATED, Memory::Mutable, Interval::ALL);
             let dominated = self.code.add(dominated, is_dominated);
             self.write_slot(slot::DOMINATED, dominated);

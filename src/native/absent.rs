@@ -19,9 +19,11 @@ pub fn fill_plane(_: &Expr, _: &Instance, _: i64, _: &CellSet) -> Result<Option<
     Ok(None)
 }
 
-pub enum Machine {}
+pub struct Machine<'c>(&'c Never);
 
-impl Machine {
+enum Never {}
+
+impl Machine<'_> {
     pub fn new(_: Searched) -> Option<Self> {
         None
     }
@@ -29,19 +31,19 @@ impl Machine {
     pub fn restart(&mut self) {}
 
     pub fn take_pruned(&mut self) -> u64 {
-        match *self {}
+        match *self.0 {}
     }
 
     pub fn expand(&mut self, _: Searched, _: Batch, _: usize, _: Option<Marks>, _: &mut Edges) -> Result<usize, Stop> {
-        match *self {}
+        match *self.0 {}
     }
 
     pub fn run_queue(&mut self, _: Searched, _: &mut Fifo, _: Marks) -> Result<Advance, Stop> {
-        match *self {}
+        match *self.0 {}
     }
 
     pub fn run_stack(&mut self, _: Searched, _: &mut Edges, _: Marks) -> Result<(Advance, usize), Stop> {
-        match *self {}
+        match *self.0 {}
     }
 
     pub fn run_frontier(
@@ -51,18 +53,18 @@ impl Machine {
         _: &mut Meter,
         _: impl FnMut(&States),
     ) -> Result<Advance, Stop> {
-        match *self {}
+        match *self.0 {}
     }
 
     pub fn take_dominated(&mut self) -> u64 {
-        match *self {}
+        match *self.0 {}
     }
 
     pub fn number_edges(&mut self, _: Searched, _: Batch, _: &mut Edges) -> Result<(), Stop> {
-        match *self {}
+        match *self.0 {}
     }
 
     pub fn probe(&mut self, _: Probe, _: Searched, _: Batch, _: usize, _: &mut [i64]) -> Result<usize, Stop> {
-        match *self {}
+        match *self.0 {}
     }
 }

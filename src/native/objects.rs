@@ -55,6 +55,11 @@ impl Object {
         self.words(LIST_ITEMS, self.len())
     }
 
+    /// Of `Form::Bytes`.
+    pub fn byte_items<'o>(self) -> &'o [u8] {
+        &self.bytes(BYTE_ITEMS as usize + self.len())[BYTE_ITEMS as usize..]
+    }
+
     pub fn members<'o>(self) -> &'o [i64] {
         self.words(SET_MEMBERS, self.len())
     }
@@ -81,6 +86,7 @@ impl Maker<'_> {
         self.heap.filled(words, fill, self.budget).map(|object| Object(address(object)))
     }
 
+    #[inline]
     pub fn copy_of(&mut self, words: &[i64]) -> Option<Object> {
         let object = self.filled(words.len(), 0)?;
         object.words_mut(0, words.len()).copy_from_slice(words);
@@ -106,6 +112,15 @@ impl Maker<'_> {
         Some(list)
     }
 
+    /// Of `Form::Bytes`.
+    #[inline]
+    pub fn byte_list(&mut self, items: &[u8]) -> Option<Object> {
+        let words = items.len().div_ceil(size_of::<i64>());
+        let list = self.blank_list(items.len(), words)?;
+        bytemuck::cast_slice_mut(list.words_mut(LIST_ITEMS, words))[..items.len()].copy_from_slice(items);
+        Some(list)
+    }
+
     /// With no index, and members that are 0.
     pub fn blank_set(&mut self, length: usize, capacity: usize) -> Option<Object> {
         let set = self.filled(SET_MEMBERS as usize + capacity, 0)?;
@@ -124,6 +139,7 @@ impl Maker<'_> {
         self.copy_of(&[keys.0, values.0])
     }
 
+    #[inline]
     pub fn field(&mut self, values: i64, keys: i64, [layers, rows, cols]: [i32; 3]) -> Option<Object> {
         self.copy_of(&[values, keys, layers.into(), rows.into(), cols.into()])
     }

@@ -3,7 +3,7 @@
 use super::objects::Object;
 use super::twins::{Twins, is_worth_sharing};
 use crate::lower::repr::*;
-use crate::value::{CellSet, Field, FieldData, Map, Scalar, Set, Shape, Value};
+use crate::value::{CellSet, Field, Map, PackedNumbers, Scalar, Set, Shape, Value};
 
 #[derive(Clone, Copy)]
 pub struct Reading<'t> {
@@ -51,7 +51,13 @@ fn collection(object: Object, form: &Form, reading: &Reading) -> Value {
     };
     match form {
         Form::Text => inner(&object.word(LIST_ITEMS + object.len() as i64), &Repr::OPAQUE),
+        Form::List { item, .. }
+            if matches!(item.form, Form::Scalar(Scalar::Int, _)) && !object.items().contains(&NONE) =>
+        {
+            PackedNumbers::of(object.items()).into()
+        }
         Form::List { item, .. } => all(object.items(), item).into(),
+        Form::Bytes { .. } => PackedNumbers::Narrow(object.byte_items().to_vec()).into(),
         Form::Record(fields)
             if is_worth_sharing(fields)
                 && let Some(twin) = reading.twins.and_then(|twins| twins.value(object.address())) =>
@@ -73,10 +79,10 @@ fn collection(object: Object, form: &Form, reading: &Reading) -> Value {
             let keys = if *is_total { CellSet::full(shape) } else { cells(object.part(FIELD_KEYS), geometry) };
             match value.form {
                 Form::Scalar(kind, _) if *is_narrow => {
-                    Map::Field(Field { shape, kind, data: FieldData::Narrow(values.bytes(shape.size()).to_vec()) })
+                    Map::Field(Field { shape, kind, data: PackedNumbers::Narrow(values.bytes(shape.size()).to_vec()) })
                 }
                 Form::Scalar(kind, _) if !values.words(0, shape.size()).contains(&NONE) => {
-                    Map::Field(Field { shape, kind, data: FieldData::of(values.words(0, shape.size())) })
+                    Map::Field(Field { shape, kind, data: PackedNumbers::of(values.words(0, shape.size())) })
                 }
                 _ => Map::Cells(keys, all(values.words(0, shape.size()), &(**value).clone().or_none())),
             }

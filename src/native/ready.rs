@@ -12,6 +12,7 @@ use super::translate::STRAY_ACCESS;
 use crate::budget::Stop;
 use crate::eval::{Instance, Oracle};
 use crate::ir::{ConstId, Needs};
+use crate::lower::outline::Outline;
 use crate::lower::repr::{Form, Geometry, Repr};
 use crate::lower::routine::{Case, Exit, FUEL, Input, Known, Premise, Routine, slot};
 use crate::value::{Set, Value};
@@ -85,7 +86,10 @@ impl Ready {
             (Premise::Unavailable, None) => true,
             _ => false,
         };
-        let Routine { premises, assumptions, .. } = &compiled.routine;
+        let Routine { outline, premises, assumptions, .. } = &compiled.routine;
+        if *outline != Outline::of(case.search) {
+            return None;
+        }
         if !premises.iter().all(is_met) || !assumptions.iter().all(|holds| holds(case)) {
             return None;
         }
@@ -210,6 +214,11 @@ fn constant(
         && let words @ [_, ..] = cells.words()
     {
         return Some(maker.heap.borrow(words));
+    }
+    if let (Form::Field { .. }, Value::Map(map)) = (&repr.form, value)
+        && let Some(field) = maker.borrowed_field(map, &repr.form)
+    {
+        return Some(field);
     }
     let is_quick = repr.is_plain() || matches!(repr.form, Form::Cells | Form::Field { is_narrow: true, .. });
     if is_quick || instance.program.constants[id].needs.any_of(Needs::PARAM) {

@@ -16,7 +16,7 @@ use crate::eval::{CellCosts, Instance, Oracle, apply};
 use crate::ir::Op;
 use crate::lower::repr::*;
 use crate::lower::routine::{Asking, Lending, Operands, Service, slot};
-use crate::value::Value;
+use crate::value::{Scalar, Value};
 
 /// The budget gets a look each time that this many words have been allocated.
 const WORDS_PER_POLL: usize = 1 << 16;
@@ -147,7 +147,13 @@ impl Run<'_> {
         let words = self.slots(operands.first, operands.reprs.len());
         let mut values = std::mem::take(&mut self.runtime.operands);
         values.clear();
-        values.extend(words.iter().zip(&operands.reprs).map(|(&word, repr)| self.value(word, repr)));
+        for (&word, repr) in words.iter().zip(&operands.reprs) {
+            match repr.form {
+                // A value that is made where it is put need not wait to be copied.
+                Form::Scalar(Scalar::Int, _) if word != NONE => values.push(Value::Int(word)),
+                _ => values.push(self.value(word, repr)),
+            }
+        }
         values
     }
 
@@ -231,7 +237,8 @@ impl Run<'_> {
 
     fn ask(&mut self, asking: &Asking) -> Option<i64> {
         let (oracle, arguments) = (self.oracle?, self.operands(&asking.operands));
-        let answer = oracle.ask(asking.question, &arguments).map_err(|stop| self.stop = Some(stop)).ok()?;
+        let answered = oracle.ask(asking.question, &arguments);
+        let answer = answered.as_ref().map_err(|stop| self.stop = Some(stop.clone())).ok()?;
         if let Some(Lending { varying, slot }) = asking.lending
             && self.slots(slot, 1)[0] == 0
             && let Some(costs) = oracle.costs_by_cell(asking.question, &arguments, varying)
@@ -241,7 +248,7 @@ impl Run<'_> {
             self.runtime.answers.push(costs);
         }
         self.runtime.operands = arguments;
-        self.maker().word(&answer, &asking.result)
+        self.maker().word(answer, &asking.result)
     }
 
     fn grow_stack(&mut self) -> Option<i64> {

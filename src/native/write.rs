@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::objects::{Maker, Object};
 use super::twins::{Record, is_worth_sharing};
 use crate::lower::repr::*;
-use crate::value::{FieldData, Map, Scalar, Set, Value};
+use crate::value::{List, Map, PackedNumbers, Scalar, Set, Value};
 
 impl Maker<'_> {
     #[inline(always)]
@@ -42,8 +42,16 @@ impl Maker<'_> {
             }
             (Form::List { item, length }, Value::List(items)) if length.contains(items.len() as i64) => {
                 let list = self.blank_list(items.len(), items.len())?;
-                self.fill_items(list.words_mut(LIST_ITEMS, items.len()), items, item)?;
+                let words = list.words_mut(LIST_ITEMS, items.len());
+                match &**items {
+                    List::Items(items) => self.fill_items(words, items, item)?,
+                    List::Few(..) => self.fill_items(words, &items.items(), item)?,
+                    List::Numbers(numbers) => self.fill_numbers(words, numbers, item)?,
+                }
                 list
+            }
+            (Form::Bytes { item, length }, Value::List(items)) if length.contains(items.len() as i64) => {
+                self.narrow_list(items, item)?
             }
             (Form::Record(fields), Value::List(items)) if fields.len() == items.len() => {
                 return self.record(items, fields);
@@ -80,16 +88,44 @@ impl Maker<'_> {
         Some(())
     }
 
+    fn fill_numbers(&mut self, words: &mut [i64], numbers: &PackedNumbers, repr: &Repr) -> Option<()> {
+        numbers.copy_to(words);
+        if let Form::Scalar(Scalar::Int, bounds) = repr.form
+            && numbers.are_within(bounds.low.max(FAILED + 1), bounds.high)
+        {
+            return Some(());
+        }
+        for word in words {
+            *word = self.word(&Value::Int(*word), repr)?;
+        }
+        Some(())
+    }
+
+    fn narrow_list(&mut self, items: &List, repr: &Repr) -> Option<Object> {
+        if let (List::Numbers(numbers @ PackedNumbers::Narrow(bytes)), Form::Scalar(_, bounds)) = (items, &repr.form)
+            && numbers.are_within(bounds.low, bounds.high)
+        {
+            return self.byte_list(bytes);
+        }
+        let bytes: Option<Vec<u8>> = items.iter().map(|item| self.word(&item, repr)?.try_into().ok()).collect();
+        self.byte_list(&bytes?)
+    }
+
     fn record(&mut self, items: &Record, fields: &Arc<[Repr]>) -> Option<i64> {
         let is_shared = is_worth_sharing(fields);
-        if is_shared && let Some(twin) = self.heap.twins.as_ref().and_then(|twins| twins.object(items, fields)) {
+        if is_shared && let Some(twin) = self.heap.twins.as_mut().and_then(|twins| twins.object(items, fields)) {
             return Some(twin);
         }
         let record = self.blank_list(items.len(), items.len())?;
-        for (word, (item, field)) in
-            record.words_mut(LIST_ITEMS, items.len()).iter_mut().zip(items.iter().zip(&**fields))
-        {
-            *word = self.word(item, field)?;
+        let words = record.words_mut(LIST_ITEMS, items.len()).iter_mut().zip(&**fields);
+        if let List::Few(numbers, _) = &**items {
+            for ((word, field), &number) in words.zip(numbers) {
+                *word = self.word(&Value::Int(number), field)?;
+            }
+        } else {
+            for ((word, field), item) in words.zip(&*items.items()) {
+                *word = self.word(item, field)?;
+            }
         }
         if is_shared && let Some(twins) = &mut self.heap.twins {
             twins.note(items, record.address(), fields);
@@ -159,6 +195,20 @@ impl Maker<'_> {
         Some(object.address())
     }
 
+    /// The usual grid of bytes, which must outlive the heap's objects.
+    #[inline]
+    pub fn borrowed_field(&mut self, map: &Map, form: &Form) -> Option<i64> {
+        let Form::Field { value, is_narrow: true, is_total: true, is_grid } = form else { return None };
+        let (Form::Scalar(kind, bounds), Some(field)) = (&value.form, map.field()) else { return None };
+        let PackedNumbers::Narrow(bytes) = &field.data else { return None };
+        let is_alike = *kind == field.kind && (!is_grid || field.shape == self.geometry.shape);
+        if !is_alike || bytes.is_empty() || !field.data.are_within(bounds.low, bounds.high) {
+            return None;
+        }
+        let values = self.heap.borrow(bytes);
+        self.field(values, 0, field.shape.sides()).map(Object::address)
+    }
+
     /// A field that was read from the input, whose values are used where they lie if they can be.
     fn lent_field(&mut self, whole: &Value, map: &Map, form: &Form) -> Option<Object> {
         let (Form::Field { value, is_narrow, is_total: true, is_grid }, Map::Field(field)) = (form, map) else {
@@ -168,22 +218,18 @@ impl Maker<'_> {
         if kind != field.kind || *is_grid && field.shape != self.geometry.shape {
             return None;
         }
-        let holds_any_byte = bounds.contains(0) && bounds.contains(255);
-        if !holds_any_byte || matches!(field.data, FieldData::Wide(_)) {
-            let (low, high) = field.extent();
-            if !bounds.contains(low) || !bounds.contains(high) || low <= FAILED {
-                return None;
-            }
+        if !field.data.are_within(bounds.low.max(FAILED + 1), bounds.high) {
+            return None;
         }
         let values = match (&field.data, is_narrow) {
-            (FieldData::Narrow(bytes), true) => self.heap.lend(whole, bytes, self.budget)?,
-            (FieldData::Wide(numbers), false) => self.heap.lend(whole, numbers, self.budget)?,
-            (FieldData::Narrow(bytes), false) => {
+            (PackedNumbers::Narrow(bytes), true) => self.heap.lend(whole, bytes, self.budget)?,
+            (PackedNumbers::Wide(numbers), false) => self.heap.lend(whole, numbers, self.budget)?,
+            (PackedNumbers::Narrow(bytes), false) => {
                 let widened = self.filled(bytes.len(), 0)?;
-                widened.words_mut(0, bytes.len()).iter_mut().zip(bytes).for_each(|(word, &byte)| *word = byte.into());
+                field.data.copy_to(widened.words_mut(0, bytes.len()));
                 widened.address()
             }
-            (FieldData::Wide(_), true) => return None,
+            (PackedNumbers::Wide(_), true) => return None,
         };
         self.field(values, 0, field.shape.sides())
     }

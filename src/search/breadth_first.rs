@@ -5,7 +5,7 @@
 
 use super::{Aim, BATCH, cheapest_goal};
 use crate::budget::Stop;
-use crate::graph::{Advance, Cost, Edges, Fifo, Meter, Order, StateGraph, States, Visited};
+use crate::graph::{Advance, Cost, Fifo, Meter, Order, Profile, StateGraph, States, Visited};
 
 pub struct BreadthFirst {
     pub visited: Visited,
@@ -22,12 +22,10 @@ pub struct BreadthFirst {
 }
 
 impl BreadthFirst {
-    /// Searches for the cost of a route.
+    /// A search for the cost of a route. It is large, so it is made where it will stay, and only then run.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    pub fn run(graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Self, Stop> {
-        let mut search = Self::new(graph, None, false, meter)?;
-        search.search(graph, aim, meter)?;
-        Ok(search)
+    pub fn for_a_cost(graph: &dyn StateGraph) -> Self {
+        Self::new(graph.profile(), None, false)
     }
 
     /// The first route that the search meets, among the states that `visited` lets through.
@@ -36,34 +34,32 @@ impl BreadthFirst {
         visited: Option<Visited>,
         meter: &mut Meter,
     ) -> Result<Option<States>, Stop> {
-        let mut search = Self::new(graph, visited, true, meter)?;
-        search.search(graph, Aim::Any, meter)?;
+        let mut search = Self::new(graph.profile(), visited, true);
+        search.run(graph, Aim::Any, meter)?;
         Ok(search.goal.map(|(_, place)| search.queue.reached.route_to(place)))
     }
 
-    pub fn cost(&self) -> Option<Cost> {
-        self.goal.map(|(cost, _)| cost)
-    }
-
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    fn new(
-        graph: &mut dyn StateGraph,
-        visited: Option<Visited>,
-        keeps_all: bool,
-        meter: &mut Meter,
-    ) -> Result<Self, Stop> {
-        let profile = graph.profile();
+    fn new(profile: Profile, visited: Option<Visited>, keeps_all: bool) -> Self {
         let is_uniform = profile.uniform_cost.is_some();
         let order = if is_uniform { Order::Rising } else { Order::Any };
-        let mut visited = visited.unwrap_or_else(|| Visited::for_one_sweep(profile, order));
-        let mut starts = Edges::of_starts(graph)?;
-        visited.sift(&mut starts, meter)?;
-        let (queue, batch) = (Fifo::new(starts), States::shaped(profile));
-        let drops_bettered = !keeps_all && (profile.ranks > 0 || !is_uniform);
-        Ok(BreadthFirst { visited, queue, keeps_all, is_uniform, drops_bettered, goal: None, batch, marks: vec![] })
+        BreadthFirst {
+            queue: Fifo::new(profile),
+            keeps_all,
+            is_uniform,
+            drops_bettered: !keeps_all && (profile.ranks > 0 || !is_uniform),
+            goal: None,
+            batch: States::shaped(profile),
+            marks: vec![],
+            visited: visited.unwrap_or_else(|| Visited::for_one_sweep(profile, order)),
+        }
     }
 
-    fn search(&mut self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<(), Stop> {
+    /// Gives the cost of a route.
+    pub fn run(&mut self, graph: &mut dyn StateGraph, aim: Aim, meter: &mut Meter) -> Result<Option<Cost>, Stop> {
+        let starts = &mut self.queue.reached;
+        starts.add_roots(graph)?;
+        self.visited.sift(starts, meter)?;
         let takes_the_first = self.is_uniform || aim == Aim::Any;
         while !self.queue.waiting().is_empty() {
             // Left alone, states that are bettered would multiply, so a long queue goes a layer at a time.
@@ -80,7 +76,7 @@ impl BreadthFirst {
             }
             self.expand_layer(graph, meter)?;
         }
-        Ok(())
+        Ok(self.goal.map(|(cost, _)| cost))
     }
 
     fn run_queue(&mut self, graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Advance, Stop> {

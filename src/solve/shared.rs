@@ -20,6 +20,7 @@ use crate::value::{Shape, Value};
 
 /// A search holds its tables, so only this many are kept for one question.
 const MOST_KEPT: usize = 64;
+const STATES_OF_A_SHORT_SEARCH: u64 = 1 << 12;
 /// Recording the graph from every start pays after this many searches, if states are more than cells.
 const ASKS_BEFORE_RECORDING: usize = 32;
 
@@ -38,7 +39,11 @@ struct Asker<'p> {
     options: &'p Options,
 }
 
-type Entries<S> = Vec<Keyed<S>>;
+struct Entries<S> {
+    all: Vec<Keyed<S>>,
+    /// For each remainder of a digest, the place of the entry that last had it. That may have moved since.
+    likely: [u8; MOST_KEPT],
+}
 
 struct Keyed<S> {
     arguments: Vec<Value>,
@@ -87,6 +92,7 @@ fn digest(arguments: &[Value], varying: usize) -> i64 {
 }
 
 /// The entry for `arguments` less the one at `varying`.
+#[inline]
 fn entry<'e, S>(
     all: &'e mut Vec<Entries<S>>,
     question: usize,
@@ -94,22 +100,25 @@ fn entry<'e, S>(
     varying: usize,
 ) -> &'e mut Entry<S> {
     if all.len() <= question {
-        all.resize_with(question + 1, Vec::new);
+        all.resize_with(question + 1, || Entries { all: vec![], likely: [0; MOST_KEPT] });
     }
-    let entries = &mut all[question];
-    let is_alike = |known: &[Value]| {
-        known.iter().zip(arguments).enumerate().all(|(index, (a, b))| index == varying || are_equal(a, b))
-    };
+    let Entries { all: entries, likely } = &mut all[question];
     let digest = digest(arguments, varying);
-    let at = entries.iter().rposition(|known| known.digest == digest && is_alike(&known.arguments));
-    let at = at.unwrap_or_else(|| {
-        if entries.len() == MOST_KEPT {
-            entries.remove(0);
-        }
-        entries.push(Keyed { arguments: arguments.to_vec(), digest, entry: Entry::Asked(0) });
-        entries.len() - 1
-    });
-    &mut entries[at].entry
+    let is_alike = |known: &Keyed<S>| {
+        let mut pairs = known.arguments.iter().zip(arguments).enumerate();
+        known.digest == digest && pairs.all(|(index, (a, b))| index == varying || are_equal(a, b))
+    };
+    let likely = &mut likely[digest as usize % MOST_KEPT];
+    if !entries.get(usize::from(*likely)).is_some_and(is_alike) {
+        *likely = entries.iter().rposition(is_alike).unwrap_or_else(|| {
+            if entries.len() == MOST_KEPT {
+                entries.remove(0);
+            }
+            entries.push(Keyed { arguments: arguments.to_vec(), digest, entry: Entry::Asked(0) });
+            entries.len() - 1
+        }) as u8;
+    }
+    &mut entries[usize::from(*likely)].entry
 }
 
 impl<S> Entry<S> {
@@ -136,6 +145,7 @@ fn numbers_of(graph: &SpecGraph) -> Shape {
 }
 
 /// The answer to `solvable` or `least`, given the least cost.
+#[inline]
 fn value_of(query: &Query, cost: Option<i64>) -> Value {
     match query.question.subject {
         Some(_) => clock_value(query, cost.map(Into::into)),
@@ -149,6 +159,7 @@ impl<'p> SharedSearches<'p> {
     }
 
     /// `None` if the question must have a search of its own.
+    #[inline]
     pub fn ask(&mut self, id: usize, arguments: &[Value], report: &mut Report) -> Result<Option<Value>, Stop> {
         let Asker { case, options } = &self.asker;
         let wants_a_cost = matches!(case.program.questions[id].demand.wanted, Wanted::AnyRoute | Wanted::Least(_));
@@ -176,14 +187,26 @@ impl<'p> SharedSearches<'p> {
         None
     }
 
+    /// Whether a search is best shared from its first asking on: others went before it, they were short, and with no
+    /// grid or estimate a search for one goal is no quicker.
+    #[inline]
+    fn shares_at_once(&self, id: usize, report: &Report) -> bool {
+        let program = self.asker.case.program;
+        let earlier = self.by_goal.get(id).map_or(0, |entries| entries.all.len());
+        let were_short = report.stats.states < earlier as u64 * STATES_OF_A_SHORT_SEARCH;
+        were_short && program.grid.is_none() && program.hints.estimate.is_none()
+    }
+
+    #[inline]
     fn ask_by_goal(&mut self, id: usize, arguments: &[Value], report: &mut Report) -> Result<Option<Value>, Stop> {
         let question = &self.asker.case.program.questions[id];
         let Some(key) = question.goal_key.as_ref().filter(|key| !key.needs.any_of(Needs::CLOCKS)) else {
             return Ok(None);
         };
         let varying = question.settings.len() - 1;
+        let after = if self.shares_at_once(id, report) { 0 } else { 1 };
         let entry = entry(&mut self.by_goal, id, arguments, varying);
-        let Some(forward) = entry.shared(1, || self.asker.begin_forward(id, arguments, key, report))? else {
+        let Some(forward) = entry.shared(after, || self.asker.begin_forward(id, arguments, key, report))? else {
             return Ok(None);
         };
         let Some(number) =
@@ -191,10 +214,11 @@ impl<'p> SharedSearches<'p> {
         else {
             return Ok(None);
         };
-        let cost = forward.go_on(number, report)?;
+        let cost = forward.least_cost(number, report)?;
         Ok(Some(value_of(&forward.graph.reference.query, cost)))
     }
 
+    #[inline(never)]
     fn ask_by_start(&mut self, id: usize, arguments: &[Value], report: &mut Report) -> Result<Option<Value>, Stop> {
         let program = self.asker.case.program;
         let varying = arguments.len() - 1;
@@ -227,6 +251,7 @@ impl<'p> Asker<'p> {
         Ok(fits.then_some((query, plan)))
     }
 
+    #[inline(never)]
     fn begin_forward(
         &self,
         id: usize,
@@ -294,11 +319,17 @@ impl Forward<'_> {
         self.cells.get(key as usize).unwrap_or_else(|| self.others.get(&key).copied())
     }
 
-    /// Searches on until the least cost of a key is known.
-    fn go_on(&mut self, key: i64, report: &mut Report) -> Result<Option<i64>, Stop> {
-        if self.known(key).is_some() || self.search.is_finished() {
-            return Ok(self.known(key));
+    #[inline]
+    fn least_cost(&mut self, key: i64, report: &mut Report) -> Result<Option<i64>, Stop> {
+        match self.known(key) {
+            None if !self.search.is_finished() => self.go_on(key, report),
+            known => Ok(known),
         }
+    }
+
+    /// Searches on until the least cost of a key is known.
+    #[inline(never)]
+    fn go_on(&mut self, key: i64, report: &mut Report) -> Result<Option<i64>, Stop> {
         let (mut advanced, mut marks) = (Ok(()), Vec::new());
         while advanced.is_ok() && self.known(key).is_none() && !self.search.is_finished() {
             advanced = self.advance(&mut marks);

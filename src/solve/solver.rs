@@ -108,7 +108,7 @@ impl<'p> Solver<'p> {
             let route = self.route(self.query(Program::BEST_ROUTE, &[])?, Purpose::Answer)?;
             return Ok(route.map_or(vec!["no route".to_string()], |route| Route::new(&route, program).summary(program)));
         }
-        let mut frame = Frame::new(program);
+        let mut frame = Frame::default();
         let mut eval = Eval::new(&self.case, &mut frame).asking(self);
         let mut lines = Vec::new();
         for output in &program.outputs {

@@ -125,7 +125,7 @@ fn smaller_values(form: &Form, value: &Value, style: Style) -> Vec<Value> {
             let without = |(at, glyph): (usize, char)| [&word[..at], &word[at + glyph.len_utf8()..]].concat().into();
             word.char_indices().take(64).map(without).collect()
         }
-        Value::List(items) => smaller_lists(form, items, style),
+        Value::List(items) => smaller_lists(form, &items.items(), style),
         _ => vec![],
     }
 }
@@ -188,6 +188,7 @@ fn refitted(items: &[Item], data: &[Datum], case: &Instance) -> Vec<Vec<Datum>> 
                 (Item::Field(_, field), Datum::Value(Value::List(list)))
                     if let Form::Repeated(count, _) = &field.form =>
                 {
+                    let list = list.items();
                     let wanted = case
                         .fixed(count)
                         .ok()

@@ -54,8 +54,28 @@ impl CellSet {
     #[inline]
     pub fn full(shape: Shape) -> Self {
         let mut set = Self::empty(shape);
-        set.fill(0, shape.size());
+        set.insert_all();
         set
+    }
+
+    /// Makes it the empty set of another grid.
+    #[inline]
+    pub fn clear_for(&mut self, shape: Shape) {
+        self.shape = shape;
+        self.words.clear_to(shape.size().div_ceil(64));
+        self.bounds.take();
+    }
+
+    #[inline]
+    pub fn insert_all(&mut self) {
+        self.bounds.take();
+        self.fill(0, self.shape.size());
+    }
+
+    /// Whether its words need no memory of their own.
+    #[inline]
+    pub fn is_small(&self) -> bool {
+        matches!(self.words, Words::Few(..))
     }
 
     pub fn of_area(shape: Shape, area: Area) -> Self {

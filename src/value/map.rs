@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-use super::{CellSet, Scalar, Shape, Value};
+use super::{CellSet, PackedNumbers, Scalar, Shape, Value};
 use crate::simd;
 
 #[derive(Clone, Debug)]
@@ -20,75 +20,7 @@ pub enum Map {
 pub struct Field {
     pub shape: Shape,
     pub kind: Scalar,
-    pub data: FieldData,
-}
-
-#[derive(Clone, Debug)]
-pub enum FieldData {
-    Narrow(Vec<u8>),
-    Wide(Vec<i64>),
-}
-
-fn are_bytes(numbers: &[i64]) -> bool {
-    (0..256).contains(&numbers.iter().fold(0, |all, number| all | number))
-}
-
-impl FieldData {
-    pub fn of(numbers: &[i64]) -> Self {
-        if are_bytes(numbers) {
-            FieldData::Narrow(numbers.iter().map(|&number| number as u8).collect())
-        } else {
-            FieldData::Wide(numbers.to_vec())
-        }
-    }
-
-    pub fn len(&self) -> usize {
-        match self {
-            FieldData::Narrow(bytes) => bytes.len(),
-            FieldData::Wide(numbers) => numbers.len(),
-        }
-    }
-
-    #[inline]
-    pub fn get(&self, index: usize) -> i64 {
-        match self {
-            FieldData::Narrow(bytes) => bytes[index].into(),
-            FieldData::Wide(numbers) => numbers[index],
-        }
-    }
-
-    /// `expected` is how many numbers there are likely to be in the end.
-    pub fn extend(&mut self, more: &[i64], expected: usize) {
-        match self {
-            FieldData::Narrow(bytes) if are_bytes(more) => bytes.extend(more.iter().map(|&number| number as u8)),
-            FieldData::Narrow(bytes) => {
-                let mut numbers = Vec::with_capacity(expected.min(1 << 20));
-                numbers.extend(bytes.iter().map(|&byte| i64::from(byte)));
-                numbers.extend_from_slice(more);
-                *self = FieldData::Wide(numbers);
-            }
-            FieldData::Wide(numbers) => numbers.extend_from_slice(more),
-        }
-    }
-
-    #[inline]
-    pub fn push(&mut self, number: i64) {
-        match (&mut *self, u8::try_from(number)) {
-            (FieldData::Narrow(bytes), Ok(byte)) => bytes.push(byte),
-            (FieldData::Narrow(bytes), Err(_)) => {
-                *self = FieldData::Wide(bytes.iter().map(|&byte| byte.into()).chain([number]).collect())
-            }
-            (FieldData::Wide(numbers), _) => numbers.push(number),
-        }
-    }
-}
-
-impl FromIterator<i64> for FieldData {
-    fn from_iter<I: IntoIterator<Item = i64>>(numbers: I) -> Self {
-        let mut data = FieldData::Narrow(Vec::new());
-        numbers.into_iter().for_each(|number| data.push(number));
-        data
-    }
+    pub data: PackedNumbers,
 }
 
 impl Field {
@@ -102,7 +34,7 @@ impl Field {
     #[inline]
     pub fn sieve(&self) -> Sieve<'_> {
         let mut last = [0; 64];
-        if let FieldData::Narrow(bytes) = &self.data {
+        if let PackedNumbers::Narrow(bytes) = &self.data {
             let tail = bytes.as_chunks::<64>().1;
             last[..tail.len()].copy_from_slice(tail);
         }
@@ -110,28 +42,10 @@ impl Field {
     }
 
     pub fn first_outside(&self, low: i64, high: i64) -> Option<usize> {
-        let (least, greatest) = self.extent();
-        if low <= least && greatest <= high {
+        if self.data.are_within(low, high) {
             return None;
         }
         (0..self.data.len()).find(|&index| !(low..=high).contains(&self.data.get(index)))
-    }
-
-    /// The least and the greatest value.
-    pub fn extent(&self) -> (i64, i64) {
-        let ends = match &self.data {
-            FieldData::Narrow(bytes) => {
-                bytes.iter().copied().min().map(i64::from).zip(bytes.iter().copied().max().map(i64::from))
-            }
-            FieldData::Wide(numbers) => simd::wide(
-                #[inline(always)]
-                || {
-                    let widen = |(low, high): (i64, i64), &number: &i64| (low.min(number), high.max(number));
-                    numbers.first().map(|&first| numbers.iter().fold((first, first), widen))
-                },
-            ),
-        };
-        ends.unwrap_or((0, 0))
     }
 }
 
@@ -148,9 +62,9 @@ impl Sieve<'_> {
     pub fn mark_between(&self, ranges: &[(i64, i64)], words: &mut [u64]) {
         for &(low, high) in ranges {
             match &self.field.data {
-                FieldData::Narrow(_) if low.max(0) > high.min(255) => {}
-                FieldData::Narrow(bytes) => self.mark(bytes, low.max(0) as u8, high.min(255) as u8, words),
-                FieldData::Wide(numbers) => simd::mark_numbers_between(numbers, low, high, words),
+                PackedNumbers::Narrow(_) if low.max(0) > high.min(255) => {}
+                PackedNumbers::Narrow(bytes) => self.mark(bytes, low.max(0) as u8, high.min(255) as u8, words),
+                PackedNumbers::Wide(numbers) => simd::mark_numbers_between(numbers, low, high, words),
             }
         }
     }

@@ -2,24 +2,29 @@
 
 mod cell;
 mod cell_set;
+mod list;
 mod map;
+mod numbers;
 mod set;
 mod words;
 
-use std::borrow::Borrow;
 use std::fmt::Write;
 
 pub use cell::{Area, Cell, Shape};
 pub use cell_set::{CellSet, Shift};
-pub use map::{Field, FieldData, Map};
+pub use list::List;
+pub use map::{Field, Map};
 use num_bigint::BigUint;
 use num_rational::BigRational;
+pub use numbers::PackedNumbers;
 pub use set::Set;
-use triomphe::{Arc, UniqueArc};
+use triomphe::Arc;
 
 use crate::diagnostic::words::clip;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// With a tag of one byte it is moved in overlapping pieces, each of which waits for the stores before it.
+#[repr(u32)]
 pub enum Value {
     #[default]
     None,
@@ -32,7 +37,7 @@ pub enum Value {
     Text(Arc<String>),
     Set(Arc<Set>),
     /// Also a record, with its fields in the order declared.
-    List(Arc<Vec<Value>>),
+    List(Arc<List>),
     Map(Arc<Map>),
     /// A fraction, so that arithmetic and rounding add no error to that of the answer which it comes from.
     Real(Arc<BigRational>),
@@ -76,7 +81,20 @@ impl From<CellSet> for Value {
 
 impl From<Vec<Value>> for Value {
     fn from(items: Vec<Value>) -> Self {
-        Value::List(Arc::new(items))
+        List::Items(items).into()
+    }
+}
+
+impl From<List> for Value {
+    #[inline]
+    fn from(list: List) -> Self {
+        Value::List(Arc::new(list))
+    }
+}
+
+impl From<PackedNumbers> for Value {
+    fn from(numbers: PackedNumbers) -> Self {
+        List::Numbers(numbers).into()
     }
 }
 
@@ -105,16 +123,6 @@ impl From<BigUint> for Value {
 }
 
 impl Value {
-    /// A set of cells whose words `fill` writes where they will stay.
-    #[inline(always)]
-    pub fn cells_with(shape: Shape, fill: impl FnOnce(&mut [u64])) -> Value {
-        let mut set = UniqueArc::new(Set::Cells(CellSet::empty(shape)));
-        if let Set::Cells(cells) = &mut *set {
-            fill(cells.words_mut());
-        }
-        Value::Set(set.shareable())
-    }
-
     #[inline]
     pub fn scalar(&self) -> Option<(Scalar, i64)> {
         match *self {
@@ -163,7 +171,7 @@ impl Value {
     pub fn members(&self) -> Box<dyn Iterator<Item = Value> + '_> {
         match self {
             Value::Set(set) => Box::new(set.iter()),
-            Value::List(items) => Box::new(items.iter().cloned()),
+            Value::List(items) => Box::new(items.iter()),
             Value::Map(map) => map.keys(),
             _ => Box::new(std::iter::empty()),
         }
@@ -182,7 +190,10 @@ impl Value {
             Value::Text(text) => out.push_str(text),
             Value::Map(_) => out.push_str(&self.literal(layered, usize::MAX)),
             Value::Set(set) => print_each(set.iter(), layered, out)?,
-            Value::List(items) => print_each(items.iter(), layered, out)?,
+            Value::List(list) => match &**list {
+                List::Numbers(numbers) => numbers.print(out),
+                _ => print_each(list.iter(), layered, out)?,
+            },
         }
         Some(())
     }
@@ -195,7 +206,10 @@ impl Value {
                 Set::Items(items) => bytes_of_items(items, most)?,
                 _ => set.len().checked_mul(4)?,
             },
-            Value::List(items) => bytes_of_items(items, most)?,
+            Value::List(list) => match &**list {
+                List::Items(items) => bytes_of_items(items, most)?,
+                numbers => 1 + 2 * numbers.len(),
+            },
             Value::Map(map) => map.pairs().try_fold(1, |sum: usize, (key, item)| {
                 Some(sum + key.printed_bytes(most.checked_sub(sum)?)? + item.printed_bytes(most - sum)?)
             })?,
@@ -247,17 +261,13 @@ fn bytes_of_items(items: &[Value], most: usize) -> Option<usize> {
     })
 }
 
-fn print_each(items: impl Iterator<Item = impl Borrow<Value>>, layered: bool, out: &mut String) -> Option<()> {
+fn print_each(items: impl Iterator<Item = Value>, layered: bool, out: &mut String) -> Option<()> {
     for (index, item) in items.enumerate() {
-        let item = item.borrow();
         if index > 0 {
             out.push(if matches!(item, Value::List(_) | Value::Set(_)) { '\n' } else { ' ' });
         }
         match item {
-            // A number is too short to be worth a call to copy it.
-            Value::Int(number) => {
-                itoa::Buffer::new().format(*number).bytes().for_each(|digit| out.push((digit & 0x7f).into()))
-            }
+            Value::Int(number) => numbers::print(number, out),
             _ => item.print(layered, out)?,
         }
     }

@@ -17,6 +17,15 @@ impl Words {
     pub fn zeroed(count: usize) -> Self {
         if count <= FEW { Words::Few([0; FEW], count as u8) } else { Words::Many(vec![0; count]) }
     }
+
+    /// As `zeroed`, in place.
+    #[inline]
+    pub fn clear_to(&mut self, count: usize) {
+        match self {
+            Words::Few(words, in_use) if count <= FEW => (*words, *in_use) = ([0; FEW], count as u8),
+            _ => *self = Words::zeroed(count),
+        }
+    }
 }
 
 impl Deref for Words {

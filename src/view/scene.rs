@@ -106,7 +106,7 @@ impl<'p> Scene<'p> {
     pub fn opponents_steps(&self) -> Vec<(usize, Cell, Cell)> {
         let places = |step: usize| {
             let cells = |value: &Value| match value {
-                Value::List(items) => items.iter().map(Value::cell).collect(),
+                Value::List(items) => items.iter().map(|item| item.cell()).collect(),
                 other => vec![other.cell()],
             };
             self.steps[step].state.variables.iter().flat_map(cells).collect::<Vec<_>>()

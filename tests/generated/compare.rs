@@ -74,8 +74,8 @@ fn variants(size: Size, turn: usize) -> Vec<(String, Options)> {
 }
 
 /// Passes each question on to the product, and holds the answer against the oracle's.
-struct Examiner<'a> {
-    solver: &'a Solver<'a>,
+struct Examiner<'a, 'p> {
+    solver: &'a Solver<'p>,
     failure: RefCell<Option<Failure>>,
     /// The oracle saw every state of every question, and no rule failed.
     is_settled: Cell<bool>,
@@ -83,7 +83,7 @@ struct Examiner<'a> {
     patience: Cell<u8>,
 }
 
-impl Oracle for Examiner<'_> {
+impl Oracle for Examiner<'_, '_> {
     fn ask(&self, question: usize, arguments: &[Value]) -> Result<Value, Stop> {
         let program = self.solver.case.program;
         let asked = &program.questions[question];

@@ -195,7 +195,7 @@ fn judge_route(graph: &Graph, instance: &Instance, question: &Question, given: O
         None => Ok(visit.by.map(|edge| edge.name.clone().into())),
     };
     if let (Accepted::Any, Some(given @ Value::List(items))) = (instance.program.accepted, given)
-        && graph.has_route(items, &item)?
+        && graph.has_route(&items.items(), &item)?
     {
         return Ok(given.clone());
     }

@@ -62,7 +62,7 @@ enum Table {
     /// A mark for each item of a cost that is a list.
     Lists(Slots),
     Hashed(MarkTable),
-    Fronts(Fronts),
+    Fronts(Box<Fronts>),
 }
 
 /// How a state compares with the best that was seen of it.
@@ -116,19 +116,19 @@ impl Visited {
             {
                 Table::Lists(Slots::zeroed(slots * profile.cost_items))
             }
-            _ if profile.cost_items > 1 => Table::Fronts(Fronts::new(profile)),
+            _ if profile.cost_items > 1 => Table::Fronts(Fronts::new(profile).into()),
             (0, Order::Any) if let Some(slots @ ..=MOST_SLOTS_BEGUN_WIDE) = flat(32) => {
                 Table::Costs(Costs::new(MarkWidth::Half, slots))
             }
             (0, Order::Any) if let Some(slots) = flat(16) => Table::Costs(Costs::new(MarkWidth::Short, slots)),
             (0, Order::Any) if is_short => Table::Hashed(MarkTable::new(profile.key_words)),
-            (_, Order::Any) => Table::Fronts(Fronts::new(profile)),
+            (_, Order::Any) => Table::Fronts(Fronts::new(profile).into()),
             (0, _) if let Some(slots) = flat(1) => Table::Bits(Slots::zeroed(slots.div_ceil(64))),
             (0, _) if profile.words == 1 => Table::Keys(KeySet::new()),
             (0, _) => Table::States(StateTable::new(profile.words)),
             (1, _) if let Some(slots) = flat(64) => Table::Ranks(Flat::new(slots)),
             (1, _) if is_short => Table::Hashed(MarkTable::new(profile.key_words)),
-            _ => Table::Fronts(Fronts::new(profile)),
+            _ => Table::Fronts(Fronts::new(profile).into()),
         };
         Self::with_table(table, profile, order)
     }
@@ -231,7 +231,7 @@ impl Visited {
             Table::Costs(costs) => costs.widen_to(self.width, budget)?,
             // The worst of all ranks has no mark. To forget what was seen costs only time.
             Table::Ranks(_) | Table::Hashed(_) if profile.ranks > 0 && has_the_worst_rank() => {
-                self.table = Table::Fronts(Fronts::new(profile));
+                self.table = Table::Fronts(Fronts::new(profile).into());
             }
             _ => {}
         }

@@ -39,7 +39,7 @@ fn drop_unmarked_edges(edges: &mut Edges, filter: Filter, source: usize) {
     }
 }
 
-impl Machine {
+impl Machine<'_> {
     /// See `StateGraph::run_frontier`. The frontier must have no edges. `note` is shown each batch.
     pub fn run_frontier(
         &mut self,
@@ -66,13 +66,13 @@ impl Machine {
         let table = Table::of(visited.marks());
         let filter = table.filter;
         self.switch_to(Loop::Frontier(filter));
-        let Some(expander) = self.search.ready(Task::ExpandUntilGoal(filter), search, &self.cache, 0) else {
+        let Some(expander) = self.search.ready(Task::ExpandUntilGoal(filter), search, self.cache, 0) else {
             return Ok(Advance::Stuck);
         };
         let (room, mut estimator) = (self.room, None);
         if let Some(estimates) = estimates {
             let stage = &mut self.probes[Probe::Estimate as usize];
-            let Some(ready) = stage.ready(Task::Probe(Probe::Estimate), search, &self.cache, 0) else {
+            let Some(ready) = stage.ready(Task::Probe(Probe::Estimate), search, self.cache, 0) else {
                 return Ok(Advance::Stuck);
             };
             estimates.resize(room, 0);

@@ -4,8 +4,6 @@ mod frontier;
 mod stage;
 mod table;
 
-use std::sync::Arc;
-
 use stage::Stage;
 use table::Table;
 
@@ -40,8 +38,8 @@ enum Loop {
     Frontier(Filter),
 }
 
-pub struct Machine {
-    cache: Arc<Cache>,
+pub struct Machine<'c> {
+    cache: &'c Cache,
     expand: Stage,
     filter: Filter,
     /// A whole search.
@@ -71,13 +69,14 @@ fn refuel(ready: &mut Ready, search: Searched, tired_at: &mut Option<usize>, sta
     Ok(tired_at.replace(state) != Some(state))
 }
 
-impl Machine {
-    pub fn new(search: Searched) -> Option<Self> {
+impl<'c> Machine<'c> {
+    #[inline]
+    pub fn new(search: Searched<'_, 'c>) -> Option<Self> {
         if search.layout.words > MOST_WORDS || !is_available() {
             return None;
         }
         Some(Machine {
-            cache: search.query.instance.program.compiled.get()?,
+            cache: search.query.instance.program.compiled.peek()?,
             expand: Stage::default(),
             filter: Filter::None,
             search: Stage::default(),
@@ -160,7 +159,7 @@ impl Machine {
         inputs: &[(usize, usize)],
     ) -> Result<Option<(Exit, &[i64])>, Stop> {
         let (count, capacity) = (reached.to.len(), reached.to.len() + self.room);
-        let Some(ready) = self.search.ready(task, search, &self.cache, 0).filter(|_| capacity <= i32::MAX as usize)
+        let Some(ready) = self.search.ready(task, search, self.cache, 0).filter(|_| capacity <= i32::MAX as usize)
         else {
             return Ok(None);
         };
@@ -243,7 +242,7 @@ impl Machine {
             (self.expand, self.filter) = (Stage::default(), filter);
         }
         self.states += batch.len() - first;
-        let Some(ready) = self.expand.ready(Task::Expand(filter), search, &self.cache, batch.len() - first) else {
+        let Some(ready) = self.expand.ready(Task::Expand(filter), search, self.cache, batch.len() - first) else {
             return Ok(first);
         };
         let (words, cost_items) = (search.layout.words, search.model.cost_items(search.query.rules()));
@@ -308,7 +307,7 @@ impl Machine {
         out: &mut [i64],
     ) -> Result<usize, Stop> {
         let stage = &mut self.probes[probe as usize];
-        let Some(ready) = stage.ready(Task::Probe(probe), search, &self.cache, batch.len() - first) else {
+        let Some(ready) = stage.ready(Task::Probe(probe), search, self.cache, batch.len() - first) else {
             return Ok(first);
         };
         let out: *mut [i64] = &mut out[..batch.len()];
@@ -331,7 +330,7 @@ impl Machine {
     }
 }
 
-impl Drop for Machine {
+impl Drop for Machine<'_> {
     fn drop(&mut self) {
         self.cache.count_states(self.states);
     }

@@ -99,7 +99,7 @@ impl Grounds {
             tiles: &query.instance.program.tiles,
             roles: &roles,
             kind: query.instance.field().map_or(Scalar::Glyph, |field| field.kind),
-            extent: field.as_ref().map_or((0, 0), Field::extent),
+            extent: field.as_ref().map_or((0, 0), |field| field.data.extent()),
         };
         let (floor, mut grounds) = (Arc::new(reading.floor()), FxHashMap::default());
         for value in field.iter().flat_map(|field| (0..field.data.len()).map(|index| field.data.get(index))) {

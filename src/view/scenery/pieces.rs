@@ -229,7 +229,7 @@ impl<'p> Owners<'p> {
                         }
                     }
                     Value::List(items) if items.iter().any(|item| item.size() > 0) => {
-                        items.iter().for_each(|item| add(mark.clone(), cells_in(item), true));
+                        items.iter().for_each(|item| add(mark.clone(), cells_in(&item), true));
                     }
                     value => add(mark.clone(), cells_in(value), false),
                 },
