@@ -2,24 +2,15 @@
 
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
-use std::sync::OnceLock;
 
 use triomphe::Arc;
 
+use super::slot::Slot;
 use super::{Eval, Frame, Oracle, Origins};
 use crate::budget::{Budget, Stop};
 use crate::builtins::Context;
 use crate::ir::{Attachment, ConstId, Expr, Kind, Local, Needs, Op, Program};
 use crate::value::{CellSet, Field, Map, Set, Shape, Value};
-
-/// Where a constant is kept.
-#[derive(Clone)]
-pub(super) enum Slot {
-    /// It was read before any other thread could see the case, which spares the lock.
-    Read(Value),
-    /// With the small set that the last case read here, whose memory the next may use.
-    Awaited(OnceLock<Value>, Option<Arc<Set>>),
-}
 
 type Slots = Arc<[Slot]>;
 
@@ -45,42 +36,13 @@ pub struct Instance<'p> {
     for_the_params: Option<Slots>,
 }
 
-impl Slot {
-    const fn empty() -> Self {
-        Slot::Awaited(OnceLock::new(), None)
-    }
-
-    #[inline]
-    pub(super) fn get(&self) -> Option<&Value> {
-        match self {
-            Slot::Read(value) => Some(value),
-            Slot::Awaited(value, _) => value.get(),
-        }
-    }
-
-    #[inline]
-    fn clear(&mut self) {
-        if self.get().is_none() {
-            return;
-        }
-        if let Slot::Read(Value::Set(set)) = std::mem::replace(self, Slot::empty())
-            && matches!(&*set, Set::Cells(cells) if cells.is_small())
-        {
-            *self = Slot::Awaited(OnceLock::new(), Some(set));
-        }
-    }
-
-    /// Gives the value that was there first.
-    pub(super) fn fill(&self, value: Value) -> &Value {
-        match self {
-            Slot::Read(first) => first,
-            Slot::Awaited(first, _) => first.get_or_init(|| value),
-        }
-    }
+fn empty_slots(program: &Program) -> Slots {
+    program.constants.iter().map(|_| Slot::default()).collect()
 }
 
-fn empty_slots(program: &Program) -> Slots {
-    program.constants.iter().map(|_| Slot::empty()).collect()
+#[cold]
+fn unshare(slots: &mut Slots) {
+    *slots = slots.iter().cloned().collect();
 }
 
 impl<'p> Instance<'p> {
@@ -182,36 +144,34 @@ impl<'p> Instance<'p> {
     /// As `supply`, and sooner, for a value that has just been read. It replaces any that is there.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn keep(&mut self, id: ConstId, value: Value) {
-        *self.own_slot(id) = Slot::Read(value);
+        self.own_slot(id).keep(value);
     }
 
     /// As `keep`, for a set of cells. `fill` is given it empty, where it will stay.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn keep_cells(&mut self, id: ConstId, shape: Shape, fill: impl FnOnce(&mut CellSet)) {
-        let slot = self.own_slot(id);
-        let spare = if let Slot::Awaited(_, spare) = slot { spare.take() } else { None };
-        let mut set =
-            spare.filter(Arc::is_unique).unwrap_or_else(|| Arc::new(Set::Cells(CellSet::empty(Shape::default()))));
-        if let Some(Set::Cells(cells)) = Arc::get_mut(&mut set) {
-            cells.clear_for(shape);
-            fill(cells);
-        }
-        *slot = Slot::Read(Value::Set(set));
+        self.own_slot(id).keep_cells(shape, fill);
     }
 
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn own_slot(&mut self, id: ConstId) -> &mut Slot {
         let is_of_the_case = self.program.constants[id].needs.any_of(Needs::CASE | Needs::PARAM);
         let slots = if is_of_the_case { &mut self.for_the_case } else { &mut self.for_the_run };
         if !slots.is_unique() {
-            *slots = slots.iter().cloned().collect();
+            unshare(slots);
         }
         &mut Arc::get_mut(slots).expect("they have just been made this instance's own")[id]
     }
 
+    /// A constant's value, if it takes no working out.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    pub(super) fn at_hand(&self, id: ConstId) -> Option<&Value> {
+        self.for_the_case[id].as_read().or_else(|| self.slot(id).get())
+    }
+
     #[inline]
     pub fn constant(&self, id: ConstId) -> Result<&Value, Stop> {
-        self.slot(id).get().map_or_else(|| self.work_out(id), Ok)
+        self.at_hand(id).map_or_else(|| self.work_out(id), Ok)
     }
 
     #[inline(never)]
@@ -223,7 +183,7 @@ impl<'p> Instance<'p> {
     #[inline]
     pub fn available(&self, id: ConstId) -> Option<&Value> {
         let needs_a_search = || self.program.constants[id].needs.any_of(Needs::ANSWER);
-        self.slot(id).get().or_else(|| if needs_a_search() { None } else { self.constant(id).ok() })
+        self.at_hand(id).or_else(|| if needs_a_search() { None } else { self.constant(id).ok() })
     }
 
     /// As `shape`, but only if that is known already: it may be the very thing that is being worked out.
@@ -260,21 +220,38 @@ impl<'p> Instance<'p> {
     }
 
     /// As `fixed`, with no copy of a value that is kept.
-    #[inline]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn borrowed<'e>(&'e self, expr: &'e Expr) -> Result<Cow<'e, Value>, Stop> {
         match &expr.kind {
             Kind::Lit(value) => Ok(Cow::Borrowed(value)),
             Kind::Const(id) => self.constant(*id).map(Cow::Borrowed),
-            _ => Eval::new(self, &mut Frame::default()).value(expr).map(Cow::Owned),
+            _ => self.evaluate(expr).map(Cow::Owned),
         }
+    }
+
+    #[inline(never)]
+    fn evaluate(&self, expr: &Expr) -> Result<Value, Stop> {
+        Eval::new(self, &mut Frame::default()).value(expr)
     }
 
     #[inline]
     pub fn fixed_int(&self, expr: &Expr) -> Result<i64, Stop> {
         match self.known(expr) {
             Some(&Value::Int(number)) => Ok(number),
-            _ => Eval::new(self, &mut Frame::default()).int(expr),
+            _ => self.evaluate_int(expr),
         }
+    }
+
+    #[inline(never)]
+    fn evaluate_int(&self, expr: &Expr) -> Result<i64, Stop> {
+        // As in `arrive by limit - 1`.
+        if let Some((op @ (Op::Add | Op::Sub), [a, b])) = expr.op()
+            && let (Some(&Value::Int(a)), Some(&Value::Int(b))) = (self.known(a), self.known(b))
+            && let Some(number) = if op == Op::Add { a.checked_add(b) } else { a.checked_sub(b) }
+        {
+            return Ok(number);
+        }
+        Eval::new(self, &mut Frame::default()).int(expr)
     }
 
     /// The value, if it takes no working out.
@@ -282,7 +259,7 @@ impl<'p> Instance<'p> {
     fn known<'e>(&'e self, expr: &'e Expr) -> Option<&'e Value> {
         match &expr.kind {
             Kind::Lit(value) => Some(value),
-            Kind::Const(id) => self.slot(*id).get(),
+            Kind::Const(id) => self.at_hand(*id),
             _ => None,
         }
     }

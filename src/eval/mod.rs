@@ -13,6 +13,7 @@ mod ops;
 mod origins;
 mod reals;
 mod sequences;
+mod slot;
 mod step;
 mod wrapping;
 
@@ -155,7 +156,7 @@ impl<'a> Eval<'a> {
         let (Op::In, [Expr { kind: Kind::Pos, .. }, Expr { kind: Kind::Const(id), .. }]) = test.op()? else {
             return None;
         };
-        let Set::Cells(cells) = self.instance.slot(*id).get()?.set()? else { return None };
+        let Set::Cells(cells) = self.instance.at_hand(*id)?.set()? else { return None };
         Some(cells.contains(self.frame.state.pos) == wanted)
     }
 
@@ -214,11 +215,10 @@ impl<'a> Eval<'a> {
 
     #[inline]
     pub fn constant(&mut self, id: ConstId) -> Result<&'a Value, Stop> {
-        let slot = self.instance.slot(id);
-        if let Some(value) = slot.get() {
+        if let Some(value) = self.instance.at_hand(id) {
             return Ok(value);
         }
-        self.work_out(id).map(|value| slot.fill(value))
+        self.work_out(id).map(|value| self.instance.slot(id).fill(value))
     }
 
     #[inline(never)]

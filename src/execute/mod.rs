@@ -57,7 +57,7 @@ impl<'a, 'p> Search<'a, 'p> {
             return Ok(None);
         }
         for &shortcut in SHORTCUTS {
-            let is_allowed = [Backend::Auto, shortcut.backend()].contains(&self.options.backend);
+            let is_allowed = self.options.backend == Backend::Auto || self.options.backend == shortcut.backend();
             // `explain` tries it all the same, to say what else rules it out.
             let is_wanted = || {
                 self.options.backend != Backend::Auto || self.report.ruled_out.is_some() || shortcut.pays(&self.query)

@@ -5,7 +5,8 @@
 use std::cell::RefCell;
 
 const MOST_KEPT: usize = 8;
-const MOST_WORDS: usize = 1 << 15;
+/// Of all the states that are kept.
+const MOST_WORDS: usize = 1 << 19;
 
 /// The words and the costs of a list of states, and the sources of edges to them. What they hold means nothing.
 pub type Memory = (Vec<u64>, Vec<i64>, Vec<u32>);
@@ -19,13 +20,11 @@ pub fn take() -> Memory {
 }
 
 pub fn put(memory: Memory) {
-    if memory.0.capacity().max(memory.1.capacity()) > MOST_WORDS {
-        return;
-    }
+    let words = |memory: &Memory| memory.0.capacity().max(memory.1.capacity());
     // A thread that is ending keeps nothing.
     let _ = SPARE.try_with(|spare| {
         let mut spare = spare.borrow_mut();
-        if spare.len() < MOST_KEPT {
+        if spare.len() < MOST_KEPT && spare.iter().chain([&memory]).map(words).sum::<usize>() <= MOST_WORDS {
             spare.push(memory);
         }
     });

@@ -120,6 +120,18 @@ impl Heap {
         }
     }
 
+    /// The address of a new object that has these words.
+    #[inline(always)]
+    pub fn copy_of(&mut self, words: &[i64], budget: &Budget) -> Option<i64> {
+        let first = self.reserve(words.len(), budget)?;
+        // SAFETY: `reserve` gave at least this many words, and at least one, to which nothing else refers.
+        unsafe {
+            first.write(0);
+            first.copy_from_nonoverlapping(words.as_ptr(), words.len());
+        }
+        Some(first as i64)
+    }
+
     /// Keeps a value alive as long as what is allocated next, and gives its address.
     pub fn keep(&mut self, value: Value, budget: &Budget) -> Option<i64> {
         let mark = self.mark();

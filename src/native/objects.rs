@@ -86,11 +86,9 @@ impl Maker<'_> {
         self.heap.filled(words, fill, self.budget).map(|object| Object(address(object)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn copy_of(&mut self, words: &[i64]) -> Option<Object> {
-        let object = self.filled(words.len(), 0)?;
-        object.words_mut(0, words.len()).copy_from_slice(words);
-        Some(object)
+        self.heap.copy_of(words, self.budget).map(Object)
     }
 
     pub fn no_cells<'o>(&mut self) -> Option<(Object, &'o mut [u64])> {

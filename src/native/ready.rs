@@ -15,7 +15,7 @@ use crate::ir::{ConstId, Needs};
 use crate::lower::outline::Outline;
 use crate::lower::repr::{Form, Geometry, Repr};
 use crate::lower::routine::{Case, Exit, FUEL, Input, Known, Premise, Routine, slot};
-use crate::value::{Set, Value};
+use crate::value::{Scalar, Set, Value};
 
 pub struct Compiled {
     // It is dropped before the routine that it refers to.
@@ -198,8 +198,8 @@ impl Ready {
     }
 }
 
-/// The word of a constant. One that is slow to lay out goes where the case's other searches find it.
-#[inline]
+/// The word of a constant.
+#[inline(always)]
 fn constant(
     id: ConstId,
     repr: &Repr,
@@ -215,6 +215,21 @@ fn constant(
     {
         return Some(maker.heap.borrow(words));
     }
+    if let (&Form::Scalar(Scalar::Int, _), Value::Int(_)) = (&repr.form, value) {
+        return maker.word(value, repr);
+    }
+    object_of_constant((id, value), repr, instance, maker, laid_out)
+}
+
+/// One that is slow to lay out goes where the case's other searches find it.
+#[inline(never)]
+fn object_of_constant(
+    (id, value): (ConstId, &Value),
+    repr: &Repr,
+    instance: &Instance,
+    maker: &mut Maker,
+    laid_out: &mut Option<Arc<Mutex<LaidOut>>>,
+) -> Option<i64> {
     if let (Form::Field { .. }, Value::Map(map)) = (&repr.form, value)
         && let Some(field) = maker.borrowed_field(map, &repr.form)
     {

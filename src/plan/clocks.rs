@@ -104,6 +104,9 @@ impl Situation<'_, '_> {
             return Keep { is_carried: true, ..Keep::NOTHING };
         }
         let latest = if clock == Clock::Time { query.latest } else { None };
+        if !is_measure && latest.is_none() && self.uses[clock as usize].is_not_at_all() {
+            return Keep::NOTHING;
+        }
         let is_exact = clock == Clock::Time && query.exactly_at.is_some();
         let seeks_the_least = matches!(self.method, Method::Engine | Method::BestRoutes);
         let carries_deadlines = is_measure && seeks_the_least && !is_exact;

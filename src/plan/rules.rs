@@ -26,7 +26,9 @@ pub(super) fn applies_custom(request: &Request) -> bool {
 /// With a named engine just the declared rules run, so that their effect can be studied.
 pub(super) fn choose(request: &Request, method: Method, model: &Model, has_named_engine: bool) -> Vec<RuleId> {
     let Request { query, options, .. } = request;
-    if !may_cut_dead_ends(request) {
+    let adds_rules = !has_named_engine && options.backend != Backend::Reference;
+    let declared = &query.instance.program.hints.rules;
+    if !may_cut_dead_ends(request) || declared.is_empty() && !adds_rules {
         return vec![];
     }
     let keeps_the_time = model.clocks[Clock::Time as usize].period.is_none() && method != Method::Ticks;
@@ -37,8 +39,6 @@ pub(super) fn choose(request: &Request, method: Method, model: &Model, has_named
         is_long: keeps_the_time && !wants_a_cost && query.latest > Some(DISTANT_ARRIVAL),
         is_maximising: matches!(request.wanted(), Wanted::Most(_)),
     };
-    let adds_rules = !has_named_engine && options.backend != Backend::Reference;
-    let declared = &query.instance.program.hints.rules;
     let runs =
         |rule: RuleId| declared.iter().any(|&(id, _)| id == rule) || adds_rules && (prune::get(rule).pays)(&outlook);
     prune::all().filter(|&rule| runs(rule) && options.allows(Switch::Rule(rule))).collect()

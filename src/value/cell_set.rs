@@ -59,23 +59,17 @@ impl CellSet {
     }
 
     /// Makes it the empty set of another grid.
-    #[inline]
+    #[inline(always)]
     pub fn clear_for(&mut self, shape: Shape) {
         self.shape = shape;
         self.words.clear_to(shape.size().div_ceil(64));
-        self.bounds.take();
+        self.bounds = OnceLock::new();
     }
 
     #[inline]
     pub fn insert_all(&mut self) {
-        self.bounds.take();
+        self.bounds = OnceLock::new();
         self.fill(0, self.shape.size());
-    }
-
-    /// Whether its words need no memory of their own.
-    #[inline]
-    pub fn is_small(&self) -> bool {
-        matches!(self.words, Words::Few(..))
     }
 
     pub fn of_area(shape: Shape, area: Area) -> Self {
@@ -122,7 +116,7 @@ impl CellSet {
 
     #[inline]
     pub fn words_mut(&mut self) -> &mut [u64] {
-        self.bounds.take();
+        self.bounds = OnceLock::new();
         &mut self.words
     }
 

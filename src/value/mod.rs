@@ -148,6 +148,7 @@ impl Value {
     }
 
     /// Whether they are equal, as far as that can be told without looking into a collection.
+    #[inline]
     pub fn is_same_object(&self, other: &Value) -> bool {
         match (self, other) {
             (Value::Set(a), Value::Set(b)) => Arc::ptr_eq(a, b),

@@ -19,12 +19,17 @@ impl Words {
     }
 
     /// As `zeroed`, in place.
-    #[inline]
+    #[inline(always)]
     pub fn clear_to(&mut self, count: usize) {
         match self {
             Words::Few(words, in_use) if count <= FEW => (*words, *in_use) = ([0; FEW], count as u8),
-            _ => *self = Words::zeroed(count),
+            _ => self.renew(count),
         }
+    }
+
+    #[inline(never)]
+    fn renew(&mut self, count: usize) {
+        *self = Words::zeroed(count);
     }
 }
 

@@ -26,8 +26,16 @@ pub enum Used<'p> {
     Found(Box<ClockUse>),
 }
 
+static UNUSED: ClockUse = ClockUse::UNUSED;
+
 impl Used<'_> {
-    pub const NOT: Self = Used::Known(&ClockUse::UNUSED);
+    pub const NOT: Self = Used::Known(&UNUSED);
+
+    /// Whether it is `NOT`.
+    #[inline]
+    pub fn is_not_at_all(&self) -> bool {
+        matches!(self, Used::Known(used) if std::ptr::eq(*used, &UNUSED))
+    }
 }
 
 impl std::ops::Deref for Used<'_> {

@@ -10,6 +10,12 @@ use crate::graph::{Cost, Edges, Meter, Profile, States};
 impl Visited {
     /// Remembers the targets of the edges, and keeps only the edges whose targets are worth searching.
     pub fn sift(&mut self, edges: &mut Edges, meter: &mut Meter) -> Result<(), Stop> {
+        // The lone start of a small case.
+        if let (Table::Stamps(stamps), 1) = (&mut self.table, edges.to.len()) {
+            let is_new = stamps.insert(edges.to.state(0)[0]);
+            edges.to.set_len(is_new.into());
+            return Ok(());
+        }
         self.sift_from(edges, 0, meter)
     }
 

@@ -7,11 +7,12 @@ use fit::{Aim, Job, job_of};
 
 use super::{Declined, Found, Shortcut, Task, halted, unfit};
 use crate::analysis::{PlaneRules, Query};
+use crate::diagnostic::Span;
 use crate::engines::BFS;
-use crate::ir::{EngineId, Wanted};
+use crate::ir::{EngineId, Needs, Place, Stmt, Wanted, each_stmt};
 use crate::kernel::{Flood, Halt, Tiles, count_routes};
 use crate::native;
-use crate::options::Backend;
+use crate::options::{Backend, Options};
 use crate::plan::Plan;
 use crate::value::CellSet;
 
@@ -52,6 +53,13 @@ impl Shortcut for Bitplane {
         if let Some(variable) = query.rules().variables.iter().find(|variable| variable.starts_anywhere) {
             return unfit("each variable must have one first value", Some(variable.span));
         }
+        if !job.is_plain
+            && matches!(job.aim, Aim::Least | Aim::Route | Aim::BestCount | Aim::BestCells)
+            && may_decline(task.options)
+            && let Some(step) = steered_step(query)
+        {
+            return unfit("a variable steers the walker, which leaves the sets of cells too thin to pay", Some(step));
+        }
         let first_variable = query.rules().variables.first().map(|variable| variable.span);
         let mut planes = match PlaneRules::new(query, job.measure, Some(native::fill_plane)) {
             Ok(planes) => planes,
@@ -60,6 +68,26 @@ impl Shortcut for Bitplane {
         };
         flood(task, &job, &mut planes).map_err(|halt| halted(halt, planes.last_rule))
     }
+}
+
+/// Whether compiled code can take over.
+fn may_decline(options: &Options) -> bool {
+    options.backend == Backend::Auto && native::is_available()
+}
+
+/// The first step whose offset depends on a variable, as in `pos += facing`.
+fn steered_step(query: &Query) -> Option<Span> {
+    let mut first = None;
+    for step in &query.rules().moves {
+        each_stmt(&step.body, &mut |stmt| {
+            if let Stmt::Assign(Place::Pos, target, span) = stmt
+                && target.needs.any_of(Needs::VARIABLES)
+            {
+                first.get_or_insert(*span);
+            }
+        });
+    }
+    first
 }
 
 fn flood(task: &mut Task, job: &Job, planes: &mut PlaneRules) -> Result<Found, Halt> {
@@ -74,7 +102,7 @@ fn flood(task: &mut Task, job: &Job, planes: &mut PlaneRules) -> Result<Found, H
         free_sides: planes.free_sides()?,
         latest: query.latest.unwrap_or(i64::MAX),
         is_exact: query.is_exact(),
-        may_give_up: !always_pays && options.backend == Backend::Auto && native::is_available(),
+        may_give_up: !always_pays && may_decline(options),
     };
     Ok(match job.aim {
         Aim::Least => Found::Cost(flood.run(planes, meter, reached)?.map(Into::into)),
