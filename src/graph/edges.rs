@@ -40,15 +40,22 @@ impl Edges {
     }
 
     /// Moves the targets, from `first` on, that do not have this cost to `others`. The rest lose their order and sources.
+    #[inline(always)]
     pub(crate) fn part_by_cost(&mut self, first: usize, cost: i64, others: &mut States) {
         let (words, mut end) = (self.to.sizes().0, self.to.len());
         let (data, costs) = self.to.first_parts_mut(end);
-        let mut unseen = end;
-        while let Some(index) = costs[first..unseen].iter().rposition(|&own| own != cost).map(|at| first + at) {
-            others.push_items(&data[index * words..][..words], &costs[index..=index]);
-            (end, unseen) = (end - 1, index);
-            copy_row(data, words, end, index);
-            costs[index] = cost;
+        // Finding a run's strays all at once spares a branch for each edge.
+        for start in (first..end).step_by(64).rev() {
+            let run = &costs[start..end.min(start + 64)];
+            let mut strays = run.iter().enumerate().fold(0, |all, (place, &own)| all | u64::from(own != cost) << place);
+            while let Some(place) = strays.checked_ilog2() {
+                let index = start + place as usize;
+                others.push_items(&data[index * words..][..words], &costs[index..=index]);
+                end -= 1;
+                copy_row(data, words, end, index);
+                costs[index] = cost;
+                strays ^= 1 << place;
+            }
         }
         self.to.set_len(end);
     }

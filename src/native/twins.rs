@@ -15,12 +15,21 @@ type Fields = Arc<[Repr]>;
 /// Its objects must never be freed before it is.
 #[derive(Default)]
 pub struct Twins {
-    /// By the address of the object. Holding a value keeps its own address from being used again.
-    values: FxHashMap<i64, Record>,
-    /// By the address of the value, each with how its fields are held.
-    objects: FxHashMap<usize, (i64, Fields)>,
+    /// In the order noted, and so freed in the order made: the next case then finds its memory side by side again.
+    /// Holding a value keeps its address from being used for another.
+    all: Vec<Twin>,
+    /// Places in `all`, by address.
+    by_object: FxHashMap<i64, usize>,
+    by_value: FxHashMap<usize, usize>,
     /// The fields that were last wanted, and those that could be read as them. The next record is mostly alike.
     last_readable: Option<(Fields, Fields)>,
+}
+
+struct Twin {
+    record: Record,
+    object: i64,
+    /// How the object holds them.
+    fields: Fields,
 }
 
 /// A record of a few numbers is copied sooner than it is looked up.
@@ -30,17 +39,19 @@ pub fn is_worth_sharing(fields: &[Repr]) -> bool {
 
 impl Twins {
     pub fn note(&mut self, record: &Record, object: i64, fields: &Fields) {
-        self.values.insert(object, record.clone());
-        self.objects.insert(Record::as_ptr(record) as usize, (object, fields.clone()));
+        self.by_object.insert(object, self.all.len());
+        self.by_value.insert(Record::as_ptr(record) as usize, self.all.len());
+        self.all.push(Twin { record: record.clone(), object, fields: fields.clone() });
     }
 
     pub fn value(&self, object: i64) -> Option<Value> {
-        self.values.get(&object).cloned().map(Value::List)
+        self.by_object.get(&object).map(|&place| Value::List(self.all[place].record.clone()))
     }
 
     /// One that can be read as `fields` say.
     pub fn object(&mut self, record: &Record, fields: &Fields) -> Option<i64> {
-        let (object, held) = self.objects.get(&(Record::as_ptr(record) as usize))?;
+        let place = *self.by_value.get(&(Record::as_ptr(record) as usize))?;
+        let Twin { object, fields: held, .. } = &self.all[place];
         let is_known =
             self.last_readable.as_ref().is_some_and(|last| Arc::ptr_eq(&last.0, fields) && Arc::ptr_eq(&last.1, held));
         if !is_known {

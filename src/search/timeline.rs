@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 use super::BATCH;
 use crate::budget::Stop;
 use crate::graph::{Batch, Cost, Edges, Meter, Profile, StateGraph, States, Visited};
+use crate::simd::wide;
 
 struct Tick {
     visited: Visited,
@@ -75,7 +76,10 @@ impl Calendar {
         let first = arrivals.to.len();
         graph.expand(batch, arrivals)?;
         strays.clear();
-        arrivals.part_by_cost(first, usual, &mut strays);
+        wide(
+            #[inline(always)]
+            || arrivals.part_by_cost(first, usual, &mut strays),
+        );
         let are_most_strays = strays.len() > arrivals.to.len() - first;
         visited.sift_from(arrivals, first, meter)?;
         if are_most_strays {

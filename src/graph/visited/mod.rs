@@ -215,7 +215,9 @@ impl Visited {
         if let Table::Bits(_) | Table::Stamps(_) | Table::Settled(_) = self.table {
             return Ok(());
         }
-        self.width = self.width.max(MarkWidth::for_costs(offered.costs));
+        if profile.ranks == 0 {
+            self.width = self.width.max(MarkWidth::for_costs(offered.costs));
+        }
         if let Some(trial) = &mut self.trial {
             trial.offers += offered.len();
         }
