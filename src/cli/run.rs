@@ -144,7 +144,10 @@ impl Run<'_> {
         while sink.ended.is_none()
             && let Some((_, warnings, case)) = next_case(&mut reading)
         {
-            self.print_next(&warnings, case.map(|case| self.solve(case)).as_ref(), &mut sink);
+            match case {
+                Some(case) => self.print_next(&warnings, Some(&self.solve(case)), &mut sink),
+                None => self.print_next(&warnings, None, &mut sink),
+            }
         }
     }
 

@@ -31,6 +31,7 @@ pub struct Instance<'p> {
     /// What the compiler keeps for all the searches of this case.
     pub of_the_case: Arc<Attachment>,
     for_the_run: Slots,
+    /// It also has all that was read after the header.
     for_the_case: Slots,
     /// `None` until a parameter is replaced: those of the case serve.
     for_the_params: Option<Slots>,
@@ -147,16 +148,15 @@ impl<'p> Instance<'p> {
         self.own_slot(id).keep(value);
     }
 
-    /// As `keep`, for a set of cells. `fill` is given it empty, where it will stay.
+    /// As `keep`, for a set of cells. `overwrite` is given any old set, where the new one will stay.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    pub fn keep_cells(&mut self, id: ConstId, shape: Shape, fill: impl FnOnce(&mut CellSet)) {
-        self.own_slot(id).keep_cells(shape, fill);
+    pub fn keep_cells(&mut self, id: ConstId, overwrite: impl FnOnce(&mut CellSet)) {
+        self.own_slot(id).keep_cells(overwrite);
     }
 
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn own_slot(&mut self, id: ConstId) -> &mut Slot {
-        let is_of_the_case = self.program.constants[id].needs.any_of(Needs::CASE | Needs::PARAM);
-        let slots = if is_of_the_case { &mut self.for_the_case } else { &mut self.for_the_run };
+        let slots = if self.case > 0 { &mut self.for_the_case } else { &mut self.for_the_run };
         if !slots.is_unique() {
             unshare(slots);
         }
@@ -189,7 +189,7 @@ impl<'p> Instance<'p> {
     /// As `shape`, but only if that is known already: it may be the very thing that is being worked out.
     pub fn available_shape(&self) -> Option<Shape> {
         let Some(grid) = &self.program.grid else { return Some(Shape::default()) };
-        if self.slot(grid.cells).get().is_none() && self.program.has_loop_in(grid.cells) {
+        if self.at_hand(grid.cells).is_none() && self.program.has_loop_in(grid.cells) {
             return None;
         }
         self.shape().ok()

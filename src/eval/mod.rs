@@ -330,9 +330,12 @@ impl<'a> Eval<'a> {
 
     #[inline(never)]
     fn ask(&mut self, question: usize, arguments: &[Expr]) -> Result<Value, Stop> {
-        let arguments = arguments.iter().map(|argument| self.value(argument)).collect::<Result<Vec<_>, _>>()?;
+        let mut values = Vec::with_capacity(arguments.len());
+        for argument in arguments {
+            values.push(self.value(argument)?);
+        }
         match self.oracle {
-            Some(oracle) => oracle.ask(question, &arguments),
+            Some(oracle) => oracle.ask(question, &values),
             None => Err(fault::asked_too_soon(self.instance.program.questions[question].span)),
         }
     }

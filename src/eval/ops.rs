@@ -122,6 +122,9 @@ fn general(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Faul
 
 /// The values as `output` prints them, end to end.
 pub fn printed(values: &[&Value], instance: &Instance) -> Result<String, Fault> {
+    if let &[&Value::Int(number)] = values {
+        return Ok(itoa::Buffer::new().format(number).to_owned());
+    }
     let mut text = String::new();
     for value in values {
         instance.context().reserve_text(value, 0)?;

@@ -52,16 +52,20 @@ impl Slot {
     }
 
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    pub fn keep_cells(&mut self, shape: Shape, fill: impl FnOnce(&mut CellSet)) {
+    pub fn keep_cells(&mut self, overwrite: impl FnOnce(&mut CellSet)) {
         self.is_read = true;
         if let Value::Set(set) = &mut self.read
             && let Some(Set::Cells(cells)) = Arc::get_mut(set)
         {
-            cells.clear_for(shape);
-            return fill(cells);
+            return overwrite(cells);
         }
-        let mut cells = CellSet::empty(shape);
-        fill(&mut cells);
+        self.keep_new_cells(overwrite);
+    }
+
+    #[inline(never)]
+    fn keep_new_cells(&mut self, overwrite: impl FnOnce(&mut CellSet)) {
+        let mut cells = CellSet::empty(Shape::default());
+        overwrite(&mut cells);
         self.read = cells.into();
     }
 }

@@ -3,6 +3,7 @@
 use super::fields::Wanted;
 use super::rows::Rows;
 use super::scanner::Piece;
+use super::tiles::keep_tiles;
 use super::{Once, Reader, place_name, table};
 use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic, Excerpt};
@@ -152,23 +153,9 @@ impl<'p> Reader<'p> {
 
     /// Gives the case the cells of each tile, if the grid keeps to the tiles.
     fn find_tiles(&mut self, field: &mut Field, rows: &Rows, case: &mut Instance) -> Result<(), Stop> {
-        let (tiles, sieve) = (&self.program.tiles, field.sieve());
-        let (mut strays, mut are_counts_right) = (CellSet::full(field.shape), true);
-        if let Some(grid) = &self.program.grid {
-            case.keep_cells(grid.cells, field.shape, CellSet::insert_all);
-        }
-        let stray_words = strays.words_mut();
-        for tile in tiles {
-            case.keep_cells(tile.cells, field.shape, |cells| {
-                let words = cells.words_mut();
-                sieve.mark_between(&tile.ranges, words);
-                stray_words.iter_mut().zip(&*words).for_each(|(strays, own)| *strays &= !own);
-                are_counts_right &= tile.allows(words);
-            });
-        }
-        if !tiles.is_empty() && (!are_counts_right || stray_words.iter().any(|&word| word != 0)) {
+        if !keep_tiles(field, case) {
             let mended = self.mend_tiles(field, rows, case)?;
-            tiles.iter().zip(mended).for_each(|(tile, cells)| case.keep(tile.cells, cells.into()));
+            self.program.tiles.iter().zip(mended).for_each(|(tile, cells)| case.keep(tile.cells, cells.into()));
         }
         Ok(())
     }

@@ -16,6 +16,7 @@ mod scanner;
 mod sheet;
 mod sources;
 mod table;
+mod tiles;
 mod title;
 
 use std::cell::OnceCell;

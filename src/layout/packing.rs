@@ -207,5 +207,5 @@ pub(super) fn packing(query: &Query, variable: &Variable) -> Result<Packing, Sto
     }
     // Compiled code finds an item of a long table by a shift.
     let item_bits = if items * item_bits as usize > 64 { item_bits.next_power_of_two() } else { item_bits };
-    Ok(Packing { form, domain, items, item_bits, chunks: vec![] })
+    Ok(Packing { form, domain, items, item_bits, chunks: Vec::with_capacity(1) })
 }

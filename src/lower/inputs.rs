@@ -245,8 +245,12 @@ impl Lowering<'_, '_> {
             self.inputs.premises.push((id, Premise::Unavailable));
             return None;
         };
-        if !self.inputs.varies(self.program.constants[id].needs) {
-            self.inputs.premises.push((id, Premise::Is(value.clone())));
+        let needs = self.program.constants[id].needs;
+        if !self.inputs.varies(needs) {
+            // What the spec alone fixes need not be tested in each case.
+            if needs != Needs::NOTHING {
+                self.inputs.premises.push((id, Premise::Is(value.clone())));
+            }
             return Some(self.literal(value, ty));
         }
         if let Some(&Set::Range(kind, ..)) = value.set() {

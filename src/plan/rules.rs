@@ -28,7 +28,7 @@ pub(super) fn choose(request: &Request, method: Method, model: &Model, has_named
     let Request { query, options, .. } = request;
     let adds_rules = !has_named_engine && options.backend != Backend::Reference;
     let declared = &query.instance.program.hints.rules;
-    if !may_cut_dead_ends(request) || declared.is_empty() && !adds_rules {
+    if !may_cut_dead_ends(request) {
         return vec![];
     }
     let keeps_the_time = model.clocks[Clock::Time as usize].period.is_none() && method != Method::Ticks;
@@ -39,6 +39,9 @@ pub(super) fn choose(request: &Request, method: Method, model: &Model, has_named
         is_long: keeps_the_time && !wants_a_cost && query.latest > Some(DISTANT_ARRIVAL),
         is_maximising: matches!(request.wanted(), Wanted::Most(_)),
     };
+    if declared.is_empty() && !outlook.has_trail && !outlook.is_long {
+        return vec![];
+    }
     let runs =
         |rule: RuleId| declared.iter().any(|&(id, _)| id == rule) || adds_rules && (prune::get(rule).pays)(&outlook);
     prune::all().filter(|&rule| runs(rule) && options.allows(Switch::Rule(rule))).collect()

@@ -52,7 +52,7 @@ pub struct Rule {
     pub lacks: fn(&Rules) -> Option<Lack>,
     /// It reads the trail, so a search must keep one.
     pub reads_trail: bool,
-    /// Whether the compiler adds it unbidden.
+    /// Whether the compiler adds it unbidden. That is asked only of a search that has a trail or is long.
     pub pays: fn(&Outlook) -> bool,
     /// Why an author who declared it is mistaken about this case, if so. The flag says whether the grid has layers.
     pub objection: fn(&Facts, bool) -> Option<Diagnostic>,

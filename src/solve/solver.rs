@@ -110,7 +110,7 @@ impl<'p> Solver<'p> {
         }
         let mut frame = Frame::default();
         let mut eval = Eval::new(&self.case, &mut frame).asking(self);
-        let mut lines = Vec::new();
+        let mut lines = Vec::with_capacity(program.outputs.len());
         for output in &program.outputs {
             let Some((value, text)) = eval.output(output)? else {
                 take(Value::None);

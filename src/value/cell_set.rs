@@ -54,22 +54,24 @@ impl CellSet {
     #[inline]
     pub fn full(shape: Shape) -> Self {
         let mut set = Self::empty(shape);
-        set.insert_all();
+        set.fill(0, shape.size());
         set
     }
 
     /// Makes it the empty set of another grid.
     #[inline(always)]
-    pub fn clear_for(&mut self, shape: Shape) {
+    pub fn reset(&mut self, shape: Shape) {
         self.shape = shape;
         self.words.clear_to(shape.size().div_ceil(64));
         self.bounds = OnceLock::new();
     }
 
-    #[inline]
-    pub fn insert_all(&mut self) {
-        self.bounds = OnceLock::new();
-        self.fill(0, self.shape.size());
+    /// Makes it a set on a grid of 1 to 64 cells. No bit past the last may be set.
+    #[inline(always)]
+    pub fn reset_to_word(&mut self, shape: Shape, word: u64) {
+        self.shape = shape;
+        self.words.clear_to(1);
+        self.words_mut()[0] = word;
     }
 
     pub fn of_area(shape: Shape, area: Area) -> Self {
