@@ -189,8 +189,11 @@ impl Bounds {
     /// Listed if they are few, however often each occurs.
     fn of_numbers(kind: Scalar, numbers: impl Iterator<Item = i64> + Clone) -> Bounds {
         const MOST_LISTED: usize = 4096;
-        let (low, high) =
-            numbers.clone().fold((i64::MAX, i64::MIN), |(low, high), number| (low.min(number), high.max(number)));
+        let widen = |(low, high): (i64, i64), number: i64| (low.min(number), high.max(number));
+        let (low, high) = crate::simd::wide(
+            #[inline(always)]
+            || numbers.clone().fold((i64::MAX, i64::MIN), widen),
+        );
         if low <= high && high.abs_diff(low) < MOST_LISTED as u64 {
             let mut is_there = vec![false; (high - low + 1) as usize];
             numbers.for_each(|number| is_there[(number - low) as usize] = true);
@@ -224,6 +227,10 @@ impl Bounds {
                 }
                 Map::Field(Field { kind, data: PackedNumbers::Wide(numbers), .. }) => {
                     return Bounds::of_numbers(*kind, numbers.iter().copied());
+                }
+                Map::Numbers(_, numbers) if numbers.iter().any(|&number| number != Map::NO_NUMBER) => {
+                    let present = numbers.iter().filter(|&&number| number != Map::NO_NUMBER);
+                    return Bounds::of_numbers(Scalar::Int, present.map(|&number| number.into()));
                 }
                 Map::Cells(_, values) if values.iter().any(|value| matches!(value, Value::Int(_))) => {
                     return Bounds::of_numbers(Scalar::Int, values.iter().filter_map(Value::number));

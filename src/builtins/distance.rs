@@ -42,8 +42,8 @@ fn distance(operands: &[&Value], context: &Context) -> Result<Value, Fault> {
     for (word, chunk) in reached.words_mut().iter_mut().zip(steps.chunks(64)) {
         *word = chunk.iter().rev().fold(0, |word, &steps| word << 1 | u64::from(steps >= 0));
     }
-    let value = |&steps: &i32| if steps < 0 { Value::None } else { Value::Int(steps.into()) };
-    Ok(Map::Cells(reached, steps.iter().map(value).collect()).into())
+    let numbers = steps.into_iter().map(|steps| if steps < 0 { Map::NO_NUMBER } else { steps }).collect();
+    Ok(Map::Numbers(reached, numbers).into())
 }
 
 /// Breadth-first search. It gives the steps to each cell, or a negative number.

@@ -94,6 +94,9 @@ pub fn run(args: &RunArgs, console: &Console) -> Ended {
         flushes_each,
     };
     let has_many = spec.program.input.as_ref().is_some_and(|input| !matches!(input.count, CaseCount::One));
+    if has_many {
+        keep_freed_memory();
+    }
     if !has_many || args.search.threads == Some(1) {
         run.work_alone();
     } else {
@@ -104,6 +107,12 @@ pub fn run(args: &RunArgs, console: &Console) -> Ended {
         });
     }
     lock(&run.sink).ended.unwrap_or(Ok(()))
+}
+
+/// glibc gives the top of its heap back once that is twice the largest block that it has unmapped, and each large case
+/// must then fault its pages in again. This block is never touched, and raises that mark.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(12 << 20)));
 }
 
 /// A case's number, the warnings that reading it gave, and the case; `None` for the end of the input.

@@ -56,7 +56,7 @@ fn update(collection: &mut Value, key: Value, item: Value) -> bool {
         (Value::List(items), Value::Int(index)) if (0..items.len() as i64).contains(&index) => {
             Arc::make_mut(items).change(|items| items[index as usize] = item);
         }
-        (Value::Map(map), key) => match Arc::make_mut(map) {
+        (Value::Map(map), key) => match widened(map) {
             Map::Pairs(pairs) => match pairs.binary_search_by(|pair| pair.0.cmp(&key)) {
                 Ok(place) => pairs[place].1 = item,
                 Err(place) => pairs.insert(place, (key, item)),
@@ -70,6 +70,12 @@ fn update(collection: &mut Value, key: Value, item: Value) -> bool {
         _ => return false,
     }
     true
+}
+
+fn widened(map: &mut Arc<Map>) -> &mut Map {
+    let map = Arc::make_mut(map);
+    map.widen();
+    map
 }
 
 fn set_member(collection: &mut Value, member: Value, is_added: bool) -> bool {

@@ -432,7 +432,7 @@ impl Form {
                 let form = Form::Field { value, is_narrow, is_total: true, is_grid: field.shape == geometry.shape };
                 if Interval::STORABLE.contains(low) { form } else { Form::Opaque }
             }
-            Map::Cells(keys, _) if keys.shape() == geometry.shape => Form::Field {
+            Map::Cells(keys, _) | Map::Numbers(keys, _) if keys.shape() == geometry.shape => Form::Field {
                 value: values(),
                 is_narrow: false,
                 is_total: keys.len() == keys.shape().size(),

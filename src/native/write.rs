@@ -250,6 +250,12 @@ impl Maker<'_> {
                     words[index] = self.word(&all[index], each)?;
                 }
             }
+            Map::Numbers(own, all) if own.shape() == shape => {
+                bits.copy_from_slice(own.words());
+                for index in own.indices() {
+                    words[index] = self.word(&Map::value_of(all[index]), each)?;
+                }
+            }
             _ => {
                 for (key, value) in map.keys().zip(map.values()) {
                     let index = shape.index(key.cell()?)?;

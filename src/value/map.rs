@@ -11,6 +11,8 @@ pub enum Map {
     Field(Field),
     /// Keyed by some of a grid's cells, with a slot for every cell.
     Cells(CellSet, Vec<Value>),
+    /// The same, where each value is a small number or `NO_NUMBER`. It takes a quarter of the memory.
+    Numbers(CellSet, Vec<i32>),
     /// Ascending by key.
     Pairs(Vec<(Value, Value)>),
 }
@@ -84,6 +86,21 @@ impl Sieve<'_> {
 }
 
 impl Map {
+    /// It stands for `none`.
+    pub const NO_NUMBER: i32 = i32::MIN;
+
+    #[inline]
+    pub fn value_of(number: i32) -> Value {
+        if number == Map::NO_NUMBER { Value::None } else { Value::Int(number.into()) }
+    }
+
+    /// Gives the slots of `Numbers` room for any value.
+    pub fn widen(&mut self) {
+        if let Map::Numbers(keys, numbers) = self {
+            *self = Map::Cells(keys.clone(), numbers.iter().copied().map(Map::value_of).collect());
+        }
+    }
+
     /// A later pair replaces an earlier one with the same key.
     pub fn from_pairs(mut pairs: Vec<(Value, Value)>) -> Map {
         pairs.reverse();
@@ -95,7 +112,7 @@ impl Map {
     pub fn len(&self) -> usize {
         match self {
             Map::Field(field) => field.shape.size(),
-            Map::Cells(keys, _) => keys.len(),
+            Map::Cells(keys, _) | Map::Numbers(keys, _) => keys.len(),
             Map::Pairs(pairs) => pairs.len(),
         }
     }
@@ -106,6 +123,10 @@ impl Map {
             Map::Field(field) => Some(field.kind.value(field.data.get(field.shape.index(key.cell()?)?))),
             Map::Cells(keys, values) => {
                 keys.shape().index(key.cell()?).filter(|&index| keys.has(index)).map(|index| values[index].clone())
+            }
+            Map::Numbers(keys, numbers) => {
+                let index = keys.shape().index(key.cell()?).filter(|&index| keys.has(index))?;
+                Some(Map::value_of(numbers[index]))
             }
             Map::Pairs(pairs) => {
                 pairs.binary_search_by(|pair| pair.0.cmp(key)).ok().map(|index| pairs[index].1.clone())
@@ -121,7 +142,7 @@ impl Map {
     pub fn keys(&self) -> Box<dyn Iterator<Item = Value> + '_> {
         match self {
             Map::Field(field) => Box::new((0..field.shape.size()).map(|index| Value::Cell(field.shape.cell(index)))),
-            Map::Cells(keys, _) => Box::new(keys.cells().map(Value::Cell)),
+            Map::Cells(keys, _) | Map::Numbers(keys, _) => Box::new(keys.cells().map(Value::Cell)),
             Map::Pairs(pairs) => Box::new(pairs.iter().map(|pair| pair.0.clone())),
         }
     }
@@ -131,6 +152,7 @@ impl Map {
         match self {
             Map::Field(field) => Box::new((0..field.shape.size()).map(|index| field.kind.value(field.data.get(index)))),
             Map::Cells(keys, values) => Box::new(keys.indices().map(|index| values[index].clone())),
+            Map::Numbers(keys, numbers) => Box::new(keys.indices().map(|index| Map::value_of(numbers[index]))),
             Map::Pairs(pairs) => Box::new(pairs.iter().map(|pair| pair.1.clone())),
         }
     }
