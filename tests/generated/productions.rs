@@ -182,6 +182,8 @@ pub const BRANCHES: &[Production] = &[
     (Int, 1, TEXT, "size($text)"),
     (Int, 4, RECORDS, "$record.n"),
     (Int, 3, RECORDS, "$record.pair[$int % 2]"),
+    (Int, 1, RECORDS, "arcs[$int % 2].tail"),
+    (Int, 1, RECORDS, "size({arcs[0], arcs[$int % 2]})"),
     (Int, 2, RECORDS | LOOPS, "sum($each_records where $bool: $it.n)"),
     (Int, 1, ALWAYS, "xor($int, $int)"),
     (Int, 1, ALWAYS, "pow(2, $int % 5)"),

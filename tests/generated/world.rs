@@ -137,6 +137,7 @@ impl Writer {
         declare("n", Sort::Int);
         if self.features & RECORDS != 0 {
             reads += "; read w: word, count_of_items, items: count_of_items of { n: digit, mark: glyph, spot: cell, pair: 2 of int }";
+            reads += "; read arcs: 2 of { tail, head }";
             reads += "; read heat of digit; ignore line when \"note\" in line";
             reads += "; read \"from {corner: xy from 1} by {_}: {steps: list of int}\", table: list of list of int";
             reads += "; read runs: lines of { length, values: length of int }";
@@ -161,9 +162,12 @@ impl Writer {
             let count = self.dice.between(1, 3);
             writeln!(text, "{} {count}", self.dice.pick(&["ab", "a1", "xyz"])).unwrap();
             for _ in 0..count {
-                let [n, row, col, first, second] = [0; 5].map(|_| self.dice.below(4));
-                writeln!(text, "{n} {} {row} {col} {first} -{second}", self.dice.pick(&['a', 'C', '3'])).unwrap();
+                let [n, row, col, first] = [0; 4].map(|_| self.dice.below(4));
+                let second = self.dice.pick(&["0", "1", "2", "-1", "-3"]);
+                writeln!(text, "{n} {} {row} {col} {first} {second}", self.dice.pick(&['a', 'C', '3'])).unwrap();
             }
+            let [tail, head, other] = [0; 3].map(|_| self.dice.below(3));
+            writeln!(text, "{tail} {head}\n{other} {head}").unwrap();
             writeln!(text, "{}\n{}\n", self.dice.between(100, 999), self.dice.between(100, 999)).unwrap();
             let [a, b, c, d] = [0; 4].map(|_| self.dice.below(4));
             writeln!(text, "a note\nfrom {} {} by foot: {c}, {d}\n[[{a},{b}],[],[{c}]]\n2 {a} {d}\n0\n", a + 1, b + 1)

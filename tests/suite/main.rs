@@ -17,6 +17,7 @@ mod library;
 mod limits;
 mod native;
 mod opponents;
+mod packing;
 mod pictures;
 mod plan;
 mod problems;

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use num_bigint::BigUint;
 
-use crate::harness::{agreed, read, root, run_spec};
+use crate::harness::{Desk, agreed, read, root, run_spec};
 
 /// Enough cases for their rules to be compiled with every saving. Each of `marks` stands once in each.
 fn small_grids(header: impl Fn(&mut Rng) -> String, glyphs: &str, marks: &str) -> String {
@@ -171,4 +171,26 @@ fn routes_under_a_deadline_are_counted_in_little_memory_and_to_any_size() {
     let first: BigUint = (BigUint::from(1u8) << 600) - 1u8;
     let multiples = &first * 2u8 / 10007u32 - (&first - 1u8) / 10007u32;
     assert_eq!(run_spec(wide, "", &["--memory-limit", "100MiB"]).ok(), format!("{}\n", multiples % 1000u32));
+}
+
+#[test]
+fn a_search_that_is_shared_from_its_first_asking_meets_no_fault_beyond_the_goal() {
+    let spec = |furthest: u8| {
+        format!(
+            "param stride = 1\nstate at in 0..40 = 0\nmove on {{ at += stride; costs 1 + at % 2 }}\n\
+             output list(s in 1..4, k in 1..{furthest}: least(cost, stride: s, goal: at == k * s))"
+        )
+    };
+    assert!(agreed(&spec(10), "").ends_with(" 8 9 10\n"));
+    assert!(run_spec(&spec(11), "", &[]).err.contains("outside its domain"));
+}
+
+#[test]
+fn no_planes_are_set_up_for_a_walker_that_a_variable_steers() {
+    let spec = "grid 60 by 60\nstate facing in orthogonal = right\nstart at (0, 0)\nmove ahead { pos += facing }\n\
+                move turn(d in orthogonal) { facing = d; costs 3 }\ngoal (59, 59)\noutput least(cost)";
+    let explained = Desk::new().with("spec.maze", spec).run(&["explain", "spec.maze"], "").ok();
+    assert!(explained.contains("a variable steers the walker"), "{explained}");
+    assert_eq!(agreed(spec, ""), "121\n");
+    assert_eq!(run_spec(spec, "", &["--backend", "bitplane"]).ok(), "121\n");
 }
