@@ -85,6 +85,11 @@ pub fn short_numbers(bytes: &[u8], row: &mut [i64]) -> (usize, usize) {
     let strays = !(spaces | digits | signs);
     let before_any_stray = !strays & strays.wrapping_sub(1);
     let (mut ends, mut start) = (spaces & before_any_stray, 0);
+    let (pairs, empties) = (digits & digits << 1, spaces & (spaces << 1 | 1));
+    let runs_of_five = pairs & pairs << 2 & digits << 4;
+    if signs | empties | runs_of_five == 0 {
+        return small_numbers(bytes, ends, row);
+    }
     for (count, number) in row.iter_mut().enumerate() {
         if ends == 0 {
             return (count, start);
@@ -98,6 +103,23 @@ pub fn short_numbers(bytes: &[u8], row: &mut [i64]) -> (usize, usize) {
         let values = digit_values(&bytes[start % BLOCK + sign..]);
         let magnitude = joined(values << (64 - 8 * length));
         *number = if sign == 1 { -magnitude } else { magnitude };
+        (ends, start) = (ends & (ends - 1), end + 1);
+    }
+    (row.len(), start)
+}
+
+/// As `short_numbers`, where each has one to four digits and no sign. `ends` has a bit for the space after each.
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
+fn small_numbers(bytes: &[u8; BLOCK + WINDOW], mut ends: u64, row: &mut [i64]) -> (usize, usize) {
+    let mut start = 0;
+    for (count, number) in row.iter_mut().enumerate() {
+        if ends == 0 {
+            return (count, start);
+        }
+        let end = ends.trailing_zeros() as usize;
+        let digits = (digit_values(&bytes[start % BLOCK..]) as u32).wrapping_shl(32 - 8 * (end - start) as u32);
+        let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff;
+        *number = (pairs.wrapping_mul(100 << 16 | 1) >> 16).into();
         (ends, start) = (ends & (ends - 1), end + 1);
     }
     (row.len(), start)

@@ -51,6 +51,7 @@ mod step;
 mod symbol;
 mod tables;
 mod tidy;
+mod tightest;
 mod unpack;
 mod verdicts;
 mod visited;

@@ -54,7 +54,10 @@ impl Maker<'_> {
                 self.narrow_list(items, item)?
             }
             (Form::Record(fields), Value::List(items)) if fields.len() == items.len() => {
-                return self.record(items, fields);
+                return match &**items {
+                    List::Few(numbers, _) => self.record_of_few(numbers, fields),
+                    _ => self.record(items, fields),
+                };
             }
             (Form::Set { member, is_indexed }, Value::Set(_)) => self.listed(value, member, *is_indexed)?,
             (Form::Cells, Value::Set(set)) => return self.cells(value, set),
@@ -111,6 +114,15 @@ impl Maker<'_> {
         self.byte_list(&bytes?)
     }
 
+    #[inline]
+    fn record_of_few(&mut self, numbers: &[i64; List::FEW], fields: &[Repr]) -> Option<i64> {
+        let mut words = [fields.len() as i64; LIST_ITEMS as usize + List::FEW];
+        for ((word, field), &number) in words[LIST_ITEMS as usize..].iter_mut().zip(fields).zip(numbers) {
+            *word = self.word(&Value::Int(number), field)?;
+        }
+        self.copy_of(&words).map(Object::address)
+    }
+
     fn record(&mut self, items: &Record, fields: &Arc<[Repr]>) -> Option<i64> {
         let is_shared = is_worth_sharing(fields);
         if is_shared && let Some(twin) = self.heap.twins.as_mut().and_then(|twins| twins.object(items, fields)) {
@@ -118,14 +130,8 @@ impl Maker<'_> {
         }
         let record = self.blank_list(items.len(), items.len())?;
         let words = record.words_mut(LIST_ITEMS, items.len()).iter_mut().zip(&**fields);
-        if let List::Few(numbers, _) = &**items {
-            for ((word, field), &number) in words.zip(numbers) {
-                *word = self.word(&Value::Int(number), field)?;
-            }
-        } else {
-            for ((word, field), item) in words.zip(&*items.items()) {
-                *word = self.word(item, field)?;
-            }
+        for ((word, field), item) in words.zip(&*items.items()) {
+            *word = self.word(item, field)?;
         }
         if is_shared && let Some(twins) = &mut self.heap.twins {
             twins.note(items, record.address(), fields);

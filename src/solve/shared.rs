@@ -86,9 +86,15 @@ fn are_equal(a: &Value, b: &Value) -> bool {
 }
 
 /// Equal for arguments that are equal but for the one at `varying`.
+#[inline]
 fn digest(arguments: &[Value], varying: usize) -> i64 {
-    let others = arguments.iter().enumerate().filter(|&(index, _)| index != varying);
-    others.filter_map(|(_, argument)| argument.number()).fold(0, |all: i64, number| all.rotate_left(17) ^ number)
+    let mut all: i64 = 0;
+    for (index, argument) in arguments.iter().enumerate() {
+        if let (&Value::Int(number), true) = (argument, index != varying) {
+            all = all.rotate_left(17) ^ number;
+        }
+    }
+    all
 }
 
 /// The entry for `arguments` less the one at `varying`.

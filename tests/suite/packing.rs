@@ -93,3 +93,13 @@ fn a_case_has_no_tiles_of_the_one_before() {
         assert_eq!(run_spec(spec, &input, &["--threads", threads]).ok(), expected);
     }
 }
+
+#[test]
+fn runs_of_numbers_of_any_width_are_read_as_written() {
+    let mut dice = Rng::with_seed(9);
+    for numbers in [0..10, 0..120, 900..10_000, 9_900..10_100, -3..300, 0..1 << 40] {
+        let line = row(&mut dice, 200, numbers);
+        let spec = "input { read xs: 200 of int, rest: 200 of int }\noutput xs";
+        assert_eq!(run_spec(spec, line.repeat(2), &[]).ok(), line);
+    }
+}
