@@ -10,12 +10,10 @@ use super::repr::{Form, GROUP_ENDS, GROUP_KEYS, GROUP_MEMBERS, LIST_ITEMS, Repr}
 use super::routine::{Service, slot};
 use super::symbol::{Object, Sym};
 use crate::ir::{Expr, Kind, Local, Needs, Op, Type};
+use crate::limits::COLLECTION_ITEMS;
 
 /// Fewer members are sooner gone through than searched.
 const LEAST_GROUPED: usize = if cfg!(test) { 0 } else { 24 };
-/// A search must have the fuel to go through them all at once.
-const MOST_GROUPED_IN_A_SEARCH: usize = 1 << 19;
-const MOST_GROUPED: usize = 1 << 21;
 
 /// A test that holds where any of a member's keys is the wanted one.
 pub struct Grouping<'p> {
@@ -55,7 +53,8 @@ impl<'p> Lowering<'_, 'p> {
         let Kind::Const(id) = over.kind else { return None };
         let is_repeated = self.code.loop_depth() > 0 || self.origin.is_some();
         let grouping = Grouping::of(local, over, test).filter(|_| is_repeated)?;
-        let most = if self.origin.is_some() { MOST_GROUPED_IN_A_SEARCH } else { MOST_GROUPED };
+        // The stack must hold a word for each key, and one for the member beside it.
+        let most = COLLECTION_ITEMS / (2 * grouping.keys.len());
         (LEAST_GROUPED..=most).contains(&self.case.instance.available(id)?.size()).then_some(())?;
         // The groups outlast the heap of temporaries, so no member may be made there.
         let is_laid_out =
@@ -71,7 +70,9 @@ impl<'p> Lowering<'_, 'p> {
         self.code.jump(have);
         self.code.place(sort);
         let frame = self.frame.clone();
+        let could_tire = std::mem::replace(&mut self.can_tire, false);
         let (groups, member) = self.grouped(grouping);
+        self.can_tire = could_tire;
         self.code.store(home, 0.into(), Width::Word, groups);
         self.code.place(have);
         self.frame = frame;

@@ -32,6 +32,8 @@ pub struct Specialisation<'a> {
     pub shares_ends: bool,
     /// For each constant that varies, what holds every value that it has had. Lowering adds to it.
     pub seen: &'a mut FxHashMap<ConstId, Repr>,
+    /// How a large value is held, if another routine has laid it out. That spares going through it.
+    pub laid_out: &'a dyn Fn(&Value) -> Option<Repr>,
 }
 
 /// A string or a collection that no search changes.
@@ -297,6 +299,11 @@ impl Lowering<'_, '_> {
         let fixed = &self.inputs.fixed[index];
         if let Some(repr) = &fixed.repr {
             return repr.clone();
+        }
+        if fixed.varies_as.is_none()
+            && let Some(repr) = (self.inputs.specialisation.laid_out)(&fixed.value)
+        {
+            return self.inputs.fixed[index].repr.insert(repr).clone();
         }
         let (tight, members) = (Repr::of_value(&fixed.value, &fixed.ty, self.geometry), fixed.value.size());
         let mut repr = tight.clone();

@@ -122,6 +122,8 @@ struct Lowering<'a, 'p> {
     bail: Label,
     tired: Label,
     fuel: Var,
+    /// False in a loop that is sure to end, and whose work would be lost if the routine stopped for fuel.
+    can_tire: bool,
     /// The conditionals that turned out to need a branch.
     branching: FxHashSet<Site>,
     /// How the slots that a loop changes were held when it was last lowered.
@@ -162,6 +164,7 @@ pub fn lower<'a, 'p>(task: Task<'p>, case: Case<'a, 'p>, specialisation: Special
         bail: code.cold_label(),
         tired: code.cold_label(),
         fuel: code.var(),
+        can_tire: true,
         code,
         case,
         outline: Outline::of(case.search),
@@ -320,7 +323,7 @@ impl<'p> Lowering<'_, 'p> {
         let fuel = self.code.get(self.fuel, Interval::ALL);
         let left = self.code.sub(fuel, 1.into());
         self.code.set(self.fuel, left);
-        if self.case.search.is_some() {
+        if self.case.search.is_some() && self.can_tire {
             return self.code.branch(left, false, self.tired);
         }
         let (poll, onward) = (self.code.cold_label(), self.code.label());

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::breadth::Breadth;
+use super::large::LargeObjects;
 use super::ready::{Compiled, Ready};
 use super::spare;
 use crate::ir::{CaseCount, ConstId, Program};
@@ -55,6 +56,7 @@ pub struct Cache {
     /// How many states all searches have expanded.
     states: AtomicUsize,
     pub breadth: Breadth,
+    large: LargeObjects,
     /// No other cache has it. An address would not do, since a later program may get the same.
     number: usize,
 }
@@ -63,7 +65,13 @@ impl Default for Cache {
     fn default() -> Self {
         static CACHES: AtomicUsize = AtomicUsize::new(0);
         let number = CACHES.fetch_add(1, Relaxed);
-        Cache { shelves: Mutex::default(), states: AtomicUsize::new(0), breadth: Breadth::default(), number }
+        Cache {
+            shelves: Mutex::default(),
+            states: AtomicUsize::new(0),
+            breadth: Breadth::default(),
+            large: LargeObjects::default(),
+            number,
+        }
     }
 }
 
@@ -162,8 +170,9 @@ impl Cache {
             is_thin: earned.is_thin,
             shares_ends: false,
             seen: &mut seen,
+            laid_out: &|value| self.large.repr_of(value),
         };
-        let compiled = Compiled::new(lower(task, *case, specialisation), case).map(Arc::new);
+        let compiled = Compiled::new(lower(task, *case, specialisation), case, &self.large).map(Arc::new);
         {
             let mut shelves = self.lock();
             shelves.seen.extend(seen);
@@ -173,21 +182,28 @@ impl Cache {
         }
         Ready::new(&compiled?, case, Some(label))
     }
-}
 
-/// A routine for this search alone, with all of its constants compiled in.
-pub fn tailored<'p>(task: Task<'p>, case: &Case<'_, 'p>, shares_ends: bool, is_thin: bool) -> Option<Box<Ready>> {
-    let seen = &mut FxHashMap::default();
-    let specialisation = Specialisation {
-        input_varies: false,
-        case_varies: false,
-        params_vary: false,
-        is_large: true,
-        is_brief: false,
-        is_thin,
-        shares_ends,
-        seen,
-    };
-    let compiled = Compiled::new(lower(task, *case, specialisation), case)?;
-    Ready::new(&Arc::new(compiled), case, None)
+    /// A routine for this search alone, with all of its constants compiled in.
+    pub fn tailored<'p>(
+        &self,
+        task: Task<'p>,
+        case: &Case<'_, 'p>,
+        shares_ends: bool,
+        is_thin: bool,
+    ) -> Option<Box<Ready>> {
+        let seen = &mut FxHashMap::default();
+        let specialisation = Specialisation {
+            input_varies: false,
+            case_varies: false,
+            params_vary: false,
+            is_large: true,
+            is_brief: false,
+            is_thin,
+            shares_ends,
+            seen,
+            laid_out: &|value| self.large.repr_of(value),
+        };
+        let compiled = Compiled::new(lower(task, *case, specialisation), case, &self.large)?;
+        Ready::new(&Arc::new(compiled), case, None)
+    }
 }

@@ -9,6 +9,7 @@ mod cache;
 mod constants;
 mod heap;
 mod jit;
+mod large;
 mod machine;
 mod objects;
 mod order;

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::cache::Label;
 use super::heap::{Heap, address};
 use super::jit::MachineCode;
+use super::large::{LargeObject, LargeObjects, is_large};
 use super::objects::Maker;
 use super::read::Reading;
 use super::services::{Run, Runtime, holds};
@@ -21,9 +22,10 @@ pub struct Compiled {
     // It is dropped before the routine that it refers to.
     code: MachineCode,
     pub routine: Routine,
-    /// The environment with just the known values, whose objects are in `heap`.
+    /// The environment with just the known values, whose objects are in `heap` and `large`.
     environment: Vec<i64>,
     heap: Heap,
+    large: Vec<Arc<LargeObject>>,
 }
 
 /// The collections of one case as objects, which all of its searches share.
@@ -50,16 +52,23 @@ fn geometry(case: &Case) -> Geometry {
 }
 
 impl Compiled {
-    pub fn new(mut routine: Routine, case: &Case) -> Option<Self> {
+    pub fn new(mut routine: Routine, case: &Case, shared: &LargeObjects) -> Option<Self> {
         let (mut environment, mut heap) = (vec![0; routine.slots], Heap::default());
         environment[slot::FUEL] = FUEL;
         let mut maker = Maker { heap: &mut heap, budget: &case.instance.budget, geometry: geometry(case) };
+        let mut large = Vec::new();
         for Known { slot, value, repr } in &routine.known {
-            environment[*slot] = maker.word(value, repr)?;
+            if is_large(value, repr) {
+                let object = shared.lay_out(value, repr, maker.geometry, maker.budget)?;
+                environment[*slot] = object.address;
+                large.push(object);
+            } else {
+                environment[*slot] = maker.word(value, repr)?;
+            }
         }
         let code = MachineCode::new(&routine)?;
         routine.code.insts = vec![];
-        Some(Compiled { code, routine, environment, heap })
+        Some(Compiled { code, routine, environment, heap, large })
     }
 }
 
@@ -132,6 +141,7 @@ impl Ready {
             holds(whole, first, end)
                 || is_buffer(first, end)
                 || compiled.heap.holds(first, end)
+                || compiled.large.iter().any(|object| object.heap.holds(first, end))
                 || laid_out.as_ref().is_some_and(is_shared)
         };
         let environment = whole.cast::<i64>();

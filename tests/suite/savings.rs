@@ -194,3 +194,22 @@ fn no_planes_are_set_up_for_a_walker_that_a_variable_steers() {
     assert_eq!(agreed(spec, ""), "121\n");
     assert_eq!(run_spec(spec, "", &["--backend", "bitplane"]).ok(), "121\n");
 }
+
+#[test]
+fn a_list_too_long_for_the_fuel_of_one_state_is_still_sorted_by_its_key() {
+    // Trying every member in every state would take hours.
+    let spec = "let hops = list(i in 0..2200000: i)\nstate at in 0..50000 = 0\n\
+                move go(hop in hops) { require hop / 2 == at; at += 1 }\ngoal when at == 50000\noutput least(moves)";
+    assert_eq!(run_spec(spec, "", &["--time-limit", "60s"]).ok(), "50000\n");
+}
+
+#[test]
+fn routines_that_share_a_large_constant_read_it_alike() {
+    let spec = "input { read n, arcs: n of { to, toll }; cases until end { read aim } }\n\
+                state at in 0..n - 1 = 0\nmove ride { costs arcs[at].toll; at = arcs[at].to }\n\
+                move walk { at = (at + 1) % n; costs 9 }\n\
+                output least(cost, goal: arcs[at].to == aim) else -1\noutput least(moves, goal: at == arcs[aim].to)";
+    let mut dice = Rng::with_seed(11);
+    let arcs: String = (0..5000).map(|_| format!("{} {}\n", dice.u32(..5000), dice.u32(..20))).collect();
+    assert_eq!(agreed(spec, &format!("5000\n{arcs}7\n4999\n1234\n")).lines().count(), 6);
+}

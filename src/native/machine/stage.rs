@@ -3,7 +3,7 @@
 use crate::layout::Searched;
 use crate::lower::Task;
 use crate::lower::routine::{Case, Routine};
-use crate::native::cache::{Cache, STATES_PER_COMPILATION, tailored};
+use crate::native::cache::{Cache, STATES_PER_COMPILATION};
 use crate::native::ready::Ready;
 use crate::native::spare::set_aside;
 
@@ -98,7 +98,7 @@ impl Stage {
 
     #[cold]
     fn tailor<'p>(&mut self, task: Task<'p>, case: &Case<'_, 'p>, cache: &Cache, shares_ends: bool) {
-        self.ready = tailored(task, case, shares_ends, cache.breadth.is_thin()).or(self.ready.take());
+        self.ready = cache.tailored(task, case, shares_ends, cache.breadth.is_thin()).or(self.ready.take());
         self.states_left = usize::MAX;
     }
 }
