@@ -156,7 +156,8 @@ impl<'a> Checker<'a> {
         let Some(values) = self.arrange(arguments, &names, fewest, usual.usage, span) else {
             return Some(unknown(span));
         };
-        let (function, operator) = *functions.iter().rfind(|(function, _)| has_its_graph(function, &values))?;
+        let (function, operator) =
+            *functions.iter().rfind(|(function, _)| has_its_graph(function, &values, self.grid.span.is_some()))?;
         match (name, &values[0]) {
             ("lower" | "upper", Some(text)) if text.ty == Type::Text => {
                 return self.on_each_glyph(operator, text.clone(), span);
@@ -247,11 +248,16 @@ fn given<'v>(function: &Function, values: &'v [Option<Expr>], signature: Signatu
 }
 
 /// Whether it is given a graph, if it takes one.
-fn has_its_graph(function: &Function, values: &[Option<Expr>]) -> bool {
+fn has_its_graph(function: &Function, values: &[Option<Expr>], has_grid: bool) -> bool {
     let takes_one = function.parameters.iter().any(|parameter| parameter.ty == Signature::Graph);
-    // An argument of no known type may be a graph, unless a set of cells to go through comes with it.
-    let is_graph =
-        |graph: &Expr| builtins::node_type(&graph.ty).is_some() || graph.ty == Type::Any && values[1].is_none();
+    let may_be_cells = |nodes: &Option<Expr>| {
+        let node = nodes.as_ref().map(|nodes| nodes.ty.member().unwrap_or(nodes.ty.clone()));
+        has_grid && matches!(node, Some(Type::Cell | Type::Glyph | Type::Any))
+    };
+    // An argument of no known type may be a graph, unless cells to start from and to go through come with it.
+    let is_graph = |graph: &Expr| {
+        builtins::node_type(&graph.ty).is_some() || graph.ty == Type::Any && !values[..2].iter().all(may_be_cells)
+    };
     !takes_one || given(function, values, Signature::Graph).is_some_and(is_graph)
 }
 

@@ -40,7 +40,7 @@ impl Edges {
     }
 
     /// Moves the targets, from `first` on, that do not have this cost to `others`. The rest lose their order and sources.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn part_by_cost(&mut self, first: usize, cost: i64, others: &mut States) {
         let (words, mut end) = (self.to.sizes().0, self.to.len());
         let (data, costs) = self.to.first_parts_mut(end);

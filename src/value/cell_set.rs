@@ -307,7 +307,7 @@ pub struct Indices<'a> {
 impl Iterator for Indices<'_> {
     type Item = usize;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn next(&mut self) -> Option<usize> {
         while self.bits == 0 {
             // Most sets are sparse, so long runs of empty words are passed over quickly.

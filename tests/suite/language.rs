@@ -44,6 +44,21 @@ fn expressions_have_their_values() {
 }
 
 #[test]
+fn a_function_may_be_given_the_graph_or_the_steps_of_a_distance() {
+    let uses = [
+        ("", "from: 0, through: 0..2", "f([[1], [2], []], 0)[2]"),
+        ("", "from: x, through: {x, x + 1, x + 2}", "f([[1], [2], []], 0)[2]"),
+        ("grid 3 by 3", "from: 0, through: 0..2", "f([[1], [2], []], 0)[2]"),
+        ("grid 3 by 3", "from: x, through: 0..2", "f([[1], [2], []], 0)[2]"),
+        ("grid 3 by 3", "from: x, through: cells", "f(king, (0, 0))[(2, 2)]"),
+    ];
+    for (grid, nodes, steps) in uses {
+        let spec = format!("{grid}\nfn f(ways, x) = distance({nodes}, by: ways)\noutput {steps}");
+        assert_eq!(run_spec(&spec, "", &[]).ok(), "2\n", "{spec}");
+    }
+}
+
+#[test]
 fn rules_and_questions_mean_what_the_reference_says() {
     let cases = [
         ("move orthogonal\noutput route", "right right right right"),
