@@ -61,7 +61,7 @@ impl PackedNumbers {
 
     #[inline]
     pub fn are_within(&self, low: i64, high: i64) -> bool {
-        if matches!(self, PackedNumbers::Narrow(_)) && low <= 0 && high >= u8::MAX.into() {
+        if matches!(self, PackedNumbers::Narrow(_)) && low <= 0 && high >= i64::from(u8::MAX) {
             return true;
         }
         let (least, greatest) = self.extent();
