@@ -52,6 +52,16 @@ pub fn count_ones(words: &[u64]) -> usize {
     )
 }
 
+/// The least and the greatest. With no numbers, the first is above the second.
+#[inline]
+pub fn extent(numbers: impl Iterator<Item = i64>) -> (i64, i64) {
+    let widen = |(low, high): (i64, i64), number: i64| (low.min(number), high.max(number));
+    wide(
+        #[inline(always)]
+        || numbers.fold((i64::MAX, i64::MIN), widen),
+    )
+}
+
 /// Hints that `item` will soon be read.
 #[inline(always)]
 pub fn prefetch<T>(item: &T) {

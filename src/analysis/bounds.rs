@@ -189,11 +189,7 @@ impl Bounds {
     /// Listed if they are few, however often each occurs.
     fn of_numbers(kind: Scalar, numbers: impl Iterator<Item = i64> + Clone) -> Bounds {
         const MOST_LISTED: usize = 4096;
-        let widen = |(low, high): (i64, i64), number: i64| (low.min(number), high.max(number));
-        let (low, high) = crate::simd::wide(
-            #[inline(always)]
-            || numbers.clone().fold((i64::MAX, i64::MIN), widen),
-        );
+        let (low, high) = crate::simd::extent(numbers.clone());
         if low <= high && high.abs_diff(low) < MOST_LISTED as u64 {
             let mut is_there = vec![false; (high - low + 1) as usize];
             numbers.for_each(|number| is_there[(number - low) as usize] = true);

@@ -45,6 +45,7 @@ impl Slot {
     #[inline(always)]
     pub fn keep(&mut self, value: Value) {
         match (&mut self.read, &value) {
+            // The usual number is written in place, with nothing to drop.
             (Value::Int(old), &Value::Int(new)) => *old = new,
             (old, _) => *old = value,
         }

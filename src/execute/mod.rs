@@ -90,7 +90,9 @@ impl<'a, 'p> Search<'a, 'p> {
         }
         let stats = &mut self.report.stats;
         stats.ran(engines::get(shortcut.engine(&self.plan)).name(), shortcut.backend().name(), task.meter.states());
-        task.meter.kernel.into_iter().for_each(|kernel| stats.used(kernel));
+        if let Some(kernel) = task.meter.kernel {
+            stats.used(kernel);
+        }
         task.cuts.iter().for_each(|(rule, count)| stats.cut(rule, *count));
         self.report.shortcut = Some(shortcut.backend());
         if found.is_err() {

@@ -24,7 +24,8 @@ pub fn put(memory: Memory) {
     // A thread that is ending keeps nothing.
     let _ = SPARE.try_with(|spare| {
         let mut spare = spare.borrow_mut();
-        if spare.len() < MOST_KEPT && spare.iter().chain([&memory]).map(words).sum::<usize>() <= MOST_WORDS {
+        let kept: usize = spare.iter().map(words).sum();
+        if spare.len() < MOST_KEPT && kept + words(&memory) <= MOST_WORDS {
             spare.push(memory);
         }
     });

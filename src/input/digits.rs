@@ -85,9 +85,10 @@ pub fn short_numbers(bytes: &[u8], row: &mut [i64]) -> (usize, usize) {
     let strays = !(spaces | digits | signs);
     let before_any_stray = !strays & strays.wrapping_sub(1);
     let (mut ends, mut start) = (spaces & before_any_stray, 0);
-    let (pairs, empties) = (digits & digits << 1, spaces & (spaces << 1 | 1));
-    let runs_of_five = pairs & pairs << 2 & digits << 4;
-    if signs | empties | runs_of_five == 0 {
+    let extra_spaces = spaces & (spaces << 1 | 1);
+    let runs_of_two = digits & (digits << 1);
+    let runs_of_five = runs_of_two & (runs_of_two << 2) & (digits << 4);
+    if (signs | extra_spaces | runs_of_five) == 0 {
         return small_numbers(bytes, ends, row);
     }
     for (count, number) in row.iter_mut().enumerate() {

@@ -87,6 +87,7 @@ pub fn read_numbers(count: usize, range: &RangeInclusive<i64>, numbers: &mut Num
     while values.len() < count {
         let run = &mut run[..RUN.min(count - values.len())];
         numbers.fill(run)?;
+        // A test with no early exit is vectorised.
         if !run.iter().fold(true, |all, number| all & (range.start() <= number) & (number <= range.end())) {
             return None;
         }

@@ -13,7 +13,7 @@ pub fn keep_tiles(field: &Field, case: &mut Instance) -> bool {
     is_sound || case.program.tiles.is_empty()
 }
 
-/// A batch of such grids spends more time here than in its searches, unless each set is worked out in a register.
+/// For up to 64 cells. Each set is worked out in a register, which shows in a batch of small cases.
 fn keep_in_a_word(bytes: &[u8], shape: Shape, case: &mut Instance) -> bool {
     let (program, all) = (case.program, u64::MAX >> (64 - bytes.len()));
     let mut block = [0; 64];

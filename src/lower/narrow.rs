@@ -35,9 +35,10 @@ fn narrowed(held: &Repr, tight: &Repr, copies: i64) -> Repr {
         (Form::List { length, .. }, Form::List { item, length: actual }) => {
             let items = copies.saturating_mul(actual.high);
             let are_bytes = matches!(item.form, Form::Scalar(Scalar::Int, bounds) if Interval::BYTES.covers(bounds));
-            match are_bytes && !item.may_be_none && items >= LEAST_NUMBERS {
-                true => Form::bytes(*length),
-                false => inside(&held.form, &tight.form, items),
+            if are_bytes && !item.may_be_none && items >= LEAST_NUMBERS {
+                Form::bytes(*length)
+            } else {
+                inside(&held.form, &tight.form, items)
             }
         }
         (held, tight) => inside(held, tight, copies),

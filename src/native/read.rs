@@ -84,7 +84,7 @@ fn collection(object: Object, form: &Form, reading: &Reading) -> Value {
                 Form::Scalar(kind, _) if !values.words(0, shape.size()).contains(&NONE) => {
                     Map::Field(Field { shape, kind, data: PackedNumbers::of(values.words(0, shape.size())) })
                 }
-                Form::Scalar(Scalar::Int, _) if let Some(numbers) = small_numbers(values.words(0, shape.size())) => {
+                Form::Scalar(Scalar::Int, _) if let Some(numbers) = in_four_bytes(values.words(0, shape.size())) => {
                     Map::Numbers(keys, numbers)
                 }
                 _ => Map::Cells(keys, all(values.words(0, shape.size()), &(**value).clone().or_none())),
@@ -96,7 +96,7 @@ fn collection(object: Object, form: &Form, reading: &Reading) -> Value {
 }
 
 /// As `Map::Numbers` has them, if they all fit.
-fn small_numbers(words: &[i64]) -> Option<Vec<i32>> {
+fn in_four_bytes(words: &[i64]) -> Option<Vec<i32>> {
     let fits = |word: i64| (word == NONE) | (word.unsigned_abs() <= i32::MAX as u64);
     let narrow = |&word: &i64| if word == NONE { Map::NO_NUMBER } else { word as i32 };
     let mut numbers = vec![0; words.len()];

@@ -52,12 +52,16 @@ impl Twins {
     pub fn object(&mut self, record: &Record, fields: &Fields) -> Option<i64> {
         let place = *self.by_value.get(&(Record::as_ptr(record) as usize))?;
         let Twin { object, fields: held, .. } = &self.all[place];
-        let is_known =
-            self.last_readable.as_ref().is_some_and(|last| Arc::ptr_eq(&last.0, fields) && Arc::ptr_eq(&last.1, held));
-        if !is_known {
-            fields.iter().zip(held.iter()).all(|(wanted, held)| wanted.reads(held)).then_some(())?;
-            self.last_readable = Some((fields.clone(), held.clone()));
+        if let Some((last_wanted, last_held)) = &self.last_readable
+            && Arc::ptr_eq(last_wanted, fields)
+            && Arc::ptr_eq(last_held, held)
+        {
+            return Some(*object);
         }
+        if !fields.iter().zip(held.iter()).all(|(wanted, held)| wanted.reads(held)) {
+            return None;
+        }
+        self.last_readable = Some((fields.clone(), held.clone()));
         Some(*object)
     }
 }

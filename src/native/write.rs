@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::objects::{Maker, Object};
 use super::twins::{Record, is_worth_sharing};
 use crate::lower::repr::*;
-use crate::value::{List, Map, PackedNumbers, Scalar, Set, Value};
+use crate::value::{Field, List, Map, PackedNumbers, Scalar, Set, Value};
 
 impl Maker<'_> {
     #[inline(always)]
@@ -201,32 +201,34 @@ impl Maker<'_> {
         Some(object.address())
     }
 
+    /// A field that was read from the input, if its values fit the form as they are; and whether that wants bytes.
+    #[inline]
+    fn fitting_field<'v>(&self, map: &'v Map, form: &Form) -> Option<(&'v Field, bool)> {
+        let Form::Field { value, is_narrow, is_total: true, is_grid } = form else { return None };
+        let Form::Scalar(kind, bounds) = value.form else { return None };
+        let field = map.field()?;
+        let has_the_shape = !is_grid || field.shape == self.geometry.shape;
+        let fits =
+            kind == field.kind && has_the_shape && field.data.are_within(bounds.low.max(FAILED + 1), bounds.high);
+        fits.then_some((field, *is_narrow))
+    }
+
     /// The usual grid of bytes, which must outlive the heap's objects.
     #[inline]
     pub fn borrowed_field(&mut self, map: &Map, form: &Form) -> Option<i64> {
-        let Form::Field { value, is_narrow: true, is_total: true, is_grid } = form else { return None };
-        let (Form::Scalar(kind, bounds), Some(field)) = (&value.form, map.field()) else { return None };
-        let PackedNumbers::Narrow(bytes) = &field.data else { return None };
-        let is_alike = *kind == field.kind && (!is_grid || field.shape == self.geometry.shape);
-        if !is_alike || bytes.is_empty() || !field.data.are_within(bounds.low, bounds.high) {
+        let (Field { data: PackedNumbers::Narrow(bytes), shape, .. }, true) = self.fitting_field(map, form)? else {
+            return None;
+        };
+        if bytes.is_empty() {
             return None;
         }
         let values = self.heap.borrow(bytes);
-        self.field(values, 0, field.shape.sides()).map(Object::address)
+        self.field(values, 0, shape.sides()).map(Object::address)
     }
 
     /// A field that was read from the input, whose values are used where they lie if they can be.
     fn lent_field(&mut self, whole: &Value, map: &Map, form: &Form) -> Option<Object> {
-        let (Form::Field { value, is_narrow, is_total: true, is_grid }, Map::Field(field)) = (form, map) else {
-            return None;
-        };
-        let Form::Scalar(kind, bounds) = value.form else { return None };
-        if kind != field.kind || *is_grid && field.shape != self.geometry.shape {
-            return None;
-        }
-        if !field.data.are_within(bounds.low.max(FAILED + 1), bounds.high) {
-            return None;
-        }
+        let (field, is_narrow) = self.fitting_field(map, form)?;
         let values = match (&field.data, is_narrow) {
             (PackedNumbers::Narrow(bytes), true) => self.heap.lend(whole, bytes, self.budget)?,
             (PackedNumbers::Wide(numbers), false) => self.heap.lend(whole, numbers, self.budget)?,

@@ -104,7 +104,7 @@ impl Situation<'_, '_> {
             return Keep { is_carried: true, ..Keep::NOTHING };
         }
         let latest = if clock == Clock::Time { query.latest } else { None };
-        if !is_measure && latest.is_none() && self.uses[clock as usize].is_not_at_all() {
+        if !is_measure && latest.is_none() && self.uses[clock as usize].is_unused() {
             return Keep::NOTHING;
         }
         let is_exact = clock == Clock::Time && query.exactly_at.is_some();

@@ -116,13 +116,14 @@ fn entry<'e, S>(
     };
     let likely = &mut likely[digest as usize % MOST_KEPT];
     if !entries.get(usize::from(*likely)).is_some_and(is_alike) {
-        *likely = entries.iter().rposition(is_alike).unwrap_or_else(|| {
+        let place = entries.iter().rposition(is_alike).unwrap_or_else(|| {
             if entries.len() == MOST_KEPT {
                 entries.remove(0);
             }
             entries.push(Keyed { arguments: arguments.to_vec(), digest, entry: Entry::Asked(0) });
             entries.len() - 1
-        }) as u8;
+        });
+        *likely = place as u8;
     }
     &mut entries[usize::from(*likely)].entry
 }

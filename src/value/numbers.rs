@@ -48,13 +48,7 @@ impl PackedNumbers {
             PackedNumbers::Narrow(bytes) => {
                 bytes.iter().copied().min().map(i64::from).zip(bytes.iter().copied().max().map(i64::from))
             }
-            PackedNumbers::Wide(numbers) => simd::wide(
-                #[inline(always)]
-                || {
-                    let widen = |(low, high): (i64, i64), &number: &i64| (low.min(number), high.max(number));
-                    numbers.first().map(|&first| numbers.iter().fold((first, first), widen))
-                },
-            ),
+            PackedNumbers::Wide(numbers) => (!numbers.is_empty()).then(|| simd::extent(numbers.iter().copied())),
         };
         ends.unwrap_or((0, 0))
     }

@@ -33,7 +33,7 @@ impl Used<'_> {
 
     /// Whether it is `NOT`.
     #[inline]
-    pub fn is_not_at_all(&self) -> bool {
+    pub fn is_unused(&self) -> bool {
         matches!(self, Used::Known(used) if std::ptr::eq(*used, &UNUSED))
     }
 }
