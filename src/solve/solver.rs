@@ -81,8 +81,13 @@ impl<'p> Solver<'p> {
             Some(route) => route,
             None if !shared.is_worth_finding => return Ok(None),
             None => {
-                let asker = if question.demand.wanted == Wanted::BestRoute { id } else { shared.asker };
-                let route = self.route(self.query(asker, arguments)?, Purpose::Answer)?.map(Rc::new);
+                let wants_the_route = question.demand.wanted == Wanted::BestRoute;
+                let asker = if wants_the_route { id } else { shared.asker };
+                let route = match self.route(self.query(asker, arguments)?, Purpose::Answer) {
+                    // The fault may be the route's alone, as in `says`, and nobody has asked for that yet.
+                    Err(Stop::Error(_)) if !wants_the_route => return Ok(None),
+                    found => found?.map(Rc::new),
+                };
                 let routes = &mut *self.routes.borrow_mut();
                 routes.retain(|found| found.asker != shared.asker);
                 routes.push(FoundRoute { asker: shared.asker, situation, route: route.clone() });

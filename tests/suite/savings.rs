@@ -108,6 +108,19 @@ fn a_least_cost_is_taken_from_solvable_only_if_that_asked_the_same() {
 }
 
 #[test]
+fn a_question_that_borrows_a_route_does_not_take_on_its_faults() {
+    let rules = "grid 1 by 4\nstart at (0, 0)\nmove on { pos += right; says 6 / (pos.col - 2) }\ngoal (0, 3)\n";
+    for (far, near) in [("not solvable", "solvable"), ("least(t) > 3", "least(t) == 3")] {
+        for route in ["route", "along(pos)"] {
+            let unasked = format!("{rules}output {route} when {far}\noutput least(t)");
+            assert_eq!(agreed(&unasked, ""), "3\n", "{unasked}");
+        }
+        let asked = run_spec(&format!("{rules}output route when {near}"), "", &[]);
+        assert!(asked.err.contains("zero"), "{}", asked.err);
+    }
+}
+
+#[test]
 fn one_tick_sees_no_state_of_an_earlier_tick_or_case() {
     let moves = "state coins in int = 0\nmove step(d in orthogonal) { pos += d; coins += (pos.row * 3 + t) % k - 1 }\n\
                  move wait\ngoal home\narrive exactly at 2 * k\n";
