@@ -42,8 +42,10 @@ impl<'p> SpecGraph<'p> {
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn new(query: &Query<'p>, model: &Model<'p>, may_compile: bool) -> Result<Box<Self>, Stop> {
         let is_limited = query.instance.budget.state_limit() < u64::MAX;
+        // With the box at hand first, the parts are made where they will stay.
+        let place = Box::new_uninit();
         let layout = Layout::new(query, model)?;
-        Ok(Box::new(SpecGraph {
+        Ok(Box::write(place, SpecGraph {
             machine: if may_compile { Machine::new(Searched { query, model, layout: &layout }) } else { None },
             touched: Touched::new(layout.shape, is_limited),
             reference: Reference::with_layout(query.clone(), model.clone(), layout),

@@ -4,7 +4,6 @@ use std::num::IntErrorKind;
 
 use super::literals::{Labelled, QUOTES};
 use super::parts::Bounds;
-use super::plain::{Plain, read_numbers};
 use super::scanner::Piece;
 use super::{Once, Reader, place_name, table};
 use crate::budget::Stop;
@@ -12,7 +11,6 @@ use crate::diagnostic::words::clip;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::eval::Instance;
 use crate::ir::{CaseCount, ConstId, Coordinates, Expr, Field, Form, Part, Token};
-use crate::limits;
 use crate::value::{Cell, Value};
 
 /// What a `read` is after, for its messages.
@@ -81,7 +79,7 @@ impl<'p> Reader<'p> {
         Ok(is_bracketed)
     }
 
-    fn form(&mut self, form: &Form, wanted: &Wanted, case: &Instance) -> Result<Value, Stop> {
+    pub(super) fn form(&mut self, form: &Form, wanted: &Wanted, case: &Instance) -> Result<Value, Stop> {
         match form {
             // Looking for a bracket would wait for input that an empty list does not need.
             Form::Repeated(count, _) if !self.is_literal && self.length(count, case)? == 0 => Ok(vec![].into()),
@@ -113,50 +111,6 @@ impl<'p> Reader<'p> {
         }
         self.fields.truncate(outer);
         Ok(values.into())
-    }
-
-    /// The length of a list that has a count.
-    pub(super) fn length(&self, count: &Expr, case: &Instance) -> Result<usize, Stop> {
-        let length = match case.with_locals(count, &self.fields)? {
-            Value::Int(length) => length,
-            other => return Err(case.with_eval(|eval| eval.unusable(count, &other))),
-        };
-        if !(0..=limits::COLLECTION_ITEMS as i64).contains(&length) {
-            let message = format!("a list cannot have {length} items; the limit is {}", limits::COLLECTION_ITEMS);
-            let diagnostic =
-                Diagnostic::error(Code::TooLarge, message).label_if(self.origin_of(count, case), "the length");
-            return Err(diagnostic
-                .label(count.span, "used here")
-                .advise("check that the input's values are in the order that the spec reads them")
-                .into());
-        }
-        Ok(length as usize)
-    }
-
-    fn list(&mut self, count: &Expr, item: &Form, wanted: &Wanted, case: &Instance) -> Result<Value, Stop> {
-        let (length, plain) = (self.length(count, case)?, Plain::of(item, case));
-        if let Some(Plain::Number(range)) = &plain
-            && length > 0
-            && let Some((list, last)) = self.scanner.with_numbers(|numbers| read_numbers(length, range, numbers))
-        {
-            self.last = Some(last);
-            return Ok(list);
-        }
-        // Grown as it is read: the length is only a claim.
-        let mut items = Vec::with_capacity(length.min(4096));
-        for index in 0..length {
-            if index % 4096 == 4095 {
-                self.budget.check()?;
-            }
-            match plain.as_ref().and_then(|plain| self.scanner.with_numbers(|numbers| plain.read(numbers))) {
-                Some((value, last)) => {
-                    items.push(value);
-                    self.last = Some(last);
-                }
-                None => items.push(self.form(item, wanted, case)?),
-            }
-        }
-        Ok(items.into())
     }
 
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
@@ -306,7 +260,7 @@ impl<'p> Reader<'p> {
 
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn int(&mut self, wanted: &Wanted, case: &Instance) -> Result<(i64, Piece), Stop> {
-        let Some((number, piece)) = self.scanner.with_numbers(|numbers| numbers.next()) else {
+        let Some((number, piece)) = self.scanner.with_numbers(#[inline(always)] |numbers| numbers.next()) else {
             return self.any_int(wanted, case);
         };
         self.last = Some(piece);

@@ -5,6 +5,7 @@ mod digits;
 mod drawing;
 mod fields;
 mod image;
+mod lists;
 mod literals;
 mod map;
 mod nested;

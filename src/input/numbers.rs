@@ -3,6 +3,7 @@
 use super::digits;
 
 /// Plain numbers, each after one space or line end.
+#[derive(Clone)]
 pub struct Numbers<'s> {
     pub bytes: &'s [u8],
     /// The offset in the stream at which `bytes` begins.

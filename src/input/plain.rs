@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::numbers::Numbers;
 use crate::eval::Instance;
 use crate::ir::{Form, Token};
-use crate::value::{List, PackedNumbers, Value};
+use crate::value::{PackedNumbers, Value};
 
 /// A longer list inside an item is not likely to have arrived whole.
 const MOST_INNER_ITEMS: i64 = 256;
@@ -13,8 +13,8 @@ const MOST_INNER_ITEMS: i64 = 256;
 /// A form with its lengths and ranges worked out. It reads at least one number.
 pub enum Plain {
     Number(RangeInclusive<i64>),
-    /// A record of no more than `List::FEW` numbers.
-    Few(Vec<RangeInclusive<i64>>),
+    /// A record of nothing but numbers.
+    Row(Vec<RangeInclusive<i64>>),
     Record(Vec<Plain>),
     List(usize, Box<Plain>),
 }
@@ -37,22 +37,17 @@ impl Plain {
 
     fn record(fields: Vec<Plain>) -> Plain {
         let range = |field: &Plain| if let Plain::Number(range) = field { Some(range.clone()) } else { None };
-        match fields.iter().map(range).collect::<Option<Vec<_>>>() {
-            Some(ranges) if ranges.len() <= List::FEW => Plain::Few(ranges),
-            _ => Plain::Record(fields),
-        }
+        let ranges: Option<Vec<_>> = fields.iter().map(range).collect();
+        ranges.map_or(Plain::Record(fields), Plain::Row)
     }
 
     #[inline(always)]
     pub fn read(&self, numbers: &mut Numbers) -> Option<Value> {
         match self {
             Plain::Number(range) => numbers.next().filter(|number| range.contains(number)).map(Value::Int),
-            Plain::Few(ranges) => {
-                let mut fields = [0; List::FEW];
-                for (field, range) in fields.iter_mut().zip(ranges) {
-                    *field = numbers.next().filter(|number| range.contains(number))?;
-                }
-                Some(List::Few(fields, ranges.len() as u8).into())
+            Plain::Row(ranges) => {
+                let fields = ranges.iter().map(|range| numbers.next().filter(|number| range.contains(number)));
+                fields.collect::<Option<PackedNumbers>>().map(Into::into)
             }
             Plain::Record(fields) => read_all(fields.iter(), numbers),
             Plain::List(length, item) => match &**item {
@@ -94,4 +89,25 @@ pub fn read_numbers(count: usize, range: &RangeInclusive<i64>, numbers: &mut Num
         values.extend(run, count);
     }
     Some(values.into())
+}
+
+/// Appends the fields of up to `most` records, as far as they are plain. `None` if not even the first is.
+pub fn read_rows(
+    most: usize,
+    ranges: &[RangeInclusive<i64>],
+    numbers: &mut Numbers,
+    fields: &mut Vec<i64>,
+) -> Option<()> {
+    let mut whole = 0;
+    'rows: while whole < most {
+        let mut ahead = numbers.clone();
+        for range in ranges {
+            let Some(number) = ahead.next().filter(|number| range.contains(number)) else { break 'rows };
+            fields.push(number);
+        }
+        *numbers = ahead;
+        whole += 1;
+    }
+    fields.truncate(fields.len() - fields.len() % ranges.len());
+    (whole > 0).then_some(())
 }

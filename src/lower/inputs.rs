@@ -271,9 +271,9 @@ impl Lowering<'_, '_> {
         let repr = is_plain.then(|| self.seen(id, Repr::of_value(&value, ty, self.geometry)));
         let Some(repr) = repr.filter(Repr::is_plain) else {
             // A collection's header is read on entry, ahead of any test for `none`, so a routine is for one or the other.
-            self.assumed(move |case| case.instance.available(id).map_or(-1, |value| (*value == Value::None).into()));
-            // It is laid out only if the code turns out to look into it.
             let is_none = value == Value::None;
+            self.inputs.premises.push((id, if is_none { Premise::Is(Value::None) } else { Premise::IsNotNone }));
+            // It is laid out only if the code turns out to look into it.
             return Some(if is_none { Sym::NONE } else { Data::Fixed(self.inputs.fix(value, ty, Some(id))).into() });
         };
         let slot = self.inputs.fill(Input::Constant(id, repr.clone()));
@@ -331,7 +331,11 @@ impl Lowering<'_, '_> {
             self.assumed(|case| case.shape.cols.into());
         }
         let slot = match varies_as {
-            Some(id) => self.inputs.fill(Input::Constant(id, repr.clone())),
+            Some(id) => {
+                // Laying it out refuses `none`.
+                self.inputs.premises.retain(|(of, premise)| *of != id || !matches!(premise, Premise::IsNotNone));
+                self.inputs.fill(Input::Constant(id, repr.clone()))
+            }
             None => self.inputs.fill_known(value, repr.clone()),
         };
         let address = self.read_slot(slot, Memory::Header, Interval::ALL);

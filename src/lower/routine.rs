@@ -136,6 +136,7 @@ type WordCount = Box<dyn Fn(&Case) -> Option<usize> + Send + Sync>;
 /// What a constant must be for a routine to fit a case.
 pub enum Premise {
     Is(Value),
+    IsNotNone,
     /// It fails, or needs a search that has not been made.
     Unavailable,
 }

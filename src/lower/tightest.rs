@@ -32,7 +32,10 @@ impl Repr {
                         .collect(),
                 ),
                 _ => Form::List {
-                    item: Repr::of_all(value.members(), &member_type(ty), geometry),
+                    item: match &**items {
+                        List::Rows(rows) => Repr::of_all(rows.extremes().into_iter(), &member_type(ty), geometry),
+                        _ => Repr::of_all(value.members(), &member_type(ty), geometry),
+                    },
                     length: Interval::exactly(items.len() as i64),
                 },
             },
@@ -85,6 +88,7 @@ impl Repr {
                 return match &**items {
                     List::Items(items) => items.iter().all(|each| item.takes_in(each)),
                     List::Few(..) => items.iter().all(|each| item.takes_in(&each)),
+                    List::Rows(rows) => rows.extremes().iter().all(|each| item.takes_in(each)),
                     List::Numbers(numbers) => {
                         let (low, high) = numbers.extent();
                         numbers.len() == 0 || item.takes_in(&Value::Int(low)) && item.takes_in(&Value::Int(high))

@@ -110,6 +110,20 @@ impl Maker<'_> {
         Some(list)
     }
 
+    /// Makes a record of each `width` words, side by side in one block, and gives their addresses.
+    pub fn records(&mut self, fields: &[i64], width: usize, addresses: &mut [i64]) -> Option<()> {
+        let size = LIST_ITEMS as usize + width;
+        let block = self.heap.filled(size * addresses.len(), width as i64, self.budget)?;
+        for ((record, fields), place) in block.chunks_exact_mut(size).zip(fields.chunks_exact(width)).zip(addresses) {
+            for (word, &field) in record[LIST_ITEMS as usize..].iter_mut().zip(fields) {
+                crate::simd::keep_rounds_apart();
+                *word = field;
+            }
+            *place = address(record);
+        }
+        Some(())
+    }
+
     /// Of `Form::Bytes`.
     #[inline]
     pub fn byte_list(&mut self, items: &[u8]) -> Option<Object> {

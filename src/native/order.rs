@@ -50,14 +50,31 @@ fn first_difference<'r>(
     ours.zip(theirs).map(|(a, b)| compare(a, b)).find(|order| order.is_ne())
 }
 
-/// The order of two numbers of one kind, or of two cells.
+/// Whether they are numbers of one kind, or cells. Their words then compare as their values do.
 #[inline(always)]
-fn plain_order((a, a_repr): Held, (b, b_repr): Held) -> Option<Ordering> {
-    let are_alike = match (&a_repr.form, &b_repr.form) {
+fn are_plain_alike(ours: &Repr, theirs: &Repr) -> bool {
+    match (&ours.form, &theirs.form) {
         (Form::Scalar(kind, _), Form::Scalar(other, _)) => kind == other,
         (Form::Cell { .. }, Form::Cell { .. }) => true,
         _ => false,
-    };
+    }
+}
+
+/// Whether both are lists or records whose items' words compare as the whole values do.
+pub fn are_rows_alike(ours: &Repr, theirs: &Repr) -> bool {
+    let is_any_none = |a: &Repr, b: &Repr| a.may_be_none || b.may_be_none;
+    let are_alike = |a: &Repr, b: &Repr| are_plain_alike(a, b) && !is_any_none(a, b);
+    match (&ours.form, &theirs.form) {
+        _ if is_any_none(ours, theirs) => false,
+        (Form::List { item: a, .. }, Form::List { item: b, .. }) => are_alike(a, b),
+        (Form::Record(a), Form::Record(b)) => a.iter().zip(b.iter()).all(|(a, b)| are_alike(a, b)),
+        _ => false,
+    }
+}
+
+#[inline(always)]
+fn plain_order((a, a_repr): Held, (b, b_repr): Held) -> Option<Ordering> {
+    let are_alike = are_plain_alike(a_repr, b_repr);
     let is_any_none = a_repr.may_be_none && a == NONE || b_repr.may_be_none && b == NONE;
     (are_alike && !is_any_none).then(|| a.cmp(&b))
 }

@@ -92,6 +92,7 @@ impl Ready {
         let Ready { compiled, environment, runtime, geometry: own_geometry, laid_out, .. } = self;
         let is_met = |(id, premise): &(ConstId, Premise)| match (premise, case.instance.available(*id)) {
             (Premise::Is(wanted), Some(value)) => value.is_same_object(wanted) || value == wanted,
+            (Premise::IsNotNone, Some(value)) => !matches!(value, Value::None),
             (Premise::Unavailable, None) => true,
             _ => false,
         };

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::heap::Heap;
 use super::objects::{Maker, Object, remove};
-use super::order::order;
+use super::order::{are_rows_alike, order};
 use super::read::{cells, value_of};
 use crate::budget::Stop;
 use crate::builtins::Fault;
@@ -188,6 +188,11 @@ impl Run<'_> {
                 return self.maker().word(&value, to);
             }
             Service::Find => return Some(first.members().binary_search(&b).map_or(-1, |place| place as i64)),
+            Service::Search(member, wanted) if are_rows_alike(member, wanted) => {
+                // SAFETY: both are objects, by their representations.
+                let against = |&word: &i64| unsafe { Object::at(word) }.items().iter().cmp(second.items());
+                return Some(first.members().binary_search_by(against).map_or(-1, |place| place as i64));
+            }
             Service::Search(member, wanted) => {
                 // SAFETY: a service is told the representations of its operands.
                 let against = |&word: &i64| unsafe { order((word, member), (b, wanted), geometry) };
@@ -323,7 +328,7 @@ impl Run<'_> {
         let top = std::mem::replace(&mut self.slots(slot::STACK_COUNT, 1)[0], bottom as i64) as usize;
         let Runtime { lasting, stack, .. } = self.runtime;
         let (pairs, _) = stack[bottom..top].as_chunks_mut::<2>();
-        pairs.sort_by_key(|&[key, _]| key);
+        sort_by_key(pairs);
         let (mut keys, mut ends) = (Vec::new(), vec![0, 0]);
         for group in pairs.chunk_by(|a, b| a[0] == b[0]) {
             keys.push(group[0][0]);
@@ -376,6 +381,28 @@ impl Run<'_> {
         let kept = Maker { heap, budget: &self.instance.budget, geometry: self.geometry }.word(&value, repr)?;
         self.runtime.remembered.insert(key, kept);
         Some(kept)
+    }
+}
+
+/// Stable. Keys that lie close together, as the numbers of nodes do, are counted and not compared.
+fn sort_by_key(pairs: &mut [[i64; 2]]) {
+    let (least, greatest) = crate::simd::extent(pairs.iter().map(|&[key, _]| key));
+    let span = greatest.abs_diff(least);
+    if span >= 2 * pairs.len() as u64 {
+        return pairs.sort_by_key(|&[key, _]| key);
+    }
+    let mut next_place = vec![0; span as usize + 1];
+    for &[key, _] in pairs.iter() {
+        next_place[(key - least) as usize] += 1;
+    }
+    let mut total = 0;
+    for place in &mut next_place {
+        total += std::mem::replace(place, total);
+    }
+    for pair in pairs.to_vec() {
+        let place = &mut next_place[(pair[0] - least) as usize];
+        pairs[*place] = pair;
+        *place += 1;
     }
 }
 

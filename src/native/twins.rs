@@ -38,6 +38,15 @@ pub fn is_worth_sharing(fields: &[Repr]) -> bool {
 }
 
 impl Twins {
+    /// Makes room for so many, if none has been noted yet. Later lists mostly hold the same records again.
+    pub fn expect_first(&mut self, count: usize) {
+        if self.all.is_empty() {
+            self.all.reserve(count);
+            self.by_object.reserve(count);
+            self.by_value.reserve(count);
+        }
+    }
+
     pub fn note(&mut self, record: &Record, object: i64, fields: &Fields) {
         self.by_object.insert(object, self.all.len());
         self.by_value.insert(Record::as_ptr(record) as usize, self.all.len());

@@ -6,7 +6,16 @@ use std::sync::Arc;
 use super::objects::{Maker, Object};
 use super::twins::{Record, is_worth_sharing};
 use crate::lower::repr::*;
-use crate::value::{Field, List, Map, PackedNumbers, Scalar, Set, Value};
+use crate::value::{Field, List, Map, PackedNumbers, Rows, Scalar, Set, Value};
+
+/// The whole numbers that are their own words.
+#[inline]
+fn numbers_of(repr: &Repr) -> RangeInclusive<i64> {
+    match repr.form {
+        Form::Scalar(Scalar::Int, bounds) => bounds.low.max(FAILED + 1)..=bounds.high,
+        _ => RangeInclusive::new(1, 0),
+    }
+}
 
 impl Maker<'_> {
     #[inline(always)]
@@ -44,9 +53,13 @@ impl Maker<'_> {
                 let list = self.blank_list(items.len(), items.len())?;
                 let words = list.words_mut(LIST_ITEMS, items.len());
                 match &**items {
-                    List::Items(items) => self.fill_items(words, items, item)?,
+                    List::Items(items) => {
+                        self.expect_twins(items.len(), item);
+                        self.fill_items(words, items, item)?
+                    }
                     List::Few(..) => self.fill_items(words, &items.items(), item)?,
                     List::Numbers(numbers) => self.fill_numbers(words, numbers, item)?,
+                    List::Rows(rows) => self.fill_rows(words, rows, item)?,
                 }
                 list
             }
@@ -78,10 +91,7 @@ impl Maker<'_> {
     }
 
     fn fill_items(&mut self, words: &mut [i64], items: &[Value], repr: &Repr) -> Option<()> {
-        let plain = match repr.form {
-            Form::Scalar(Scalar::Int, bounds) => bounds.low.max(FAILED + 1)..=bounds.high,
-            _ => RangeInclusive::new(1, 0),
-        };
+        let plain = numbers_of(repr);
         for (word, item) in words.iter_mut().zip(items) {
             *word = match item {
                 Value::Int(number) if plain.contains(number) => *number,
@@ -104,6 +114,24 @@ impl Maker<'_> {
         Some(())
     }
 
+    fn fill_rows(&mut self, words: &mut [i64], rows: &Rows, repr: &Repr) -> Option<()> {
+        let is_held_as_it_is = |(field, repr): (usize, &Repr)| {
+            let (least, greatest) = rows.extent(field);
+            [least, greatest].into_iter().all(|end| numbers_of(repr).contains(&end))
+        };
+        match &repr.form {
+            Form::Record(fields) if fields.len() == rows.width && fields.iter().enumerate().all(is_held_as_it_is) => {
+                self.records(&rows.numbers, rows.width, words)?
+            }
+            _ => {
+                for (index, word) in words.iter_mut().enumerate() {
+                    *word = self.word(&rows.record(index), repr)?;
+                }
+            }
+        }
+        Some(())
+    }
+
     fn narrow_list(&mut self, items: &List, repr: &Repr) -> Option<Object> {
         if let (List::Numbers(numbers @ PackedNumbers::Narrow(bytes)), Form::Scalar(_, bounds)) = (items, &repr.form)
             && numbers.are_within(bounds.low, bounds.high)
@@ -112,6 +140,15 @@ impl Maker<'_> {
         }
         let bytes: Option<Vec<u8>> = items.iter().map(|item| self.word(&item, repr)?.try_into().ok()).collect();
         self.byte_list(&bytes?)
+    }
+
+    #[inline]
+    fn expect_twins(&mut self, count: usize, item: &Repr) {
+        if let (Form::Record(fields), Some(twins)) = (&item.form, &mut self.heap.twins)
+            && is_worth_sharing(fields)
+        {
+            twins.expect_first(count);
+        }
     }
 
     #[inline]

@@ -1,18 +1,19 @@
-//! Lists and records. The three forms differ in speed alone: equal items make equal lists.
+//! Lists and records. The forms differ in speed alone: equal items make equal lists.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-use super::{PackedNumbers, Value};
+use super::{PackedNumbers, Rows, Value};
 
 #[derive(Clone, Debug)]
 pub enum List {
     Items(Vec<Value>),
     /// Whole numbers, as the input or compiled code gave them. They are copied, checked and freed as one block.
     Numbers(PackedNumbers),
-    /// With how many are in use. The usual record of the input, such as an edge, needs no memory of its own.
+    /// With how many are in use. A short record of numbers, such as an edge, needs no memory of its own.
     Few([i64; List::FEW], u8),
+    Rows(Rows),
 }
 
 impl List {
@@ -24,6 +25,7 @@ impl List {
             List::Items(items) => items.len(),
             List::Numbers(numbers) => numbers.len(),
             List::Few(_, count) => usize::from(*count),
+            List::Rows(rows) => rows.len(),
         }
     }
 
@@ -34,6 +36,7 @@ impl List {
             List::Items(items) => items[index].clone(),
             List::Numbers(numbers) => Value::Int(numbers.get(index)),
             List::Few(numbers, _) => Value::Int(numbers[index]),
+            List::Rows(rows) => rows.record(index),
         }
     }
 

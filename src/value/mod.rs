@@ -5,6 +5,7 @@ mod cell_set;
 mod list;
 mod map;
 mod numbers;
+mod rows;
 mod set;
 mod words;
 
@@ -17,6 +18,7 @@ pub use map::{Field, Map};
 use num_bigint::BigUint;
 use num_rational::BigRational;
 pub use numbers::PackedNumbers;
+pub use rows::Rows;
 pub use set::Set;
 use triomphe::Arc;
 
@@ -209,6 +211,7 @@ impl Value {
             },
             Value::List(list) => match &**list {
                 List::Items(items) => bytes_of_items(items, most)?,
+                List::Rows(rows) => 1 + rows.len() + 2 * rows.numbers.len(),
                 numbers => 1 + 2 * numbers.len(),
             },
             Value::Map(map) => map.pairs().try_fold(1, |sum: usize, (key, item)| {
