@@ -45,17 +45,20 @@ impl<'p> SpecGraph<'p> {
         // With the box at hand first, the parts are made where they will stay.
         let place = Box::new_uninit();
         let layout = Layout::new(query, model)?;
-        Ok(Box::write(place, SpecGraph {
-            machine: if may_compile { Machine::new(Searched { query, model, layout: &layout }) } else { None },
-            touched: Touched::new(layout.shape, is_limited),
-            reference: Reference::with_layout(query.clone(), model.clone(), layout),
-            cuts: Cuts::default(),
-            reach: None,
-            puts_fewest_ways_first: false,
-            pruned_when: 0,
-            numbers: vec![],
-            work: 0,
-        }))
+        Ok(Box::write(
+            place,
+            SpecGraph {
+                machine: if may_compile { Machine::new(Searched { query, model, layout: &layout }) } else { None },
+                touched: Touched::new(layout.shape, is_limited),
+                reference: Reference::with_layout(query.clone(), model.clone(), layout),
+                cuts: Cuts::default(),
+                reach: None,
+                puts_fewest_ways_first: false,
+                pruned_when: 0,
+                numbers: vec![],
+                work: 0,
+            },
+        ))
     }
 
     pub fn is_compiled(&self) -> bool {

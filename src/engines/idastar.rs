@@ -7,6 +7,7 @@ use super::{Abilities, Engine};
 use crate::budget::Stop;
 use crate::graph::{Cost, Edges, Meter, StateGraph, States, Visited};
 use crate::search::{Aim, Proof, cheapest_goal, lesser, settle_ties};
+use crate::simd::wide;
 
 /// Each round remembers this many states, which spares a small graph from being walked along every path.
 const REMEMBERED: usize = 1 << 14;
@@ -101,6 +102,7 @@ fn is_on_route(levels: &[Level], state: &[u64], parent: usize) -> bool {
 }
 
 /// Drops the edges that stay where they are, or undo the step before.
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn drop_steps_back(levels: &[Level], edges: &mut Edges, parents_at: usize) {
     let [.., grandparents, parents] = levels else { return };
     let (parent_words, grandparent_words) = (parents.edges.targets().data, grandparents.edges.targets().data);
@@ -123,7 +125,10 @@ impl Round {
         let (mut parents_at, mut unused, mut marks) = (0, Vec::new(), Vec::new());
         let batch_size = graph.profile().batch_size();
         loop {
-            self.sift(&mut edges, parents_at, graph, meter)?;
+            wide(
+                #[inline(always)]
+                || self.sift(&mut edges, parents_at, graph, meter),
+            )?;
             let goal = cheapest_goal(graph, edges.targets(), &mut marks)?;
             self.levels.push(Level { edges, parents_at, done: 0 });
             if let Some((_, index)) = goal {
@@ -155,6 +160,7 @@ impl Round {
     }
 
     /// Keeps the edges that are within the bound and do not go round in a circle.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn sift(
         &mut self,
         edges: &mut Edges,

@@ -10,7 +10,7 @@ use super::{Eval, Frame, Oracle, Origins};
 use crate::budget::{Budget, Stop};
 use crate::builtins::Context;
 use crate::ir::{Attachment, ConstId, Expr, Kind, Local, Needs, Op, Program};
-use crate::value::{CellSet, Field, Map, Set, Shape, Value};
+use crate::value::{Field, Map, Set, Shape, Value};
 
 type Slots = Arc<[Slot]>;
 
@@ -145,22 +145,17 @@ impl<'p> Instance<'p> {
     /// As `supply`, and sooner, for a value that has just been read. It replaces any that is there.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn keep(&mut self, id: ConstId, value: Value) {
-        self.own_slot(id).keep(value);
+        self.own_slots()[id].keep(value);
     }
 
-    /// As `keep`, for a set of cells. `overwrite` is given any old set, where the new one will stay.
+    /// The slots of all constants, for values that have just been read.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    pub fn keep_cells(&mut self, id: ConstId, overwrite: impl FnOnce(&mut CellSet)) {
-        self.own_slot(id).keep_cells(overwrite);
-    }
-
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    fn own_slot(&mut self, id: ConstId) -> &mut Slot {
+    pub fn own_slots(&mut self) -> &mut [Slot] {
         let slots = if self.case > 0 { &mut self.for_the_case } else { &mut self.for_the_run };
         if !slots.is_unique() {
             unshare(slots);
         }
-        &mut Arc::get_mut(slots).expect("they have just been made this instance's own")[id]
+        Arc::get_mut(slots).expect("they have just been made this instance's own")
     }
 
     /// A constant's value, if it takes no working out.

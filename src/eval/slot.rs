@@ -7,7 +7,7 @@ use triomphe::Arc;
 use crate::value::{CellSet, Set, Shape, Value};
 
 #[derive(Clone, Default)]
-pub(super) struct Slot {
+pub struct Slot {
     /// It was read before any other thread could see the case, which spares the lock.
     read: Value,
     /// Otherwise `read` is at most what the last case left behind, for its memory.
@@ -52,6 +52,7 @@ impl Slot {
         self.is_read = true;
     }
 
+    /// As `keep`, for a set of cells. `overwrite` is given any old set, where the new one will stay.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn keep_cells(&mut self, overwrite: impl FnOnce(&mut CellSet)) {
         self.is_read = true;

@@ -260,7 +260,10 @@ impl<'p> Reader<'p> {
 
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn int(&mut self, wanted: &Wanted, case: &Instance) -> Result<(i64, Piece), Stop> {
-        let Some((number, piece)) = self.scanner.with_numbers(#[inline(always)] |numbers| numbers.next()) else {
+        let Some((number, piece)) = self.scanner.with_numbers(
+            #[inline(always)]
+            |numbers| numbers.next(),
+        ) else {
             return self.any_int(wanted, case);
         };
         self.last = Some(piece);

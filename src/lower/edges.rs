@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::checks::Check;
-use super::code::Width;
+use super::code::{Binary, Operand, Operation, Width};
 use super::flow::Slot;
 use super::interval::Interval;
 use super::numbers::{Memory, Num};
@@ -53,11 +53,28 @@ impl Lowering<'_, '_> {
             self.code.load(origin.address, (place as i64).into(), Width::Word, Memory::Constant, Interval::ALL);
         // Changes that every move makes alike come first, so that their sum is shared.
         for &(bits, code) in codes.iter().filter(|(bits, _)| bits.word == place) {
+            if let Some(flipped) = self.flipped_bits(bits.code, code) {
+                let flipped = self.code.shift_left(flipped, bits.shift);
+                word = self.code.xor(word, flipped);
+                continue;
+            }
             let change = self.code.sub(code, bits.code);
             let change = self.code.shift_left(change, bits.shift);
             word = self.code.add(word, change);
         }
         word
+    }
+
+    /// The bits in which `new` differs from `old`, if it was made by flipping them, as a table's items are set.
+    fn flipped_bits(&mut self, old: Num, new: Num) -> Option<Num> {
+        let made = self.code.definition(new.reg.filter(|_| new.offset == 0 && old.offset == 0)?)?;
+        let Operation::Binary(Binary::Xor, Operand::Reg(before), Operand::Reg(flipped)) = made else { return None };
+        let flipped = Num::of(flipped, Interval::ALL);
+        if Some(before) == old.reg {
+            return Some(flipped);
+        }
+        let earlier = self.flipped_bits(old, Num::of(before, Interval::ALL))?;
+        Some(self.code.xor(earlier, flipped))
     }
 
     fn folded_clock(&mut self, clock: KeptClock, advance: Num) -> Num {

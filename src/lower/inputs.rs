@@ -14,7 +14,7 @@ use super::numbers::{Memory, Num};
 use super::repr::{Form, Repr};
 use super::routine::{Assumption, Case, Input, Known, Premise, Searched, slot};
 use super::symbol::{Data, Object, Sym};
-use crate::ir::{ConstId, Item, MapRead, Needs, Op, Type};
+use crate::ir::{self, ConstId, Item, MapRead, Needs, Op, Program, Type};
 use crate::value::{Set, Value};
 
 /// What differs between the runs of a routine. All else is compiled in.
@@ -120,6 +120,16 @@ impl<'a> Inputs<'a> {
     }
 }
 
+/// Whether a constant is a list that is written out, or is read with a plain number for its count.
+fn has_stated_length(program: &Program, id: ConstId) -> bool {
+    if let Some(definition) = &program.constants[id].definition {
+        return matches!(definition.op(), Some((Op::MakeList, _)));
+    }
+    let is_counted = |form: &ir::Form| matches!(form, ir::Form::Repeated(count, _) if count.literal().is_some());
+    let mut items = program.input.iter().flat_map(|input| input.items());
+    items.any(|item| matches!(item, Item::Field(own, field) if *own == id && is_counted(&field.form)))
+}
+
 impl Lowering<'_, '_> {
     /// A number that the routine is compiled for.
     pub(super) fn assumed(&mut self, of: impl Fn(&Case) -> i64 + Send + Sync + 'static) -> i64 {
@@ -136,9 +146,20 @@ impl Lowering<'_, '_> {
 
     /// A number that may differ between cases. `None` if `of` gives none for this one.
     fn given(&mut self, varies: bool, of: impl Fn(&Case) -> Option<i64> + Send + Sync + 'static) -> Option<Num> {
+        self.given_down_to(0, varies, of)
+    }
+
+    /// As `given`, where some case is likely to have as little as `least`.
+    fn given_down_to(
+        &mut self,
+        least: i64,
+        varies: bool,
+        of: impl Fn(&Case) -> Option<i64> + Send + Sync + 'static,
+    ) -> Option<Num> {
         let number = of(&self.case)?;
         self.inputs.is_general |= varies;
-        let bounds = if varies { Interval::exactly(number).rounded() } else { Interval::exactly(number) };
+        let exact = Interval::exactly(number);
+        let bounds = if varies { exact.rounded().hull(Interval::exactly(least)) } else { exact };
         let slot = self
             .inputs
             .fill(Input::Number(Box::new(move |case, _| of(case).filter(|&number| bounds.contains(number)))));
@@ -260,7 +281,9 @@ impl Lowering<'_, '_> {
             let mut end = |is_high: bool| {
                 let is_literal =
                     matches!(written, Some((Op::Range, ends)) if ends[is_high as usize].literal().is_some());
-                self.given(!is_literal, move |case| match case.instance.available(id)?.set()? {
+                // As in `0..n - 1`, when there are none.
+                let least = if is_high { -1 } else { 0 };
+                self.given_down_to(least, !is_literal, move |case| match case.instance.available(id)?.set()? {
                     &Set::Range(own, low, high) if own == kind => Some(if is_high { high } else { low }),
                     _ => None,
                 })
@@ -288,8 +311,10 @@ impl Lowering<'_, '_> {
     fn seen(&mut self, id: ConstId, current: Repr) -> Repr {
         let seen = self.inputs.specialisation.seen.entry(id).or_insert(Repr::NOTHING);
         *seen = seen.join(&current, self.geometry).widened(false, self.geometry);
-        // The length of a list that a case reads is seldom the same twice.
-        if let Form::List { length, .. } = &mut seen.form {
+        // Unless the spec states it, the length of a list that a case reads is seldom the same twice.
+        if let Form::List { length, .. } = &mut seen.form
+            && !has_stated_length(self.program, id)
+        {
             *length = Interval::SIZES;
         }
         seen.clone()

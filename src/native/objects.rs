@@ -113,8 +113,9 @@ impl Maker<'_> {
     /// Makes a record of each `width` words, side by side in one block, and gives their addresses.
     pub fn records(&mut self, fields: &[i64], width: usize, addresses: &mut [i64]) -> Option<()> {
         let size = LIST_ITEMS as usize + width;
-        let block = self.heap.filled(size * addresses.len(), width as i64, self.budget)?;
+        let block = self.heap.filled(size * addresses.len(), 0, self.budget)?;
         for ((record, fields), place) in block.chunks_exact_mut(size).zip(fields.chunks_exact(width)).zip(addresses) {
+            record[LENGTH as usize] = width as i64;
             for (word, &field) in record[LIST_ITEMS as usize..].iter_mut().zip(fields) {
                 crate::simd::keep_rounds_apart();
                 *word = field;

@@ -3,7 +3,7 @@
 //! It remembers the least cost of every state and searches a state again when that improves, so it stops on any finite
 //! graph. Of the routes that cost least, it meets first the one with the first start and the first edges.
 
-use super::{Aim, lesser};
+use super::{Aim, cheapest_goal, lesser};
 use crate::budget::Stop;
 use crate::graph::{Advance, Batch, Cost, Edges, Meter, Order, Standing, StateGraph, States, Visited};
 
@@ -51,12 +51,14 @@ impl DepthFirst {
         self.stack = self.stack.into_roots();
         let is_costless = graph.profile().uniform_cost == Some(0) && self.limit.is_none() && aim == Aim::Any;
         loop {
+            let mut is_at_a_goal = false;
             if is_costless {
                 let (advance, expanded) = graph.run_stack(&mut self.stack, &mut self.visited)?;
                 meter.visit(expanded)?;
                 if advance == Advance::Paused && !self.stack.to.is_empty() {
                     continue;
                 }
+                is_at_a_goal = advance == Advance::AtGoal;
             }
             let Some(top) = self.stack.to.len().checked_sub(1) else { break };
             let cost = self.stack.targets().cost(top);
@@ -65,9 +67,7 @@ impl DepthFirst {
                 continue;
             }
             let here = self.stack.targets().slice(top..top + 1);
-            marks.clear();
-            graph.goals(here, &mut marks)?;
-            if marks[0] {
+            if is_at_a_goal || cheapest_goal(graph, here, &mut marks)?.is_some() {
                 self.best_cost = Some(cost);
                 self.best = self.wants_route.then(|| self.stack.route_to(top));
                 if aim == Aim::Any {

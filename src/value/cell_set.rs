@@ -70,8 +70,8 @@ impl CellSet {
     #[inline(always)]
     pub fn reset_to_word(&mut self, shape: Shape, word: u64) {
         self.shape = shape;
-        self.words.clear_to(1);
-        self.words_mut()[0] = word;
+        self.words.set_to_word(word);
+        self.bounds = OnceLock::new();
     }
 
     pub fn of_area(shape: Shape, area: Area) -> Self {

@@ -27,6 +27,12 @@ impl Words {
         }
     }
 
+    /// Makes it just this word.
+    #[inline(always)]
+    pub fn set_to_word(&mut self, word: u64) {
+        *self = Words::Few([word, 0, 0, 0], 1);
+    }
+
     #[inline(never)]
     fn renew(&mut self, count: usize) {
         *self = Words::zeroed(count);

@@ -23,7 +23,6 @@ use super::marks::{MOST_KEY_WORDS, MarkTable};
 use super::slots::Slots;
 use super::{Batch, Cost, KeySet, Meter, Profile, StateGraph, StateTable};
 use crate::budget::Stop;
-use crate::simd::wide;
 
 /// The table of states that a search has seen. It applies the spec's `prune dominated`.
 pub struct Visited {
@@ -222,13 +221,7 @@ impl Visited {
             trial.offers += offered.len();
         }
         self.flatten_if_due(meter)?;
-        let has_the_worst_rank = || {
-            let has_its_word = wide(
-                #[inline(always)]
-                || offered.data.iter().fold(false, |any, &word| any | (word == i64::MAX as u64)),
-            );
-            has_its_word && offered.data.chunks_exact(profile.words).any(|state| rank_mark(state) == 0)
-        };
+        let has_the_worst_rank = || offered.data.chunks_exact(profile.words).any(|state| rank_mark(state) == 0);
         match &mut self.table {
             Table::Costs(costs) => costs.widen_to(self.width, budget)?,
             // The worst of all ranks has no mark. To forget what was seen costs only time.

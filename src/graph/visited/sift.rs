@@ -6,6 +6,7 @@ use crate::budget::Stop;
 use crate::graph::flat::Flat;
 use crate::graph::marks::MarkTable;
 use crate::graph::{Cost, Edges, Meter, Profile, States};
+use crate::simd::wide;
 
 impl Visited {
     /// Remembers the targets of the edges, and keeps only the edges whose targets are worth searching.
@@ -48,8 +49,14 @@ impl Visited {
             Table::Costs(costs) => costs.sift(edges, first),
             Table::Ranks(marks) => {
                 dominated = match profile.words {
-                    2 => sift_ranked::<2>(marks, edges, first),
-                    3 => sift_ranked::<3>(marks, edges, first),
+                    2 => wide(
+                        #[inline(always)]
+                        || sift_ranked::<2>(marks, edges, first),
+                    ),
+                    3 => wide(
+                        #[inline(always)]
+                        || sift_ranked::<3>(marks, edges, first),
+                    ),
                     _ => sift_wide(profile, edges, first, |key, offer| marks.open().raise(key[0], offer)),
                 }
             }
@@ -190,17 +197,22 @@ fn sift_hashed<const KEY_WORDS: usize, const WORDS: usize>(
     worse
 }
 
+#[inline(always)]
 fn sift_ranked<const WORDS: usize>(marks: &mut Flat<u64>, edges: &mut Edges, first: usize) -> u64 {
     let (mut marks, mut worse) = (marks.open(), 0);
-    edges.retain_sized::<WORDS>(first, |states, at, _| {
-        if let Some(later) = states.get(at + PREFETCHED) {
-            marks.prefetch(later[0]);
-        }
-        let offer = rank_mark(&states[at]);
-        let before = marks.raise(states[at][0], offer);
-        worse += u64::from(before > offer);
-        before < offer
-    });
+    edges.retain_sized::<WORDS>(
+        first,
+        #[inline(always)]
+        |states, at, _| {
+            if let Some(later) = states.get(at + PREFETCHED) {
+                marks.prefetch(later[0]);
+            }
+            let offer = rank_mark(&states[at]);
+            let before = marks.raise(states[at][0], offer);
+            worse += u64::from(before > offer);
+            before < offer
+        },
+    );
     worse
 }
 

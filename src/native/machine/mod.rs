@@ -21,9 +21,10 @@ use crate::lower::routine::{Exit, Filter, SPARE_EDGES, slot};
 const MOST_WORDS: usize = 1 << 12;
 /// The buffer of edges grows beyond this many words only for a single state.
 const USUAL_BUFFER_WORDS: usize = 1 << 15;
-const USUAL_SEARCH_ROOM: usize = 1 << 11;
-/// A whole search pauses between two states, before its room is likely to run out.
-const ROOM_PER_STATE: usize = 4;
+/// A whole search is given room for so many more edges on each run. The crate's own tests must often run out of it.
+const SEARCH_ROOM: usize = if cfg!(test) { 2 * SPARE_EDGES } else { 1 << 11 };
+/// It pauses after so many states, before that is likely to run out.
+const STATES_PER_RUN: usize = SEARCH_ROOM / 4;
 /// The room of a whole search would be too large for wider states.
 const MOST_QUEUED_WORDS: usize = 4;
 
@@ -113,7 +114,7 @@ impl<'c> Machine<'c> {
             return Ok(Advance::Stuck);
         }
         self.switch_to(Loop::Queue(table.filter));
-        let pause_at = first + self.room / ROOM_PER_STATE;
+        let pause_at = first + STATES_PER_RUN;
         let inputs = [(slot::NEXT, first), (slot::COUNT, pause_at), (slot::LAYER_END, queue.layer_end)];
         let task = Task::RunQueue(table.filter);
         let Some((exit, results)) = self.run_search(task, search, &mut queue.reached, table, &inputs)? else {
@@ -123,7 +124,7 @@ impl<'c> Machine<'c> {
         if let waiting @ 1.. = queue.reached.to.len() - queue.next {
             self.cache.breadth.note(1, waiting);
         }
-        Ok(self.after_search(exit, queue.next - first))
+        Ok(self.count_expanded(exit, queue.next - first))
     }
 
     /// See `StateGraph::run_stack`.
@@ -132,7 +133,7 @@ impl<'c> Machine<'c> {
         let Filter::Seen(seen) = table.filter else { return Ok((Advance::Stuck, 0)) };
         assert!(search.layout.words == 1);
         self.switch_to(Loop::Stack(table.filter));
-        let inputs = [(slot::COUNT, self.room / ROOM_PER_STATE)];
+        let inputs = [(slot::COUNT, STATES_PER_RUN)];
         let Some((exit, results)) = self.run_search(Task::RunStack(seen), search, stack, table, &inputs)? else {
             return Ok((Advance::Stuck, 0));
         };
@@ -140,7 +141,7 @@ impl<'c> Machine<'c> {
         if exit != Exit::Done {
             stack.to.set_len(top + 1);
         }
-        Ok((self.after_search(exit, expanded), expanded))
+        Ok((self.count_expanded(exit, expanded), expanded))
     }
 
     fn switch_to(&mut self, search_loop: Loop) {
@@ -158,12 +159,12 @@ impl<'c> Machine<'c> {
         table: Table,
         inputs: &[(usize, usize)],
     ) -> Result<Option<(Exit, &[i64])>, Stop> {
-        let (count, capacity) = (reached.to.len(), reached.to.len() + self.room);
+        let (count, capacity) = (reached.to.len(), reached.to.len() + SEARCH_ROOM);
         let Some(ready) = self.search.ready(task, search, self.cache, 0).filter(|_| capacity <= i32::MAX as usize)
         else {
             return Ok(None);
         };
-        let (states, costs, sources) = reached.with_room(self.room);
+        let (states, costs, sources) = reached.with_room(SEARCH_ROOM);
         assert!(states.len() == capacity * search.layout.words);
         assert!(costs.len() == capacity * search.model.cost_items(search.query.rules()));
         let (states, costs, sources): (*mut [u64], *mut [i64], *mut [u32]) = (states, costs, sources);
@@ -185,20 +186,13 @@ impl<'c> Machine<'c> {
         Ok(Some((exit, &ready.environment)))
     }
 
-    fn after_search(&mut self, exit: Exit, expanded: usize) -> Advance {
-        if self.room < USUAL_SEARCH_ROOM {
-            self.room *= 2;
-        }
-        self.count_expanded(exit, expanded)
-    }
-
     fn count_expanded(&mut self, exit: Exit, expanded: usize) -> Advance {
         self.states += expanded;
         self.search.count(expanded);
         match exit {
             Exit::AtGoal => Advance::AtGoal,
             Exit::Done => Advance::Paused,
-            Exit::Tired if expanded > 0 => Advance::Paused,
+            Exit::Tired | Exit::Full if expanded > 0 => Advance::Paused,
             _ => Advance::Stuck,
         }
     }
