@@ -14,7 +14,7 @@ use super::watch::catch_interrupts;
 use crate::budget::{Budget, Stop};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::execute::Stats;
-use crate::ir::{CaseCount, Program};
+use crate::ir::Program;
 use crate::limits::THREAD_STACK;
 use crate::solve::{Adviser, Case, Cases};
 
@@ -93,7 +93,7 @@ pub fn run(args: &RunArgs, console: &Console) -> Ended {
         turn: Condvar::new(),
         flushes_each,
     };
-    let has_many = spec.program.input.as_ref().is_some_and(|input| !matches!(input.count, CaseCount::One));
+    let has_many = spec.program.has_many_cases();
     if has_many {
         keep_freed_memory();
     }

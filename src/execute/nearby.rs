@@ -6,7 +6,7 @@ use super::Search;
 use crate::budget::{Limit, Stop};
 use crate::compile::SpecGraph;
 use crate::graph::Meter;
-use crate::ir::{CaseCount, Needs};
+use crate::ir::Needs;
 use crate::options::Backend;
 use crate::plan::Method;
 
@@ -52,9 +52,8 @@ impl<'p> Search<'_, 'p> {
 
     fn is_grid_shared(&self) -> bool {
         let (program, question) = (self.query.instance.program, self.query.question);
-        let has_many_cases = program.input.as_ref().is_some_and(|input| !matches!(input.count, CaseCount::One));
         let is_read_once =
             program.grid.as_ref().is_some_and(|grid| !program.constants[grid.cells].needs.any_of(Needs::CASE));
-        has_many_cases && is_read_once || question.has_start || !question.settings.is_empty()
+        program.has_many_cases() && is_read_once || question.has_start || !question.settings.is_empty()
     }
 }

@@ -61,6 +61,11 @@ impl Program {
     /// The local that `says` assigns.
     pub const SAID: Local = 1;
 
+    /// Whether the input may hold more than one.
+    pub fn has_many_cases(&self) -> bool {
+        self.input.as_ref().is_some_and(|input| !matches!(input.count, CaseCount::One))
+    }
+
     pub fn is_layered(&self) -> bool {
         self.grid.as_ref().is_some_and(|grid| grid.layered)
     }

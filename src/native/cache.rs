@@ -9,7 +9,7 @@ use super::breadth::Breadth;
 use super::large::LargeObjects;
 use super::ready::{Compiled, Ready};
 use super::spare;
-use crate::ir::{CaseCount, ConstId, Program};
+use crate::ir::ConstId;
 use crate::lower::repr::Repr;
 use crate::lower::routine::{Case, Filter, Seen};
 use crate::lower::{Probe, Specialisation, Task, lower};
@@ -108,10 +108,6 @@ impl Earned {
     }
 }
 
-fn has_many_cases(program: &Program) -> bool {
-    program.input.as_ref().is_some_and(|input| !matches!(input.count, CaseCount::One))
-}
-
 impl Cache {
     fn lock(&self) -> MutexGuard<'_, Shelves> {
         self.shelves.lock().unwrap_or_else(PoisonError::into_inner)
@@ -163,7 +159,7 @@ impl Cache {
         let mut seen = self.lock().seen.clone();
         let specialisation = Specialisation {
             input_varies: is_general,
-            case_varies: is_general || has_many_cases(program),
+            case_varies: is_general || program.has_many_cases(),
             params_vary: is_general || has_settings,
             is_large: earned.is_large,
             is_brief: case.search.is_some() && case.instance.is_input_short && !earned.is_large,

@@ -7,27 +7,47 @@ use super::{BATCH, BestFirst, BestRoutes, cheapest_goal};
 use crate::budget::Stop;
 use crate::graph::{Batch, Cost, Edges, Meter, StateGraph, StateTable, States};
 
-const MOST_SPARE_STATES: usize = 1 << 14;
+/// A larger sieve would not stay in the cache.
+const MOST_SIEVE_BITS: u32 = 19;
 
 /// The states that are known to be on a best route, each with its least cost.
 struct Found {
     states: States,
     numbers: StateTable,
+    /// A bit for the top of each one's hash. Nearly every look-up fails, and here it does so at once.
+    sieve: Vec<u64>,
+    sieve_bits: u32,
 }
 
 impl Found {
+    /// For some of so many states.
+    fn among(count: usize, graph: &dyn StateGraph) -> Self {
+        let sieve_bits = (8 * count).max(64).ilog2().min(MOST_SIEVE_BITS);
+        let numbers = StateTable::new(graph.profile().words);
+        Found { states: States::new(graph), numbers, sieve: vec![0; (1 << sieve_bits) / 64], sieve_bits }
+    }
+
+    #[inline]
+    fn place_in_sieve(&self, state: &[u64]) -> (usize, u64) {
+        let top = StateTable::hash(state) >> (64 - self.sieve_bits);
+        (top as usize / 64, 1 << (top % 64))
+    }
+
     fn add(&mut self, from: Batch, index: usize, meter: &Meter) -> Result<(), Stop> {
-        // Nearly every look-up fails, and in a sparse table it does so at once.
-        self.numbers.reserve(1 + MOST_SPARE_STATES.min(8 * self.numbers.len()), &meter.budget)?;
+        self.numbers.reserve(1, &meter.budget)?;
         if self.numbers.intern(from.state(index)).1 {
             self.states.push_items(from.state(index), from.cost_items(index));
+            let (word, bit) = self.place_in_sieve(from.state(index));
+            self.sieve[word] |= bit;
         }
         Ok(())
     }
 
     #[inline]
     fn has(&self, state: &[u64], cost: &[i64]) -> bool {
-        self.numbers.find(state).is_some_and(|number| self.states.batch().cost_items(number) == cost)
+        let (word, bit) = self.place_in_sieve(state);
+        self.sieve[word] & bit != 0
+            && self.numbers.find(state).is_some_and(|number| self.states.batch().cost_items(number) == cost)
     }
 }
 
@@ -43,8 +63,12 @@ pub fn states_on_best_routes(graph: &mut dyn StateGraph, meter: &mut Meter) -> R
 
 /// `None` if it meets a move that costs nothing, whose target may be found only later.
 fn by_sweeping_back(graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Option<States>, Stop> {
-    let mut found = Found { states: States::new(graph), numbers: StateTable::new(graph.profile().words) };
-    let settled = settle_up_to_goals(graph, &mut found, meter)?;
+    let mut goals = States::new(graph);
+    let settled = settle_up_to_goals(graph, &mut goals, meter)?;
+    let mut found = Found::among(settled.len() + goals.len(), graph);
+    for goal in 0..goals.len() {
+        found.add(goals.batch(), goal, meter)?;
+    }
     let (mut end, mut edges) = (settled.len(), Edges::new(graph));
     while end > 0 && !found.states.is_empty() {
         let batch = settled.batch().slice(end.saturating_sub(BATCH)..end);
@@ -66,8 +90,8 @@ fn by_sweeping_back(graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Opt
     Ok(Some(found.states))
 }
 
-/// The states that cost no more than the best route, in order, but for the goals, which are added to `found`.
-fn settle_up_to_goals(graph: &mut dyn StateGraph, found: &mut Found, meter: &mut Meter) -> Result<States, Stop> {
+/// The states that cost no more than the best route, in order, but for the goals, which are added to `goals`.
+fn settle_up_to_goals(graph: &mut dyn StateGraph, goals: &mut States, meter: &mut Meter) -> Result<States, Stop> {
     let has_free_moves = !graph.profile().best_routes_have_equal_lengths();
     let (mut search, mut settled) = (BestFirst::for_a_cost(graph, meter)?, States::new(graph));
     let (mut least_goal, mut marks) = (None::<Cost>, Vec::new());
@@ -76,7 +100,7 @@ fn settle_up_to_goals(graph: &mut dyn StateGraph, found: &mut Found, meter: &mut
         if let Some((cost, _)) = cheapest_goal(graph, search.batch.batch(), &mut marks)? {
             least_goal = Some(cost);
             for goal in (0..marks.len()).filter(|&index| marks[index]) {
-                found.add(search.batch.batch(), goal, meter)?;
+                goals.push(search.batch.state(goal), search.batch.batch().cost(goal));
             }
             search.batch.retain_from(0, |index| !marks[index]);
         }

@@ -103,3 +103,58 @@ fn runs_of_numbers_of_any_width_are_read_as_written() {
         assert_eq!(run_spec(spec, line.repeat(2), &[]).ok(), line);
     }
 }
+
+#[test]
+fn records_of_numbers_are_read_as_written_at_any_width_and_spacing() {
+    let mut dice = Rng::with_seed(5);
+    for fields in ["a", "a, b", "a, b, c", "a, b, c, d, e"] {
+        let (width, last) = (fields.split(',').count(), fields.chars().last().unwrap());
+        let spec = format!(
+            "input {{ cases until end {{ read M; read all: M of {{ {fields} }} }} }}\n\
+             output M\noutput all when M > 0\noutput sum(r in all where r.a % 2 == 0: r.{last} % 1000)"
+        );
+        let (mut input, mut expected) = (String::new(), String::new());
+        for (count, numbers) in [(3, 0..9), (0, 0..9), (5000, 0..300), (700, -9..9), (700, i64::MIN..i64::MAX)] {
+            let records: Vec<Vec<i64>> =
+                (0..count).map(|_| (0..width).map(|_| dice.i64(numbers.clone())).collect()).collect();
+            input += &format!("{count}\n");
+            expected += &format!("{count} ");
+            for number in records.concat() {
+                let gap = if dice.u8(..) < 4 { dice.choice(["  ", "\t", " \r\n"]) } else { dice.choice([" ", "\n"]) };
+                input += &format!("{number}{}", gap.unwrap());
+                expected += &format!("{number} ");
+            }
+            let even = records.iter().filter(|record| record[0] % 2 == 0);
+            expected += &format!("{} ", even.map(|record| record[width - 1].rem_euclid(1000)).sum::<i64>());
+        }
+        assert!(agreed(&spec, &input).split_whitespace().eq(expected.split_whitespace()), "{fields}");
+    }
+}
+
+#[test]
+fn a_record_or_a_list_is_found_among_others_whatever_its_fields_hold() {
+    let keys = ["g", "[g.x, g.y]", "[g.x, g.y][0..g.x % 2]", "[g.x, if g.y > 0 then g.y else none]", "[[g.x], [g.y]]"];
+    let mut spec = "input { read N; read all: N of { x, y } }\n".to_string();
+    for (number, key) in keys.iter().enumerate() {
+        spec += &format!(
+            "let known{number} = set(g in all where (g.x + g.y) % 3 == 0: {key})\n\
+             output list(g in all: if {key} in known{number} then 1 else 0)\n"
+        );
+    }
+    let found = agreed(&spec, &format!("3000\n{}", row(&mut Rng::with_seed(8), 6000, -20..20)));
+    assert!(found.lines().all(|line| line.contains('1') && line.contains('0')), "{found}");
+}
+
+#[test]
+fn roads_are_tried_in_their_order_however_far_apart_the_towns_are_numbered() {
+    let spec = "input { read M; read roads: M of { from, to, name } }\nstate at in int = roads[0].from\n\
+                move drive(r in roads) { require r.from == at; at = r.to; says r.name }\n\
+                goal when at == roads[M - 1].to\noutput route";
+    for (first, gap) in [(0i64, 1), (-700, 1), (5, 1 << 40)] {
+        let town = |number: i64| first + gap * (number * 7 % 1009);
+        let road = |name: i64| format!("{} {} {name}\n", town(name % 600), town(name % 600 + 1));
+        let names: Vec<String> = (0..600).map(|name| name.to_string()).collect();
+        let route = agreed(spec, &format!("1800\n{}", (0..1800).map(road).collect::<String>()));
+        assert!(route.split_whitespace().eq(names.iter()), "{route}");
+    }
+}
