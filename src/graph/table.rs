@@ -1,7 +1,7 @@
 //! Numbers states in the order in which they are first seen. States are compared whole, never by hash alone.
 
 use super::slots::Slots;
-use super::{Batch, Density};
+use super::{Batch, Density, Edges};
 use crate::budget::{Budget, Limit, Stop};
 
 /// So many states stay in the cache, and need no fetching.
@@ -17,6 +17,15 @@ pub struct StateTable {
     flat: Slots<u32>,
     density: Density,
     len: usize,
+    /// Those of the batch in hand.
+    hashes: Vec<u64>,
+}
+
+/// The hashed form of a table, borrowed for many look-ups.
+struct Opened<'t> {
+    slots: &'t mut [u64],
+    arena: &'t mut Vec<u64>,
+    len: &'t mut usize,
 }
 
 impl StateTable {
@@ -28,7 +37,7 @@ impl StateTable {
     pub fn with_density(words: usize, density: Density) -> Self {
         let flat = Slots::zeroed(density.flat_slots(32, 0).unwrap_or(0));
         let slots = Slots::zeroed(if flat.is_empty() { 64 } else { 0 });
-        StateTable { words, arena: vec![], slots, flat, density, len: 0 }
+        StateTable { words, arena: vec![], slots, flat, density, len: 0, hashes: vec![] }
     }
 
     #[inline]
@@ -54,29 +63,27 @@ impl StateTable {
     }
 
     #[inline]
-    fn home(&self, hash: u64) -> usize {
-        (hash >> (64 - self.slots.len().trailing_zeros())) as usize
-    }
-
-    #[inline]
     pub fn prefetch(&self, state: &[u64]) {
         if self.flat.is_empty() {
-            crate::simd::prefetch(&self.slots[self.home(Self::hash(state))]);
+            crate::simd::prefetch(&self.slots[home(&self.slots, Self::hash(state))]);
         }
     }
 
-    /// Fetches all that looking these states up is likely to read: their slots, and then the states in those.
-    pub fn prefetch_all(&self, states: Batch) {
-        if !self.flat.is_empty() || self.len < CACHED_STATES {
-            return;
+    /// Hashes these states, and fetches all that looking them up is likely to read: their slots, and the states in those.
+    fn open_for(&mut self, states: Batch) -> (Opened<'_>, &[u64]) {
+        let StateTable { words, arena, slots, len, hashes, .. } = self;
+        let slots = &mut slots[..];
+        hashes.clear();
+        hashes.extend(states.data.chunks_exact(*words).map(Self::hash));
+        if *len >= CACHED_STATES {
+            hashes.iter().for_each(|&hash| crate::simd::prefetch(&slots[home(slots, hash)]));
+            for &hash in hashes.iter() {
+                let slot = slots[home(slots, hash)];
+                let number = std::hint::select_unpredictable((slot ^ hash) >> 32 == 0, slot as u32 as usize, 0);
+                crate::simd::prefetch(&arena[number.saturating_sub(1) * *words]);
+            }
         }
-        let states = states.data.chunks_exact(self.words);
-        states.clone().for_each(|state| self.prefetch(state));
-        for hash in states.map(Self::hash) {
-            let slot = self.slots[self.home(hash)];
-            let number = std::hint::select_unpredictable((slot ^ hash) >> 32 == 0, slot as u32 as usize, 0);
-            crate::simd::prefetch(&self.arena[number.saturating_sub(1) * self.words]);
-        }
+        (Opened { slots, arena, len }, hashes)
     }
 
     /// Makes room for `more` states. `intern` relies on it.
@@ -99,36 +106,21 @@ impl StateTable {
         }
         let size = ((self.len + more) * 2).next_power_of_two();
         budget.reserve(size * size_of::<u64>())?;
-        for (index, &slot) in std::mem::replace(&mut self.slots, Slots::zeroed(size)).iter().enumerate() {
+        let old = std::mem::replace(&mut self.slots, Slots::zeroed(size));
+        let slots = &mut self.slots[..];
+        for (index, &slot) in old.iter().enumerate() {
             if index % (1 << 16) == 0xffff {
                 budget.check()?;
             }
             if slot != 0 {
-                let mut at = self.home(slot);
-                while self.slots[at] != 0 {
+                let mut at = home(slots, slot);
+                while slots[at] != 0 {
                     at = (at + 1) & (size - 1);
                 }
-                self.slots[at] = slot;
+                slots[at] = slot;
             }
         }
         Ok(())
-    }
-
-    /// The state's number, or the empty slot where it belongs.
-    #[inline]
-    fn probe(&self, state: &[u64], hash: u64) -> Result<usize, usize> {
-        let mut at = self.home(hash);
-        loop {
-            let slot = self.slots[at];
-            if slot == 0 {
-                return Err(at);
-            }
-            let id = slot as u32 as usize - 1;
-            if (slot ^ hash) >> 32 == 0 && self.state(id).iter().zip(state).all(|(a, b)| a == b) {
-                return Ok(id);
-            }
-            at = (at + 1) & (self.slots.len() - 1);
-        }
     }
 
     #[inline]
@@ -136,7 +128,7 @@ impl StateTable {
         if !self.flat.is_empty() {
             return (self.flat[state[0] as usize] as usize).checked_sub(1);
         }
-        self.probe(state, Self::hash(state)).ok()
+        probe(&self.slots, &self.arena, state, Self::hash(state)).ok()
     }
 
     /// The state's number, and whether it is new.
@@ -158,8 +150,9 @@ impl StateTable {
     /// Appends the number of each state. There must be room for all of them.
     pub fn intern_all(&mut self, states: Batch, numbers: &mut Vec<u32>) {
         if self.flat.is_empty() {
-            self.prefetch_all(states);
-            return numbers.extend((0..states.len()).map(|index| self.intern_hashed(states.state(index)).0 as u32));
+            let each = states.data.chunks_exact(self.words);
+            let (mut table, hashes) = self.open_for(states);
+            return numbers.extend(each.zip(hashes).map(|(state, &hash)| table.intern(state, hash).0 as u32));
         }
         // Which states are new cannot be foreseen, so each is written down as if it were.
         self.arena.resize(self.len + states.len() + 1, 0);
@@ -175,16 +168,59 @@ impl StateTable {
         self.arena.truncate(self.len);
     }
 
+    /// Keeps the edges, from `first` on, whose targets are new. There must be room for all of them.
+    pub fn sift(&mut self, edges: &mut Edges, first: usize) {
+        if !self.flat.is_empty() {
+            return edges.retain_targets(first, |targets, index| self.intern(targets.state(index)).1);
+        }
+        let (mut table, hashes) = self.open_for(edges.targets().slice(first..edges.to.len()));
+        edges.retain_targets(
+            first,
+            #[inline(always)]
+            |targets, index| table.intern(targets.state(index), hashes[index - first]).1,
+        );
+    }
+
     fn intern_hashed(&mut self, state: &[u64]) -> (usize, bool) {
-        let hash = Self::hash(state);
-        match self.probe(state, hash) {
-            Ok(id) => (id, false),
+        let StateTable { arena, slots, len, .. } = self;
+        Opened { slots, arena, len }.intern(state, Self::hash(state))
+    }
+}
+
+impl Opened<'_> {
+    #[inline(always)]
+    fn intern(&mut self, state: &[u64], hash: u64) -> (usize, bool) {
+        match probe(self.slots, self.arena, state, hash) {
+            Ok(number) => (number, false),
             Err(at) => {
-                self.len += 1;
-                self.slots[at] = hash >> 32 << 32 | self.len as u64;
+                *self.len += 1;
+                self.slots[at] = hash >> 32 << 32 | *self.len as u64;
                 self.arena.extend(state.iter().copied());
-                (self.len - 1, true)
+                (*self.len - 1, true)
             }
         }
+    }
+}
+
+#[inline(always)]
+fn home(slots: &[u64], hash: u64) -> usize {
+    (hash >> (64 - slots.len().trailing_zeros())) as usize
+}
+
+/// The state's number, or the empty slot where it belongs.
+#[inline(always)]
+fn probe(slots: &[u64], arena: &[u64], state: &[u64], hash: u64) -> Result<usize, usize> {
+    let mut at = home(slots, hash);
+    loop {
+        let slot = slots[at];
+        if slot == 0 {
+            return Err(at);
+        }
+        let number = slot as u32 as usize - 1;
+        let is_it = || arena[number * state.len()..][..state.len()].iter().zip(state).all(|(a, b)| a == b);
+        if (slot ^ hash) >> 32 == 0 && is_it() {
+            return Ok(number);
+        }
+        at = (at + 1) & (slots.len() - 1);
     }
 }

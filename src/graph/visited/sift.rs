@@ -42,10 +42,7 @@ impl Visited {
                     keys.insert(states[at][0])
                 });
             }
-            Table::States(states) => {
-                states.prefetch_all(offered);
-                edges.retain_targets(first, |targets, index| states.intern(targets.state(index)).1)
-            }
+            Table::States(states) => states.sift(edges, first),
             Table::Costs(costs) => costs.sift(edges, first),
             Table::Ranks(marks) => {
                 dominated = match profile.words {
