@@ -30,7 +30,7 @@ pub static REVERSE: Function = Function {
     about: "The list or string, back to front.",
     result: Signature::Rearranged,
     meaning: |operands, context| rearranged(operands[0], context, <[Value]>::reverse),
-    inline: None,
+    inline: Some(Op::Reverse),
     ..FIRST
 };
 

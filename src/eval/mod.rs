@@ -110,6 +110,7 @@ impl<'a> Eval<'a> {
             Kind::Pos => Value::Cell(self.frame.state.pos),
             Kind::Clock(clock) => Value::Int(self.frame.state.clocks[*clock as usize]),
             Kind::Var(index) => self.frame.state.variables.get(*index).cloned().unwrap_or_default(),
+            Kind::Op(Op::Group | Op::MapOf | Op::Flatten, _) if let Some(value) = self.compiled(expr)? => value,
             Kind::Op(op, operands) => return self.operate(expr, *op, operands),
             Kind::If(parts) => {
                 let branch = if self.truth(&parts[0])? { 1 } else { 2 };
@@ -236,7 +237,8 @@ impl<'a> Eval<'a> {
         let is_closed = expr.free.is_empty() && !expr.needs.any_of(Needs::POS | Needs::VARIABLES);
         let Some(compiler) = self.instance.compiler.filter(|_| is_closed) else { return Ok(None) };
         // Compiled code makes no search for a constant, so the one that it is sure to need is made here.
-        if let Kind::Fold(fold) = &expr.kind
+        let innermost = std::iter::successors(Some(expr), |outer| outer.op()?.1.first()).last();
+        if let Some(Kind::Fold(fold)) = innermost.map(|inner| &inner.kind)
             && let Kind::Const(id) = fold.over.kind
         {
             self.constant(id)?;

@@ -173,6 +173,7 @@ pub enum Op {
     First,
     Last,
     Sort,
+    Reverse,
     Pow,
     Xor,
     /// From, offset, through, limit; and `cells` on a torus.

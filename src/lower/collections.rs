@@ -44,14 +44,7 @@ impl<'p> Lowering<'_, 'p> {
 
     /// The list, the set or the map of what `produce` pushes.
     pub(super) fn collected(&mut self, kind: FoldKind, produce: &mut dyn FnMut(&mut Self, Push<Self>)) -> Sym {
-        let bottom = self.read_slot(slot::STACK_COUNT, Memory::Mutable, Interval::SIZES);
-        let mut reprs = self.settled(2, &mut |this, word_of| {
-            produce(this, &mut |this, parts| {
-                let words: Vec<Num> =
-                    parts.iter().enumerate().map(|(column, part)| word_of(this, column, part.clone())).collect();
-                words.into_iter().for_each(|word| this.push_word(word));
-            });
-        });
+        let (bottom, mut reprs) = self.stacked(produce);
         let first = reprs.remove(0);
         let repr = match kind {
             FoldKind::List => Repr::list(first),
@@ -60,6 +53,30 @@ impl<'p> Lowering<'_, 'p> {
         };
         let address = self.call(Service::Collect(repr.clone()), &[bottom]);
         Sym::temporary(address, repr.form)
+    }
+
+    /// The map from each key that `produce` pushes, which must be plain, to the list of its values.
+    pub(super) fn collected_groups(&mut self, produce: &mut dyn FnMut(&mut Self, Push<Self>)) -> Sym {
+        let (bottom, mut reprs) = self.stacked(produce);
+        let (key, value) = (reprs.remove(0), Repr::list(reprs.remove(0)));
+        if !key.is_plain() {
+            return self.give_up();
+        }
+        let address = self.call(Service::CollectGroups, &[bottom]);
+        Sym::temporary(address, Form::Map { key: key.into(), is_indexed: false, value: value.into() })
+    }
+
+    /// Puts what `produce` pushes on the stack. Gives the height before that, and how each of two columns is held.
+    fn stacked(&mut self, produce: &mut dyn FnMut(&mut Self, Push<Self>)) -> (Num, Vec<Repr>) {
+        let bottom = self.read_slot(slot::STACK_COUNT, Memory::Mutable, Interval::SIZES);
+        let reprs = self.settled(2, &mut |this, word_of| {
+            produce(this, &mut |this, parts| {
+                let words: Vec<Num> =
+                    parts.iter().enumerate().map(|(column, part)| word_of(this, column, part.clone())).collect();
+                words.into_iter().for_each(|word| this.push_word(word));
+            });
+        });
+        (bottom, reprs)
     }
 
     pub(super) fn push_word(&mut self, word: Num) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Lowering;
 use super::code::Width;
+use super::collections::Push;
 use super::members::{Visit, is_filter};
 use super::numbers::Num;
 use super::repr::*;
@@ -14,6 +15,22 @@ use crate::value::{Scalar, Set};
 
 /// `any` and `all` of a body that is no heavier go through every member, which spares a branch on each.
 const MOST_WEIGHT_WITHOUT_EXIT: usize = 12;
+
+/// The comprehensions that make a list of keys with their values, the outermost first, and those two.
+fn binders_of(mut pairs: &Expr) -> Option<(Vec<&Fold>, &[Expr; 2])> {
+    let mut binders = Vec::new();
+    loop {
+        match &pairs.kind {
+            Kind::Op(Op::Flatten, lists) => pairs = lists.first()?,
+            Kind::Fold(fold) if fold.kind == FoldKind::List => {
+                binders.push(&**fold);
+                pairs = &fold.body;
+            }
+            Kind::Op(Op::MakeList, pair) if !binders.is_empty() => return Some((binders, pair.as_array()?)),
+            _ => return None,
+        }
+    }
+}
 
 impl<'p> Lowering<'_, 'p> {
     pub(super) fn fold(&mut self, fold: &'p Fold, whole: &'p Expr) -> Sym {
@@ -106,6 +123,26 @@ impl<'p> Lowering<'_, 'p> {
         Some(self.collected(outer.kind, &mut |this, push| {
             this.each_kept(outer, 8, &mut |this, _| this.each(&outer.body, 8, &mut |this, item| push(this, &[item])));
         }))
+    }
+
+    /// `group`, or `map` with a `by`, whose pairs need not be built. `None` unless the keys are plain.
+    pub(super) fn keyed(&mut self, pairs: &'p Expr, is_group: bool) -> Option<Sym> {
+        let (binders, [key, value]) = binders_of(pairs)?;
+        matches!(key.ty, Type::Int | Type::Glyph | Type::Bool | Type::Cell).then_some(())?;
+        let produce = &mut |this: &mut Self, push: Push<Self>| {
+            this.each_binding(&binders, &mut |this| {
+                let key = this.value(key);
+                let pair = [this.present(key).into(), this.value(value)];
+                push(this, &pair);
+            })
+        };
+        Some(if is_group { self.collected_groups(produce) } else { self.collected(FoldKind::Map, produce) })
+    }
+
+    /// Binds the locals of nested comprehensions in every way.
+    fn each_binding(&mut self, binders: &[&'p Fold], body: &mut dyn FnMut(&mut Self)) {
+        let Some((outer, inner)) = binders.split_first() else { return body(self) };
+        self.each_kept(outer, 8, &mut |this, _| this.each_binding(inner, body));
     }
 
     /// Whether it is a constant set that holds a good part of the grid.

@@ -9,6 +9,7 @@ use super::loops::Rounds;
 use super::numbers::Num;
 use super::repr::*;
 use super::small_cells::fits_a_word;
+use super::stretches::is_spliced;
 use super::symbol::{Data, Object, Sym};
 use super::{Lowering, Site};
 use crate::ir::{Expr, Fold, FoldKind, Kind, Op, Type};
@@ -53,6 +54,9 @@ impl<'p> Lowering<'_, 'p> {
             Kind::Op(Op::MakeList, items) if self.may_unroll(items.len(), heaviness) => {
                 let items = items.iter().map(|item| self.value(item)).collect();
                 self.unrolled(items, visit);
+            }
+            Kind::Op(..) if is_spliced(over) && self.copies <= MOST_COPIES_FOR_SIDES => {
+                self.each_spliced(over, heaviness, visit)
             }
             Kind::Op(Op::Ray, operands) if !self.program.wraps() => self.each_on_ray(over, operands, visit),
             Kind::Op(Op::MakeSet, members) if members.len() <= 2 && self.each_of_few(members, visit) => {}

@@ -48,6 +48,7 @@ mod slides;
 mod small_cells;
 mod statements;
 mod step;
+mod stretches;
 mod symbol;
 mod tables;
 mod tidy;

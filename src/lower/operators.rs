@@ -38,6 +38,13 @@ impl<'p> Lowering<'_, 'p> {
             }
             (Op::The, [all]) => return self.only_member(all),
             (Op::Flatten, [all]) if let Some(flat) = self.flattened(all) => return flat,
+            (Op::MapOf, [pairs]) if let Some(map) = self.keyed(pairs, false) => return map,
+            (Op::Group, [pairs]) if let Some(map) = self.keyed(pairs, true) => return map,
+            (Op::Slice | Op::Reverse, _) if matches!(whole.ty, Type::List(_)) => {
+                return self.collected(FoldKind::List, &mut |this, push| {
+                    this.each_spliced(whole, 8, &mut |this, item| push(this, &[item]))
+                });
+            }
             (Op::Eq | Op::Ne, [a, b])
                 if let Some(is_equal) = self.are_equal_unbuilt(a, b).or_else(|| self.are_equal_unbuilt(b, a)) =>
             {

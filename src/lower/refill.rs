@@ -9,6 +9,7 @@ use super::flow::Slot;
 use super::interval::Interval;
 use super::numbers::{Memory, Num};
 use super::packed::{Packed, Shape, Storage};
+use super::stretches::is_spliced;
 use super::symbol::{Data, Sym};
 use crate::ir::{Expr, Fold, FoldKind, Kind, Op};
 use crate::value::Scalar;
@@ -97,11 +98,8 @@ impl<'p> Lowering<'_, 'p> {
         self.frame.insert(Slot::IsRowShared, Sym::truth(Num::FALSE));
     }
 
-    /// Packs the items of a list as they come.
-    fn refill_by_items(&mut self, packed: &Packed, table: Num, items: &'p Expr) {
-        self.each_number_below(items, packed.word_count().into(), 4, &mut |this, place| {
-            this.code.store(table, place, Width::Word, 0.into())
-        });
+    /// Gives `put` the code of each item of a list as it comes, with the item's number.
+    fn each_code(&mut self, packed: &Packed, items: &'p Expr, put: &mut dyn FnMut(&mut Self, Num, Num)) {
         let count = self.accumulate(Sym::int(0.into()), |this, slot| {
             this.each(items, 20, &mut |this, value| {
                 let (item, found) = (this.read_number_in(slot), this.encoded(&packed.codes, &value));
@@ -109,11 +107,7 @@ impl<'p> Lowering<'_, 'p> {
                 this.bail_unless(has_room);
                 this.bail_unless(found.is_inside);
                 let item = item.within(Interval::SIZES);
-                let (place, bit) = this.item_place(packed, item);
-                let code = this.code.shift_left(found.index, bit);
-                let word = this.code.load(table, place, Width::Word, Memory::Mutable, Interval::ALL);
-                let word = this.code.or(word, code);
-                this.code.store(table, place, Width::Word, word);
+                put(this, item, found.index);
                 let next = this.code.add(item, 1.into());
                 this.frame.insert(slot, Sym::int(next));
             });
@@ -121,6 +115,58 @@ impl<'p> Lowering<'_, 'p> {
         let count = self.scalar(count, Scalar::Int);
         let is_whole = self.code.eq(count, packed.items);
         self.bail_unless(is_whole);
+    }
+
+    /// Packs a list into the words at `table`.
+    fn refill_by_items(&mut self, packed: &Packed, table: Num, items: &'p Expr) {
+        self.each_number_below(items, packed.word_count().into(), 4, &mut |this, place| {
+            this.code.store(table, place, Width::Word, 0.into())
+        });
+        self.each_code(packed, items, &mut |this, item, code| {
+            let (place, bit) = this.item_place(packed, item);
+            let code = this.code.shift_left(code, bit);
+            let word = this.code.load(table, place, Width::Word, Memory::Mutable, Interval::ALL);
+            let word = this.code.or(word, code);
+            this.code.store(table, place, Width::Word, word);
+        });
+    }
+
+    /// Packs a list into one word.
+    fn word_by_items(&mut self, packed: &Packed, items: &'p Expr) -> Num {
+        let word = self.accumulate(Sym::int(0.into()), |this, slot| {
+            this.each_code(packed, items, &mut |this, item, code| {
+                let (_, bit) = this.item_place(packed, item);
+                let code = this.code.shift_left(code, bit);
+                let word = this.code.or(this.read_number_in(slot), code);
+                this.frame.insert(slot, Sym::int(word));
+            });
+        });
+        self.scalar(word, Scalar::Int)
+    }
+
+    /// `S = S - {a, b} | {c}`, and `S = S & K` for a constant. Returns false for any other value.
+    fn change_members(&mut self, packed: &Packed, expr: &'p Expr) -> bool {
+        if let Some(flags) = self.selection_of(expr).and_then(|selection| selection.as_members_of(packed)) {
+            self.set_packed_word(packed, 0.into(), flags);
+            return true;
+        }
+        let (mut changes, mut rest) = (Vec::new(), expr);
+        while let Some((op @ (Op::Union | Op::Difference), [before, change])) = rest.op()
+            && let Some((Op::MakeSet, members)) = change.op()
+        {
+            changes.extend(members.iter().map(|member| (member, op == Op::Union)));
+            rest = before;
+        }
+        if !matches!(rest.kind, Kind::Var(index) if index == packed.index) {
+            return false;
+        }
+        // Every member is worked out from the set as it was.
+        let changes: Vec<(Sym, bool)> =
+            changes.iter().map(|&(member, is_added)| (self.value(member), is_added)).collect();
+        for (member, is_added) in changes.iter().rev() {
+            self.set_member(packed, member, *is_added);
+        }
+        true
     }
 
     fn refill_as_written(&mut self, packed: &Packed, items: &'p [Expr]) {
@@ -141,7 +187,12 @@ impl<'p> Lowering<'_, 'p> {
             self.refill_as_written(packed, items);
             return true;
         }
+        if let Shape::Subset = packed.shape {
+            return self.change_members(packed, expr);
+        }
         let is_shared = self.read_number_in(Slot::IsRowShared) == Num::TRUE;
+        let comes_by_items =
+            matches!(packed.shape, Shape::List) && (matches!(expr.kind, Kind::Fold(_)) || is_spliced(expr));
         match (packed.storage, self.recipe(packed, expr)) {
             (Storage::Register(_), Some(recipe)) => {
                 let word = self.word_of_items(packed, recipe, 0.into(), packed.items);
@@ -152,9 +203,11 @@ impl<'p> Lowering<'_, 'p> {
                     this.refill_by_words(packed, recipe, table, 64 / item_bits)
                 });
             }
-            (Storage::Words { first, count, .. }, None)
-                if is_shared && matches!((&packed.shape, &expr.kind), (Shape::List, Kind::Fold(_))) =>
-            {
+            (Storage::Register(_), None) if comes_by_items => {
+                let word = self.word_by_items(packed, expr);
+                self.set_packed_word(packed, 0.into(), word);
+            }
+            (Storage::Words { first, count, .. }, None) if is_shared && comes_by_items => {
                 self.with_next_words(first..first + count, |this, table| this.refill_by_items(packed, table, expr));
             }
             _ => return false,

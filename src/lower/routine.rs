@@ -176,6 +176,8 @@ pub enum Service {
     Collect(Repr),
     /// Makes lasting groups of the stack from a height on, where keys and members come in turn.
     Group,
+    /// Makes a map to lists of such a stack.
+    CollectGroups,
     /// Leaves an operation to the interpreter.
     Apply(Op, Operands, Repr),
     Ask(Asking),

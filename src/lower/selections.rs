@@ -57,6 +57,11 @@ impl Selection {
     fn of(test: Test, flags: Num) -> Self {
         Selection { packed: test.packed, lanes: test.lanes, flags, is_of_items: test.is_of_items }
     }
+
+    /// The word that a set in the state would have with just these members, if they were picked from it.
+    pub fn as_members_of(&self, set: &Packed) -> Option<Num> {
+        (self.packed.index == set.index).then_some(self.flags)
+    }
 }
 
 impl<'p> Lowering<'_, 'p> {
@@ -158,8 +163,13 @@ impl<'p> Lowering<'_, 'p> {
         Some(Selection::of(test, flags))
     }
 
-    /// For `{k in S where T[k] == v}`, and for a set in the state that is cut by a constant one.
+    /// For `{k in S where T[k] == v}`, and for a set in the state that is cut by a constant one or taken from one.
     pub(super) fn selection_of(&mut self, set: &'p Expr) -> Option<Selection> {
+        if let Some((Op::Difference, [constant, variable])) = set.op()
+            && constant.is_fixed()
+        {
+            return self.missing_from(variable, constant);
+        }
         let (variable, constant, keeps_shared) = match (&set.kind, set.op()) {
             (Kind::Fold(fold), _) if is_filter(fold) => return self.selection(fold, fold.filter.as_ref()?, true),
             (_, Some((Op::Intersect, [a, b]))) if a.is_fixed() => (b, a, true),
@@ -172,6 +182,16 @@ impl<'p> Lowering<'_, 'p> {
         let kept = self.code.xor(shared, if keeps_shared { 0 } else { -1 }.into());
         let members = self.packed_word(&packed, 0.into());
         Some(Selection { flags: self.code.and(members, kept), packed, lanes, is_of_items: false })
+    }
+
+    /// The members of a constant that a set in the state does not have.
+    fn missing_from(&mut self, variable: &'p Expr, constant: &'p Expr) -> Option<Selection> {
+        let packed = self.packed_of(variable).filter(|packed| matches!(packed.shape, Shape::Subset))?;
+        let lanes = self.lanes(&packed)?;
+        let among = self.flags_of_constant(&packed, lanes, constant, true)?;
+        let members = self.packed_word(&packed, 0.into());
+        let others = self.code.xor(members, (-1).into());
+        Some(Selection { flags: self.code.and(among, others), packed, lanes, is_of_items: false })
     }
 
     /// `bit` must be a flag, or 0 if there is an item at all.

@@ -11,7 +11,7 @@ use super::numbers::Num;
 use super::repr::*;
 use super::routine::Service;
 use super::symbol::{Data, Object, Sym};
-use crate::ir::{Expr, FoldKind, Local, Op, Type};
+use crate::ir::{Expr, Local, Op, Type};
 use crate::value::Scalar;
 
 impl<'p> Lowering<'_, 'p> {
@@ -36,19 +36,6 @@ impl<'p> Lowering<'_, 'p> {
                 Some(Sym::temporary(self.call(Service::Sort, &[list]), in_words.form))
             }
             (Op::Concat, [list, more]) => self.appended(list, more, Num::FALSE),
-            (Op::Slice, [list, first, last]) => {
-                let (list, _) = self.list_of(list)?;
-                let [first, last] = [first, last].map(|end| self.scalar(end.clone(), Scalar::Int));
-                let length = self.header(&list, LENGTH, Interval::SIZES);
-                let end = self.code.sub(length, 1.into());
-                let (first, last) = (self.code.max(first, 0.into()), self.code.min(last, end));
-                Some(self.collected(FoldKind::List, &mut |this, push| {
-                    this.count(std::ptr::null(), first, last, &mut |this, place, _| {
-                        let item = this.list_item(&list, place).unwrap_or(Sym::NONE);
-                        push(this, &[item]);
-                    });
-                }))
-            }
             _ => None,
         }
     }
@@ -64,7 +51,7 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     /// The list and how its items are held. It bails out on `none`.
-    fn list_of(&mut self, list: &Sym) -> Option<(Object, Arc<Repr>)> {
+    pub(super) fn list_of(&mut self, list: &Sym) -> Option<(Object, Arc<Repr>)> {
         let object = self.object(list)?;
         let item = object.form.as_list()?.0.clone();
         self.bail_if(list.is_none);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::interval::Interval;
 use super::repr::{Form, Geometry, Repr, index_span};
 use crate::ir::Type;
-use crate::value::{Cell, List, Map, PackedNumbers, Scalar, Set, Value};
+use crate::value::{Cell, List, Map, PackedNumbers, Rows, Scalar, Set, Value};
 
 /// A longer range or string is not listed.
 const MOST_LISTED: usize = 1 << 20;
@@ -88,7 +88,7 @@ impl Repr {
                 return match &**items {
                     List::Items(items) => items.iter().all(|each| item.takes_in(each)),
                     List::Few(..) => items.iter().all(|each| item.takes_in(&each)),
-                    List::Rows(rows) => rows.extremes().iter().all(|each| item.takes_in(each)),
+                    List::Rows(rows) => item.takes_in_rows(rows),
                     List::Numbers(numbers) => {
                         let (low, high) = numbers.extent();
                         numbers.len() == 0 || item.takes_in(&Value::Int(low)) && item.takes_in(&Value::Int(high))
@@ -98,6 +98,17 @@ impl Repr {
             _ => return false,
         }
         true
+    }
+
+    /// As `takes_in`, for each of these records.
+    fn takes_in_rows(&mut self, rows: &Rows) -> bool {
+        let Form::Record(fields) = &mut self.form else { return false };
+        let Some(fields) = Arc::get_mut(fields).filter(|fields| fields.len() == rows.width) else { return false };
+        let takes_its_ends = |(place, field): (usize, &mut Repr)| {
+            let (low, high) = rows.extent(place);
+            field.takes_in(&Value::Int(low)) && field.takes_in(&Value::Int(high))
+        };
+        rows.numbers.is_empty() || fields.iter_mut().enumerate().all(takes_its_ends)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::objects::Object;
 use super::twins::{Twins, is_worth_sharing};
 use crate::lower::repr::*;
-use crate::value::{CellSet, Field, Map, PackedNumbers, Scalar, Set, Shape, Value};
+use crate::value::{CellSet, Field, List, Map, PackedNumbers, Rows, Scalar, Set, Shape, Value};
 
 #[derive(Clone, Copy)]
 pub struct Reading<'t> {
@@ -56,6 +56,7 @@ fn collection(object: Object, form: &Form, reading: &Reading) -> Value {
         {
             PackedNumbers::of(object.items()).into()
         }
+        Form::List { item, .. } if let Some(rows) = rows(object, item) => List::Rows(rows).into(),
         Form::List { item, .. } => all(object.items(), item).into(),
         Form::Bytes { .. } => PackedNumbers::Narrow(object.byte_items().to_vec()).into(),
         Form::Record(fields)
@@ -93,6 +94,20 @@ fn collection(object: Object, form: &Form, reading: &Reading) -> Value {
         }
         Form::Nothing | Form::Scalar(..) | Form::Cell { .. } | Form::Opaque => Value::None,
     }
+}
+
+/// The items of a list, if they are records of nothing but whole numbers.
+fn rows(list: Object, item: &Repr) -> Option<Rows> {
+    let Repr { may_be_none: false, form: Form::Record(fields) } = item else { return None };
+    let is_number = |field: &Repr| matches!(field, Repr { may_be_none: false, form: Form::Scalar(Scalar::Int, _) });
+    if fields.is_empty() || !fields.iter().all(is_number) {
+        return None;
+    }
+    let mut numbers = Vec::with_capacity(list.len() * fields.len());
+    for place in 0..list.len() {
+        numbers.extend(list.part(LIST_ITEMS + place as i64).words(LIST_ITEMS, fields.len()));
+    }
+    Some(Rows { width: fields.len(), numbers })
 }
 
 /// As `Map::Numbers` has them, if they all fit.

@@ -180,6 +180,7 @@ impl Run<'_> {
             Service::GrowStack => return self.grow_stack(),
             Service::Collect(repr) => self.collect(a as usize, &repr.form)?,
             Service::Group => self.group(a as usize)?,
+            Service::CollectGroups => self.collect_groups(a as usize)?,
             Service::Apply(op, operands, result) => return self.apply(*op, operands, result),
             Service::Ask(asking) => return self.ask(asking),
             Service::Convert(from, to) => {
@@ -339,6 +340,24 @@ impl Run<'_> {
         let parts =
             [maker.set(&keys, keys.len())?, maker.list(&ends, ends.len())?, maker.list(&members, members.len())?];
         maker.copy_of(&parts.map(Object::address))
+    }
+
+    fn collect_groups(&mut self, bottom: usize) -> Option<Object> {
+        let top = std::mem::replace(&mut self.slots(slot::STACK_COUNT, 1)[0], bottom as i64) as usize;
+        let Runtime { temporaries, stack, .. } = self.runtime;
+        let (pairs, _) = stack[bottom..top].as_chunks_mut::<2>();
+        sort_by_key(pairs);
+        let mut maker = Maker { heap: temporaries, budget: &self.instance.budget, geometry: self.geometry };
+        let (mut keys, mut lists) = (Vec::new(), Vec::new());
+        for group in pairs.chunk_by(|a, b| a[0] == b[0]) {
+            let list = maker.blank_list(group.len(), group.len())?;
+            let items = list.words_mut(LIST_ITEMS, group.len());
+            items.iter_mut().zip(group).for_each(|(item, &[_, value])| *item = value);
+            keys.push(group[0][0]);
+            lists.push(list.address());
+        }
+        let (keys, lists) = (maker.set(&keys, keys.len())?, maker.list(&lists, lists.len())?);
+        maker.map(keys, lists)
     }
 
     fn merge(&mut self, op: Op, a: &[i64], b: &[i64]) -> Option<Object> {

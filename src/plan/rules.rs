@@ -26,7 +26,7 @@ pub(super) fn applies_custom(request: &Request) -> bool {
 /// With a named engine just the declared rules run, so that their effect can be studied.
 pub(super) fn choose(request: &Request, method: Method, model: &Model, has_named_engine: bool) -> Vec<RuleId> {
     let Request { query, options, .. } = request;
-    let adds_rules = !has_named_engine && options.backend != Backend::Reference;
+    let adds_rules = !has_named_engine && options.backend != Backend::Reference && query.rules().start.is_some();
     let declared = &query.instance.program.hints.rules;
     if !may_cut_dead_ends(request) {
         return vec![];

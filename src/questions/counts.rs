@@ -41,23 +41,22 @@ fn routes(search: &mut Search) -> Result<Value, Stop> {
     if let Some(Found::Count(count)) = search.shortcut()? {
         return Ok(count.into());
     }
-    let has_layers = has_layers(search)?;
+    let keeps_the_time = search.plan.model.clocks[Clock::Time as usize] == Keep::WHOLE;
+    let has_layers = keeps_the_time && search.query.latest.is_some();
+    let duration = if has_layers { uniform_step(&search.query.instance, Clock::Time)? } else { None };
     search.on_graph(|graph, meter| {
         let fits_a_flat_table = graph.profile().density.key_bits.is_some_and(|bits| bits <= MOST_BITS_RECORDED);
-        if has_layers && !fits_a_flat_table {
-            let modulus = modulus(&graph.reference.query);
-            return Ok(count_by_layers(graph, modulus, meter)?.into());
+        // Only moves of one duration are recorded in an order in which they can be counted at once.
+        if has_layers && duration.is_none_or(|duration| duration > 0 && !fits_a_flat_table) {
+            let (time, modulus) =
+                (graph.reference.layout.clocks[Clock::Time as usize], modulus(&graph.reference.query));
+            if let Some(count) = count_by_layers(graph, |state| time.get(state) as i64, modulus, meter)? {
+                return Ok(count.into());
+            }
         }
         let recorded = Recorded::whole(graph, meter)?;
         count(graph, &recorded, meter, "bound the routes with `arrive by`, or with `no revisits`")
     })
-}
-
-/// Whether each state says how many moves led to it, and a deadline bounds those.
-fn has_layers(search: &Search) -> Result<bool, Stop> {
-    let keeps_the_time = search.plan.model.clocks[Clock::Time as usize] == Keep::WHOLE;
-    let may_have_layers = keeps_the_time && search.query.latest.is_some();
-    Ok(may_have_layers && uniform_step(&search.query.instance, Clock::Time)?.is_some_and(|step| step > 0))
 }
 
 fn best_routes(search: &mut Search) -> Result<Value, Stop> {
