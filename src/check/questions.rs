@@ -72,6 +72,10 @@ impl Checker<'_> {
             seen.push(label);
             match label.text.as_str() {
                 "goal" => goal = Some(self.expr(&argument.value)),
+                "start" if self.grid.span.is_none() => {
+                    let help = "let a `param` give the variable its first value, and set that in the question";
+                    self.missing("`start:` places the walker, and the spec has no grid", label.span, help, &["grid"]);
+                }
                 "start" => {
                     self.pos(label.span);
                     let cells = self.typed(&argument.value, &cell_set());

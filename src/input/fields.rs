@@ -72,7 +72,7 @@ impl<'p> Reader<'p> {
         self.form(form, wanted, case)
     }
 
-    fn is_in_brackets(&mut self, form: &Form) -> Result<bool, Stop> {
+    pub(super) fn is_in_brackets(&mut self, form: &Form) -> Result<bool, Stop> {
         let start = self.scanner.cursor;
         let is_bracketed = self.scanner.skip_space(true)? && self.is_bracket_of(form, Bounds::FREE)?;
         self.scanner.rewind(start);

@@ -56,10 +56,22 @@ impl Reader<'_> {
                     items.push(value);
                     self.last = Some(last);
                 }
-                None => items.push(self.form(item, wanted, case)?),
+                None => items.push(self.list_item(item, wanted, case)?),
             }
         }
         Ok(items.into())
+    }
+
+    /// Items in brackets may have commas between them, as in `[1,2],[3,4]`.
+    fn list_item(&mut self, item: &Form, wanted: &Wanted, case: &Instance) -> Result<Value, Stop> {
+        if self.is_literal {
+            let start = self.scanner.cursor;
+            self.skip_comma()?;
+            if !self.is_in_brackets(item)? {
+                self.scanner.rewind(start);
+            }
+        }
+        self.form(item, wanted, case)
     }
 
     /// A list of records whose fields are all numbers, with their form and the fields' ranges.
@@ -80,7 +92,9 @@ impl Reader<'_> {
             }
             match self.scanner.with_numbers(|numbers| read_rows(left.min(RUN), ranges, numbers, &mut fields)) {
                 Some(((), last)) => self.last = Some(last),
-                None => fields.extend(self.form(record, wanted, case)?.members().filter_map(|field| field.number())),
+                None => {
+                    fields.extend(self.list_item(record, wanted, case)?.members().filter_map(|field| field.number()))
+                }
             }
         }
         Ok(List::Rows(Rows { width, numbers: fields }).into())

@@ -328,7 +328,7 @@ impl Reader<'_> {
         }
     }
 
-    fn skip_comma(&mut self) -> Result<(), Stop> {
+    pub(super) fn skip_comma(&mut self) -> Result<(), Stop> {
         if self.scanner.skip_space(false)? && self.scanner.is_at(b",") {
             self.scanner.take(1);
         }

@@ -213,7 +213,14 @@ impl Explorer<'_> {
                 }
                 None => items.iter().all(|item| matches!(item, Value::Int(_))),
             };
-            if !is_inside {
+            let is_whole = match &variable.form {
+                VariableForm::Table(keys) => {
+                    let keys = self.instance.fixed(keys)?;
+                    keys.number().unwrap_or(keys.size() as i64) == items.len() as i64
+                }
+                _ => true,
+            };
+            if !is_inside || !is_whole {
                 return Err(Fault);
             }
         }

@@ -274,6 +274,7 @@ pub const BRANCHES: &[Production] = &[
     (List, 1, ALWAYS, "sort($list)"),
     (List, 1, ALWAYS, "reverse($list)"),
     (List, 1, LOOPS, "group($each_list where $bool by $int % 3: $int)[$small]"),
+    (List, 1, LOOPS, "group($each_ints, $each_list by $int % 2: $int)[$small]"),
     (Map, 1, LOOPS, "map($each_ints, $each_list by $int: $int)"),
     (Map, 1, LOOPS, "distance(from: $int, by: group($each_list by $int % 4: $int % 4))"),
     (Map, 1, ALWAYS, "distance(from: $ints, through: $ints, by: $lists)"),

@@ -46,10 +46,15 @@ const KINDS: &[(usize, Features, Kind)] = &[
         (3, ALWAYS, "add $int % 3 to @"),
         (2, ALWAYS, "remove $int from @"),
         (1, COLLECTIONS, "@ = $ints & (0..2)"),
+        (1, COLLECTIONS, "@ = (@ - {$int, $int}) | {$int % 3}"),
+        (1, COLLECTIONS, "@ = (0..2) - @"),
+        (1, COLLECTIONS, "@ = @ & {0, 2, 5}"),
+        (1, COLLECTIONS | FAULTS, "@ = (@ | {$int % 4}) - {$int % 4}"),
     ])),
     (1, COLLECTIONS, kind(Sort::Ints, "@ subset of -3..70 = {-3, 70}", &[
         (1, ALWAYS, "add $int % 3 + 60 to @"),
         (1, ALWAYS, "remove max(@) else 0 from @"),
+        (1, ALWAYS, "@ = (@ | {$int % 2 + 60}) - {max(@) else 0}"),
     ])),
     (1, TEXT, kind(Sort::Glyphs, "@ subset of 'a'..'c' = {'a'}", &[
         (1, ALWAYS, "add 'a' + $int % 3 to @"),
@@ -60,12 +65,19 @@ const KINDS: &[(usize, Features, Kind)] = &[
         (2, ALWAYS, "if pos in @ and pos + $way in cells { remove pos from @; add $cell_on_grid to @ }"),
         (1, ALWAYS, "@ = @ + $way"),
         (1, COLLECTIONS, "@ = $places & cells"),
+        (1, COLLECTIONS, "@ = (@ - {pos + $way}) | {$cell_on_grid}"),
     ])),
     (3, COLLECTIONS, kind(Sort::List, "@[3] in 0..2 = $small % 3", &[
         (3, ALWAYS, "@[$int % 3] = $int % 3"),
         (1, ALWAYS, "@ = [@[1], @[2], (@[0] + 1) % 3]"),
+        (1, ALWAYS, "@ = reverse(@[-1..1]) + @[2..9]"),
+        (1, ALWAYS, "@ = [$int % 3] + reverse(@)[1..2]"),
+        (1, FAULTS, "@ = @[0..$int % 2] + @[1..2]"),
     ])),
-    (1, COLLECTIONS, kind(Sort::List, "@[40] in -1..2 = 0", &[(1, ALWAYS, "@[$int % 3 * 16] = $int % 2 - 1")])),
+    (1, COLLECTIONS, kind(Sort::List, "@[40] in -1..2 = 0", &[
+        (2, ALWAYS, "@[$int % 3 * 16] = $int % 2 - 1"),
+        (1, ALWAYS, "@ = reverse(@[0..32]) + @[33..39]"),
+    ])),
     (1, COLLECTIONS, kind(Sort::Map, "@[{0, 2}] in 0..1 = 0", &[(1, ALWAYS, "@[$int % 2 * 2] = $int % 2")])),
     (1, COLLECTIONS | LOOPS, kind(Sort::Map, "@[set(key in 0..1: 2 * key)] in set(item in 1..2: item - 1) = 0", &[
         (1, ALWAYS, "@[$int % 2 * 2] = $int % 2"),

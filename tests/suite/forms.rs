@@ -16,6 +16,8 @@ fn each_form_reads_its_values() {
         ("read near: list of list of int", "list(vs in near: size(vs))", "[[1, 2],\n [], [0]]", "2 0 1"),
         ("read ws: list of word", "join(ws, \"|\")", "['a b', \"c\"]", "a b|c"),
         ("read ns: 2 of { k, to: k of int }", "list(n in ns: n.to)", "2 7 8\n1 9", "7 8\n9"),
+        ("read m, es: m of { a, b }", "es", "3\n[1,2],[3,4], (5,6)", "1 2\n3 4\n5 6"),
+        ("read m, ls: m of 2 of word", "ls", "2\n['a','b'],\n['c','d']", "a b\nc d"),
         ("read a: cell from 1, b: xy, c: xy from 1", "[a, b, c]", "1 2 1 2 1 2", "(0, 1) (2, 1) (1, 0)"),
         (
             "read n, es: list of { a, b }, w: word",

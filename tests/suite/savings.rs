@@ -226,3 +226,66 @@ fn routines_that_share_a_large_constant_read_it_alike() {
     let arcs: String = (0..5000).map(|_| format!("{} {}\n", dice.u32(..5000), dice.u32(..20))).collect();
     assert_eq!(agreed(spec, &format!("5000\n{arcs}7\n4999\n1234\n")).lines().count(), 6);
 }
+
+#[test]
+fn routes_whose_moves_differ_in_duration_are_counted_to_any_size() {
+    const END: usize = 300;
+    // Each round of a ring of three ends with a move that takes 1, 2 or 5, so the others may take no time.
+    for quick in [0, 1, 3] {
+        let spec = |count: &str| {
+            format!(
+                "state at in 0..2 = 0\nmove on {{ require at < 2; at += 1; takes {quick} }}\n\
+                 move back(k in {{1, 2, 5}}) {{ require at > 0; at = 0; takes k }}\n\
+                 goal when at == 0\narrive exactly at {END}\noutput {count}"
+            )
+        };
+        let mut ways = vec![BigUint::from(1u8)];
+        for time in 1..=END {
+            let rounds = [1, 2, 5].into_iter().flat_map(|back| [quick + back, 2 * quick + back]);
+            ways.push(rounds.filter_map(|round| ways.get(time.checked_sub(round)?)).sum());
+        }
+        assert_eq!(agreed(&spec("routes"), ""), format!("{}\n", ways[END]));
+        assert_eq!(agreed(&spec("routes % 1009"), ""), format!("{}\n", &ways[END] % 1009u32));
+    }
+}
+
+#[test]
+fn a_list_in_the_state_is_cut_and_joined_as_any_other_is() {
+    let values = [
+        "reverse(LIST[0..k]) + LIST[k + 1..99]",
+        "LIST[k..N] + LIST[-5..k - 1]",
+        "reverse(LIST)[1..N] + [LIST[N - 1]]",
+        "reverse(reverse(LIST)[0..k] + LIST[0..N - k - 2])",
+        "LIST[0..k][1..k] + LIST[k + 1..N] + LIST[0..0] + LIST[k..-1]",
+    ];
+    for (items, value) in [5, 40].into_iter().flat_map(|items| values.map(|value| (items, value))) {
+        let spec = |list: &str| {
+            let value = value.replace("LIST", list);
+            format!(
+                "let N = {items}\nstate s[N] in 0..N = list(i in 1..N: i)\n\
+                 move cut(k in {{1, 3}}) {{ let _copy = list(x in s: x); s = {value} }}\n\
+                 goal when true\narrive exactly at 6\noutput ends(s)"
+            )
+        };
+        assert_eq!(agreed(&spec("s"), ""), agreed(&spec("_copy"), ""), "{value}");
+    }
+}
+
+#[test]
+fn groups_keep_the_order_of_their_values_whatever_the_keys() {
+    let mut dice = Rng::with_seed(2);
+    let edges: Vec<[i64; 2]> = (0..6000).map(|_| [dice.i64(-3..40), dice.i64(-3..40)]).collect();
+    let input: String = edges.iter().map(|[a, b]| format!("{a} {b}\n")).collect();
+    let ends = edges.iter().flat_map(|&[a, b]| [(a, b), (b, a)]);
+    let others: Vec<String> = ends.filter(|end| end.0 == 7).map(|end| end.1.to_string()).collect();
+    for key in ["V", "V * 10000000000", "(V, 1)", "'A' + V", "[V]"] {
+        let (each, wanted) = (key.replace('V', "v"), key.replace('V', "7"));
+        let spec = format!(
+            "input {{ read edges: 6000 of {{ a, b }} }}\n\
+             let near = group(e in edges, v in [e.a, e.b] by {each}: e)\n\
+             let last = map(e in edges, v in [e.a, e.b] by {each}: e.a + e.b - v)\n\
+             output list(e in near[{wanted}]: e.a + e.b - 7)\noutput last[{wanted}]"
+        );
+        assert_eq!(agreed(&spec, &input), format!("{}\n{}\n", others.join(" "), others.last().unwrap()), "{key}");
+    }
+}
