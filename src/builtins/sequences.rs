@@ -50,7 +50,7 @@ pub static INDEX: Function = Function {
     parameters: &[required("list", Signature::Sequence), required("item", Signature::Item)],
     result: Signature::Int,
     meaning: index,
-    inline: None,
+    inline: Some(Op::Position),
     ..FIRST
 };
 
@@ -64,6 +64,7 @@ pub static JOIN: Function = Function {
     ],
     result: Signature::Text,
     meaning: join,
+    inline: None,
     ..INDEX
 };
 
@@ -73,6 +74,7 @@ pub static NUMBER: Function = Function {
     about: "The whole number that a string spells, or `none`.",
     parameters: &[required("text", Signature::Text)],
     meaning: number,
+    inline: None,
     ..INDEX
 };
 

@@ -174,6 +174,8 @@ pub enum Op {
     Last,
     Sort,
     Reverse,
+    /// The first place of an item in a list or a string.
+    Position,
     Pow,
     Xor,
     /// From, offset, through, limit; and `cells` on a torus.

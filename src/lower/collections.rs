@@ -235,7 +235,7 @@ impl<'p> Lowering<'_, 'p> {
 
     /// Whether `a == b`, where that can be told without building `a`.
     pub(super) fn are_equal_unbuilt(&mut self, a: &'p Expr, b: &'p Expr) -> Option<Num> {
-        let Kind::Const(id) = b.kind else { return None };
+        let Kind::Const(id) = b.kind else { return self.are_masks_equal(a, b) };
         if let Some(packed) = self.packed_of(a) {
             return self.packed_equals(&packed, id);
         }

@@ -28,6 +28,7 @@ mod known;
 mod lanes;
 mod lookup;
 mod loops;
+mod masks;
 mod members;
 mod narrow;
 mod numbers;

@@ -38,6 +38,7 @@ impl<'p> Lowering<'_, 'p> {
             }
             (Op::The, [all]) => return self.only_member(all),
             (Op::Flatten, [all]) if let Some(flat) = self.flattened(all) => return flat,
+            (Op::Position, [list, item]) if matches!(list.ty, Type::List(_)) => return self.position(list, item),
             (Op::MapOf, [pairs]) if let Some(map) = self.keyed(pairs, false) => return map,
             (Op::Group, [pairs]) if let Some(map) = self.keyed(pairs, true) => return map,
             (Op::Slice | Op::Reverse, _) if matches!(whole.ty, Type::List(_)) => {

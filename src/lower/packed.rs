@@ -268,10 +268,13 @@ impl<'p> Lowering<'_, 'p> {
         Sym { is_none: self.code.select(found.is_inside, value.is_none, Num::TRUE), data: value.data }
     }
 
-    pub(super) fn packed_holds(&mut self, packed: &Packed, member: &Sym, site: &'p Expr) -> Num {
+    pub(super) fn packed_holds(&mut self, packed: &Rc<Packed>, member: &Sym, site: &'p Expr) -> Num {
         match &packed.shape {
             Shape::Map(keys) => self.encoded(keys, member).is_inside,
-            Shape::List if let Some(is_there) = self.is_among_lanes(packed, member) => is_there,
+            Shape::List if let Some(places) = self.places_of(packed, member) => {
+                let is_missing = self.is_none_selected(&places);
+                self.code.not(is_missing)
+            }
             Shape::List => self.is_among(member, &mut |this, visit| this.each_packed(packed, site, 10, visit)),
             Shape::Subset => {
                 let found = self.encoded(&packed.codes, member);

@@ -1,12 +1,14 @@
 //! A set or a table in the state that is given a whole new value.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::Lowering;
 use super::code::Width;
 use super::expr::weight;
 use super::flow::Slot;
 use super::interval::Interval;
+use super::masks::Outsiders;
 use super::numbers::{Memory, Num};
 use super::packed::{Packed, Shape, Storage};
 use super::stretches::is_spliced;
@@ -144,12 +146,8 @@ impl<'p> Lowering<'_, 'p> {
         self.scalar(word, Scalar::Int)
     }
 
-    /// `S = S - {a, b} | {c}`, and `S = S & K` for a constant. Returns false for any other value.
+    /// `S = (S - {a, b}) | {c}`, member by member. Returns false for any other value.
     fn change_members(&mut self, packed: &Packed, expr: &'p Expr) -> bool {
-        if let Some(flags) = self.selection_of(expr).and_then(|selection| selection.as_members_of(packed)) {
-            self.set_packed_word(packed, 0.into(), flags);
-            return true;
-        }
         let (mut changes, mut rest) = (Vec::new(), expr);
         while let Some((op @ (Op::Union | Op::Difference), [before, change])) = rest.op()
             && let Some((Op::MakeSet, members)) = change.op()
@@ -179,7 +177,7 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     /// Returns false if the new value must be built first.
-    fn refill(&mut self, packed: &Packed, expr: &'p Expr) -> bool {
+    fn refill(&mut self, packed: &Rc<Packed>, expr: &'p Expr) -> bool {
         if self.has_stray(packed) != Num::FALSE {
             return false;
         }
@@ -188,7 +186,10 @@ impl<'p> Lowering<'_, 'p> {
             return true;
         }
         if let Shape::Subset = packed.shape {
-            return self.change_members(packed, expr);
+            let mask = self.domain_of(packed.clone()).and_then(|domain| self.mask(&domain, expr, Outsiders::Refused));
+            let Some(mask) = mask else { return self.change_members(packed, expr) };
+            self.set_packed_word(packed, 0.into(), mask);
+            return true;
         }
         let is_shared = self.read_number_in(Slot::IsRowShared) == Num::TRUE;
         let comes_by_items =
@@ -215,7 +216,7 @@ impl<'p> Lowering<'_, 'p> {
         true
     }
 
-    pub(super) fn replace_packed(&mut self, packed: &Packed, expr: &'p Expr) {
+    pub(super) fn replace_packed(&mut self, packed: &Rc<Packed>, expr: &'p Expr) {
         if self.refill(packed, expr) {
             return;
         }

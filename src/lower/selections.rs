@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::Lowering;
 use super::code::Unary;
 use super::lanes::Lanes;
+use super::masks::Outsiders;
 use super::members::{Visit, is_filter};
 use super::numbers::Num;
 use super::packed::{Packed, Shape};
@@ -56,11 +57,6 @@ fn flags_named(packing: &Packing, lanes: Lanes, members: &Value) -> Option<(i64,
 impl Selection {
     fn of(test: Test, flags: Num) -> Self {
         Selection { packed: test.packed, lanes: test.lanes, flags, is_of_items: test.is_of_items }
-    }
-
-    /// The word that a set in the state would have with just these members, if they were picked from it.
-    pub fn as_members_of(&self, set: &Packed) -> Option<Num> {
-        (self.packed.index == set.index).then_some(self.flags)
     }
 }
 
@@ -118,7 +114,7 @@ impl<'p> Lowering<'_, 'p> {
     }
 
     /// The flags of the items that a constant collection names. With `must_all_name`, `None` if a member names none.
-    fn flags_of_constant(
+    pub(super) fn flags_of_constant(
         &mut self,
         packed: &Packed,
         lanes: Lanes,
@@ -163,35 +159,14 @@ impl<'p> Lowering<'_, 'p> {
         Some(Selection::of(test, flags))
     }
 
-    /// For `{k in S where T[k] == v}`, and for a set in the state that is cut by a constant one or taken from one.
+    /// For `{k in S where T[k] == v}`, and for sets in the state that are combined with others.
     pub(super) fn selection_of(&mut self, set: &'p Expr) -> Option<Selection> {
-        if let Some((Op::Difference, [constant, variable])) = set.op()
-            && constant.is_fixed()
-        {
-            return self.missing_from(variable, constant);
+        if let Kind::Fold(fold) = &set.kind {
+            return self.selection(fold, fold.filter.as_ref().filter(|_| is_filter(fold))?, true);
         }
-        let (variable, constant, keeps_shared) = match (&set.kind, set.op()) {
-            (Kind::Fold(fold), _) if is_filter(fold) => return self.selection(fold, fold.filter.as_ref()?, true),
-            (_, Some((Op::Intersect, [a, b]))) if a.is_fixed() => (b, a, true),
-            (_, Some((op @ (Op::Intersect | Op::Difference), [a, b]))) if b.is_fixed() => (a, b, op == Op::Intersect),
-            _ => return None,
-        };
-        let packed = self.packed_of(variable)?;
-        let lanes = self.lanes(&packed)?;
-        let shared = self.flags_of_constant(&packed, lanes, constant, false)?;
-        let kept = self.code.xor(shared, if keeps_shared { 0 } else { -1 }.into());
-        let members = self.packed_word(&packed, 0.into());
-        Some(Selection { flags: self.code.and(members, kept), packed, lanes, is_of_items: false })
-    }
-
-    /// The members of a constant that a set in the state does not have.
-    fn missing_from(&mut self, variable: &'p Expr, constant: &'p Expr) -> Option<Selection> {
-        let packed = self.packed_of(variable).filter(|packed| matches!(packed.shape, Shape::Subset))?;
-        let lanes = self.lanes(&packed)?;
-        let among = self.flags_of_constant(&packed, lanes, constant, true)?;
-        let members = self.packed_word(&packed, 0.into());
-        let others = self.code.xor(members, (-1).into());
-        Some(Selection { flags: self.code.and(among, others), packed, lanes, is_of_items: false })
+        let domain = self.domain_in(set)?;
+        let flags = self.mask(&domain, set, Outsiders::Excluded)?;
+        Some(Selection { flags, packed: domain.packed, lanes: domain.lanes, is_of_items: false })
     }
 
     /// `bit` must be a flag, or 0 if there is an item at all.
@@ -230,13 +205,20 @@ impl<'p> Lowering<'_, 'p> {
         self.selected_member(selection, bit)
     }
 
-    /// Whether a list in the state has an item.
-    pub(super) fn is_among_lanes(&mut self, packed: &Packed, member: &Sym) -> Option<Num> {
-        let lanes = self.lanes(packed).filter(|_| member.is_plain())?;
-        let (differing, all) = (self.differing(packed, lanes, member), self.all_flags(packed, lanes));
+    /// The places at which a list in the state has an item.
+    pub(super) fn places_of(&mut self, packed: &Rc<Packed>, item: &Sym) -> Option<Selection> {
+        let lanes = self.lanes(packed).filter(|_| item.is_plain())?;
+        let (differing, all) = (self.differing(packed, lanes, item), self.all_flags(packed, lanes));
         let equal = self.code.xor(differing, (-1).into());
-        let equal = self.code.and(equal, all);
-        Some(self.code.ne(equal, 0.into()))
+        Some(Selection { flags: self.code.and(equal, all), packed: packed.clone(), lanes, is_of_items: false })
+    }
+
+    /// The least or the greatest member, or `none`.
+    pub(super) fn outermost_selected(&mut self, selection: &Selection, is_greatest: bool) -> Sym {
+        let bit = self.outermost_bit(selection.flags, is_greatest);
+        let member = self.selected_member(selection, bit);
+        let data = self.present(member);
+        Sym { is_none: self.is_none_selected(selection), data }
     }
 
     /// The value of a comprehension that needs no loop.
@@ -255,10 +237,7 @@ impl<'p> Lowering<'_, 'p> {
                 if is_of_members && !matches!(fold.over.ty, Type::List(_)) =>
             {
                 let selection = self.selection(fold, filter, true)?;
-                let bit = self.outermost_bit(selection.flags, fold.kind == FoldKind::Max);
-                let member = self.selected_member(&selection, bit);
-                let data = self.present(member);
-                Some(Sym { is_none: self.is_none_selected(&selection), data })
+                Some(self.outermost_selected(&selection, fold.kind == FoldKind::Max))
             }
             _ => None,
         }

@@ -40,6 +40,30 @@ impl<'p> Lowering<'_, 'p> {
         }
     }
 
+    /// The first place of an item in a list, or `none`.
+    pub(super) fn position(&mut self, list: &'p Expr, item: &'p Expr) -> Sym {
+        let wanted = self.value(item);
+        if let Some(places) = self.packed_of(list).and_then(|packed| self.places_of(&packed, &wanted)) {
+            return self.outermost_selected(&places, false);
+        }
+        let items = self.peek(list);
+        if let Some(known) = self.folded(Op::Position, &[items.clone(), wanted.clone()], &Type::Int) {
+            return known;
+        }
+        let next = self.code.var_from(0.into());
+        self.joining(|this, end| {
+            this.each_of(items, list, 4, &mut |this, own| {
+                let place = this.code.get(next, Interval::SIZES);
+                let is_it = this.apply(Op::Eq, vec![wanted.clone(), own], &Type::Bool);
+                let is_it = this.scalar(is_it, Scalar::Bool);
+                this.arrive_if(is_it, end, Sym::int(place));
+                let after = this.code.add(place, 1.into());
+                this.code.set(next, after);
+            });
+            this.arrive(end, Sym::NONE);
+        })
+    }
+
     /// A string is laid out as the list of its glyphs.
     fn glyphs(&mut self, text: &Sym) -> Option<Sym> {
         let object = self.object(text).filter(|object| matches!(*object.form, Form::Text | Form::Opaque))?;

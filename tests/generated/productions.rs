@@ -198,6 +198,7 @@ pub const BRANCHES: &[Production] = &[
     (Maybe, 1, ALWAYS, "last($list)"),
     (Maybe, 1, ALWAYS, "last($ints)"),
     (Maybe, 1, ALWAYS, "index($list, $int)"),
+    (Maybe, 1, COLLECTIONS, "index([$maybe, $int, $maybe], $maybe)"),
     (Maybe, 1, TEXT, "index($text, $glyph)"),
     (Maybe, 1, TEXT, "number($text[1..$int])"),
     (Maybe, 2, LOOPS, "first($each_list: $bool)"),

@@ -289,3 +289,25 @@ fn groups_keep_the_order_of_their_values_whatever_the_keys() {
         assert_eq!(agreed(&spec, &input), format!("{}\n{}\n", others.join(" "), others.last().unwrap()), "{key}");
     }
 }
+
+#[test]
+fn sets_in_the_state_combine_with_sets_of_every_kind() {
+    let changes = [
+        "a = (a - K[i]) | (K[i] - a) & ALL",
+        "a = (a | K[i]) & ALL; b = b - a",
+        "b = (a | {i}) - (i - 3..i - 1); a = ALL - b - (N - 1..99)",
+        "b = set(x in a: (x + i) % N); a = {x in ALL where x % 3 == i % 3} - b",
+        "require a != b; require size(K[i] & a) < 2; a = a | (i..N - 3) - b; b = b | {N - 1 - i}",
+        "for x in a - b - K[i] { b = (b | {x}) - {x - 1} }; add i to a",
+    ];
+    for change in changes {
+        let spec = format!(
+            "input {{ cases until end {{ read N }} }}\nlet ALL = 0..N - 1\n\
+             let K = list(i in 0..3: {{i - 1, i * 7 % N, N - i}})\n\
+             state a subset of ALL = {{1, N - 1}}\nstate b subset of 0..N - 1 = {{}}\nmove m(i in 0..3) {{ {change} }}\n\
+             goal when true\narrive exactly at 4\noutput ends(sum(x in a: x * x) - sum(x in b: 3 * x + 1))"
+        );
+        let ends = agreed(&spec, "5\n20\n63\n64\n65\n130\n6\n");
+        assert!(ends.split_whitespace().count() > 14, "{change}: {ends}");
+    }
+}
