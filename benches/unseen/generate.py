@@ -106,10 +106,46 @@ def merge_tiles(rng: Random, small: bool) -> Iterator[str]:
     yield words(rng.choices((1, 2), (3, 1), k=swipes))
 
 
+def bridge_and_torch(rng: Random, small: bool) -> Iterator[str]:
+    people = 6 if small else 18
+    yield words((people, 200))
+    for _ in range(people):
+        yield words((rng.randint(1, 1000), rng.randint(40, 130)))
+
+
+def ferry_timetable(rng: Random, small: bool) -> Iterator[str]:
+    ports, longest = (50, 1000) if small else (100_000, 10**10)
+    yield words((ports, 4 * ports))
+    for _ in range(4 * ports):
+        src = rng.randint(1, ports)
+        dst = max(1, min(ports, src + rng.randint(-200, 400)))
+        begin = rng.randint(-100 * longest, 10 * longest)
+        yield words((src, dst, begin, rng.randint(1, longest), rng.randint(1, longest)))
+
+
+def pancakes(rng: Random, small: bool) -> Iterator[str]:
+    cases, size = (3, 7) if small else (900, 18)
+    yield str(cases)
+    for _ in range(cases):
+        yield words((size, *rng.sample(range(1, size + 1), size)))
+
+
+def punctual_courier(rng: Random, small: bool) -> Iterator[str]:
+    junctions, end = (6, 60) if small else (1000, 2500)
+    yield words((junctions, 4 * junctions, end))
+    for _ in range(4 * junctions):
+        ends = rng.sample(range(1, junctions + 1), 2)
+        yield words((*ends, rng.randint(1, rng.choice((3, 20)))))
+
+
 PROBLEMS: dict[str, Callable[[Random, bool], Iterator[str]]] = {
+    "bridge-and-torch": bridge_and_torch,
     "electric-van": electric_van,
+    "ferry-timetable": ferry_timetable,
     "flip-torus": flip_torus,
     "merge-tiles": merge_tiles,
+    "pancakes": pancakes,
+    "punctual-courier": punctual_courier,
     "shutter-tower": shutter_tower,
     "snake-burrow": snake_burrow,
 }

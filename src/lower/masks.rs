@@ -54,8 +54,15 @@ impl<'p> Lowering<'_, 'p> {
     /// `None`, and no code, if some operand has no mask.
     pub(super) fn mask(&mut self, domain: &Domain, set: &'p Expr, outsiders: Outsiders) -> Option<Num> {
         let (mark, frame) = (self.code.mark(), self.frame.clone());
-        let mask = match algebra(set) {
-            Some((op, a, b)) if !set.is_fixed() => self.combined_masks(domain, op, [a, b], outsiders),
+        let mask = match (algebra(set), &set.kind) {
+            _ if set.is_fixed() => self.mask_of_operand(domain, set, outsiders),
+            (Some((op, a, b)), _) => self.combined_masks(domain, op, [a, b], outsiders),
+            (_, Kind::If(parts)) => self.chosen_mask(domain, parts, outsiders),
+            (_, Kind::Let(local, parts)) if !matches!(parts[0].ty, Type::Set(_)) => {
+                let value = self.value(&parts[0]);
+                self.bind(*local, value);
+                self.mask(domain, &parts[1], outsiders)
+            }
             _ => self.mask_of_operand(domain, set, outsiders),
         };
         if mask.is_none() {
@@ -84,6 +91,16 @@ impl<'p> Lowering<'_, 'p> {
                 self.code.and(first, others)
             }
         })
+    }
+
+    fn chosen_mask(&mut self, domain: &Domain, parts: &'p [Expr; 3], outsiders: Outsiders) -> Option<Num> {
+        let (condition, mut have_masks) = (self.truth(&parts[0]), true);
+        let chosen = self.branches(condition, &mut |this, holds| {
+            let mask = this.mask(domain, &parts[if holds { 1 } else { 2 }], outsiders);
+            have_masks &= mask.is_some();
+            Sym::int(mask.unwrap_or(Num::FALSE))
+        });
+        have_masks.then(|| self.scalar(chosen, Scalar::Int))
     }
 
     /// Whether its form shows that it has no outsiders.

@@ -24,6 +24,12 @@ struct Recipe<'p> {
     first: Option<(Scalar, Num)>,
 }
 
+/// What is added to a set, or taken from it.
+enum Change<'p> {
+    One(Sym),
+    All(Sym, &'p Expr),
+}
+
 impl<'p> Lowering<'_, 'p> {
     fn recipe(&mut self, packed: &Packed, expr: &'p Expr) -> Option<Recipe<'p>> {
         let Kind::Fold(fold) = &expr.kind else { return None };
@@ -146,23 +152,35 @@ impl<'p> Lowering<'_, 'p> {
         self.scalar(word, Scalar::Int)
     }
 
-    /// `S = (S - {a, b}) | {c}`, member by member. Returns false for any other value.
+    /// `S = (S - {a, b}) | more[i]`, member by member. Returns false for any other value.
     fn change_members(&mut self, packed: &Packed, expr: &'p Expr) -> bool {
-        let (mut changes, mut rest) = (Vec::new(), expr);
-        while let Some((op @ (Op::Union | Op::Difference), [before, change])) = rest.op()
-            && let Some((Op::MakeSet, members)) = change.op()
+        let (mut operands, mut rest) = (Vec::new(), expr);
+        // What is taken away may have far more members than the variable, unless it is one of these.
+        while let Some((op @ (Op::Union | Op::Difference), [before, operand])) = rest.op()
+            && (op == Op::Union || matches!(operand.op(), Some((Op::MakeSet | Op::Index, _))))
         {
-            changes.extend(members.iter().map(|member| (member, op == Op::Union)));
+            operands.push((operand, op == Op::Union));
             rest = before;
         }
         if !matches!(rest.kind, Kind::Var(index) if index == packed.index) {
             return false;
         }
-        // Every member is worked out from the set as it was.
-        let changes: Vec<(Sym, bool)> =
-            changes.iter().map(|&(member, is_added)| (self.value(member), is_added)).collect();
-        for (member, is_added) in changes.iter().rev() {
-            self.set_member(packed, member, *is_added);
+        // Every operand is worked out from the set as it was.
+        let mut changes = Vec::new();
+        for (operand, is_added) in operands.into_iter().rev() {
+            match operand.op() {
+                Some((Op::MakeSet, members)) => {
+                    changes.extend(members.iter().map(|member| (Change::One(self.value(member)), is_added)));
+                }
+                _ => changes.push((Change::All(self.value(operand), operand), is_added)),
+            }
+        }
+        for (change, is_added) in changes {
+            let apply = &mut |this: &mut Self, member: Sym| this.set_member(packed, &member, is_added);
+            match change {
+                Change::One(member) => apply(self, member),
+                Change::All(members, site) => self.each_of(members, site, 20, apply),
+            }
         }
         true
     }

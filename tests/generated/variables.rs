@@ -51,6 +51,7 @@ const KINDS: &[(usize, Features, Kind)] = &[
         (2, COLLECTIONS, "@ = ((@ - $ints) | ($ints - @)) & (0..2)"),
         (1, COLLECTIONS, "@ = (@ - ($int..$int)) | ($int % 3..2)"),
         (1, COLLECTIONS, "@ = @ | [{0}, {1, 2}, {}][$int % 3]"),
+        (1, COLLECTIONS, "@ = if $bool then @ - $ints else @ | {$int % 3}"),
         (1, COLLECTIONS | FAULTS, "@ = @ | $ints"),
         (1, COLLECTIONS, "@ = @ & {0, 2, 5}"),
         (1, COLLECTIONS | FAULTS, "@ = (@ | {$int % 4}) - {$int % 4}"),
@@ -59,6 +60,7 @@ const KINDS: &[(usize, Features, Kind)] = &[
         (1, ALWAYS, "add $int % 3 + 60 to @"),
         (1, ALWAYS, "remove max(@) else 0 from @"),
         (1, ALWAYS, "@ = (@ | {$int % 2 + 60}) - {max(@) else 0}"),
+        (1, ALWAYS, "@ = (@ - [{-3}, {60, 99}][$int % 2]) | ($ints & {0, 61})"),
     ])),
     (1, TEXT, kind(Sort::Glyphs, "@ subset of 'a'..'c' = {'a'}", &[
         (1, ALWAYS, "add 'a' + $int % 3 to @"),
@@ -70,6 +72,7 @@ const KINDS: &[(usize, Features, Kind)] = &[
         (1, ALWAYS, "@ = @ + $way"),
         (1, COLLECTIONS, "@ = $places & cells"),
         (1, COLLECTIONS, "@ = (@ - {pos + $way}) | {$cell_on_grid}"),
+        (1, COLLECTIONS, "@ = @ | ($places & cells)"),
     ])),
     (3, COLLECTIONS, kind(Sort::List, "@[3] in 0..2 = $small % 3", &[
         (3, ALWAYS, "@[$int % 3] = $int % 3"),

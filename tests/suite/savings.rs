@@ -298,6 +298,7 @@ fn sets_in_the_state_combine_with_sets_of_every_kind() {
         "b = (a | {i}) - (i - 3..i - 1); a = ALL - b - (N - 1..99)",
         "b = set(x in a: (x + i) % N); a = {x in ALL where x % 3 == i % 3} - b",
         "require a != b; require size(K[i] & a) < 2; a = a | (i..N - 3) - b; b = b | {N - 1 - i}",
+        "a = if i in a then a - K[i] else a | (K[i] & ALL); b = (b - K[i]) | a",
         "for x in a - b - K[i] { b = (b | {x}) - {x - 1} }; add i to a",
     ];
     for change in changes {
