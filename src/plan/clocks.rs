@@ -111,6 +111,7 @@ impl Situation<'_, '_> {
         let seeks_the_least = matches!(self.method, Method::Engine | Method::BestRoutes);
         let carries_deadlines = is_measure && seeks_the_least && !is_exact;
         let period = self.uses[clock as usize].period(!carries_deadlines);
+        // Folding must save some states, or else cost none.
         let period = period.filter(|period| latest.is_none_or(|latest| period.phases() <= latest.max(1)));
         match period {
             _ if is_measure && self.method == Method::Ticks => Keep { period, is_carried: true },

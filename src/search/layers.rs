@@ -96,8 +96,9 @@ where
                 times.push(Reverse(time));
                 Layer { states: StateTable::new(states.state(first).len()), ways: vec![] }
             });
-            let is_only_layer = times.len() == 1 && layer.ways.is_empty();
-            layer.states.reserve(if is_only_layer { run.len().max(*usual_size) } else { run.len() }, &meter.budget)?;
+            let is_new_and_alone = layer.ways.is_empty() && times.len() == 1;
+            let expected = if is_new_and_alone { *usual_size } else { 0 };
+            layer.states.reserve(run.len().max(expected), &meter.budget)?;
             numbers.clear();
             layer.states.intern_all(states.slice(run.clone()), numbers);
             layer.ways.resize(layer.states.len(), Count::default());

@@ -24,7 +24,7 @@ impl Rows {
         List::Few(few, self.width as u8).into()
     }
 
-    /// The least and the greatest of one field. There must be a record.
+    /// The least and the greatest of one field. With no records, the first is above the second.
     pub fn extent(&self, field: usize) -> (i64, i64) {
         crate::simd::extent(self.numbers.chunks_exact(self.width).map(|fields| fields[field]))
     }
