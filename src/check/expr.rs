@@ -139,6 +139,9 @@ impl Checker<'_> {
             (Type::Glyph | Type::Int, Type::Text, _) => {
                 example("a value becomes a string inside braces:", format!("\"{{{text}}}\""))
             }
+            (Type::Text, Type::List(item), _) if **item == Type::Glyph => {
+                example("a comprehension lists a string's glyphs:", format!("list(g in {text}: g)"))
+            }
             (Type::Text, Type::Int, _) if found.literal().is_some() => {
                 diagnostic.advise("a value that is read is a number, unless it is declared as in `read name: word`")
             }

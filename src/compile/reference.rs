@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::analysis::{FreeStarts, Query, initial_value};
 use crate::budget::Stop;
+use crate::diagnostic::words::counted;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::{Attempt, Choice, Draws, Eval, Flow, Frame, State, Step};
 use crate::graph::{Batch, Cost, Edges, States};
@@ -317,7 +318,12 @@ impl<'p> Reference<'p> {
                 })
             });
         }
+        let (keys, values) = (self.layout.variables[index].items, self.frame.state.variables[index].size());
+        let is_miscounted = matches!(variable.form, VariableForm::Table(_)) && values != keys;
         let (verb, help) = match (choice, &variable.form) {
+            (Some(_), _) if is_miscounted => {
+                ("became", "a table keeps its size; give it one value for each of its keys")
+            }
             (None, VariableForm::Table(_)) => {
                 ("starts as", "give the table one value for each of its keys, all inside the domain")
             }
@@ -327,10 +333,11 @@ impl<'p> Reference<'p> {
                 "a domain does not stop a move; forbid it with `require`, cap the value with `min`, or widen the domain",
             ),
         };
-        let diagnostic = Diagnostic::error(
-            Code::OutsideDomain,
-            format!("`{}` {verb} {value}, outside its domain {domain}", variable.name),
-        );
+        let fault = match is_miscounted {
+            true => format!("which has {} and not {keys}", counted(values, "item")),
+            false => format!("outside its domain {domain}"),
+        };
+        let diagnostic = Diagnostic::error(Code::OutsideDomain, format!("`{}` {verb} {value}, {fault}", variable.name));
         assignments
             .into_iter()
             .take(3)

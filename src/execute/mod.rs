@@ -232,6 +232,15 @@ pub fn clock_value(query: &Query, cost: Option<Cost>) -> Value {
     }
 }
 
+/// What would keep routes from going round a cycle at will.
+pub fn cure_for_cycles(query: &Query) -> &'static str {
+    match (query.latest, &query.rules().start) {
+        (Some(_), _) => "those moves take no time, so no deadline ends that: let one take some, or forbid it",
+        (None, Some(_)) => "bound the routes with `arrive by`, or with `no revisits`",
+        (None, None) => "bound the routes with `arrive by`",
+    }
+}
+
 /// The error for a question whose answer a cycle makes infinite. `what` follows the question, as "is endless".
 pub fn endless(graph: &SpecGraph, recorded: &Recorded, Endless(cycle): Endless, what: &str, cure: &str) -> Stop {
     let (reference, question) = (&graph.reference, graph.reference.query.question);

@@ -9,7 +9,7 @@ use super::numbers::Num;
 use super::packed::{Packed, Shape};
 use super::symbol::{Data, Sym};
 use super::tables::Arguments;
-use crate::ir::{Expr, FoldKind, Kind, Op, Type};
+use crate::ir::{Expr, FoldKind, Kind, Local, Op, Type};
 use crate::value::Scalar;
 
 /// What becomes of members that are outside the domain, and so have no bit.
@@ -28,11 +28,26 @@ pub enum Outsiders {
 pub struct Domain {
     pub packed: Rc<Packed>,
     pub lanes: Lanes,
+    /// The masks of the locals that name operands, as those of `a ^ b` do.
+    named: Vec<(Local, Num)>,
 }
 
 fn algebra(set: &Expr) -> Option<(Op, &Expr, &Expr)> {
     let (op @ (Op::Union | Op::Intersect | Op::Difference), [a, b]) = set.op()? else { return None };
     Some((op, a, b))
+}
+
+/// Whether a set reads these locals, and any that it names itself, as nothing but whole operands.
+fn are_only_operands(locals: &[Local], set: &Expr) -> bool {
+    let reads_none = |part: &Expr| locals.iter().all(|local| !part.free.contains(local));
+    match (algebra(set), &set.kind) {
+        (Some((_, a, b)), _) => are_only_operands(locals, a) && are_only_operands(locals, b),
+        (_, Kind::Let(inner, parts)) => {
+            reads_none(&parts[0]) && are_only_operands(&[locals, &[*inner]].concat(), &parts[1])
+        }
+        (_, Kind::Local(_)) => true,
+        _ => reads_none(set),
+    }
 }
 
 impl<'p> Lowering<'_, 'p> {
@@ -48,7 +63,7 @@ impl<'p> Lowering<'_, 'p> {
     pub(super) fn domain_of(&mut self, packed: Rc<Packed>) -> Option<Domain> {
         let is_narrow_set = matches!(packed.shape, Shape::Subset) && packed.word_count() == 1;
         is_narrow_set.then_some(())?;
-        Some(Domain { lanes: self.lanes(&packed)?, packed })
+        Some(Domain { lanes: self.lanes(&packed)?, packed, named: vec![] })
     }
 
     /// `None`, and no code, if some operand has no mask.
@@ -62,6 +77,16 @@ impl<'p> Lowering<'_, 'p> {
                 let value = self.value(&parts[0]);
                 self.bind(*local, value);
                 self.mask(domain, &parts[1], outsiders)
+            }
+            (_, Kind::Let(local, parts)) if are_only_operands(&[*local], &parts[1]) => {
+                self.mask(domain, &parts[0], outsiders).and_then(|mask| {
+                    let mut inner = domain.clone();
+                    inner.named.push((*local, mask));
+                    self.mask(&inner, &parts[1], outsiders)
+                })
+            }
+            (_, Kind::Local(local)) if let Some(named) = domain.named.iter().find(|named| named.0 == *local) => {
+                Some(named.1)
             }
             _ => self.mask_of_operand(domain, set, outsiders),
         };

@@ -4,7 +4,7 @@ use super::{QuestionKind, Subject, beside_an_opponent};
 use crate::analysis::{Query, uniform_step};
 use crate::budget::Stop;
 use crate::compile::SpecGraph;
-use crate::execute::{Search, endless};
+use crate::execute::{Search, cure_for_cycles, endless};
 use crate::graph::{Meter, StateGraph};
 use crate::ir::{Clock, Demand, Sound, Type, Wanted};
 use crate::layout::Keep;
@@ -55,7 +55,7 @@ fn routes(search: &mut Search) -> Result<Value, Stop> {
             }
         }
         let recorded = Recorded::whole(graph, meter)?;
-        count(graph, &recorded, meter, "bound the routes with `arrive by`, or with `no revisits`")
+        count(graph, &recorded, meter, cure_for_cycles(&graph.reference.query))
     })
 }
 

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::{QuestionKind, Subject, beside_an_opponent, strategy};
 use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::execute::{Search, clock_value, endless};
+use crate::execute::{Search, clock_value, cure_for_cycles, endless};
 use crate::graph::Cost;
 use crate::ir::{Clock, Demand, Program, Question, Sound, Trend, Type, Wanted, trend};
 use crate::search::{Longest, Recorded};
@@ -100,7 +100,7 @@ fn greatest_cost(search: &mut Search) -> Result<Option<Cost>, Stop> {
                 .advise("use smaller units")
                 .into()),
             Longest::Endless(cycle) => {
-                let cure = "bound the routes with `arrive by`, or with `no revisits`";
+                let cure = cure_for_cycles(&graph.reference.query);
                 Err(endless(graph, &recorded, cycle, "is unbounded: it has no largest value", cure))
             }
         }

@@ -266,3 +266,19 @@ fn mutants() -> Vec<String> {
     }
     mutants
 }
+
+#[test]
+fn a_message_names_the_cause_that_is_at_hand() {
+    let timeless = "state x in 0..2 = 0\nmove a { x = 1 - x; takes 0; costs 1 }\nmove b { x = 2 }\ngoal when x == 2\n";
+    let cases = [
+        ("state p[2] in 0..1 = 0\nmove g { p = p[1..2] }\noutput size(reached(p))".to_string(), "1 item and not 2"),
+        (format!("{timeless}arrive by 1\noutput routes"), "take no time"),
+        (format!("{timeless}arrive by 1\noutput most(cost)"), "take no time"),
+        (format!("{timeless}output least(t, start: 2)"), "`param`"),
+        ("let w = \"ab\"\noutput ['a', 'b'] == w".to_string(), "list(g in w: g)"),
+    ];
+    for (spec, cause) in cases {
+        let said = crate::harness::run_spec(&spec, "", &[]).err;
+        assert!(said.split_whitespace().collect::<Vec<_>>().join(" ").contains(cause), "{said}");
+    }
+}

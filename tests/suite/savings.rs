@@ -294,6 +294,7 @@ fn groups_keep_the_order_of_their_values_whatever_the_keys() {
 fn sets_in_the_state_combine_with_sets_of_every_kind() {
     let changes = [
         "a = (a - K[i]) | (K[i] - a) & ALL",
+        "a = a ^ (K[i] & ALL); b = (b ^ a ^ K[i]) & ALL",
         "a = (a | K[i]) & ALL; b = b - a",
         "b = (a | {i}) - (i - 3..i - 1); a = ALL - b - (N - 1..99)",
         "b = set(x in a: (x + i) % N); a = {x in ALL where x % 3 == i % 3} - b",
