@@ -1,5 +1,7 @@
 //! `routes` and `best_routes`.
 
+use num_bigint::BigUint;
+
 use super::{QuestionKind, Subject, beside_an_opponent};
 use crate::analysis::{Query, uniform_step};
 use crate::budget::Stop;
@@ -8,12 +10,12 @@ use crate::execute::{Search, cure_for_cycles, endless};
 use crate::graph::{Meter, StateGraph};
 use crate::ir::{Clock, Demand, Sound, Type, Wanted};
 use crate::layout::Keep;
-use crate::search::{BestRoutes, Recorded, count_by_layers};
+use crate::search::{BestRoutes, Count, LargeCount, Recorded, Remainder, Swept, count_by_layers};
 use crate::shortcuts::Found;
 use crate::value::Value;
 
 /// Up to here one flat table for all the states is quicker than a hashed one for each layer.
-const MOST_BITS_RECORDED: u32 = if cfg!(test) { 6 } else { 20 };
+const MOST_BITS_SWEPT: u32 = if cfg!(test) { 6 } else { 20 };
 
 pub static ROUTES: QuestionKind = QuestionKind {
     name: "routes",
@@ -45,8 +47,8 @@ fn routes(search: &mut Search) -> Result<Value, Stop> {
     let has_layers = keeps_the_time && search.query.latest.is_some();
     let duration = if has_layers { uniform_step(&search.query.instance, Clock::Time)? } else { None };
     search.on_graph(|graph, meter| {
-        let fits_a_flat_table = graph.profile().density.key_bits.is_some_and(|bits| bits <= MOST_BITS_RECORDED);
-        // Only moves of one duration are recorded in an order in which they can be counted at once.
+        let fits_a_flat_table = graph.profile().density.key_bits.is_some_and(|bits| bits <= MOST_BITS_SWEPT);
+        // Only moves of one duration are found in an order in which they can be counted at once.
         if has_layers && duration.is_none_or(|duration| duration > 0 && !fits_a_flat_table) {
             let (time, modulus) =
                 (graph.reference.layout.clocks[Clock::Time as usize], modulus(&graph.reference.query));
@@ -54,9 +56,26 @@ fn routes(search: &mut Search) -> Result<Value, Stop> {
                 return Ok(count.into());
             }
         }
-        let recorded = Recorded::whole(graph, meter)?;
+        let (swept, routes) = count_if_acyclic(graph, meter)?;
+        if let Some(routes) = routes {
+            return Ok(routes.into());
+        }
+        let recorded = swept.record(graph, meter)?;
         count(graph, &recorded, meter, cure_for_cycles(&graph.reference.query))
     })
+}
+
+fn count_if_acyclic(graph: &mut SpecGraph, meter: &mut Meter) -> Result<(Swept, Option<BigUint>), Stop> {
+    if let Some(modulus) = modulus(&graph.reference.query) {
+        let (swept, routes) = Swept::explore(graph, modulus, meter)?;
+        return Ok((swept, routes.map(|Remainder(routes)| routes.into())));
+    }
+    let (mut swept, routes) = Swept::explore(graph, (), meter)?;
+    let routes = match routes {
+        Some(Count(u128::MAX)) => swept.in_topological_order(graph, (), meter)?.map(|LargeCount(routes)| routes),
+        routes => routes.map(|Count(routes)| routes.into()),
+    };
+    Ok((swept, routes))
 }
 
 fn best_routes(search: &mut Search) -> Result<Value, Stop> {

@@ -6,9 +6,9 @@ use super::{QuestionKind, Subject, beside_an_opponent, strategy};
 use crate::budget::Stop;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::execute::{Search, clock_value, cure_for_cycles, endless};
-use crate::graph::Cost;
+use crate::graph::{Cost, StateGraph};
 use crate::ir::{Clock, Demand, Program, Question, Sound, Trend, Type, Wanted, trend};
-use crate::search::{Longest, Recorded};
+use crate::search::{Greatest, Longest, Recorded, Swept};
 use crate::shortcuts::Found;
 use crate::value::Value;
 
@@ -90,7 +90,15 @@ fn greatest_cost(search: &mut Search) -> Result<Option<Cost>, Stop> {
     }
     let asked_at = search.query.question.span;
     search.on_graph(|graph, meter| {
-        let recorded = Recorded::whole(graph, meter)?;
+        let recorded = if graph.profile().cost_items > 1 {
+            Recorded::whole(graph, meter)?
+        } else {
+            match Swept::explore(graph, (), meter)? {
+                // A cycle may not matter, and a cost that saturated may just fit.
+                (swept, None | Some(Greatest(i64::MAX))) => swept.record(graph, meter)?,
+                (_, Some(Greatest(cost))) => return Ok((cost >= 0).then(|| cost.into())),
+            }
+        };
         recorded.reserve_for_parts(meter)?;
         match recorded.longest_route() {
             Longest::NoRoute => Ok(None),

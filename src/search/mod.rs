@@ -1,5 +1,6 @@
 //! The algorithms that engines and questions are made of. Nothing here knows the language.
 
+mod acyclic;
 mod best_first;
 mod best_routes;
 mod breadth_first;
@@ -15,6 +16,7 @@ mod timeline;
 pub mod walk;
 mod whole;
 
+pub use acyclic::{Count, Greatest, LargeCount, Remainder, Swept};
 pub use best_first::BestFirst;
 pub use best_routes::{BestRoutes, best_route, route_to};
 pub use breadth_first::BreadthFirst;

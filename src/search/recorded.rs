@@ -6,7 +6,8 @@ use std::collections::BinaryHeap;
 use num_bigint::BigUint;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::Whole;
+use super::whole::Expanded;
+use super::{BATCH, Whole};
 use crate::budget::{Limit, Stop};
 use crate::graph::{Cost, Meter, Profile, StateGraph, StateTable};
 
@@ -72,16 +73,34 @@ impl Recorded {
 
     /// Every reachable state and edge. Routes end at goals. The graph must not depend on the cost so far.
     pub fn whole(graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Self, Stop> {
-        let (profile, mut edges, mut costs) = (graph.profile(), Vec::new(), Vec::new());
-        let Whole { states, starts, is_goal } = Whole::explore(graph, meter, |expanded, _| {
-            edges.extend(expanded.ends());
-            if profile.uniform_cost.is_none() {
-                costs.extend(expanded.edges.targets().costs);
-            }
+        let mut recorded = Recorded::empty(graph);
+        let whole = Whole::explore(graph, meter, |expanded, _| {
+            recorded.add_edges(&expanded);
             Ok(())
         })?;
-        meter.budget.reserve(edges.len() * 4 + states.len() * 32)?;
-        Ok(Recorded { states, starts, is_goal, edges, profile, costs })
+        recorded.with_states(whole, meter)
+    }
+
+    /// As `whole`, where the states are known already.
+    pub(super) fn of(mut whole: Whole, graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Self, Stop> {
+        let (mut recorded, all) = (Recorded::empty(graph), Vec::from_iter(0..whole.states.len() as u32));
+        let mut again = whole.again(graph);
+        for ids in all.chunks(BATCH) {
+            recorded.add_edges(&again.expand(ids, meter)?);
+        }
+        recorded.with_states(whole, meter)
+    }
+
+    fn add_edges(&mut self, expanded: &Expanded) {
+        self.edges.extend(expanded.ends());
+        if self.profile.uniform_cost.is_none() {
+            self.costs.extend(expanded.edges.targets().costs);
+        }
+    }
+
+    fn with_states(self, Whole { states, starts, is_goal }: Whole, meter: &Meter) -> Result<Self, Stop> {
+        meter.budget.reserve(self.edges.len() * 4 + states.len() * 32)?;
+        Ok(Recorded { states, starts, is_goal, ..self })
     }
 
     /// For so many more edges, and as many states.

@@ -2,7 +2,9 @@
 
 use super::BATCH;
 use crate::budget::{Limit, Stop};
-use crate::graph::{Edges, Meter, StateGraph, StateTable, States};
+use crate::graph::{Cost, Edges, Meter, StateGraph, StateTable, States};
+
+const STATES_PER_POLL: usize = 1 << 10;
 
 pub struct Whole {
     pub states: StateTable,
@@ -11,12 +13,24 @@ pub struct Whole {
     pub is_goal: Vec<bool>,
 }
 
-/// The edges of the next few states, in order.
+/// Expands states of a [`Whole`] once more. They are not counted again.
+pub struct Again<'a> {
+    whole: &'a mut Whole,
+    graph: &'a mut dyn StateGraph,
+    batch: States,
+    edges: Edges,
+    sources: Vec<u32>,
+    targets: Vec<u32>,
+    done: usize,
+}
+
+/// The edges of the next few states, in the order of their sources.
 pub struct Expanded<'a> {
     pub edges: &'a Edges,
     /// The number of each state of the batch that the edges leave.
-    sources: &'a [u32],
+    pub sources: &'a [u32],
     pub targets: &'a [u32],
+    pub starts: &'a [u32],
     /// How many states have been expanded, these included, and how many have been found.
     pub done: usize,
     pub found: usize,
@@ -56,6 +70,7 @@ impl Whole {
             }
             edges.clear();
             graph.expand(batch.batch(), &mut edges)?;
+            edges.sort_by_source(0);
             edges_in_all += edges.to.len();
             if edges_in_all >= u32::MAX as usize {
                 return Err(Stop::Limit(Limit::States));
@@ -64,12 +79,37 @@ impl Whole {
             targets.clear();
             states.intern_all(edges.targets(), &mut targets);
             let (done, found) = (ids.end, states.len());
-            visit(Expanded { edges: &edges, sources: &sources, targets: &targets, done, found }, meter)?;
+            visit(Expanded { edges: &edges, sources: &sources, targets: &targets, starts: &starts, done, found }, meter)?;
         }
         Ok(Whole { states, starts, is_goal })
     }
 
+    pub fn again<'a>(&'a mut self, graph: &'a mut dyn StateGraph) -> Again<'a> {
+        let (batch, edges) = (States::new(graph), Edges::new(graph));
+        Again { whole: self, graph, batch, edges, sources: vec![], targets: vec![], done: 0 }
+    }
+
     pub fn goals(&self) -> impl Iterator<Item = u32> {
         (0..).zip(&self.is_goal).filter_map(|(state, &is_goal)| is_goal.then_some(state))
+    }
+}
+
+impl Again<'_> {
+    pub fn expand(&mut self, ids: &[u32], meter: &mut Meter) -> Result<Expanded<'_>, Stop> {
+        let Again { whole: Whole { states, starts, is_goal }, graph, batch, edges, sources, targets, done } = self;
+        if (*done + ids.len()) / STATES_PER_POLL > *done / STATES_PER_POLL {
+            meter.poll()?;
+        }
+        *done += ids.len();
+        sources.clear();
+        sources.extend(ids.iter().filter(|&&id| !is_goal[id as usize]));
+        batch.clear();
+        sources.iter().for_each(|&id| batch.push(states.state(id as usize), Cost::default()));
+        edges.clear();
+        graph.expand(batch.batch(), edges)?;
+        edges.sort_by_source(0);
+        targets.clear();
+        states.intern_all(edges.targets(), targets);
+        Ok(Expanded { edges, sources, targets, starts, done: *done, found: states.len() })
     }
 }
