@@ -55,14 +55,11 @@ impl<'p> Lowering<'_, 'p> {
         Sym::temporary(address, repr.form)
     }
 
-    /// The map from each key that `produce` pushes, which must be plain, to the list of its values.
+    /// The map from each key that `produce` pushes to the list of its values.
     pub(super) fn collected_groups(&mut self, produce: &mut dyn FnMut(&mut Self, Push<Self>)) -> Sym {
         let (bottom, mut reprs) = self.stacked(produce);
         let (key, value) = (reprs.remove(0), Repr::list(reprs.remove(0)));
-        if !key.is_plain() {
-            return self.give_up();
-        }
-        let address = self.call(Service::CollectGroups, &[bottom]);
+        let address = self.call(Service::CollectGroups(key.clone()), &[bottom]);
         Sym::temporary(address, Form::Map { key: key.into(), is_indexed: false, value: value.into() })
     }
 

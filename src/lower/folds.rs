@@ -125,10 +125,9 @@ impl<'p> Lowering<'_, 'p> {
         }))
     }
 
-    /// `group`, or `map` with a `by`, whose pairs need not be built. `None` unless the keys are plain.
+    /// `group`, or `map` with a `by`, whose pairs need not be built.
     pub(super) fn keyed(&mut self, pairs: &'p Expr, is_group: bool) -> Option<Sym> {
         let (binders, [key, value]) = binders_of(pairs)?;
-        matches!(key.ty, Type::Int | Type::Glyph | Type::Bool | Type::Cell).then_some(())?;
         let produce = &mut |this: &mut Self, push: Push<Self>| {
             this.each_binding(&binders, &mut |this| {
                 let key = this.value(key);

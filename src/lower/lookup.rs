@@ -253,7 +253,9 @@ impl<'p> Lowering<'_, 'p> {
             (_, Data::Range(..)) => return None,
             _ => {
                 let (word, repr) = self.word(wanted.clone());
-                return Some(self.found_by(Service::Search((**member).clone(), repr), set, word));
+                let are_hashed = [&**member, &repr].iter().all(|side| side.is_spelled_out() && !side.is_plain());
+                let search = if are_hashed { Service::Probe } else { Service::Search };
+                return Some(self.found_by(search((**member).clone(), repr), set, word));
             }
         };
         if !is_indexed {

@@ -52,6 +52,7 @@ mod step;
 mod stretches;
 mod symbol;
 mod tables;
+mod texts;
 mod tidy;
 mod tightest;
 mod unpack;
@@ -344,6 +345,8 @@ impl<'p> Lowering<'_, 'p> {
                 self.services[*service],
                 Service::Poll
                     | Service::Find
+                    | Service::Search(..)
+                    | Service::Probe(..)
                     | Service::CountCells
                     | Service::AreSameCells
                     | Service::IsNewJump

@@ -46,6 +46,7 @@ impl<'p> Lowering<'_, 'p> {
                     this.each_spliced(whole, 8, &mut |this, item| push(this, &[item]))
                 });
             }
+            (Op::Slice | Op::Reverse | Op::Concat, _) if whole.ty == Type::Text => return self.spliced_text(whole),
             (Op::Eq | Op::Ne, [a, b])
                 if let Some(is_equal) = self.are_equal_unbuilt(a, b).or_else(|| self.are_equal_unbuilt(b, a)) =>
             {

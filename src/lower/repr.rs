@@ -13,12 +13,18 @@ pub const NONE: i64 = i64::MIN;
 /// What the run-time library gives when it cannot do as asked.
 pub const FAILED: i64 = i64::MIN + 1;
 
+/// A longer range or string is not listed.
+pub const MOST_LISTED: usize = 1 << 20;
+/// A piece of a string that is being made has this in place of an address, and then its one glyph.
+pub const PIECE_OF_A_GLYPH: i64 = 0;
+
 /// A list, a record or a set begins with its length.
 pub const LENGTH: i64 = 0;
 pub const LIST_ITEMS: i64 = 1;
 /// In bytes.
 pub const BYTE_ITEMS: i64 = 8;
 /// An indexed set has, for each of `SET_SPAN` keys from `SET_LOW`, the place of that member from 1, or 0; and a last 0.
+/// A set of strings, lists or records may have a hash table of `SET_SPAN` slots in place of an index.
 pub const SET_LOW: i64 = 1;
 pub const SET_SPAN: i64 = 2;
 pub const SET_INDEX: i64 = 3;
@@ -65,7 +71,7 @@ pub enum Form {
         item: Arc<Repr>,
         length: Interval,
     },
-    /// A list of glyphs, and after them the address of the string as a `Value`.
+    /// A list of glyphs, and after them the address of the string as a `Value`, or 0 if there is none.
     Text,
     Record(Arc<[Repr]>),
     /// The members in ascending order.
@@ -159,6 +165,16 @@ impl Repr {
     /// Whether words compare as their values do.
     pub fn is_plain(&self) -> bool {
         matches!(self.form, Form::Nothing | Form::Scalar(..) | Form::Cell { .. })
+    }
+
+    /// Whether it is plain, or made of strings, lists and records down to plain words.
+    pub fn is_spelled_out(&self) -> bool {
+        match &self.form {
+            Form::Text => true,
+            Form::List { item, .. } => item.is_spelled_out(),
+            Form::Record(fields) => fields.iter().all(Repr::is_spelled_out),
+            _ => self.is_plain(),
+        }
     }
 
     pub fn depends_on_the_grid(&self) -> bool {

@@ -176,8 +176,11 @@ pub enum Service {
     Collect(Repr),
     /// Makes lasting groups of the stack from a height on, where keys and members come in turn.
     Group,
-    /// Makes a map to lists of such a stack.
-    CollectGroups,
+    /// Makes a map to lists of such a stack, whose keys are held so.
+    CollectGroups(Repr),
+    /// Makes a string of the stack from a height on, reversed if the second argument says so. Each piece is three
+    /// words: a string, and the first and last places that are taken.
+    Splice,
     /// Leaves an operation to the interpreter.
     Apply(Op, Operands, Repr),
     Ask(Asking),
@@ -186,6 +189,8 @@ pub enum Service {
     Find,
     /// The same for any word. The representations are those of the members and of the word.
     Search(Repr, Repr),
+    /// The same where both are spelled out and not plain, so that a hash table can be used if the set has one.
+    Probe(Repr, Repr),
     AreEqual(Repr, Repr),
     /// `Union`, `Intersect` or `Difference`: of two sets of plain words, and of two sets of cells.
     Merge(Op),
@@ -217,7 +222,7 @@ impl Service {
     #[inline]
     pub fn may_fail(&self) -> bool {
         use Service::*;
-        !matches!(self, Release | CopyWords | Find | Search(..) | CountCells | IsNewJump | Recall)
+        !matches!(self, Release | CopyWords | Find | Search(..) | Probe(..) | CountCells | IsNewJump | Recall)
     }
 }
 

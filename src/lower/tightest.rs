@@ -3,12 +3,9 @@
 use std::sync::Arc;
 
 use super::interval::Interval;
-use super::repr::{Form, Geometry, Repr, index_span};
+use super::repr::{Form, Geometry, MOST_LISTED, Repr, index_span};
 use crate::ir::Type;
 use crate::value::{Cell, List, Map, PackedNumbers, Rows, Scalar, Set, Value};
-
-/// A longer range or string is not listed.
-const MOST_LISTED: usize = 1 << 20;
 
 impl Repr {
     pub fn of_value(value: &Value, ty: &Type, geometry: Geometry) -> Repr {

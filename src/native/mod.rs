@@ -7,6 +7,7 @@
 mod breadth;
 mod cache;
 mod constants;
+mod hashed;
 mod heap;
 mod jit;
 mod large;
@@ -14,6 +15,7 @@ mod machine;
 mod objects;
 mod order;
 mod plane;
+mod ranks;
 mod read;
 mod ready;
 mod services;

@@ -50,7 +50,10 @@ fn collection(object: Object, form: &Form, reading: &Reading) -> Value {
         }
     };
     match form {
-        Form::Text => inner(&object.word(LIST_ITEMS + object.len() as i64), &Repr::OPAQUE),
+        Form::Text => match object.word(LIST_ITEMS + object.len() as i64) {
+            0 => object.items().iter().filter_map(|&glyph| char::from_u32(glyph as u32)).collect::<String>().into(),
+            string => inner(&string, &Repr::OPAQUE),
+        },
         Form::List { item, .. }
             if matches!(item.form, Form::Scalar(Scalar::Int, _)) && !object.items().contains(&NONE) =>
         {

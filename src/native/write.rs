@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::hashed::LEAST_HASHED;
 use super::objects::{Maker, Object};
 use super::twins::{Record, is_worth_sharing};
 use crate::lower::repr::*;
@@ -193,6 +194,8 @@ impl Maker<'_> {
         }
         if is_indexed {
             self.add_index(set, member)?;
+        } else if count >= LEAST_HASHED && member.is_spelled_out() && !member.is_plain() {
+            self.add_hash_table(set, member)?;
         }
         Some(set)
     }

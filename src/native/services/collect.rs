@@ -4,12 +4,11 @@ use super::{Run, Runtime};
 use crate::lower::repr::*;
 use crate::lower::routine::slot;
 use crate::native::objects::{Maker, Object};
-use crate::native::read::value_of;
-use crate::value::Value;
+use crate::native::ranks::Ranks;
 
 impl Run<'_> {
     /// Gives the height that the stack had. The words stay in their places.
-    fn pop_down_to(&mut self, bottom: usize) -> usize {
+    pub(super) fn pop_down_to(&mut self, bottom: usize) -> usize {
         std::mem::replace(&mut self.slots(slot::STACK_COUNT, 1)[0], bottom as i64) as usize
     }
 
@@ -20,7 +19,7 @@ impl Run<'_> {
         let (mut maker, words) =
             (Maker { heap: temporaries, budget: &self.instance.budget, geometry }, &mut stack[bottom..top]);
         // SAFETY: the words on the stack are those of the members or the keys.
-        let value = |word: i64, repr: &Repr| unsafe { value_of(word, repr, geometry) };
+        let ranks = |words: &[i64], repr: &Repr| unsafe { Ranks::of(words, repr, geometry) };
         match form {
             Form::List { .. } => maker.list(words, words.len()),
             // A filter over a set leaves its members in order.
@@ -35,19 +34,17 @@ impl Run<'_> {
                 Some(set)
             }
             Form::Set { member, .. } => {
-                let mut members: Vec<(Value, i64)> = words.iter().map(|&word| (value(word, member), word)).collect();
-                members.sort();
-                members.dedup_by(|a, b| a.0 == b.0);
-                maker.set(&members.iter().map(|member| member.1).collect::<Vec<_>>(), members.len())
+                let members = ranks(words, member).distinct;
+                maker.set(&members, members.len())
             }
             Form::Map { key, .. } => {
+                let (pairs, _) = words.as_chunks::<2>();
+                let Ranks { distinct, of_each } = ranks(&keys_of(pairs), key);
+                let values = maker.blank_list(distinct.len(), distinct.len())?;
+                let items = values.words_mut(LIST_ITEMS, distinct.len());
                 // A later pair replaces an earlier one.
-                let mut pairs: Vec<(Value, &[i64])> =
-                    words.rchunks_exact(2).map(|pair| (value(pair[0], key), pair)).collect();
-                pairs.sort_by(|a, b| a.0.cmp(&b.0));
-                pairs.dedup_by(|a, b| a.0 == b.0);
-                let column = |side: usize| pairs.iter().map(|pair| pair.1[side]).collect::<Vec<_>>();
-                let (keys, values) = (maker.set(&column(0), pairs.len())?, maker.list(&column(1), pairs.len())?);
+                of_each.iter().zip(pairs).for_each(|(&rank, &[_, value])| items[rank as usize] = value);
+                let keys = maker.set(&distinct, distinct.len())?;
                 maker.map(keys, values)
             }
             _ => None,
@@ -71,10 +68,15 @@ impl Run<'_> {
         maker.copy_of(&parts.map(Object::address))
     }
 
-    pub(super) fn collect_groups(&mut self, bottom: usize) -> Option<Object> {
+    pub(super) fn collect_groups(&mut self, bottom: usize, key: &Repr) -> Option<Object> {
         let top = self.pop_down_to(bottom);
         let Runtime { temporaries, stack, .. } = self.runtime;
         let (pairs, _) = stack[bottom..top].as_chunks_mut::<2>();
+        // SAFETY: the first word of each pair is that of a key.
+        let ranks = (!key.is_plain()).then(|| unsafe { Ranks::of(&keys_of(pairs), key, self.geometry) });
+        if let Some(ranks) = &ranks {
+            pairs.iter_mut().zip(&ranks.of_each).for_each(|([key, _], &rank)| *key = rank.into());
+        }
         sort_by_key(pairs);
         let mut maker = Maker { heap: temporaries, budget: &self.instance.budget, geometry: self.geometry };
         let (mut keys, mut lists) = (Vec::new(), Vec::new());
@@ -85,9 +87,14 @@ impl Run<'_> {
             keys.push(group[0][0]);
             lists.push(list.address());
         }
+        let keys = ranks.map_or(keys, |ranks| ranks.distinct);
         let (keys, lists) = (maker.set(&keys, keys.len())?, maker.list(&lists, lists.len())?);
         maker.map(keys, lists)
     }
+}
+
+fn keys_of(pairs: &[[i64; 2]]) -> Vec<i64> {
+    pairs.iter().map(|&[key, _]| key).collect()
 }
 
 /// Stable. Keys that lie close together, as the numbers of nodes do, are counted and not compared.

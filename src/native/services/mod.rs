@@ -1,6 +1,7 @@
 //! The run-time library: what compiled code calls for whatever it does not do itself.
 
 mod collect;
+mod texts;
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -8,6 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::hashed::{has_hash_table, place_of};
 use super::heap::Heap;
 use super::objects::{Maker, Object, remove};
 use super::order::{are_rows_alike, order};
@@ -182,7 +184,8 @@ impl Run<'_> {
             Service::GrowStack => return self.grow_stack(),
             Service::Collect(repr) => self.collect(a as usize, &repr.form)?,
             Service::Group => self.group(a as usize)?,
-            Service::CollectGroups => self.collect_groups(a as usize)?,
+            Service::CollectGroups(key) => self.collect_groups(a as usize, key)?,
+            Service::Splice => self.splice(a as usize, b != 0)?,
             Service::Apply(op, operands, result) => return self.apply(*op, operands, result),
             Service::Ask(asking) => return self.ask(asking),
             Service::Convert(from, to) => {
@@ -191,12 +194,16 @@ impl Run<'_> {
                 return self.maker().word(&value, to);
             }
             Service::Find => return Some(first.members().binary_search(&b).map_or(-1, |place| place as i64)),
-            Service::Search(member, wanted) if are_rows_alike(member, wanted) => {
+            Service::Probe(member, wanted) if has_hash_table(first) => {
+                // SAFETY: a service is told the representations of its operands.
+                return Some(unsafe { place_of(first, member, (b, wanted), geometry) }.map_or(-1, |place| place as i64));
+            }
+            Service::Search(member, wanted) | Service::Probe(member, wanted) if are_rows_alike(member, wanted) => {
                 // SAFETY: both are objects, by their representations.
                 let against = |&word: &i64| unsafe { Object::at(word) }.items().iter().cmp(second.items());
                 return Some(first.members().binary_search_by(against).map_or(-1, |place| place as i64));
             }
-            Service::Search(member, wanted) => {
+            Service::Search(member, wanted) | Service::Probe(member, wanted) => {
                 // SAFETY: a service is told the representations of its operands.
                 let against = |&word: &i64| unsafe { order((word, member), (b, wanted), geometry) };
                 return Some(first.members().binary_search_by(against).map_or(-1, |place| place as i64));
