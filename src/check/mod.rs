@@ -7,6 +7,7 @@ mod chance;
 mod completeness;
 mod comprehensions;
 mod expr;
+mod first_values;
 mod forms;
 mod grid;
 mod habits;
@@ -157,6 +158,7 @@ impl<'a> Checker<'a> {
         }
         if !self.has_errors() {
             shared_routes::share(&mut self.program);
+            first_values::note_first_value_settings(&mut self.program);
             hoist::hoist(&mut self.program);
         }
     }

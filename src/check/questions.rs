@@ -18,6 +18,7 @@ pub fn plain(kind: QuestionId, span: Span) -> Question {
         goal: None,
         settings: vec![],
         subject_settings: 0..0,
+        first_value_settings: vec![],
         has_start: false,
         shared_route: None,
         goal_key: None,

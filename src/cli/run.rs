@@ -1,6 +1,7 @@
 //! `mazec run`: cases are read one after another, solved side by side, and printed in order.
 
 use std::collections::BTreeMap;
+use std::mem::ManuallyDrop;
 use std::sync::{Condvar, Mutex};
 use std::time::{Duration, Instant};
 
@@ -64,7 +65,8 @@ pub fn run(args: &RunArgs, console: &Console) -> Ended {
     if let Some(sweep) = Sweep::find(&text, &args.search.set, console)? {
         return sweep.run(&text, args, &options, console);
     }
-    let spec = text.load(&args.search.set, &options, console)?;
+    // It holds the large constants of compiled code, and the system frees those sooner than we could.
+    let spec = ManuallyDrop::new(text.load(&args.search.set, &options, console)?);
     let input = Input::of(&spec, &args.input, console)?;
     let mut cases = spec.cases_in(input.files, &options);
     cases.reader.is_typed = input.is_typed;

@@ -23,6 +23,8 @@ pub struct Question {
     pub settings: Vec<ConstId>,
     /// The places among `settings` of what the subject takes, which has no bearing on the routes.
     pub subject_settings: Range<usize>,
+    /// The places among `settings` of those that do nothing but give variables their first values.
+    pub first_value_settings: Vec<usize>,
     pub has_start: bool,
     /// Present if a route that the spec asks for settles it.
     pub shared_route: Option<SharedRoute>,

@@ -75,9 +75,13 @@ impl Repr {
             (Form::Scalar(Scalar::Int, bounds), &Value::Int(number)) if Interval::STORABLE.contains(number) => {
                 *bounds = bounds.hull(Interval::exactly(number));
             }
+            (Form::Text, Value::Text(text)) => return text.len() <= MOST_LISTED,
             (Form::Record(fields), Value::List(items)) if fields.len() == items.len() => {
                 let Some(fields) = Arc::get_mut(fields) else { return false };
-                return fields.iter_mut().zip(items.iter()).all(|(field, item)| field.takes_in(&item));
+                return match &**items {
+                    List::Items(items) => fields.iter_mut().zip(items).all(|(field, item)| field.takes_in(item)),
+                    _ => fields.iter_mut().zip(items.iter()).all(|(field, item)| field.takes_in(&item)),
+                };
             }
             (Form::List { item, length }, Value::List(items)) => {
                 *length = length.hull(Interval::exactly(items.len() as i64));

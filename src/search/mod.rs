@@ -13,6 +13,7 @@ mod on_best_routes;
 mod recorded;
 mod ties;
 mod timeline;
+mod to_goal;
 pub mod walk;
 mod whole;
 
@@ -29,6 +30,7 @@ pub use on_best_routes::states_on_best_routes;
 pub use recorded::{Endless, Longest, Recorded};
 pub use ties::{Proof, settle_ties};
 pub use timeline::states_at;
+pub use to_goal::CostsToGoal;
 pub use whole::Whole;
 
 use crate::budget::Stop;

@@ -41,7 +41,7 @@ pub struct Adjacency {
 }
 
 impl Adjacency {
-    fn new(states: usize, ends: impl DoubleEndedIterator<Item = u32> + ExactSizeIterator + Clone) -> Self {
+    pub(super) fn new(states: usize, ends: impl DoubleEndedIterator<Item = u32> + ExactSizeIterator + Clone) -> Self {
         let mut first = vec![0u32; states + 1];
         ends.clone().for_each(|state| first[state as usize] += 1);
         (1..=states).for_each(|state| first[state] += first[state - 1]);

@@ -2,7 +2,7 @@
 
 use super::BATCH;
 use crate::budget::{Limit, Stop};
-use crate::graph::{Cost, Edges, Meter, StateGraph, StateTable, States};
+use crate::graph::{Batch, Cost, Edges, Meter, StateGraph, StateTable, States};
 
 const STATES_PER_POLL: usize = 1 << 10;
 
@@ -49,20 +49,43 @@ impl Whole {
     pub fn explore(
         graph: &mut dyn StateGraph,
         meter: &mut Meter,
-        mut visit: impl FnMut(Expanded, &Meter) -> Result<(), Stop>,
+        visit: impl FnMut(Expanded, &Meter) -> Result<(), Stop>,
     ) -> Result<Self, Stop> {
-        let (mut states, mut starts, mut is_goal) = (graph.profile().state_table(), Vec::new(), Vec::new());
+        let (mut whole, mut starts) = (Whole::empty(graph), States::new(graph));
+        graph.starts(&mut starts)?;
+        whole.start_from(starts.batch(), meter)?;
+        whole.go_on(graph, meter, visit)?;
+        Ok(whole)
+    }
+
+    pub(super) fn empty(graph: &dyn StateGraph) -> Self {
+        Whole { states: graph.profile().state_table(), starts: vec![], is_goal: vec![] }
+    }
+
+    /// These take the place of any earlier starts.
+    pub(super) fn start_from(&mut self, starts: Batch, meter: &Meter) -> Result<(), Stop> {
+        self.states.reserve(starts.len(), &meter.budget)?;
+        self.starts.clear();
+        self.states.intern_all(starts, &mut self.starts);
+        Ok(())
+    }
+
+    /// Expands the states that have not been, and all that they lead to.
+    pub(super) fn go_on(
+        &mut self,
+        graph: &mut dyn StateGraph,
+        meter: &mut Meter,
+        mut visit: impl FnMut(Expanded, &Meter) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let Whole { states, starts, is_goal } = self;
         let (mut batch, mut edges) = (States::new(graph), Edges::new(graph));
-        graph.starts(&mut batch)?;
-        states.reserve(batch.len(), &meter.budget)?;
-        states.intern_all(batch.batch(), &mut starts);
         let (mut sources, mut targets, mut edges_in_all) = (Vec::new(), Vec::new(), 0);
         while is_goal.len() < states.len() {
             let ids = is_goal.len()..states.len().min(is_goal.len() + BATCH);
             batch.clear();
             batch.append_at_no_cost(states.words_of(ids.clone()), ids.len());
             meter.visit(batch.len())?;
-            graph.goals(batch.batch(), &mut is_goal)?;
+            graph.goals(batch.batch(), is_goal)?;
             sources.clear();
             sources.extend(ids.clone().filter(|&id| !is_goal[id]).map(|id| id as u32));
             if sources.len() < ids.len() {
@@ -79,9 +102,9 @@ impl Whole {
             targets.clear();
             states.intern_all(edges.targets(), &mut targets);
             let (done, found) = (ids.end, states.len());
-            visit(Expanded { edges: &edges, sources: &sources, targets: &targets, starts: &starts, done, found }, meter)?;
+            visit(Expanded { edges: &edges, sources: &sources, targets: &targets, starts, done, found }, meter)?;
         }
-        Ok(Whole { states, starts, is_goal })
+        Ok(())
     }
 
     pub fn again<'a>(&'a mut self, graph: &'a mut dyn StateGraph) -> Again<'a> {

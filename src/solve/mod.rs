@@ -7,6 +7,7 @@ mod case;
 mod explain;
 mod export;
 mod faults;
+mod first_values;
 mod load_error;
 mod owned;
 mod shared;

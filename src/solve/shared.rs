@@ -1,10 +1,12 @@
 //! One search for a question that is asked again and again with only its goal, or only its start, changed.
+//! A start is a cell, or the first values of variables.
 
 use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
 
 use super::backward::costs_from_cells;
+use super::first_values::ByFirstValues;
 use crate::analysis::Query;
 use crate::budget::Stop;
 use crate::compile::SpecGraph;
@@ -32,11 +34,12 @@ pub struct SharedSearches<'p> {
     asker: Asker<'p>,
     by_goal: Vec<Entries<Forward<'p>>>,
     by_start: Vec<Entries<Backward<'p>>>,
+    by_first_values: FxHashMap<usize, ByFirstValues<'p>>,
 }
 
-struct Asker<'p> {
-    case: Arc<Instance<'p>>,
-    options: &'p Options,
+pub struct Asker<'p> {
+    pub case: Arc<Instance<'p>>,
+    pub options: &'p Options,
 }
 
 struct Entries<S> {
@@ -78,7 +81,7 @@ struct Backward<'p> {
 }
 
 #[inline]
-fn are_equal(a: &Value, b: &Value) -> bool {
+pub fn are_equal(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Int(a), Value::Int(b)) => a == b,
         _ => a.is_same_object(b) || a == b,
@@ -151,9 +154,14 @@ fn numbers_of(graph: &SpecGraph) -> Shape {
     Shape { layers: 1, rows: 1, cols: (1 << bits) + 1 }
 }
 
+/// Whether what a state leads to is the same however it was reached.
+pub fn is_timeless(plan: &Plan) -> bool {
+    plan.model.clocks.iter().all(|keep| *keep == Keep::NOTHING) && plan.model.ranks.is_empty()
+}
+
 /// The answer to `solvable` or `least`, given the least cost.
 #[inline]
-fn value_of(query: &Query, cost: Option<i64>) -> Value {
+pub fn value_of(query: &Query, cost: Option<i64>) -> Value {
     match query.question.subject {
         Some(_) => clock_value(query, cost.map(Into::into)),
         None => Value::Bool(cost.is_some()),
@@ -162,7 +170,7 @@ fn value_of(query: &Query, cost: Option<i64>) -> Value {
 
 impl<'p> SharedSearches<'p> {
     pub fn new(case: Arc<Instance<'p>>, options: &'p Options) -> Self {
-        SharedSearches { asker: Asker { case, options }, by_goal: vec![], by_start: vec![] }
+        SharedSearches { asker: Asker { case, options }, by_goal: vec![], by_start: vec![], by_first_values: FxHashMap::default() }
     }
 
     /// `None` if the question must have a search of its own.
@@ -173,6 +181,17 @@ impl<'p> SharedSearches<'p> {
         let is_general = matches!(options.backend, Backend::Auto | Backend::Reference);
         if arguments.is_empty() || !wants_a_cost || !is_general || options.is_customised() {
             return Ok(None);
+        }
+        let varying = &case.program.questions[id].first_value_settings;
+        if !varying.is_empty() {
+            match self.by_first_values.get_mut(&id).filter(|run| run.takes(arguments, varying)) {
+                Some(run) => {
+                    if let Some(value) = run.ask(&self.asker, id, arguments, report)? {
+                        return Ok(Some(value));
+                    }
+                }
+                None => drop(self.by_first_values.insert(id, ByFirstValues::new(arguments, report))),
+            }
         }
         match self.ask_by_goal(id, arguments, report)? {
             None => self.ask_by_start(id, arguments, report),
@@ -251,7 +270,7 @@ impl<'p> SharedSearches<'p> {
 }
 
 impl<'p> Asker<'p> {
-    fn plan(&self, id: usize, arguments: &[Value]) -> Result<Option<(Query<'p>, Plan<'p>)>, Stop> {
+    pub fn plan(&self, id: usize, arguments: &[Value]) -> Result<Option<(Query<'p>, Plan<'p>)>, Stop> {
         let query = Query::new(&self.case, &self.case.program.questions[id], arguments)?;
         let plan = plan(&query, self.options, Purpose::Share)?;
         let fits = plan.method == Method::Engine && !plan.model.has_trail && query.rules().cost_items.is_none();
@@ -292,9 +311,8 @@ impl<'p> Asker<'p> {
     ) -> Result<Option<Backward<'p>>, Stop> {
         let Some((query, mut plan)) = self.plan(id, arguments)? else { return Ok(None) };
         let shape = self.case.shape()?;
-        let is_timeless = plan.model.clocks.iter().all(|keep| *keep == Keep::NOTHING) && plan.model.ranks.is_empty();
         let is_finite = query.rules().variables.iter().all(|variable| variable.domain.is_some());
-        if !is_timeless || !is_finite || query.instance.shape()? != shape {
+        if !is_timeless(&plan) || !is_finite || query.instance.shape()? != shape {
             return Ok(None);
         }
         plan.model.wants_least_only = false;

@@ -29,6 +29,16 @@ impl Shift {
         let shift = |(offset, onto)| Shift { offset, onto: CellSet::of_area(shape, onto) };
         area.pieces(offset, wraps).into_iter().map(shift).collect()
     }
+
+    /// Adds the cells to which it moves those of `from`. Both are the words of sets on its grid.
+    #[inline]
+    pub fn add_image(&self, from: &[u64], out: &mut [u64]) {
+        let delta = self.onto.shape.delta(self.offset);
+        wide(
+            #[inline(always)]
+            || or_shifted(out, from, delta, &self.onto),
+        );
+    }
 }
 
 impl PartialEq for CellSet {
@@ -263,13 +273,7 @@ impl CellSet {
     /// The union of the set's images under `shifts`.
     pub fn spread(&self, shifts: &[Shift]) -> Self {
         let mut out = Self::empty(self.shape);
-        for shift in shifts {
-            let delta = self.shape.delta(shift.offset);
-            wide(
-                #[inline(always)]
-                || or_shifted(&mut out.words, &self.words, delta, &shift.onto),
-            );
-        }
+        shifts.iter().for_each(|shift| shift.add_image(&self.words, &mut out.words));
         out
     }
 }

@@ -13,20 +13,21 @@ use super::hashed::{has_hash_table, place_of};
 use super::heap::Heap;
 use super::objects::{Maker, Object, remove};
 use super::order::{are_rows_alike, order};
-use super::read::{cells, value_of};
+use super::read::value_of;
 use crate::budget::Stop;
 use crate::builtins::Fault;
 use crate::eval::{CellCosts, Instance, Oracle, apply};
 use crate::ir::Op;
 use crate::lower::repr::*;
 use crate::lower::routine::{Asking, Lending, Operands, Service, slot};
-use crate::value::{Scalar, Value};
+use crate::value::{Cell, Scalar, Shift, Value};
 
 /// The budget gets a look each time that this many words have been allocated.
 const WORDS_PER_POLL: usize = 1 << 16;
 /// So many values are remembered for the readings of a clock, and so many words of them.
 const MOST_REMEMBERED: usize = 1 << 16;
 const MOST_REMEMBERED_WORDS: usize = 1 << 22;
+const MOST_SHIFT_WORDS: usize = 1 << 16;
 
 /// What the library keeps between the runs of one routine for one search.
 #[derive(Default)]
@@ -40,6 +41,8 @@ pub struct Runtime {
     /// The least cost at which each set of jumps was tried, with the rest of the state.
     pub jumps: FxHashMap<(i64, i64), i64>,
     remembered: FxHashMap<(i64, i64), i64>,
+    /// How sets of cells are moved by each of the latest offsets.
+    shifts: FxHashMap<Cell, Vec<Shift>>,
     polled_at: usize,
     /// The tables of shared searches that the routine reads.
     answers: Vec<Arc<CellCosts>>,
@@ -48,7 +51,7 @@ pub struct Runtime {
 impl Runtime {
     /// Makes it as new, but for its memory.
     pub fn clear(&mut self) {
-        let Runtime { temporaries, lasting, stack, operands, jumps, remembered, polled_at, answers } = self;
+        let Runtime { temporaries, lasting, stack, operands, jumps, remembered, shifts, polled_at, answers } = self;
         for heap in [temporaries, lasting] {
             heap.release(0);
             heap.turnover = 0;
@@ -57,6 +60,7 @@ impl Runtime {
         operands.clear();
         jumps.clear();
         remembered.clear();
+        shifts.clear();
         answers.clear();
         *polled_at = 0;
     }
@@ -221,10 +225,7 @@ impl Run<'_> {
                 }
                 object
             }
-            Service::ShiftCells => {
-                let shifted = cells(first, geometry).shifted(geometry.cell(b), self.instance.program.wraps());
-                self.maker().copy_of(bytemuck::cast_slice(shifted.words()))?
-            }
+            Service::ShiftCells => self.shift_cells(first.bits(geometry), geometry.cell(b))?,
             Service::CountCells => return Some(crate::simd::count_ones(first.bits(geometry)) as i64),
             Service::AreSameCells => return Some((first.bits(geometry) == second.bits(geometry)).into()),
             Service::Copy(repr) => self.maker().owned(first, &repr.form)?,
@@ -317,6 +318,18 @@ impl Run<'_> {
             Op::Intersect => words.for_each(|(out, (a, b))| *out = a & b),
             _ => words.for_each(|(out, (a, b))| *out = a & !b),
         }
+        Some(object)
+    }
+
+    fn shift_cells(&mut self, bits: &[u64], offset: Cell) -> Option<Object> {
+        let (shape, wraps) = (self.geometry.shape, self.instance.program.wraps());
+        let (object, out) = self.maker().no_cells()?;
+        let known = &mut self.runtime.shifts;
+        if known.len() * out.len() > MOST_SHIFT_WORDS {
+            known.clear();
+        }
+        let shifts = known.entry(offset).or_insert_with(|| Shift::within(shape, shape.area(), offset, wraps));
+        shifts.iter().for_each(|shift| shift.add_image(bits, out));
         Some(object)
     }
 
