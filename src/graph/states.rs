@@ -344,7 +344,7 @@ impl States {
 
     /// The words and the costs of so many states, to be changed in place.
     #[inline]
-    pub(super) fn first_parts_mut(&mut self, count: usize) -> (&mut [u64], &mut [i64]) {
+    pub(crate) fn first_parts_mut(&mut self, count: usize) -> (&mut [u64], &mut [i64]) {
         (&mut self.data[..count * self.words], &mut self.costs[..count * self.cost_items])
     }
 

@@ -9,8 +9,8 @@ use crate::compile::SpecGraph;
 use crate::execute::{Search, cure_for_cycles, endless};
 use crate::graph::{Meter, StateGraph};
 use crate::ir::{Clock, Demand, Sound, Type, Wanted};
-use crate::layout::Keep;
-use crate::search::{BestRoutes, Count, LargeCount, Recorded, Remainder, Swept, count_by_layers};
+use crate::layout::{Keep, Slot};
+use crate::search::{BestRoutes, Count, LargeCount, Recorded, Remainder, Swept, TimeBits, count_by_layers};
 use crate::shortcuts::Found;
 use crate::value::Value;
 
@@ -50,9 +50,9 @@ fn routes(search: &mut Search) -> Result<Value, Stop> {
         let fits_a_flat_table = graph.profile().density.key_bits.is_some_and(|bits| bits <= MOST_BITS_SWEPT);
         // Only moves of one duration are found in an order in which they can be counted at once.
         if has_layers && duration.is_none_or(|duration| duration > 0 && !fits_a_flat_table) {
-            let (time, modulus) =
-                (graph.reference.layout.clocks[Clock::Time as usize], modulus(&graph.reference.query));
-            if let Some(count) = count_by_layers(graph, |state| time.get(state) as i64, modulus, meter)? {
+            let Slot { word, shift, bits } = graph.reference.layout.clocks[Clock::Time as usize];
+            let modulus = modulus(&graph.reference.query);
+            if let Some(count) = count_by_layers(graph, TimeBits { word, shift, bits }, modulus, meter)? {
                 return Ok(count.into());
             }
         }

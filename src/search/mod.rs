@@ -25,7 +25,7 @@ pub use chance::{Chances, Objective};
 pub use depth_first::DepthFirst;
 pub use exhaustive::Exhaustive;
 pub use game::{Game, Liking, Verdict};
-pub use layers::count_by_layers;
+pub use layers::{TimeBits, count_by_layers};
 pub use on_best_routes::states_on_best_routes;
 pub use recorded::{Endless, Longest, Recorded};
 pub use ties::{Proof, settle_ties};

@@ -298,12 +298,21 @@ impl Run<'_> {
         let most = if op == Op::Union { a.len() + b.len() } else { a.len() };
         let set = self.maker().blank_set(0, most)?;
         let (out, mut count) = (set.words_mut(SET_MEMBERS, most), 0);
-        let (mut a, mut b) = (a.iter().peekable(), b.iter().peekable());
-        while let Some(&least) = a.peek().into_iter().chain(b.peek()).min() {
-            let (is_in_a, is_in_b) = (a.next_if_eq(&least).is_some(), b.next_if_eq(&least).is_some());
-            if op == Op::Union || is_in_a && is_in_b == (op == Op::Intersect) {
-                out[count] = *least;
-                count += 1;
+        let keeps = |is_in_a: bool, is_in_b: bool| op == Op::Union || is_in_a && is_in_b == (op == Op::Intersect);
+        // Which set comes next cannot be foreseen, so each member is written down as if it were kept.
+        let (mut in_a, mut in_b) = (0, 0);
+        while in_a < a.len() && in_b < b.len() {
+            let least = a[in_a].min(b[in_b]);
+            let (is_in_a, is_in_b) = (a[in_a] == least, b[in_b] == least);
+            out[count] = least;
+            count += usize::from(keeps(is_in_a, is_in_b));
+            in_a += usize::from(is_in_a);
+            in_b += usize::from(is_in_b);
+        }
+        for (rest, is_kept) in [(&a[in_a..], keeps(true, false)), (&b[in_b..], keeps(false, true))] {
+            if is_kept {
+                out[count..][..rest.len()].copy_from_slice(rest);
+                count += rest.len();
             }
         }
         set.words_mut(LENGTH, 1)[0] = count as i64;
