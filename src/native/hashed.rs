@@ -18,8 +18,11 @@ unsafe fn hash(so_far: u64, (word, repr): Held) -> u64 {
     let mix = |hash: u64, word: i64| (hash.rotate_left(26) ^ word as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     // SAFETY: each arm below looks into the word only if its form is that of an object.
     let object = unsafe { Object::at(word) };
-    // SAFETY: the words of a live object are as its form says.
-    let mix_part = |so_far, part: Held| if part.1.is_plain() { mix(so_far, part.0) } else { unsafe { hash(so_far, part) } };
+    let mix_part = |so_far, part: Held| match part.1.is_plain() {
+        true => mix(so_far, part.0),
+        // SAFETY: the words of a live object are as its form says.
+        false => unsafe { hash(so_far, part) },
+    };
     let begun = || mix(so_far, object.word(LENGTH));
     match &repr.form {
         _ if repr.may_be_none && word == NONE => mix(so_far, NONE),

@@ -75,7 +75,8 @@ unsafe fn lead((word, repr): Held) -> Lead {
         _ if repr.may_be_none && word == NONE => UNTOLD,
         Form::Text => {
             let code = |place: usize| object.items().get(place).map_or(0, |glyph| glyph + 1);
-            let packed = |first: usize| (first..first + GLYPHS_PER_WORD).fold(0, |all, at| all << GLYPH_BITS | code(at));
+            let packed =
+                |first: usize| (first..first + GLYPHS_PER_WORD).fold(0, |all, at| all << GLYPH_BITS | code(at));
             Lead { bits: [packed(0), packed(GLYPHS_PER_WORD)], is_whole: object.len() <= 2 * GLYPHS_PER_WORD }
         }
         Form::List { item: each, .. } if each.is_plain() => Lead { bits: [item(0), item(1)], is_whole: false },

@@ -170,7 +170,12 @@ pub fn value_of(query: &Query, cost: Option<i64>) -> Value {
 
 impl<'p> SharedSearches<'p> {
     pub fn new(case: Arc<Instance<'p>>, options: &'p Options) -> Self {
-        SharedSearches { asker: Asker { case, options }, by_goal: vec![], by_start: vec![], by_first_values: FxHashMap::default() }
+        SharedSearches {
+            asker: Asker { case, options },
+            by_goal: vec![],
+            by_start: vec![],
+            by_first_values: FxHashMap::default(),
+        }
     }
 
     /// `None` if the question must have a search of its own.

@@ -10,6 +10,9 @@ use crate::value::{Cell, CellSet, Map, Value};
 
 const MOST_STATES: usize = 600;
 
+/// A few draws in a loop have millions of outcomes.
+const MOST_CHOICES: usize = 200_000;
+
 pub struct Edge {
     pub to: usize,
     pub name: String,
@@ -101,7 +104,7 @@ pub fn explore(instance: &Instance, question: &Question, own_start: Option<&Valu
         explorer.begin(own_start)?;
     }
 
-    let mut frame = Frame::new(program);
+    let (mut frame, mut tried) = (Frame::new(program), 0);
     while !explorer.graph.is_whole() && explorer.graph.states.len() < MOST_STATES {
         let state = explorer.graph.states[explorer.graph.edges.len()].clone();
         let mut eval = Eval::new(instance, &mut frame);
@@ -111,7 +114,12 @@ pub fn explore(instance: &Instance, question: &Question, own_start: Option<&Valu
             is_goal = is_goal && eval.truth(condition)?;
         }
         let (mut edges, mut moves) = (Vec::new(), Vec::<Vec<Outcome>>::new());
-        for choice in if is_goal { vec![] } else { eval.choices(latest.unwrap_or(i64::MAX))? } {
+        let choices = if is_goal { vec![] } else { eval.choices(latest.unwrap_or(i64::MAX))? };
+        tried += choices.len();
+        if tried > MOST_CHOICES {
+            break;
+        }
+        for choice in choices {
             eval.enter(&state);
             let mut edge = None;
             if let Attempt::Made(step) = eval.attempt(&choice, latest.unwrap_or(i64::MAX))? {

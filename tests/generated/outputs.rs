@@ -83,6 +83,7 @@ impl Writer {
         let question = question.replace('@', if outline.hint == Hint::Fuel { "fuel" } else { "score" });
         let usual = if outline.has_goal { 30 } else { 0 };
         let own_start = usize::from(outline.has_goal);
+        let has_origin = usize::from(self.lines.iter().any(|line| line.ends_with("= origin")));
         // Around the question, and inside it.
         let (around, replaced) = self.choose(&[
             (usual, ALWAYS, ("", "")),
@@ -96,6 +97,8 @@ impl Writer {
             (12, SMALL | ORDERED, ("x0 in cells", "goal: {x0}")),
             (2, SMALL, ("x0 in 0..3", "goal: $int == x0")),
             (2 * own_start, SMALL | ORDERED, ("x0 in cells", "start: x0")),
+            (40 * own_start * has_origin, SMALL, ("x0 in 0..4", "origin: x0")),
+            (20 * has_origin, SMALL, ("x0 in 0..7", "origin: x0 % 4, k: x0 / 4 + 1, goal: $bool")),
         ]);
         let separator = if question.ends_with('(') || replaced.is_empty() { "" } else { ", " };
         let asked = self.fill(&format!("{question}{separator}{replaced})")).replace("solvable()", "solvable");

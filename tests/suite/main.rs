@@ -1,5 +1,6 @@
 //! The tests, in one binary so that they link once. They pass text in and compare the text that comes out.
 
+mod acyclic;
 mod agreement;
 mod authoring;
 mod chance;
@@ -7,11 +8,13 @@ mod commands;
 mod diagnostics;
 mod docs;
 mod files;
+mod first_values;
 mod forms;
 mod habits;
 mod harness;
 mod hints;
 mod images;
+mod keys;
 mod language;
 mod library;
 mod limits;

@@ -200,7 +200,9 @@ impl Run<'_> {
             Service::Find => return Some(first.members().binary_search(&b).map_or(-1, |place| place as i64)),
             Service::Probe(member, wanted) if has_hash_table(first) => {
                 // SAFETY: a service is told the representations of its operands.
-                return Some(unsafe { place_of(first, member, (b, wanted), geometry) }.map_or(-1, |place| place as i64));
+                return Some(
+                    unsafe { place_of(first, member, (b, wanted), geometry) }.map_or(-1, |place| place as i64),
+                );
             }
             Service::Search(member, wanted) | Service::Probe(member, wanted) if are_rows_alike(member, wanted) => {
                 // SAFETY: both are objects, by their representations.
