@@ -138,16 +138,44 @@ def punctual_courier(rng: Random, small: bool) -> Iterator[str]:
         yield words((*ends, rng.randint(1, rng.choice((3, 20)))))
 
 
+def ski_descent(rng: Random, small: bool) -> Iterator[str]:
+    places, boosts, reach = (30, 3, 4) if small else (50_000, 30, 50)
+    yield words((places, 6 * places, boosts))
+    for _ in range(6 * places):
+        src = rng.randint(1, places - 1)
+        dst = min(places, src + rng.randint(1, reach))
+        yield words((src, dst, rng.randint(0, 1000)))
+
+
+def even_walk_home(rng: Random, small: bool) -> Iterator[str]:
+    towns, asked = (40, 10) if small else (200_000, 20_000)
+    yield words((towns, 3 * towns, asked))
+    for _ in range(3 * towns):
+        yield words((rng.randint(1, towns), rng.randint(1, towns)))
+    yield words(rng.randint(1, towns) for _ in range(asked))
+
+
+def word_ladder(rng: Random, small: bool) -> Iterator[str]:
+    count, length, letters = (30, 3, 4) if small else (100_000, 5, 16)
+    yield words((count, length))
+    for code in rng.sample(range(letters**length), count):
+        digits = (code // letters**place % letters for place in range(length))
+        yield "".join(chr(ord("a") + digit) for digit in digits)
+
+
 PROBLEMS: dict[str, Callable[[Random, bool], Iterator[str]]] = {
     "bridge-and-torch": bridge_and_torch,
     "electric-van": electric_van,
+    "even-walk-home": even_walk_home,
     "ferry-timetable": ferry_timetable,
     "flip-torus": flip_torus,
     "merge-tiles": merge_tiles,
     "pancakes": pancakes,
     "punctual-courier": punctual_courier,
     "shutter-tower": shutter_tower,
+    "ski-descent": ski_descent,
     "snake-burrow": snake_burrow,
+    "word-ladder": word_ladder,
 }
 
 

@@ -83,7 +83,7 @@ impl Writer {
         let question = question.replace('@', if outline.hint == Hint::Fuel { "fuel" } else { "score" });
         let usual = if outline.has_goal { 30 } else { 0 };
         let own_start = usize::from(outline.has_goal);
-        let has_origin = usize::from(self.lines.iter().any(|line| line.ends_with("= origin")));
+        let has_origin = usize::from(self.has_origin());
         // Around the question, and inside it.
         let (around, replaced) = self.choose(&[
             (usual, ALWAYS, ("", "")),

@@ -51,8 +51,6 @@ impl Writer {
     fn constants(&mut self) {
         let usual = self.dice.between(1, 3);
         self.lines.push(format!("param k = {usual}"));
-        // Only first values read it.
-        self.lines.push("param origin = 1".to_string());
         self.scope.push(Name { text: "k".to_string(), sort: Sort::Int, is_mutable: false });
         self.constants = self.scope.len();
         for _ in 0..3 {

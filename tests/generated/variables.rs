@@ -102,6 +102,9 @@ const KINDS: &[(usize, Features, Kind)] = &[
     ])),
 ];
 
+/// Only first values read it.
+const ORIGIN: &str = "param origin = 1";
+
 #[derive(Clone)]
 pub struct Variable {
     name: String,
@@ -113,8 +116,15 @@ impl Writer {
         let kind = self.choose(KINDS);
         let name = self.bind("v", kind.sort, false);
         let declaration = self.fixed(|this| this.fill(&kind.declaration.replace('@', &name)));
+        if declaration.ends_with("= origin") && !self.has_origin() {
+            self.lines.push(ORIGIN.to_string());
+        }
         self.lines.push(format!("state {declaration}"));
         self.variables.push(Variable { name, kind });
+    }
+
+    pub fn has_origin(&self) -> bool {
+        self.lines.iter().any(|line| line == ORIGIN)
     }
 
     /// The spec must have a variable.
