@@ -74,7 +74,7 @@ fn spread(from: &CellSet, through: &CellSet, offsets: &[Cell], context: &Context
                 continue;
             }
             let cell = shape.cell(index as usize);
-            for target in offsets.iter().filter_map(|&offset| shape.place(cell.plus(offset)?, context.wraps)) {
+            for target in offsets.iter().filter_map(|&offset| shape.step(cell, offset, context.wraps)) {
                 enter(shape.delta(target) as usize, distance, &mut steps, &mut next);
             }
         }

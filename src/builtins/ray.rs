@@ -28,11 +28,11 @@ fn ray(operands: &[&Value], context: &Context) -> Result<Value, Fault> {
         return Err(Fault::of(&operands[..3]));
     };
     let shape = grid_shape(operands)?;
-    let wrapped = |cell| if context.wraps { shape.place(cell, true).unwrap_or(cell) } else { cell };
-    let (first, limit) = (wrapped(*from), limit.number().unwrap_or(i64::MAX));
+    let first = shape.place(*from, context.wraps).unwrap_or(*from);
+    let limit = limit.number().unwrap_or(i64::MAX);
     let (mut cells, mut cell) = (Vec::new(), first);
     loop {
-        cell = wrapped(cell.plus(*offset).ok_or(Fault::Overflow)?);
+        cell = shape.step(cell, *offset, context.wraps).or(cell.plus(*offset)).ok_or(Fault::Overflow)?;
         if cell == first || cells.len() as i64 >= limit || !through.contains(&Value::Cell(cell)) {
             return Ok(cells.into());
         }

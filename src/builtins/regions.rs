@@ -25,9 +25,11 @@ fn regions(operands: &[&Value], context: &Context) -> Result<Value, Fault> {
     let shape = grid_shape(operands)?;
     let all = cells.on_grid(shape);
     context.reserve(all.len())?;
+    // The least coordinate has no opposite, but its image on a torus has.
+    let wrapped = |by| shape.place(by, context.wraps).unwrap_or(by);
+    let offsets = offsets.iter().filter_map(|offset| offset.cell()).map(wrapped);
     // Two cells are connected whichever of them the offset leads from.
-    let both_ways =
-        offsets.iter().filter_map(|offset| offset.cell()).flat_map(|by| [Some(by), Cell::default().minus(by)]);
+    let both_ways = offsets.flat_map(|by| [Some(by), Cell::default().minus(by)]);
     let mut offsets: Vec<Cell> = both_ways.flatten().collect();
     offsets.sort_unstable();
     offsets.dedup();
@@ -47,7 +49,7 @@ fn regions(operands: &[&Value], context: &Context) -> Result<Value, Fault> {
                 context.budget.check()?;
             }
             let cell = shape.cell(index);
-            for target in offsets.iter().filter_map(|&offset| shape.place(cell.plus(offset)?, context.wraps)) {
+            for target in offsets.iter().filter_map(|&offset| shape.step(cell, offset, context.wraps)) {
                 let target = shape.delta(target) as usize;
                 if left.has(target) {
                     left.remove(target);

@@ -22,7 +22,7 @@ impl Choice {
 
     /// The cell that a refused move was bound for, given how far it got. One that never set out has only its aim.
     pub fn bound_for(&self, instance: &Instance, from: Cell, got_to: Cell) -> Cell {
-        let aimed = || instance.shape().ok()?.place(from.plus(self.direction()?)?, instance.program.wraps());
+        let aimed = || instance.shape().ok()?.step(from, self.direction()?, instance.program.wraps());
         if got_to == from { aimed().unwrap_or(from) } else { got_to }
     }
 }

@@ -94,7 +94,7 @@ fn on_the_grid(op: Op, values: &[&Value], shape: Shape, instance: &Instance) -> 
         (Op::Shift, [Value::Set(set), Value::Cell(offset), _]) => match &**set {
             Set::Cells(cells) if cells.shape() == shape => cells.shifted(*offset, wraps).into(),
             _ => Set::from_iter(
-                set.iter().filter_map(|member| shape.place(member.cell()?.plus(*offset)?, wraps)).map(Value::Cell),
+                set.iter().filter_map(|member| shape.step(member.cell()?, *offset, wraps)).map(Value::Cell),
             )
             .into(),
         },

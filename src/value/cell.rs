@@ -148,6 +148,15 @@ impl Shape {
             None => (wraps && self.size() > 0).then(|| self.area().wrap(cell)),
         }
     }
+
+    /// Where `offset` leads from `cell`, if onto the grid. Round a torus the sum may pass 32 bits.
+    #[inline]
+    pub fn step(self, cell: Cell, offset: Cell, wraps: bool) -> Option<Cell> {
+        match cell.plus(offset) {
+            Some(target) => self.place(target, wraps),
+            None => (wraps && self.size() > 0).then(|| self.area().drifted(cell, offset, 1)),
+        }
+    }
 }
 
 /// A box of cells.

@@ -1,6 +1,6 @@
 //! What each construct means: a few lines of spec, and what they print.
 
-use crate::harness::run_spec;
+use crate::harness::{agreed, run_spec};
 
 const CORRIDOR: &str = "grid \"\"\"\nS.a.G\n\"\"\"\ntiles { floor '.', a 'a', s 'S', g 'G' }\nstart at s\ngoal g\n";
 
@@ -127,4 +127,27 @@ fn a_spec_with_gbk_comments_runs_with_a_warning() {
     let ran =
         crate::harness::Desk::new().with("spec.maze", b"// \xc3\xd4\xb9\xac\noutput 1").run(&["run", "spec.maze"], "");
     assert!(ran.out == "1\n" && ran.err.contains("warning[encoding]"), "{ran:?}");
+}
+
+#[test]
+fn round_a_torus_an_offset_of_any_size_does_what_its_remainder_does() {
+    let uses = [
+        "output {(2, 2), (4, 6)} + leap",
+        "output (cells - {(1, 1)}) + leap",
+        "output drift({(4, 6)}, leap)",
+        "output ray((4, 6), leap)",
+        "output regions(cells - {(2, 2), (2, 3)}, by: {leap})",
+        "output list(c in cells: distance({(4, 6)}, through: cells, by: {leap})[c] else -1)",
+        "start at (4, 6)\nmove {leap}\noutput reached(pos)",
+        "state s subset of cells = {(4, 6)}\nmove m { s = s + leap }\noutput reached(min(s))",
+        "state s subset of {(4, 6), (3, 5)} = {}\nmove m { s = {(4, 6)} }\ngoal when size(s + leap) == 1\noutput solvable",
+    ];
+    for (row, col) in [(0, i32::MAX), (i32::MAX - 1, 1), (i32::MIN, i32::MIN)] {
+        for usage in uses {
+            let with = |row: i32, col: i32| {
+                agreed(&format!("grid 5 by 7\ngrid wraps\nlet leap = ({row}, {col})\n{usage}"), "")
+            };
+            assert_eq!(with(row, col), with(row.rem_euclid(5), col.rem_euclid(7)), "({row}, {col}) in {usage}");
+        }
+    }
 }
