@@ -54,6 +54,12 @@ impl Meter {
         self.budget.check()
     }
 
+    /// Goes back to an earlier count, for a search that begins again.
+    pub(crate) fn rewind(&mut self, states: u64) {
+        self.states = states;
+        self.reported = self.reported.min(states);
+    }
+
     /// The states since the last call, for a search that is taken up again.
     pub(crate) fn take_uncounted(&mut self) -> u64 {
         self.states - std::mem::replace(&mut self.counted, self.states)

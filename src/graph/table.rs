@@ -123,6 +123,15 @@ impl StateTable {
         Ok(())
     }
 
+    /// The other states keep their order, and are numbered from 0. The table is hashed from now on.
+    pub fn forget_first(&mut self, count: usize, budget: &Budget) -> Result<(), Stop> {
+        let old = std::mem::replace(self, StateTable::new(self.words));
+        self.reserve(old.len, budget)?;
+        self.arena.reserve(old.arena.len());
+        old.words_of(count..old.len).chunks_exact(old.words).for_each(|state| _ = self.intern(state));
+        Ok(())
+    }
+
     #[inline]
     pub fn find(&self, state: &[u64]) -> Option<usize> {
         if !self.flat.is_empty() {

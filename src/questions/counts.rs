@@ -7,15 +7,14 @@ use crate::analysis::{Query, uniform_step};
 use crate::budget::Stop;
 use crate::compile::SpecGraph;
 use crate::execute::{Search, cure_for_cycles, endless};
-use crate::graph::{Meter, StateGraph};
+use crate::graph::Meter;
 use crate::ir::{Clock, Demand, Sound, Type, Wanted};
 use crate::layout::{Keep, Slot};
-use crate::search::{BestRoutes, Count, LargeCount, Recorded, Remainder, Swept, TimeBits, count_by_layers};
+use crate::search::{
+    BestRoutes, Count, LargeCount, Recorded, Remainder, Swept, TimeBits, count_by_layers, fits_a_flat_table, sweep,
+};
 use crate::shortcuts::Found;
 use crate::value::Value;
-
-/// Up to here one flat table for all the states is quicker than a hashed one for each layer.
-const MOST_BITS_SWEPT: u32 = if cfg!(test) { 6 } else { 20 };
 
 pub static ROUTES: QuestionKind = QuestionKind {
     name: "routes",
@@ -47,35 +46,34 @@ fn routes(search: &mut Search) -> Result<Value, Stop> {
     let has_layers = keeps_the_time && search.query.latest.is_some();
     let duration = if has_layers { uniform_step(&search.query.instance, Clock::Time)? } else { None };
     search.on_graph(|graph, meter| {
-        let fits_a_flat_table = graph.profile().density.key_bits.is_some_and(|bits| bits <= MOST_BITS_SWEPT);
         // Only moves of one duration are found in an order in which they can be counted at once.
-        if has_layers && duration.is_none_or(|duration| duration > 0 && !fits_a_flat_table) {
+        if has_layers && duration.is_none_or(|duration| duration > 0 && !fits_a_flat_table(graph)) {
             let Slot { word, shift, bits } = graph.reference.layout.clocks[Clock::Time as usize];
             let modulus = modulus(&graph.reference.query);
             if let Some(count) = count_by_layers(graph, TimeBits { word, shift, bits }, modulus, meter)? {
                 return Ok(count.into());
             }
         }
-        let (swept, routes) = count_if_acyclic(graph, meter)?;
-        if let Some(routes) = routes {
-            return Ok(routes.into());
-        }
-        let recorded = swept.record(graph, meter)?;
+        let recorded = match count_if_acyclic(graph, meter)? {
+            Swept::Total(routes) => return Ok(routes.into()),
+            Swept::Cyclic(whole) => Recorded::of(whole, graph, meter)?,
+        };
         count(graph, &recorded, meter, cure_for_cycles(&graph.reference.query))
     })
 }
 
-fn count_if_acyclic(graph: &mut SpecGraph, meter: &mut Meter) -> Result<(Swept, Option<BigUint>), Stop> {
+fn count_if_acyclic(graph: &mut SpecGraph, meter: &mut Meter) -> Result<Swept<BigUint>, Stop> {
     if let Some(modulus) = modulus(&graph.reference.query) {
-        let (swept, routes) = Swept::explore(graph, modulus, meter)?;
-        return Ok((swept, routes.map(|Remainder(routes)| routes.into())));
+        return Ok(sweep(graph, modulus, meter)?.map(|Remainder(routes)| routes.into()));
     }
-    let (mut swept, routes) = Swept::explore(graph, (), meter)?;
-    let routes = match routes {
-        Some(Count(u128::MAX)) => swept.in_topological_order(graph, (), meter)?.map(|LargeCount(routes)| routes),
-        routes => routes.map(|Count(routes)| routes.into()),
-    };
-    Ok((swept, routes))
+    let counted = meter.states();
+    match sweep(graph, (), meter)? {
+        Swept::Total(Count(u128::MAX)) => {
+            meter.rewind(counted);
+            Ok(sweep(graph, (), meter)?.map(|LargeCount(routes)| routes))
+        }
+        swept => Ok(swept.map(|Count(routes)| routes.into())),
+    }
 }
 
 fn best_routes(search: &mut Search) -> Result<Value, Stop> {

@@ -8,7 +8,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::execute::{Search, clock_value, cure_for_cycles, endless};
 use crate::graph::{Cost, StateGraph};
 use crate::ir::{Clock, Demand, Program, Question, Sound, Trend, Type, Wanted, trend};
-use crate::search::{Greatest, Longest, Recorded, Swept};
+use crate::search::{Greatest, Longest, Recorded, Swept, sweep};
 use crate::shortcuts::Found;
 use crate::value::Value;
 
@@ -93,10 +93,15 @@ fn greatest_cost(search: &mut Search) -> Result<Option<Cost>, Stop> {
         let recorded = if graph.profile().cost_items > 1 {
             Recorded::whole(graph, meter)?
         } else {
-            match Swept::explore(graph, (), meter)? {
-                // A cycle may not matter, and a cost that saturated may just fit.
-                (swept, None | Some(Greatest(i64::MAX))) => swept.record(graph, meter)?,
-                (_, Some(Greatest(cost))) => return Ok((cost >= 0).then(|| cost.into())),
+            let counted = meter.states();
+            match sweep(graph, (), meter)? {
+                Swept::Cyclic(whole) => Recorded::of(whole, graph, meter)?,
+                // A cost that saturated may just fit.
+                Swept::Total(Greatest(i64::MAX)) => {
+                    meter.rewind(counted);
+                    Recorded::whole(graph, meter)?
+                }
+                Swept::Total(Greatest(cost)) => return Ok((cost >= 0).then(|| cost.into())),
             }
         };
         recorded.reserve_for_parts(meter)?;

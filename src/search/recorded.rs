@@ -82,7 +82,7 @@ impl Recorded {
     }
 
     /// As `whole`, where the states are known already.
-    pub(super) fn of(mut whole: Whole, graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Self, Stop> {
+    pub fn of(mut whole: Whole, graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<Self, Stop> {
         let (mut recorded, all) = (Recorded::empty(graph), Vec::from_iter(0..whole.states.len() as u32));
         let mut again = whole.again(graph);
         for ids in all.chunks(BATCH) {

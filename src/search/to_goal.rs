@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::Whole;
 use super::recorded::Adjacency;
+use super::whole::ALL;
 use crate::budget::Stop;
 use crate::graph::{Batch, Meter, StateGraph};
 
@@ -46,7 +47,7 @@ impl CostsToGoal {
     fn take_in_new_states(&mut self, graph: &mut dyn StateGraph, meter: &mut Meter) -> Result<(), Stop> {
         let CostsToGoal { whole, costs } = self;
         let (known, uniform_cost, mut edges) = (costs.len() as u32, graph.profile().uniform_cost, Vec::new());
-        whole.go_on(graph, meter, |expanded, _| {
+        whole.go_on(ALL, graph, meter, &mut |expanded, _| {
             costs.resize(expanded.found, NO_ROUTE);
             for (edge, (from, to)) in expanded.ends().enumerate() {
                 let cost = uniform_cost.unwrap_or_else(|| expanded.edges.targets().spent(edge)) as u64;

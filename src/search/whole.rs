@@ -5,6 +5,8 @@ use crate::budget::{Limit, Stop};
 use crate::graph::{Batch, Cost, Edges, Meter, StateGraph, StateTable, States};
 
 const STATES_PER_POLL: usize = 1 << 10;
+/// For [`Whole::go_on`] to go to the end.
+pub(super) const ALL: usize = usize::MAX;
 
 pub struct Whole {
     pub states: StateTable,
@@ -30,7 +32,6 @@ pub struct Expanded<'a> {
     /// The number of each state of the batch that the edges leave.
     pub sources: &'a [u32],
     pub targets: &'a [u32],
-    pub starts: &'a [u32],
     /// How many states have been expanded, these included, and how many have been found.
     pub done: usize,
     pub found: usize,
@@ -49,12 +50,17 @@ impl Whole {
     pub fn explore(
         graph: &mut dyn StateGraph,
         meter: &mut Meter,
-        visit: impl FnMut(Expanded, &Meter) -> Result<(), Stop>,
+        mut visit: impl FnMut(Expanded, &Meter) -> Result<(), Stop>,
     ) -> Result<Self, Stop> {
+        let mut whole = Whole::of_starts(graph, meter)?;
+        whole.go_on(ALL, graph, meter, &mut visit)?;
+        Ok(whole)
+    }
+
+    pub(super) fn of_starts(graph: &mut dyn StateGraph, meter: &Meter) -> Result<Self, Stop> {
         let (mut whole, mut starts) = (Whole::empty(graph), States::new(graph));
         graph.starts(&mut starts)?;
         whole.start_from(starts.batch(), meter)?;
-        whole.go_on(graph, meter, visit)?;
         Ok(whole)
     }
 
@@ -70,17 +76,35 @@ impl Whole {
         Ok(())
     }
 
-    /// Expands the states that have not been, and all that they lead to.
+    /// How many states have been expanded. They are the first.
+    pub(super) fn done(&self) -> usize {
+        self.is_goal.len()
+    }
+
+    pub(super) fn waiting(&self) -> usize {
+        self.states.len() - self.done()
+    }
+
+    /// Keeps only the states that wait to be expanded, and numbers them from 0.
+    pub(super) fn forget_done(&mut self, meter: &Meter) -> Result<(), Stop> {
+        self.states.forget_first(self.done(), &meter.budget)?;
+        self.starts.clear();
+        self.is_goal.clear();
+        Ok(())
+    }
+
+    /// Expands the states that have not been, and all that they lead to, until `most_done` are done.
     pub(super) fn go_on(
         &mut self,
+        most_done: usize,
         graph: &mut dyn StateGraph,
         meter: &mut Meter,
-        mut visit: impl FnMut(Expanded, &Meter) -> Result<(), Stop>,
+        visit: &mut dyn FnMut(Expanded, &Meter) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
-        let Whole { states, starts, is_goal } = self;
+        let Whole { states, is_goal, .. } = self;
         let (mut batch, mut edges) = (States::new(graph), Edges::new(graph));
         let (mut sources, mut targets, mut edges_in_all) = (Vec::new(), Vec::new(), 0);
-        while is_goal.len() < states.len() {
+        while is_goal.len() < states.len().min(most_done) {
             let ids = is_goal.len()..states.len().min(is_goal.len() + BATCH);
             batch.clear();
             batch.append_at_no_cost(states.words_of(ids.clone()), ids.len());
@@ -102,7 +126,7 @@ impl Whole {
             targets.clear();
             states.intern_all(edges.targets(), &mut targets);
             let (done, found) = (ids.end, states.len());
-            visit(Expanded { edges: &edges, sources: &sources, targets: &targets, starts, done, found }, meter)?;
+            visit(Expanded { edges: &edges, sources: &sources, targets: &targets, done, found }, meter)?;
         }
         Ok(())
     }
@@ -119,7 +143,7 @@ impl Whole {
 
 impl Again<'_> {
     pub fn expand(&mut self, ids: &[u32], meter: &mut Meter) -> Result<Expanded<'_>, Stop> {
-        let Again { whole: Whole { states, starts, is_goal }, graph, batch, edges, sources, targets, done } = self;
+        let Again { whole: Whole { states, is_goal, .. }, graph, batch, edges, sources, targets, done } = self;
         if (*done + ids.len()) / STATES_PER_POLL > *done / STATES_PER_POLL {
             meter.poll()?;
         }
@@ -133,6 +157,6 @@ impl Again<'_> {
         edges.sort_by_source(0);
         targets.clear();
         states.intern_all(edges.targets(), targets);
-        Ok(Expanded { edges, sources, targets, starts, done: *done, found: states.len() })
+        Ok(Expanded { edges, sources, targets, done: *done, found: states.len() })
     }
 }

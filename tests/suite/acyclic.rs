@@ -65,3 +65,42 @@ fn a_dense_acyclic_graph_is_measured_without_its_edges_in_memory() {
                 goal when at == 2999\noutput most(cost)";
     assert_eq!(run_spec(spec, "", &["--memory-limit", "64M"]).ok(), "2999\n");
 }
+
+/// Its states are too many for a flat table, and all routes to one are equally long until `more` adds a move.
+fn lattice(side: usize, more: &str) -> String {
+    format!(
+        "state x in 0..99999 = 0\nstate y in 0..99999 = 0\n\
+         move east {{ require x < {side}; x += 1; costs y }}\nmove south {{ require y < {side}; y += 1 }}\n\
+         goal when x == {side} and y == {side}\n{more}\n"
+    )
+}
+
+fn lattice_routes(east: usize, south: usize) -> BigUint {
+    (1..=south).fold(1u8.into(), |routes, step| routes * (east + step) / step)
+}
+
+#[test]
+fn routes_of_equal_lengths_are_counted_and_measured_without_their_states_in_memory() {
+    let spec = lattice(1500, "output routes % 1000003\noutput most(cost)");
+    let expected = format!("{}\n{}\n", lattice_routes(1500, 1500) % 1000003u32, 1500 * 1501);
+    assert_eq!(run_spec(&spec, "", &["--memory-limit", "48M"]).ok(), expected);
+}
+
+#[test]
+fn a_move_that_spoils_the_order_late_changes_only_what_it_should() {
+    let (all, ways) = (lattice_routes(200, 200), lattice_routes);
+    let at = "require x == 180 and y == 180";
+    let cases = [
+        (String::new(), all.clone()),
+        (format!("move leap {{ {at}; x += 3 }}"), &all + ways(180, 180) * ways(17, 20)),
+        // To a state that was done long before, and from there through thousands again.
+        (format!("move back {{ {at}; x = 181; y = 0 }}"), &all + ways(180, 180) * ways(19, 200)),
+        (format!("move trap {{ {at}; x = 999 }}\nmove spin {{ require x >= 999; x = 999 + (x - 998) % 40000 }}"), all),
+    ];
+    for (more, routes) in cases {
+        let ran = run_spec(&(lattice(200, &more) + "output routes"), "", &["--max-states", "900000"]);
+        assert_eq!(ran.ok(), format!("{routes}\n"), "{more}");
+    }
+    let ran = run_spec(&lattice(200, &format!("move again {{ {at}; x = 0; y = 0 }}\noutput routes")), "", &[]);
+    assert!(ran.err.contains("infinitely many"), "{ran:?}");
+}
