@@ -177,8 +177,11 @@ impl Context<'_> {
 #[derive(Debug)]
 pub enum Fault {
     Overflow,
+    NoGlyph,
     DivisionByZero,
     NoValue,
+    /// A collection that is printed holds a `none`.
+    NoItem,
     TooMany,
     GridSize,
     /// What is wrong with the operands, and what to do about it.

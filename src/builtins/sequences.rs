@@ -64,7 +64,7 @@ pub static JOIN: Function = Function {
     ],
     result: Signature::Text,
     meaning: join,
-    inline: None,
+    inline: Some(Op::Join),
     ..INDEX
 };
 
@@ -134,7 +134,7 @@ fn join(operands: &[&Value], context: &Context) -> Result<Value, Fault> {
         if place > 0 {
             text.push_str(between);
         }
-        item.print(context.is_layered, &mut text).ok_or(Fault::NoValue)?;
+        item.print(context.is_layered, &mut text).ok_or(Fault::NoItem)?;
     }
     Ok(text.into())
 }

@@ -94,6 +94,9 @@ impl Checker<'_> {
                     .label(right.span, format!("this is {other}"));
                 return self.fail(diagnostic.advise("put it in a list of its own:").example(right.span, listed));
             }
+            (Op::Add, Type::Text, Type::List(_)) | (Op::Add, Type::List(_), Type::Text) => {
+                return self.wrong_operator(at, &left, &right, "make a string of the list first, with `join(…)`", None);
+            }
             (_, Type::Text, _) | (_, _, Type::Text) => {
                 return self.wrong_operator(
                     at,

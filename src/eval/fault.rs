@@ -34,10 +34,21 @@ impl Eval<'_> {
                 "numbers have 64 bits and a cell's coordinates 32; take a remainder sooner, or use smaller units"
                     .into(),
             ),
+            Fault::NoGlyph => (
+                Code::Overflow,
+                "this overflows: no character has such a code".into(),
+                "a glyph plus or minus a number is a glyph; for a number, subtract another glyph, as in `g - 'a'`"
+                    .into(),
+            ),
             Fault::DivisionByZero => (
                 Code::DivisionByZero,
                 "this divides by zero".into(),
                 "make sure that the divisor is not 0, or test it first with `if`".into(),
+            ),
+            Fault::NoItem => (
+                Code::NoValue,
+                "an item of this is `none`, and a value is needed".into(),
+                "say what to use instead with an `else` inside the brackets, after what gives each item".into(),
             ),
             Fault::NoValue => {
                 let cause = if expr.needs.any_of(Needs::ANSWER) {

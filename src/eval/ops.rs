@@ -78,7 +78,7 @@ fn general(op: Op, values: &[&Value], instance: &Instance) -> Result<Value, Faul
     }
     let cell = |cell: Option<Cell>| cell.map(Value::Cell).ok_or(Fault::Overflow);
     let glyph = |code: Option<i64>| {
-        code.and_then(|code| char::from_u32(code.try_into().ok()?)).map(Glyph).ok_or(Fault::Overflow)
+        code.and_then(|code| char::from_u32(code.try_into().ok()?)).map(Glyph).ok_or(Fault::NoGlyph)
     };
     Ok(match (op, values) {
         (Op::Eq, [a, b]) => Bool(a == b),
@@ -128,7 +128,9 @@ pub fn printed(values: &[&Value], instance: &Instance) -> Result<String, Fault> 
     let mut text = String::new();
     for value in values {
         instance.context().reserve_text(value, 0)?;
-        value.print(instance.program.is_layered(), &mut text).ok_or(Fault::NoValue)?;
+        if value.print(instance.program.is_layered(), &mut text).is_none() {
+            return Err(if **value == Value::None { Fault::NoValue } else { Fault::NoItem });
+        }
     }
     Ok(text)
 }

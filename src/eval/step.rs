@@ -202,7 +202,7 @@ fn cost_items(cost: &Value) -> Option<[i64; COST_ITEMS]> {
 fn below_zero(verb: &str, expr: &Expr, value: String) -> Stop {
     Diagnostic::error(Code::BadValue, format!("a move cannot {verb} less than zero"))
         .label(expr.span, format!("this is {value}"))
-        .advise("to count a gain, keep it in a state variable and ask for `most` of it, or put it second in a list: `costs [1, -gain]`")
+        .advise("to count a gain, keep it in a state variable and ask for `most` of it, or put it in a list after an item above zero: `costs [1, -gain]`")
         .into()
 }
 

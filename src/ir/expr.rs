@@ -176,6 +176,8 @@ pub enum Op {
     Reverse,
     /// The first place of an item in a list or a string.
     Position,
+    /// The items of a sequence printed as one string, and what stands between them.
+    Join,
     Pow,
     Xor,
     /// From, offset, through, limit; and `cells` on a torus.

@@ -155,7 +155,7 @@ impl<'p> Lowering<'_, 'p> {
 
     /// A heavy expression that reads just one clock has the same value in many states.
     fn clock_to_remember_by(&self, expr: &Expr) -> Option<Clock> {
-        let is_loop = matches!(expr.kind, Kind::Fold(_) | Kind::Block(_) | Kind::Op(Op::Call(_), _));
+        let is_loop = matches!(expr.kind, Kind::Fold(_) | Kind::Block(_) | Kind::Op(Op::Call(_) | Op::Join, _));
         if !is_loop || !expr.free.is_empty() || self.remembering.is_some() {
             return None;
         }

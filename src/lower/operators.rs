@@ -7,6 +7,7 @@ use super::numbers::Num;
 use super::repr::Form;
 use super::routine::Service;
 use super::symbol::{Data, Sym};
+use super::texts::is_a_spelling;
 use crate::eval::apply;
 use crate::ir::{Expr, FoldKind, Op, Type};
 use crate::value::{Scalar, Value};
@@ -47,6 +48,7 @@ impl<'p> Lowering<'_, 'p> {
                 });
             }
             (Op::Slice | Op::Reverse | Op::Concat, _) if whole.ty == Type::Text => return self.spliced_text(whole),
+            (Op::Join, [items, between]) if is_a_spelling(items, between) => return self.spelt_text(items),
             (Op::Eq | Op::Ne, [a, b])
                 if let Some(is_equal) = self.are_equal_unbuilt(a, b).or_else(|| self.are_equal_unbuilt(b, a)) =>
             {

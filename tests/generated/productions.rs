@@ -278,6 +278,8 @@ pub const BRANCHES: &[Production] = &[
     (Int, 1, LOOPS | TEXT, "size(set($each_ints: $text + $glyph))"),
     (Bool, 1, TEXT, "(\"abcab\"[$int % 3..$int % 4] $is_in {\"ab\", \"\", \"bc\", \"abca\", \"c\"})"),
     (Text, 1, COLLECTIONS, "join($list, $text)"),
+    (Text, 1, COLLECTIONS, "join([$glyph, $glyph, $glyph][$int..$int])"),
+    (Text, 1, COLLECTIONS, "join(list(letter in $text where letter != $glyph: letter))"),
     (List, 2, ALWAYS, "($list + $list)"),
     (List, 2, ALWAYS, "$list[$int..$int]"),
     (List, 1, ALWAYS, "sort($list)"),

@@ -276,6 +276,14 @@ fn a_message_names_the_cause_that_is_at_hand() {
         (format!("{timeless}arrive by 1\noutput most(cost)"), "take no time"),
         (format!("{timeless}output least(t, start: 2)"), "`param`"),
         ("let w = \"ab\"\noutput ['a', 'b'] == w".to_string(), "list(g in w: g)"),
+        ("output \"ab\" + ['c']".to_string(), "`join(…)`"),
+        ("output 'a' - 98".to_string(), "no character"),
+        (
+            "state a in 0..1 = 0\nmove go { a = 1; costs [0, -1] }\ngoal when a == 1\noutput most(cost)".into(),
+            "above zero",
+        ),
+        ("state s subset of 0..1 = {1}\nmove m { s = {} }\noutput reached(min(s))".to_string(), "inside the brackets"),
+        ("output join(list(i in 0..1: min(j in 1..i: j)))".to_string(), "inside the brackets"),
     ];
     for (spec, cause) in cases {
         let said = crate::harness::run_spec(&spec, "", &[]).err;

@@ -72,3 +72,19 @@ fn a_search_cuts_joins_and_reverses_strings_as_the_interpreter_does() {
         assert!(reached.split(' ').count() > 3, "{change}: {reached}");
     }
 }
+
+#[test]
+fn a_list_of_glyphs_is_joined_in_a_search_as_it_is_outside() {
+    let rules = "state tape[3] in {'a', 'é', '語'} = ['a', 'é', '語']\nmove swap(i in 0..1) {\n\
+                 let old = tape[i]; tape[i] = tape[i + 1]; tape[i + 1] = old }\noutput least(moves) else -1\n";
+    let goals = [
+        ("join(tape) == \"語éa\"", "3"),
+        ("join(tape[1..9]) + \"!\" == \"a語!\"", "1"),
+        ("join(tape[2..1]) != \"\"", "-1"),
+        ("join(list(g in tape where g != 'é': g)) == \"語a\"", "2"),
+        ("join(tape, \"-\") == \"a-語-é\"", "1"),
+    ];
+    for (goal, moves) in goals {
+        assert_eq!(agreed(&format!("{rules}goal when {goal}"), "").trim(), moves, "{goal}");
+    }
+}
