@@ -16,6 +16,9 @@ use crate::ir::{Item, LineFilter, Program};
 use crate::limits;
 use crate::value::Value;
 
+/// The playground's input is a string, so its download need not hold a decoder of images.
+const MAY_BE_AN_IMAGE: bool = !cfg!(all(feature = "playground", target_family = "wasm"));
+
 pub struct InputFile<'r> {
     /// What messages call it.
     pub name: String,
@@ -138,7 +141,7 @@ impl<'r> Sources<'r> {
             has_ended = patiently(name, &self.budget, || bytes.read(&mut byte))? == 0;
             start.extend(byte.iter().filter(|_| !has_ended));
         }
-        let is_image = start == image::SIGNATURE;
+        let is_image = MAY_BE_AN_IMAGE && start == image::SIGNATURE;
         let rest: Box<dyn Read + Send> = if has_ended { Box::new(io::empty()) } else { bytes };
         let whole = io::Cursor::new(start).chain(rest);
         let text: Box<dyn Read + Send> = match is_image {

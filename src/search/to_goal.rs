@@ -1,7 +1,8 @@
 //! The least cost from any state to a goal, found for all that the states asked about so far can reach.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+
+use radix_heap::RadixHeapMap;
 
 use super::Whole;
 use super::recorded::Adjacency;
@@ -73,8 +74,9 @@ impl CostsToGoal {
 fn settle(costs: &mut [u64], edges: &[NewEdge], meter: &mut Meter) -> Result<(), Stop> {
     let incoming = Adjacency::new(costs.len(), edges.iter().map(|edge| edge.to));
     let with_costs = costs.iter().copied().zip(0u32..).filter(|&(cost, _)| cost != NO_ROUTE);
-    let (mut queue, mut taken): (BinaryHeap<_>, usize) = (with_costs.map(Reverse).collect(), 0);
-    while let Some(Reverse((cost, state))) = queue.pop() {
+    let mut queue: RadixHeapMap<_, _> = with_costs.map(|(cost, state)| (Reverse(cost), state)).collect();
+    let mut taken = 0usize;
+    while let Some((Reverse(cost), state)) = queue.pop() {
         taken += 1;
         if taken.is_multiple_of(1 << 14) {
             meter.poll()?;
@@ -86,7 +88,7 @@ fn settle(costs: &mut [u64], edges: &[NewEdge], meter: &mut Meter) -> Result<(),
             let total = sum(edge.cost, cost);
             if total < costs[edge.from as usize] {
                 costs[edge.from as usize] = total;
-                queue.push(Reverse((total, edge.from)));
+                queue.push(Reverse(total), edge.from);
             }
         }
     }
