@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the release build beside hand-written C++, the pathfinding crate and clingo.
+"""Times the release build beside C++ baselines, the pathfinding crate and clingo.
 
 A ratio is the other program's CPU time over ours: whole process, one thread, the median of interleaved runs.
 Needs g++ and GNU time, and for the last row `pip install clingo`.
